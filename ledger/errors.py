@@ -1,0 +1,58 @@
+"""Everything that the ledger says no to."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password=)[^\s&]+")
+
+
+class LedgerError(Exception):
+    """Names a cause (`message`) and the way out (`hint`)."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str, **details: object) -> None:
+        # A database URL typed in the wrong place must not be echoed whole.
+        self.message = _PASSWORD.sub(r"\1\2***", message)
+        super().__init__(self.message, hint)
+        self.hint = hint
+        self.details = details
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Refused(LedgerError):
+    """The rules, the limits or the history don't allow it. Nothing was recorded."""
+
+
+class UsageError(Refused):
+    """The command itself is malformed."""
+
+    exit_code = 2
+
+
+class StoreError(LedgerError):
+    """The database is missing, busy, damaged or out of reach."""
+
+
+def quoted(text: object) -> str:
+    """Users' text for a message, cut short so that the cause stays in sight."""
+    shown = _PASSWORD.sub(r"\1\2***", str(text)[:1000])
+    return f'"{shown}"' if len(shown) <= 100 else f'"{shown[:60]}…"'
+
+
+def suggest(typed: str, choices: Iterable[str]) -> str:
+    """A hint that names the nearest choice, or else lists them."""
+    choices = list(choices)
+    if near := get_close_matches(typed[:100].lower(), choices, n=1, cutoff=0.7):
+        return f"Did you mean {near[0]}?"
+    return f"Choose from {', '.join(choices)}."
+
+
+def newer_release(what: str) -> StoreError:
+    return StoreError(
+        f"{what} was written by a newer release of the ledger",
+        "Upgrade campaign-ledger to open it. Nothing was changed.",
+    )

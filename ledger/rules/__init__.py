@@ -1,0 +1,1 @@
+"""The rules of the games, as pure functions of a state and an event."""
