@@ -1,0 +1,83 @@
+"""How typed text matches a name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import groupby
+
+# Accents, and Hebrew and Arabic points. Other scripts' marks are vowels that tell names apart.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"}
+)
+
+
+def fold(text: str) -> str:
+    """Text without its case or accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+
+
+def _sort(letter: str) -> str:
+    if letter.isdecimal():
+        return "number"
+    return "word" if unicodedata.category(letter)[0] in "LMN" else ""
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    return tuple("".join(run) for sort, run in groupby(fold(name), _sort) if sort)
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """Equal for two spellings of one whole name."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name)))
+
+
+def starts(typed: str, name: str, *, initials: bool = False) -> bool:
+    """Whether the typed words start words of the name, in order, with numbers matched whole.
+
+    A typed word may run on past a whole word (`obr` for O'Brien), and with `initials` past
+    any part of one (`jd` for José Díaz).
+    """
+    wanted, have = words(typed), words(name)
+
+    @cache
+    def match(part: int, letter: int, word: int) -> bool:
+        if part == len(wanted):
+            return True
+        if word == len(have):
+            return False
+        rest, this = wanted[part][letter:], have[word]
+        if rest.isdecimal() or this.isdecimal():
+            if rest == this and match(part + 1, 0, word + 1):
+                return True
+        elif this.startswith(rest) and match(part + 1, 0, word + 1):
+            return True
+        else:
+            for size in range(1 if initials else len(this), min(len(this), len(rest) - 1) + 1):
+                if rest.startswith(this[:size]) and match(part, letter + size, word + 1):
+                    return True
+        return (initials or not letter) and match(part, letter, word + 1)
+
+    return any(not word.isdecimal() for word in wanted) and match(0, 0, 0)
+
+
+def starting(typed: str, names: Iterable[str]) -> set[str]:
+    """The names that typed text starts. Initials count only if nothing plainer matches."""
+    names = set(names)
+    return {name for name in names if starts(typed, name)} or {
+        name for name in names if starts(typed, name, initials=True)
+    }
+
+
+def next_number(base: str, names: Iterable[str]) -> int:
+    """The number of the next "Thug N", going on from the highest among these names."""
+    stem = key(base)
+    taken = (
+        int(parts[-1])
+        for parts in map(words, names)
+        if parts and parts[-1].isdecimal() and key(" ".join(parts[:-1])) == stem
+    )
+    return max(taken, default=0) + 1
