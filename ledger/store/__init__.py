@@ -1,0 +1,1 @@
+"""The log, its guards and its projections, on SQLite or PostgreSQL."""

@@ -1,0 +1,146 @@
+"""One connection, with explicit transactions and errors that a GM can act on."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Table, func, select
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from ledger.errors import StoreError
+from ledger.store import failures
+from ledger.store.address import Address
+
+WHOLE_DATABASE = 0
+_LOCK_SPACE = 0x1ED6E5
+_PAGE = 2_048
+
+
+@cache
+def _insert_sql(table: Table, mark: str) -> str:
+    names = ", ".join(f'"{column.name}"' for column in table.columns)
+    return f"INSERT INTO {table.name} ({names}) VALUES ({', '.join([mark] * len(table.columns))})"
+
+
+class Database:
+    def __init__(self, target: str | os.PathLike[str], *, create: bool = False) -> None:
+        self.address = Address(target)
+        self.label = self.address.label
+        self.path = self.address.path
+        self.postgres = self.path is None
+        if self.path is not None and not create and not os.path.exists(self.path):  # noqa: PTH110
+            raise no_campaign(self.label)
+        self._create = create
+        self._connection: Connection | None = None
+        self._writing = False
+        self._turn = threading.RLock()
+
+    @property
+    def connection(self) -> Connection:
+        if self._connection is None:
+            if self._writing:
+                raise failures.explain(ConnectionError(), self.label, lost=True)
+            self._connection = self.address.engine("rwc" if self._create else "rw").connect()
+            self._create = False
+        return self._connection
+
+    def close(self) -> None:
+        """The next use opens it again."""
+        with self._turn:
+            connection, self._connection = self._connection, None
+            if connection is not None:
+                with suppress(SQLAlchemyError):
+                    connection.close()
+
+    def failure(self, error: DBAPIError) -> StoreError:
+        """Drops the connection, so that the next command starts clean."""
+        self.close()
+        lost = error.connection_invalidated
+        return failures.explain(error.orig or error, self.label, lost=lost)
+
+    def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
+        """Fetches everything at once: an open cursor would hold up SQLite's writers."""
+        with self._turn:
+            try:
+                return self.connection.execute(statement, values).all()
+            except DBAPIError as error:
+                raise self.failure(error) from None
+
+    def value(self, statement: Executable, /, **values: object) -> Any:
+        rows = self.rows(statement, **values)
+        return rows[0][0] if rows else None
+
+    def paged(self, statement: Executable, /, cursor: object, **values: object) -> Iterator[Any]:
+        """A long read in short ones. The statement is ordered by its first column, starts at
+        `cursor` inclusive, and is limited to `size`."""
+        size = 64
+        while len(rows := self.rows(statement, cursor=cursor, size=size, **values)) == size:
+            cursor, whole = rows[-1][0], size
+            while whole and rows[whole - 1][0] == cursor:
+                whole -= 1
+            yield from rows[:whole]
+            if size < _PAGE or not whole:
+                size *= 2
+        yield from rows
+
+    def run(self, statement: Executable | str, values: Any = None) -> None:
+        with self._turn:
+            try:
+                if isinstance(statement, str):
+                    self.connection.exec_driver_sql(statement, values)
+                else:
+                    self.connection.execute(statement, values)
+            except DBAPIError as error:
+                raise self.failure(error) from None
+
+    def insert(self, table: Table, rows: list[tuple[Any, ...]]) -> None:
+        """Whole rows as tuples, which is several times faster than dictionaries."""
+        if rows:
+            self.run(_insert_sql(table, "%s" if self.postgres else "?"), rows)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy of a SQLite database."""
+        self.run("VACUUM INTO ?", (str(path.absolute()),))
+
+    @contextmanager
+    def transaction(self, campaign: int, *, keep: bool = True) -> Iterator[None]:
+        """One writer at a time: for each campaign on PostgreSQL, for the file on SQLite."""
+        with self._turn:
+            nested = self._writing
+            if not nested:
+                self._begin()
+            try:
+                self._writing = True
+                if self.postgres:
+                    self.rows(select(func.pg_advisory_xact_lock(_LOCK_SPACE, campaign)))
+                yield
+                if not nested:
+                    self.run("COMMIT" if keep else "ROLLBACK")
+            except BaseException:
+                if not nested:
+                    self.close()  # Rolls back, whatever state an interrupt left the driver in.
+                raise
+            finally:
+                self._writing = nested
+
+    def _begin(self) -> None:
+        if not self.postgres:
+            return self.run("BEGIN IMMEDIATE")
+        begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+        if self._connection is not None:
+            # A server may have dropped an idle connection, and nothing is at stake yet.
+            with suppress(StoreError):
+                return self.run(begin)
+        return self.run(begin)
+
+
+def no_campaign(label: str) -> StoreError:
+    return StoreError(
+        f"There is no campaign in {label}",
+        'Start one with `ledger init "Its name"`, or point --db at yours.',
+        missing=True,
+    )

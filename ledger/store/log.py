@@ -1,0 +1,137 @@
+"""Reading one campaign's events as they were recorded."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select
+
+from ledger import events as ev
+from ledger.errors import Refused, newer_release
+from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
+from ledger.history.replay import Stored, replay
+from ledger.history.table import Table
+from ledger.rules import house
+from ledger.store.database import Database
+from ledger.store.schema import STILL, events
+
+T = TypeVar("T")
+
+_e = events.c
+_MINE = _e.campaign == bindparam("c")
+_RECORDS = select(*list(_e)[1:]).where(_MINE)
+_SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
+_HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
+_ONWARD = (
+    _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
+    .order_by(_e.number)
+    .limit(bindparam("size"))
+)
+_BACKWARD = (
+    _RECORDS.where(_e.number <= bindparam("cursor"))
+    .order_by(_e.number.desc())
+    .limit(bindparam("size"))
+)
+
+
+def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def founding(record: Record) -> ev.Init:
+    init = record.event()
+    if not isinstance(init, ev.Init):
+        raise broken(1, "doesn't create a campaign")
+    newer = init.rules_version > house.RULES_VERSION or init.hash_version > HASH_VERSION
+    if newer or init.rules.keys() - house.OPTIONS.keys():
+        raise newer_release("This campaign")
+    if init.rules.keys() != house.OPTIONS.keys():
+        raise broken(1, "lacks some house rules")
+    return init
+
+
+class Log:
+    def __init__(self, db: Database, id: int, uid: str, name: str) -> None:
+        self.db, self.id, self.uid, self.name = db, id, uid, name
+
+    @cached_property
+    def opening_rules(self) -> house.Rules:
+        if 1 not in (found := self.records([1])):
+            raise broken(1, "is missing")
+        return house.opening_rules(founding(found[1]))
+
+    def head(self) -> Record | None:
+        rows = self.db.rows(_HEAD, c=self.id)
+        return Record(*rows[0]) if rows else None
+
+    def length(self) -> int:
+        if (head := self.head()) is None:
+            raise broken(1, "is missing")
+        return head.number
+
+    def records(self, numbers: Iterable[int]) -> dict[int, Record]:
+        return {
+            row[0]: Record(*row)
+            for chunk in chunks(numbers)
+            for row in self.db.rows(_SOME, c=self.id, numbers=chunk)
+        }
+
+    def record(self, number: int, known: int = STILL) -> Record:
+        if 0 < number <= min(known, STILL) and (found := self.records([number])):
+            return found[number]
+        last = self.length()
+        if known < number <= last:
+            raise Refused(
+                f"Event {number} was not yet recorded at event {known}",
+                "Ask about an earlier event, or move --known-at later.",
+            )
+        raise Refused(
+            f"There is no event {number}", f"The log runs from 1 to {last}: see `log --recorded`."
+        )
+
+    def receipt(self, number: int) -> Receipt:
+        return Receipt.of(self.uid, self.record(number))
+
+    def onward(self, first: int, last: int) -> Iterator[Record]:
+        return (Record(*row) for row in self.db.paged(_ONWARD, first, c=self.id, last=last))
+
+    def backward(self, last: int, author: str | None = None) -> Iterator[Record]:
+        query = _BACKWARD if author is None else _BACKWARD.where(_e.author == author)
+        return (Record(*row) for row in self.db.paged(query, last, c=self.id))
+
+    def operation_end(self, record: Record, known: int = STILL) -> int:
+        """The last event that the same command recorded."""
+        others = select(_e.number).where(
+            _MINE, _e.number > record.number, _e.operation != record.operation
+        )
+        following = self.db.value(others.order_by(_e.number).limit(1), c=self.id)
+        return min(following - 1 if following else self.length(), known)
+
+    def last_recorded_by(self, stamp: str) -> Record | None:
+        query = _HEAD.where(_e.recorded <= stamp)
+        return next((Record(*row) for row in self.db.rows(query, c=self.id)), None)
+
+    def with_key(self, key: str) -> Record | None:
+        rows = self.db.rows(_RECORDS.where(_e.retry_key == key), c=self.id)
+        return Record(*rows[0]) if rows else None
+
+    def imported(self, last: int) -> Iterator[tuple[int, int, str]]:
+        """The number, operation and source of each event that came from a spreadsheet."""
+        query = _ONWARD.with_only_columns(_e.number, _e.operation, _e.source)
+        return self.db.paged(query.where(_e.source.is_not(None)), 1, c=self.id, last=last)
+
+    def replay(self, last: int) -> Table:
+        """Everyone's state, from the events alone."""
+        is_late = (
+            _e.kind.in_(ev.CORRECTIONS)
+            | _e.placed_before.is_not(None)
+            | _e.placed_after.is_not(None)
+        )
+        late = self.db.paged(_ONWARD.where(is_late), 1, c=self.id, last=last)
+        stored: Iterator[Stored] = self.db.paged(
+            _ONWARD.with_only_columns(_e.number, _e.kind, _e.body), 1, c=self.id, last=last
+        )
+        return replay(self.opening_rules, stored, [Record(*row) for row in late])

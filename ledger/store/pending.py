@@ -1,0 +1,100 @@
+"""Rows on their way into the database, sent in batches."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import Table, bindparam, update
+
+from ledger import events as ev
+from ledger.history import names
+from ledger.history.positions import FOREVER
+from ledger.history.steps import COUNTS, Step
+from ledger.store import schema
+from ledger.store.log import Log
+from ledger.store.schema import STILL, steps, stints
+from ledger.store.story import Row, Story, tag_of
+
+_s, _t = steps.c, stints.c
+_REPLACE_STEP = (
+    update(steps)
+    .where(_s.campaign == bindparam("c"), _s.position == bindparam("at"))
+    .where(_s.character_id == bindparam("id"), _s.known_from == bindparam("since"))
+    .values(known_until=bindparam("k"))
+)
+_THEIR_STINTS = update(stints).where(
+    _t.campaign == bindparam("c"), _t.character_id == bindparam("id"), _t.known_until == STILL
+)
+_REPLACE_STINT = _THEIR_STINTS.where(
+    _t.start == bindparam("at"), _t.known_from < bindparam("k")
+).values(known_until=bindparam("k"))
+# Safe to do in place: no earlier view of the story reaches as far as an appended event.
+_STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FOREVER).values(
+    stop=bindparam("at")
+)
+_BATCH = 2_000
+
+
+def rows_of(step: Step, known: int, body: str | None = None) -> list[tuple[Any, ...]]:
+    """A step as rows of the `steps` table, laid out as `Row`."""
+    event, subject = step.event, step.subject
+    shared = (known, STILL, step.number, event.kind, body or ev.encode(event), step.played)
+    if subject and step.effects:
+        return [(step.position, subject, *shared, COUNTS, None, ev.encode(step.effects[0]), None)]
+    tag = tag_of(event, step.status)
+    return [
+        (step.position, subject, *shared, step.status, step.cause, None, tag),
+        *(
+            (step.position, effect.character, *shared, COUNTS, None, ev.encode(effect), None)
+            for effect in step.effects
+        ),
+    ]
+
+
+class Pending:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        tables = (schema.events, *schema.PROJECTIONS)
+        self._inserts: dict[Table, list[tuple[Any, ...]]] = {table: [] for table in tables}
+        self._updates: dict[Any, list[dict[str, object]]] = {
+            query: [] for query in (_REPLACE_STEP, _REPLACE_STINT, _STOP_STINT)
+        }
+
+    def add(self, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+        waiting, campaign = self._inserts[table], (self.log.id,)
+        for row in rows:
+            waiting.append(campaign + row)
+        if len(waiting) >= _BATCH:
+            self.flush()
+
+    def replace_step(self, row: Row, known: int) -> None:
+        self._update(
+            _REPLACE_STEP, at=row.position, id=row.character_id, since=row.known_from, k=known
+        )
+
+    def add_stint(
+        self, id: int, name: str, retired: int, start: str, stop: str, known: int
+    ) -> None:
+        self.add(stints, [(id, start, known, STILL, stop, int(retired), name, names.key(name))])
+
+    def replace_stint(self, id: int, start: str, known: int) -> None:
+        self._update(_REPLACE_STINT, id=id, at=start, k=known)
+
+    def stop_stint(self, id: int, at: str) -> None:
+        self._update(_STOP_STINT, id=id, at=at)
+
+    def _update(self, query: Any, **values: object) -> None:
+        self._updates[query].append({"c": self.log.id, **values})
+
+    def flush(self) -> None:
+        for table, rows in self._inserts.items():
+            self.log.db.insert(table, rows)
+            rows.clear()
+        for query, values in self._updates.items():
+            if values:
+                self.log.db.run(query, values)
+                values.clear()
+
+    def story(self, known: int) -> Story:
+        """The story with everything so far in it."""
+        self.flush()
+        return Story(self.log, known)

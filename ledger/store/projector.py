@@ -1,0 +1,141 @@
+"""Keeps the projections up with the log, one event at a time."""
+
+from collections import defaultdict
+
+from ledger import events as ev
+from ledger.history import names, positions
+from ledger.history.chain import Record
+from ledger.history.corrections import amended
+from ledger.history.steps import COUNTS, UNDONE, Step
+from ledger.history.table import Table
+from ledger.rules import fold
+from ledger.rules.refusals import Forbidden
+from ledger.rules.state import State
+from ledger.store import roster, schema
+from ledger.store.log import Log
+from ledger.store.pending import Pending, rows_of
+from ledger.store.retelling import PRESENCE, Retelling, play
+from ledger.store.story import Story
+
+
+class Projector:
+    def __init__(self, log: Log, known: int) -> None:
+        self.log, self.known = log, known
+        self.pending = Pending(log)
+        self._table: Table | None = None
+        self._named: defaultdict[str, set[int]] = defaultdict(set)
+
+    def story(self) -> Story:
+        return self.pending.story(self.known)
+
+    @property
+    def table(self) -> Table:
+        """Those on the table at the end of the story. The retired are looked up when needed."""
+        if self._table is None:
+            self._table = Table(self.log.opening_rules, {})
+            self._named.clear()
+            if self.known:
+                story = self.story()
+                self._table.rules = story.rules(story.end)
+                for id, state in roster.states(story, story.end).items():
+                    self._seat(id, None, state)
+        return self._table
+
+    def named(self, name: str) -> set[int]:
+        """Those on the table now with this whole name."""
+        return self._named.get(names.key(name), set()) if self.table.states else set()
+
+    def state(self, id: int) -> State | None:
+        return self.table.states.get(id) or self.story().state(id, positions.FOREVER)
+
+    def _seat(self, id: int, before: State | None, state: State | None) -> None:
+        if before:
+            self._named[names.key(before.name)].discard(id)
+        self.table.put(id, state if state and not state.retired else None)
+        if state and not state.retired:
+            self._named[names.key(state.name)].add(id)
+
+    def tell(self, record: Record, event: ev.StoryEvent, *, new: bool) -> Step:
+        """Projects a story event. If it is `new`, raises Forbidden rather than strand it."""
+        step = self._insert(record, event, new) if record.inserted else self._append(record, event)
+        if step.cause and new:
+            raise Forbidden(step.cause)
+        if not record.inserted:
+            self.pending.add(schema.steps, rows_of(step, record.number, record.body))
+        self.known = record.number
+        return step
+
+    def _append(self, record: Record, event: ev.StoryEvent) -> Step:
+        table, number = self.table, record.number
+        id = ev.subject(number, event)
+        away = id and id != number and id not in table.states
+        if away:
+            table.put(id, self.state(id))
+        before = table.states.get(id)
+        step = play(table, Step(number, positions.appended(number), event, record.played))
+        if away or isinstance(event, PRESENCE):
+            state = table.states.get(id)
+            self._seat(id, before, state)
+            if state and step.effects and isinstance(event, PRESENCE):
+                if before:
+                    self.pending.stop_stint(id, step.position)
+                stint = (id, state.name, state.retired, step.position, positions.FOREVER)
+                self.pending.add_stint(*stint, number)
+        return step
+
+    def place(self, before: int | None, after: int | None) -> str:
+        """The position that the next event gets if it is inserted there."""
+        story = self.story()
+        if before:
+            high = story.position(before)
+            earlier = story.rows(positions.START, positions.just_before(high), backward=True)
+            return positions.between(next(earlier).position, high)
+        assert after
+        low = story.position(after)
+        later = (row.position for row in story.rows(low + "0", positions.FOREVER))
+        return positions.between(low, next(later, positions.appended(self.known + 1)))
+
+    def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> Step:
+        position = self.place(record.placed_before, record.placed_after)
+        step = Step(record.number, position, event, record.played)
+        retelling = Retelling(self.pending, record.number, [step], {step.subject})
+        if new and step.subject:
+            table = retelling.table
+            fold.apply(table.states.get(step.subject), event, record.number, table.rules)
+        self.pending.add(schema.insertions, [(record.number, position)])
+        self._retell(retelling)
+        return step
+
+    def correct(self, record: Record, event: ev.Correction) -> None:
+        """Projects an undo, redo or amendment that is already in the log."""
+        number, named = record.number, ev.targets(event)
+        self.pending.add(schema.links, ((target, number, event.kind) for target in named))
+        story = self.pending.story(number)
+        originals = self.log.records(named)
+        for target in [r for r in originals.values() if r.kind == ev.Amend.kind]:
+            del originals[target.number]
+            originals |= self.log.records(ev.targets(target.event()))
+        corrections = story.corrections(originals)
+        revised, subjects = [], set()
+        for n, original in originals.items():
+            told = original.event()
+            assert isinstance(told, ev.StoryEvent)
+            fields = corrections.fields(n)
+            position = story.position(n) if original.inserted else positions.appended(n)
+            status = UNDONE if n in corrections.undone else COUNTS
+            played = fields.get("played") or original.played
+            revised.append(Step(n, position, amended(told, fields), played, status))
+            # Any amendment, in force or not, may have named whom it concerned until now.
+            subjects.add(ev.subject(n, told))
+            named_since = (a.fields.get("character") for _, a in corrections.amendments.get(n, ()))
+            subjects.update(id for id in named_since if id)
+        self._retell(Retelling(self.pending, number, revised, subjects))
+        self.known = number
+
+    def _retell(self, retelling: Retelling) -> None:
+        retelling.run()
+        if retelling.table.rules != retelling.old_rules:
+            self._table = None
+        elif self._table is not None:
+            for id in retelling.diverged:
+                self._seat(id, self._table.states.get(id), retelling.table.states.get(id))

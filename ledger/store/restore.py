@@ -1,0 +1,102 @@
+"""Bringing in events that were recorded, and hashed, in another database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from ledger import events as ev
+from ledger.errors import Refused
+from ledger.history import times
+from ledger.history.chain import Record, broken
+from ledger.history.corrections import amended
+from ledger.rules import limits
+from ledger.rules.house import opening_rules
+from ledger.store import catalog
+from ledger.store.database import WHOLE_DATABASE, Database
+from ledger.store.log import Log, founding
+from ledger.store.writer import Writer
+
+
+def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tuple[Log, int]:
+    """Founds or extends a campaign from its whole log, whose chain the caller checks.
+    Returns it, with the number of events that were new."""
+    first = next(records)
+    init = founding(first)
+    log = next((log for log in catalog.logs(db) if log.uid == init.id), None)
+    with db.transaction(log.id if log else WHOLE_DATABASE, keep=keep):
+        if log is None:
+            limits.check_values(init, opening_rules(init))
+            log = catalog.found(db, init)
+        log.opening_rules = opening_rules(init)
+        writer = Writer(log)
+        with writer.transaction():
+            had = writer.length
+            ours = log.onward(1, had)
+            operation = 1
+            for record in chain([first], records):
+                if record.number > had:
+                    writer.append(record, _sound(writer, record, operation))
+                elif record.hash != next(ours).hash:
+                    raise Refused(
+                        f"The file and {db.label} have diverged: their event {record.number} differs",
+                        "Import it into another database with --db, and compare the two.",
+                    )
+                operation = record.operation
+    return log, writer.length - had
+
+
+def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
+    """A hash proves no more than that someone computed it, so check what we would have."""
+    event, rules = record.event(), writer.log.opening_rules
+    named = [*ev.targets(event), *filter(None, (record.placed_before, record.placed_after))]
+    try:
+        limits.check_values(event, rules)
+        sound = (
+            record.operation in (operation, record.number)
+            and isinstance(event, ev.Init) == (record.number == 1)
+            and all(map(times.is_stamp, (record.played, record.recorded)))
+            and (not (named or isinstance(event, ev.Correction)) or _fits(writer, record, named))
+        )
+    except (Refused, msgspec.ValidationError, TypeError):
+        sound = False
+    if not sound:
+        raise broken(record.number, "is not one that the ledger could have recorded")
+    return event
+
+
+def _fits(writer: Writer, record: Record, named: list[int]) -> bool:
+    event = record.event()
+    first = 1 if record.placed_after else 2
+    if not named or len(set(named)) < len(named):
+        return False
+    if not all(first <= number < record.number for number in named):
+        return False
+    writer.projector.pending.flush()
+    others = list(writer.log.records(named).values())
+    if isinstance(event, ev.Undo | ev.Redo):
+        barred = (ev.Undo.kind, ev.Redo.kind)
+        return not record.inserted and all(other.kind not in barred for other in others)
+    told = others[0].event()
+    if len(others) > 1 or not isinstance(told, ev.StoryEvent):
+        return False
+    if isinstance(event, ev.Amend):
+        limits.check_values(amended(told, event.fields), writer.log.opening_rules)
+        played = event.fields.get("played")
+        return played is None or times.is_stamp(played)
+    return True
+
+
+@contextmanager
+def scratch() -> Iterator[Database]:
+    """A throwaway database, on disk so that a long log needs no more memory than a short one."""
+    with TemporaryDirectory(prefix="ledger-") as folder:
+        db = catalog.connect(Path(folder, "scratch.db"), create=True)
+        try:
+            db.run("PRAGMA synchronous = OFF")
+            yield db
+        finally:
+            db.close()

@@ -1,0 +1,63 @@
+"""Who is on the table, and under what name, at a place in the story."""
+
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from ledger.rules.state import State
+from ledger.store.log import chunks
+from ledger.store.schema import steps, stints
+from ledger.store.story import Story, believed
+
+
+class Stint(NamedTuple):
+    id: int
+    name: str
+    retired: int
+    start: str
+    stop: str
+
+
+_t, _s = stints.c, steps.c
+_STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
+_HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
+_EFFECT = (
+    select(_s.effect)
+    .where(believed(steps), _s.character_id == _t.character_id)
+    .where(_s.position <= bindparam("at"), _s.effect.is_not(None))
+    .order_by(_s.position.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_STATES = select(_t.character_id, _EFFECT).where(believed(stints), *_HERE)
+
+
+def states(story: Story, at: str, *, retired: bool = False) -> dict[int, State]:
+    """Those on the table, or else the retired, by id."""
+    rows = story.db.rows(_STATES, at=at, retired=int(retired), **story.scope)
+    return {id: state for id, effect in sorted(rows) if (state := story.state(id, at, effect))}
+
+
+def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
+    return sorted(map(Stint._make, story.db.rows(query, **values, **story.scope)))
+
+
+def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
+    return _stints(story, _STINTS.where(*_HERE), at=at, retired=int(retired))
+
+
+def named(story: Story, keys: Collection[str]) -> list[Stint]:
+    """Everyone who ever had one of these names."""
+    return [s for c in chunks(keys) for s in _stints(story, _STINTS.where(_t.name_key.in_(c)))]
+
+
+def every_name(story: Story) -> list[str]:
+    query = select(_t.name).where(believed(stints)).distinct()
+    return [row[0] for row in story.db.rows(query, **story.scope)]
+
+
+def of(story: Story, ids: Iterable[int]) -> list[Stint]:
+    query = _STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True)))
+    found = (stint for chunk in chunks(ids) for stint in _stints(story, query, ids=chunk))
+    return sorted(found, key=lambda stint: (stint.id, stint.start))

@@ -1,0 +1,102 @@
+"""The tables. `campaigns` and `events` are the record; the rest can be rebuilt from them.
+
+A projected row is never overwritten. It is believed from one event number until another, so
+that what was known at any time is a look-up, and a reader needs no lock to see one moment.
+"""
+
+from typing import Any
+
+from sqlalchemy import Column, Index, Integer, MetaData, Table, Text, text
+
+REVISION = "0001"
+STILL = 2**31 - 1
+"""The `known_until` of a row that no correction has replaced."""
+
+metadata = MetaData()
+_Position = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def _key(name: str, type_: Any = Integer) -> Column[Any]:
+    return Column(name, type_, primary_key=True, autoincrement=False)
+
+
+def _given(name: str, type_: Any = Text) -> Column[Any]:
+    return Column(name, type_, nullable=False)
+
+
+def _table(name: str, *parts: Any) -> Table:
+    return Table(name, metadata, *parts, sqlite_with_rowid=False)
+
+
+def _sparse(name: str, column: str, *more: str) -> Index:
+    where = text(f"{column} IS NOT NULL")
+    return Index(name, "campaign", column, *more, sqlite_where=where, postgresql_where=where)
+
+
+campaigns = _table("campaigns", _key("id"), _given("uid"), _given("name"))
+
+events = _table(
+    "events",
+    _key("campaign"),
+    _key("number"),
+    _given("operation", Integer),
+    _given("kind"),
+    _given("version", Integer),
+    _given("body"),
+    _given("author"),
+    _given("recorded"),
+    _given("played"),
+    Column("placed_before", Integer),
+    Column("placed_after", Integer),
+    Column("retry_key", Text),
+    Column("request", Text),
+    Column("source", Text),
+    _given("hash"),
+    _sparse("events_by_retry_key", "retry_key"),
+)
+
+# One row for each story event, under its character or else character 0, and one more for each
+# character whom a round or a house rule changed.
+steps = _table(
+    "steps",
+    _key("campaign"),
+    _key("position", _Position),
+    _key("character_id"),
+    _key("known_from"),
+    _given("known_until", Integer),
+    _given("number", Integer),
+    _given("kind"),
+    _given("body"),
+    _given("played"),
+    _given("status"),
+    Column("cause", Text),
+    Column("effect", Text),
+    Column("tag", Text),
+    Index("steps_by_character", "campaign", "character_id", "position"),
+    _sparse("steps_by_tag", "tag", "position", "known_until"),
+)
+
+# A stretch of the story that a character spends under one name, on the table or retired.
+stints = _table(
+    "stints",
+    _key("campaign"),
+    _key("character_id"),
+    _key("start", _Position),
+    _key("known_from"),
+    _given("known_until", Integer),
+    _given("stop", _Position),
+    _given("retired", Integer),
+    _given("name"),
+    _given("name_key"),
+    Index("stints_by_stop", "campaign", "retired", "stop", "start"),
+    Index("stints_by_name", "campaign", "name_key"),
+)
+
+# Each event that an undo, redo or amendment names.
+links = _table("links", _key("campaign"), _key("target"), _key("known_from"), _given("kind"))
+
+insertions = _table(
+    "insertions", _key("campaign"), _key("known_from"), _given("position", _Position)
+)
+
+PROJECTIONS = (steps, stints, links, insertions)

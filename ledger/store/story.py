@@ -1,0 +1,267 @@
+"""Reading the story as it was known at one event number."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import ColumnElement, Table, bindparam, func, select
+
+from ledger import events as ev
+from ledger.history import positions
+from ledger.history.corrections import Corrections
+from ledger.history.steps import COUNTS, STRANDED, Effect, Step, is_abridged, unabridged
+from ledger.rules.house import Rules
+from ledger.rules.state import State
+from ledger.store.failures import bad_projections
+from ledger.store.log import Log, chunks
+from ledger.store.schema import insertions, links, steps
+
+
+class Row(NamedTuple):
+    """A row of `steps`, without its campaign."""
+
+    position: str
+    character_id: int
+    known_from: int
+    known_until: int
+    number: int
+    kind: str
+    body: str
+    played: str
+    status: str
+    cause: str | None
+    effect: str | None
+    tag: str | None
+
+
+def believed(table: Table) -> ColumnElement[bool]:
+    """The rows of campaign `c` that held once event `k` was recorded."""
+    known = bindparam("k", type_=table.c.known_from.type)
+    return (
+        (table.c.campaign == bindparam("c"))
+        & (table.c.known_from <= known)
+        & (table.c.known_until > known)
+    )
+
+
+_s = steps.c
+_COLUMNS = select(*list(_s)[1:])
+_ROWS = _COLUMNS.where(believed(steps))
+_ONWARD_RANGE = _s.position.between(bindparam("cursor"), bindparam("stop"))
+_ONWARD = _ROWS.where(_ONWARD_RANGE).order_by(_s.position).limit(bindparam("size"))
+_BACKWARD = (
+    _ROWS.where(_s.position.between(bindparam("stop"), bindparam("cursor")))
+    .order_by(_s.position.desc())
+    .limit(bindparam("size"))
+)
+_THEIRS = _s.character_id == bindparam("id")
+_LATEST = (
+    select(_s.position, _s.effect)
+    .where(believed(steps), _THEIRS, _s.position <= bindparam("cursor"), _s.effect.is_not(None))
+    .order_by(_s.position.desc())
+    .limit(bindparam("size"))
+)
+_IS_TAGGED = (
+    believed(steps),
+    _s.tag == bindparam("tag"),
+    _s.position.between(bindparam("low"), bindparam("high")),
+)
+_TAGGED = _COLUMNS.where(*_IS_TAGGED)
+_LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
+    links.c.campaign == bindparam("c"),
+    links.c.target.in_(bindparam("numbers", expanding=True)),
+    links.c.known_from <= bindparam("k"),
+)
+_PLACED = select(insertions.c.position).where(
+    insertions.c.campaign == bindparam("c"), insertions.c.known_from == bindparam("number")
+)
+_decode_effect = msgspec.json.Decoder(Effect).decode
+
+
+def tag_of(event: ev.StoryEvent, status: str) -> str | None:
+    """What indexes the few steps that are looked up by their sort."""
+    if status != COUNTS:
+        return status if status == STRANDED else None
+    if isinstance(event, ev.CharacterEvent | ev.Add):
+        return None
+    return f"about:{event.about}" if isinstance(event, ev.Note) and event.about else event.kind
+
+
+def effect_in(text: str) -> Effect:
+    try:
+        return _decode_effect(text)
+    except (msgspec.DecodeError, TypeError):
+        raise bad_projections("The projections are damaged") from None
+
+
+def event_in(row: Row) -> ev.StoryEvent:
+    try:
+        event: ev.StoryEvent = ev.DECODERS[row.kind](row.body)
+    except (msgspec.DecodeError, KeyError):
+        raise bad_projections("The projections are damaged") from None
+    return event
+
+
+def as_steps(rows: Iterable[Row]) -> Iterator[Step]:
+    for position, group in groupby(rows, itemgetter(0)):
+        own, *_ = here = sorted(group, key=itemgetter(1))
+        effects = [effect_in(row.effect) for row in here if row.effect]
+        yield Step(own.number, position, event_in(own), own.played, own.status, own.cause, effects)
+
+
+class Story:
+    """Every answer is fixed by `known`, so other writers can't change it between queries."""
+
+    def __init__(self, log: Log, known: int | None = None) -> None:
+        self.log, self.db = log, log.db
+        self.known = log.length() if known is None else known
+        self.end = positions.appended(self.known)
+        self.game = log.opening_rules.game
+        self.scope: dict[str, Any] = {"c": log.id, "k": self.known}
+
+    def position(self, number: int) -> str:
+        placed = self.db.value(_PLACED, c=self.log.id, number=number)
+        return str(placed or positions.appended(number))
+
+    def step(self, number: int) -> Step:
+        position = self.position(number)
+        for step in self.steps(position, position):
+            return step
+        raise bad_projections(f"Event {number} is missing from the projections")
+
+    def rows(
+        self,
+        low: str,
+        high: str,
+        *,
+        characters: Collection[int] | None = None,
+        kinds: Collection[str] | None = None,
+        backward: bool = False,
+    ) -> Iterator[Row]:
+        query = _BACKWARD if backward else _ONWARD
+        if characters is not None and len(characters) == 1:
+            query = query.where(_s.character_id == next(iter(characters)))
+        elif characters is not None:
+            # "+ 0" keeps SQLite off the index by character, which would sort every page anew.
+            query = query.where((_s.character_id + 0).in_(characters))
+        if kinds is not None:
+            query = query.where(_s.kind.in_(kinds))
+        cursor, stop = (high, low) if backward else (low, high)
+        return map(Row._make, self.db.paged(query, cursor, stop=stop, **self.scope))
+
+    def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
+        """From `low` to `high` inclusive, with the filters that `rows` takes."""
+        return as_steps(self.rows(low, high, **only))
+
+    def versions(self, low: str, high: str) -> Iterator[Row]:
+        """Every row known so far in a stretch of the story, replaced ones too."""
+        query = _COLUMNS.where(
+            _s.campaign == bindparam("c"), _s.known_from <= bindparam("k"), _ONWARD_RANGE
+        )
+        query = query.order_by(_s.position).limit(bindparam("size"))
+        return map(Row._make, self.db.paged(query, low, stop=high, **self.scope))
+
+    def rewritten(self, low: str, first: int) -> list[Row]:
+        """The rows from `low` on that events from number `first` on wrote or replaced."""
+        query = _COLUMNS.where(
+            _s.campaign == self.log.id,
+            _s.position >= low,
+            _s.known_from.between(first, self.known) | _s.known_until.between(first, self.known),
+        )
+        return [Row._make(row) for row in self.db.rows(query.order_by(_s.position))]
+
+    def state(self, id: int, at: str, effect: str | None = None) -> State | None:
+        """`effect` is their latest one, if the caller has it already."""
+        effect = effect or next(
+            (row[1] for row in self.db.rows(_LATEST, id=id, cursor=at, size=1, **self.scope)), None
+        )
+        if effect is None:
+            return None
+        if not is_abridged(state := effect_in(effect).after):
+            return state
+        run = []
+        for _, text in self.db.paged(_LATEST, at, id=id, **self.scope):
+            run.append(effect_in(text))
+            if not is_abridged(run[-1].after):
+                break
+        return unabridged(run[::-1])
+
+    @cached_property
+    def _rule_changes(self) -> list[Step]:
+        return self.tagged(ev.HouseRule.kind, positions.START, self.end)
+
+    def rules(self, at: str) -> Rules:
+        rules = self.log.opening_rules
+        for step in self._rule_changes:
+            if step.position <= at and isinstance(step.event, ev.HouseRule):
+                rules = rules.changed(step.event.key, step.event.value)
+        return rules
+
+    def tagged(self, tag: str, low: str, high: str) -> list[Step]:
+        return self._tagged(_TAGGED.order_by(_s.position), tag, low, high)
+
+    def nth(self, tag: str, index: int, low: str, high: str) -> Step | None:
+        """Index -1 is the last."""
+        order, skip = (_s.position.desc(), -1 - index) if index < 0 else (_s.position.asc(), index)
+        found = self._tagged(_TAGGED.order_by(order).limit(1).offset(skip), tag, low, high)
+        return found[0] if found else None
+
+    def count(self, tag: str, low: str, high: str) -> int:
+        query = select(func.count()).where(*_IS_TAGGED)
+        return int(self.db.value(query, tag=tag, low=low, high=high, **self.scope))
+
+    def _tagged(self, query: Any, tag: str, low: str, high: str) -> list[Step]:
+        return list(as_steps(self.db.rows(query, tag=tag, low=low, high=high, **self.scope)))
+
+    def stranded(self, at: str) -> list[Step]:
+        return sorted(self.tagged(STRANDED, positions.START, at), key=lambda step: step.number)
+
+    def notes_about(self, numbers: Iterable[int]) -> list[Step]:
+        return [
+            step
+            for chunk in chunks(f"about:{number}" for number in numbers)
+            for step in as_steps(self.db.rows(_ROWS.where(_s.tag.in_(chunk)), **self.scope))
+        ]
+
+    def last_played_by(self, stamp: str) -> str | None:
+        query = select(_s.position).where(believed(steps), _s.played <= stamp)
+        found = self.db.value(query.order_by(_s.position.desc()).limit(1), **self.scope)
+        return str(found) if found else None
+
+    def places(self) -> Any:
+        """The query for each story event's position and number, in order."""
+        query = select(_s.position, _s.number).where(believed(steps), _s.status == COUNTS)
+        return query.distinct().order_by(_s.position)
+
+    def length(self) -> int:
+        """How many story events count."""
+        query = select(func.count()).select_from(self.places().subquery())
+        return int(self.db.value(query, **self.scope))
+
+    def number_at(self, index: int) -> int | None:
+        """The number of the story event that is `index` places after the first."""
+        rows = self.db.rows(self.places().limit(1).offset(index), **self.scope)
+        return int(rows[0][1]) if rows else None
+
+    def links(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
+        """The number, target and kind of each correction of these events, or of an amendment
+        of one, in log order."""
+        found = [
+            (row[0], row[1], row[2])
+            for chunk in chunks(numbers)
+            for row in self.db.rows(_LINKS, numbers=chunk, **self.scope)
+        ]
+        amendments = [number for number, _, kind in found if kind == ev.Amend.kind]
+        return sorted({*found, *(self.links(amendments) if amendments else ())})
+
+    def corrections(self, numbers: Iterable[int]) -> Corrections:
+        found = self.links(numbers)
+        amendments = self.log.records(n for n, _, kind in found if kind == ev.Amend.kind)
+        # An undo is cut down to one target: the whole of it may name a hundred thousand.
+        return Corrections(
+            (n, amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,)))  # type: ignore[call-arg]
+            for n, target, kind in found
+        )

@@ -1,0 +1,118 @@
+"""Checking the log against its hashes, and the projections against the log."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from sqlalchemy import Table, bindparam, select
+from sqlalchemy.exc import DBAPIError
+
+from ledger.errors import Refused, StoreError
+from ledger.history import positions
+from ledger.history.chain import Receipt, broken, checked
+from ledger.store import guards, roster, schema
+from ledger.store.failures import bad_projections
+from ledger.store.log import Log, founding
+from ledger.store.rebuild import Progress, tracked
+from ledger.store.restore import restore, scratch
+from ledger.store.story import Story
+
+
+def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None = None) -> int:
+    """Returns how many events it checked. Reads in pages, so it holds up no writer."""
+    length = log.length()
+    with scratch() as db:
+        fresh, _ = restore(db, tracked(checked(log.onward(1, length)), length, progress))
+        if (log.uid, log.name) != (fresh.uid, founding(fresh.record(1)).name):
+            raise broken(1, "doesn't match the campaign that it is listed under")
+        if receipt:
+            _hold_against(log, receipt, length)
+        for table in schema.PROJECTIONS:
+            _compare(log, fresh, table, length)
+        _compare_with_replay(Story(fresh, length))
+    try:
+        missing = guards.missing(log.db.connection)
+    except DBAPIError as error:
+        raise log.db.failure(error) from None
+    if missing:
+        raise StoreError(
+            f"The log is whole, but its guards were removed or changed: {', '.join(missing)}",
+            "Hold it against a receipt with `verify --receipt`. `rebuild` puts the guards back.",
+        )
+    return length
+
+
+def _hold_against(log: Log, receipt: Receipt, length: int) -> None:
+    if not log.uid.startswith(receipt.campaign):
+        raise Refused(
+            "This log differs from the receipt's: it is another campaign",
+            "Check --db and --campaign.",
+            receipt_check="differs",
+        )
+    if receipt.number > length:
+        raise Refused(
+            f"This log is shorter than the receipt's: it ends at event {length},"
+            f" and the receipt is for event {receipt.number}",
+            "This is an older copy, or it was cut. Look for a later copy or export.",
+            receipt_check="shorter",
+            event=length + 1,
+        )
+    if log.receipt(receipt.number) != receipt:
+        raise Refused(
+            f"This log differs from the receipt's at or before event {receipt.number}",
+            "Check the token for typos. Older receipts narrow down where the logs part.",
+            receipt_check="differs",
+        )
+
+
+def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
+    """A table's rows as they stood at event `known`, whatever was written since."""
+    columns, end = list(table.c)[1:], positions.appended(known)
+    names = [column.name for column in columns]
+    query = (
+        select(*columns)
+        .where(table.c.campaign == log.id, columns[0] >= bindparam("cursor"))
+        .order_by(*list(table.primary_key)[1:])
+        .limit(bindparam("size"))
+    )
+    latest = known
+    for values in log.db.paged(query, "" if table is schema.steps else 0):
+        row = dict(zip(names, values, strict=True))
+        if row["known_from"] > known:
+            if row["known_from"] > latest and row["known_from"] > (latest := log.length()):
+                raise broken(latest + 1, "is missing: the log was cut short")
+            continue
+        if row.get("known_until", 0) > known:
+            if latest < row["known_until"] < schema.STILL:
+                latest = log.length()
+            if row["known_until"] <= latest:
+                row["known_until"] = schema.STILL
+        if end < row.get("stop", "") < positions.FOREVER:
+            if row["stop"] <= positions.appended(latest := log.length()):
+                row["stop"] = positions.FOREVER
+        yield row
+
+
+def _compare(log: Log, fresh: Log, table: Table, known: int) -> None:
+    stored = _rows(log, table, known)
+    for ours, right in zip_longest(stored, _rows(fresh, table, known)):
+        if ours != right:
+            for _ in stored:  # A cut log is the graver finding, so look on for one.
+                pass
+            event = min(row.get("number", row["known_from"]) for row in (ours, right) if row)
+            raise bad_projections(
+                f"The log is whole, but the projections differ from a replay at event {event}",
+                event=event,
+            )
+
+
+def _compare_with_replay(story: Story) -> None:
+    """A check on the ledger itself: the retelling of corrections against a straight replay."""
+    replayed = story.log.replay(story.known).states
+    on_table = {id: state for id, state in replayed.items() if not state.retired}
+    retired = {stint.id for stint in roster.present(story, story.end, retired=True)}
+    if on_table != roster.states(story, story.end) or retired != replayed.keys() - on_table.keys():
+        raise StoreError(
+            "A straight replay disagrees with the projections, which is a fault in the ledger",
+            "Your log is whole. Please report this, with an export of the campaign.",
+        )

@@ -1,0 +1,92 @@
+"""`--at` and `--known-at`, resolved to a story and a place in it."""
+
+from datetime import date
+from typing import NamedTuple
+
+from ledger import events as ev
+from ledger.errors import Refused
+from ledger.history import points, positions, times
+from ledger.store import periods
+from ledger.store.log import Log
+from ledger.store.story import Story
+
+Point = int | str | date
+
+
+class Viewpoint(NamedTuple):
+    story: Story
+    at: str
+    present: Story
+    """The story as it is known now."""
+    point: Point | None = None
+    known_at: Point | None = None
+
+
+def look(log: Log, at: Point | None = None, known_at: Point | None = None) -> Viewpoint:
+    story = present = Story(log)
+    if known_at is not None:
+        story = Story(log, _known(present, known_at))
+    return Viewpoint(story, story.end if at is None else place(story, at), present, at, known_at)
+
+
+def place(story: Story, point: Point) -> str:
+    """The position that a point is just after."""
+    parsed = points.parse(point, date.today())
+    if isinstance(parsed, points.Period):
+        return _span(story, parsed).stop
+    if isinstance(parsed, points.Moment):
+        if found := story.last_played_by(parsed.stamp):
+            return found
+        raise _too_early("played", parsed)
+    record = story.log.record(parsed.number, story.known)
+    if record.kind not in ev.CORRECTIONS:
+        return story.position(record.number)
+    earlier = story.log.backward(record.number)
+    last = next(r for r in earlier if r.kind not in ev.CORRECTIONS and not r.inserted)
+    return positions.appended(last.number)
+
+
+def start_of(story: Story, point: Point) -> str:
+    """The first position of a point, for a range that includes it."""
+    parsed = points.parse(point, date.today())
+    if isinstance(parsed, points.Period):
+        return _span(story, parsed).start.position
+    if isinstance(parsed, points.Moment):
+        first = times.parse(str(point), date.today(), start=True)
+        earlier = story.last_played_by(first)
+        return earlier + "0" if earlier else positions.START
+    return place(story, point)
+
+
+def _span(story: Story, period: points.Period) -> periods.Span:
+    span = periods.find(story, period.sort, period.which)
+    return span if period.round is None else periods.round_of(story, span, period.round)
+
+
+def known_at_end(story: Story, span: periods.Span) -> int:
+    """How far the log ran when a session, combat or round ended."""
+    if span.end:
+        return story.log.operation_end(story.log.record(span.end.number), story.known)
+    return story.log.record(span.next.number).operation - 1 if span.next else story.known
+
+
+def _known(story: Story, point: Point) -> int:
+    parsed = points.parse(point, date.today())
+    if isinstance(parsed, points.Period):
+        span = _span(story, parsed)
+        # An import is one operation, so what it cut off was never known apart from the rest.
+        number = max(known_at_end(story, span), span.start.number)
+    elif isinstance(parsed, points.Moment):
+        if (record := story.log.last_recorded_by(parsed.stamp)) is None:
+            raise _too_early("recorded", parsed)
+        number = min(record.number, story.known)
+    else:
+        number = parsed.number
+    return story.log.operation_end(story.log.record(number, story.known), story.known)
+
+
+def _too_early(verb: str, moment: points.Moment) -> Refused:
+    return Refused(
+        f"Nothing had been {verb} by {times.local(moment.stamp)}",
+        "Give a later date. `sessions` lists when each was played.",
+    )

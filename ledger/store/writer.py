@@ -1,0 +1,56 @@
+"""Appending to the log, with the projections, in one transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import astuple
+
+from ledger import events as ev
+from ledger.history.chain import Record, digest
+from ledger.history.steps import Step
+from ledger.store import schema
+from ledger.store.log import Log
+from ledger.store.projector import Projector
+
+
+class Writer:
+    """What it remembers of the table lasts between transactions, until someone else writes."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.projector = Projector(log, 0)
+        self._hash: str | None = None
+
+    @property
+    def length(self) -> int:
+        return self.projector.known
+
+    @contextmanager
+    def transaction(self, *, keep: bool = True) -> Iterator[None]:
+        with self.log.db.transaction(self.log.id, keep=keep):
+            head = self.log.head()
+            if (latest := head.hash if head else "") != self._hash:
+                self.projector = Projector(self.log, head.number if head else 0)
+                self._hash = latest
+            try:
+                yield
+                self.projector.pending.flush()
+            except BaseException:
+                self._hash = None
+                raise
+
+    def append(self, record: Record, event: ev.Event) -> Step | None:
+        """Stores a new event, or one that is hashed already. Raises Forbidden for a new one
+        that the rules refuse, with nothing changed."""
+        assert self._hash is not None
+        new = not record.hash
+        if new:
+            record.hash = digest(self._hash, record)
+        step = None
+        if isinstance(event, ev.StoryEvent):
+            step = self.projector.tell(record, event, new=new)
+        self.projector.pending.add(schema.events, (astuple(record),))
+        if isinstance(event, ev.Correction):
+            self.projector.correct(record, event)
+        self._hash = record.hash
+        return step

@@ -1,0 +1,28 @@
+"""Runs the revisions on the connection that the ledger hands over, or on LEDGER_DB."""
+
+import os
+
+from alembic import context
+from sqlalchemy import Connection, inspect
+
+from ledger.store import guards, schema, views
+from ledger.store.database import WHOLE_DATABASE, Database
+
+
+def migrate(connection: Connection) -> None:
+    # Views get in the way of changing a table, and batch mode drops triggers without a word.
+    # So revisions leave both alone, and they are made anew here.
+    views.drop(connection)
+    context.configure(connection, target_metadata=schema.metadata, render_as_batch=True)
+    context.run_migrations()
+    if inspect(connection).has_table("events"):
+        guards.install(connection)
+        views.install(connection)
+
+
+if "connection" in context.config.attributes:
+    migrate(context.config.attributes["connection"])
+else:
+    db = Database(os.environ["LEDGER_DB"], create=True)
+    with db.transaction(WHOLE_DATABASE):
+        migrate(db.connection)

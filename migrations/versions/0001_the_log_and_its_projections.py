@@ -1,0 +1,89 @@
+"""The log and its projections."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+POSITION = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+INTEGER, TEXT = sa.Integer, sa.Text
+
+
+def _create(name: str, keys: dict[str, Any], columns: dict[str, Any], optional: str = "") -> None:
+    op.create_table(
+        name,
+        *(sa.Column(n, t, primary_key=True, autoincrement=False) for n, t in keys.items()),
+        *(sa.Column(n, t, nullable=n in optional.split()) for n, t in columns.items()),
+        sqlite_with_rowid=False,
+    )
+
+
+def _sparse_index(name: str, table: str, columns: list[str]) -> None:
+    where = sa.text(f"{columns[1]} IS NOT NULL")
+    op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)
+
+
+def upgrade() -> None:
+    _create("campaigns", {"id": INTEGER}, {"uid": TEXT, "name": TEXT})
+    _create(
+        "events",
+        {"campaign": INTEGER, "number": INTEGER},
+        {
+            "operation": INTEGER,
+            "kind": TEXT,
+            "version": INTEGER,
+            "body": TEXT,
+            "author": TEXT,
+            "recorded": TEXT,
+            "played": TEXT,
+            "placed_before": INTEGER,
+            "placed_after": INTEGER,
+            "retry_key": TEXT,
+            "request": TEXT,
+            "source": TEXT,
+            "hash": TEXT,
+        },
+        optional="placed_before placed_after retry_key request source",
+    )
+    _sparse_index("events_by_retry_key", "events", ["campaign", "retry_key"])
+
+    _create(
+        "steps",
+        {"campaign": INTEGER, "position": POSITION, "character_id": INTEGER, "known_from": INTEGER},
+        {
+            "known_until": INTEGER,
+            "number": INTEGER,
+            "kind": TEXT,
+            "body": TEXT,
+            "played": TEXT,
+            "status": TEXT,
+            "cause": TEXT,
+            "effect": TEXT,
+            "tag": TEXT,
+        },
+        optional="cause effect tag",
+    )
+    op.create_index("steps_by_character", "steps", ["campaign", "character_id", "position"])
+    _sparse_index("steps_by_tag", "steps", ["campaign", "tag", "position", "known_until"])
+
+    _create(
+        "stints",
+        {"campaign": INTEGER, "character_id": INTEGER, "start": POSITION, "known_from": INTEGER},
+        {
+            "known_until": INTEGER,
+            "stop": POSITION,
+            "retired": INTEGER,
+            "name": TEXT,
+            "name_key": TEXT,
+        },
+    )
+    op.create_index("stints_by_stop", "stints", ["campaign", "retired", "stop", "start"])
+    op.create_index("stints_by_name", "stints", ["campaign", "name_key"])
+
+    _create(
+        "links", {"campaign": INTEGER, "target": INTEGER, "known_from": INTEGER}, {"kind": TEXT}
+    )
+    _create("insertions", {"campaign": INTEGER, "known_from": INTEGER}, {"position": POSITION})
