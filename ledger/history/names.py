@@ -42,6 +42,10 @@ def starts(typed: str, name: str, *, initials: bool = False) -> bool:
     any part of one (`jd` for José Díaz).
     """
     wanted, have = words(typed), words(name)
+    if not wanted or not any(word[0] == wanted[0][0] for word in have):
+        return False
+    if any(word.isdecimal() and word not in have for word in wanted):
+        return False
 
     @cache
     def match(part: int, letter: int, word: int) -> bool:

@@ -7,6 +7,8 @@ from ledger.errors import Refused
 
 START = "0"
 FOREVER = "g"
+LAST = "fz"
+"""After every event, but short of `FOREVER`."""
 _WHOLE = 8
 # PostgreSQL can't index a much longer key. It is room for over 7,000 insertions in one gap.
 _LONGEST = 2_000

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ledger.errors import Refused, quoted, suggest
+from ledger.errors import Refused, UsageError, quoted, suggest
 
 
 class Game(msgspec.Struct, frozen=True):
@@ -27,6 +27,16 @@ class Game(msgspec.Struct, frozen=True):
     def hit_number(self) -> str:
         """The field that the 3 in `hit NAME 3` fills."""
         return "damage" if self.blacksad else "level"
+
+    def hit_fields(self, number: int | None, level: int | None) -> tuple[int | None, int | None]:
+        """A hit's damage and level, from its number and its `--level`."""
+        if self.blacksad or number is None:
+            return number, level
+        if level is not None:
+            raise UsageError(
+                f"In {self.title} a hit's number is its level", "Give the number or --level."
+            )
+        return None, number
 
 
 GAMES = {

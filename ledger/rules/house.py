@@ -28,6 +28,10 @@ class Rules(msgspec.Struct, frozen=True):
         value = getattr(self, key.replace("-", "_"))
         return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
+    def spelled(self, key: str, value: str) -> str:
+        """A typed value in the one spelling that is stored."""
+        return self.changed(key, value).value(key)
+
     def changed(self, key: str, value: str) -> "Rules":
         return msgspec.structs.replace(self, **{key.replace("-", "_"): _parse(key, value)})
 

@@ -37,7 +37,7 @@ class Database:
         self._create = create
         self._connection: Connection | None = None
         self._writing = False
-        self._turn = threading.RLock()
+        self.turn = threading.RLock()
 
     @property
     def connection(self) -> Connection:
@@ -50,7 +50,7 @@ class Database:
 
     def close(self) -> None:
         """The next use opens it again."""
-        with self._turn:
+        with self.turn:
             connection, self._connection = self._connection, None
             if connection is not None:
                 with suppress(SQLAlchemyError):
@@ -64,7 +64,7 @@ class Database:
 
     def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
         """Fetches everything at once: an open cursor would hold up SQLite's writers."""
-        with self._turn:
+        with self.turn:
             try:
                 return self.connection.execute(statement, values).all()
             except DBAPIError as error:
@@ -88,7 +88,7 @@ class Database:
         yield from rows
 
     def run(self, statement: Executable | str, values: Any = None) -> None:
-        with self._turn:
+        with self.turn:
             try:
                 if isinstance(statement, str):
                     self.connection.exec_driver_sql(statement, values)
@@ -109,7 +109,7 @@ class Database:
     @contextmanager
     def transaction(self, campaign: int, *, keep: bool = True) -> Iterator[None]:
         """One writer at a time: for each campaign on PostgreSQL, for the file on SQLite."""
-        with self._turn:
+        with self.turn:
             nested = self._writing
             if not nested:
                 self._begin()

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import bindparam, select
 
 from ledger import events as ev
-from ledger.errors import Refused, newer_release
+from ledger.errors import Refused, newer_release, quoted
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
@@ -80,6 +80,8 @@ class Log:
         }
 
     def record(self, number: int, known: int = STILL) -> Record:
+        if type(number) is not int:
+            raise Refused(f"{quoted(number)} is not an event number", "`log` shows the numbers.")
         if 0 < number <= min(known, STILL) and (found := self.records([number])):
             return found[number]
         last = self.length()

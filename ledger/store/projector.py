@@ -22,6 +22,8 @@ class Projector:
     def __init__(self, log: Log, known: int) -> None:
         self.log, self.known = log, known
         self.pending = Pending(log)
+        self.reach: tuple[str, str] | None = None
+        """The stretch of the story that was retold since this was last cleared."""
         self._table: Table | None = None
         self._named: defaultdict[str, set[int]] = defaultdict(set)
 
@@ -133,7 +135,8 @@ class Projector:
         self.known = number
 
     def _retell(self, retelling: Retelling) -> None:
-        retelling.run()
+        reach = (retelling.start, retelling.run(), *(self.reach or ()))
+        self.reach = min(reach), max(reach)
         if retelling.table.rules != retelling.old_rules:
             self._table = None
         elif self._table is not None:

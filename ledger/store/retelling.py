@@ -61,7 +61,9 @@ class Retelling:
             self._loaded.add(id)
             self.table.put(id, self.story.state(id, self.before))
 
-    def run(self) -> None:
+    def run(self) -> str:
+        """Returns the last position that it had to look at."""
+        position = self.start
         quiet_after = self._last_own_row()
         for position, old in self._old_rows():
             step = self.revised.get(position)
@@ -76,6 +78,7 @@ class Retelling:
                 break
         for id in sorted(self.renamed):
             self._restint(id)
+        return position
 
     def _last_own_row(self) -> str:
         if self.cast is None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from ledger import events as ev
 from ledger.rules.state import State
 from ledger.store.log import chunks
 from ledger.store.schema import steps, stints
@@ -61,3 +62,22 @@ def of(story: Story, ids: Iterable[int]) -> list[Stint]:
     query = _STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True)))
     found = (stint for chunk in chunks(ids) for stint in _stints(story, query, ids=chunk))
     return sorted(found, key=lambda stint: (stint.id, stint.start))
+
+
+class Namer:
+    """What each character was called at a place in the story, or as near to it as they lived."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._stints: dict[int, list[Stint]] = {}
+
+    def __call__(self, id: int, at: str) -> str:
+        if id not in self._stints:
+            self._stints[id] = of(self._story, [id]) or [self._undone(id)]
+        theirs = self._stints[id]
+        return next((s for s in reversed(theirs) if s.start <= at), theirs[0]).name
+
+    def _undone(self, id: int) -> Stint:
+        told = id <= self._story.known and self._story.log.record(id).kind == ev.Add.kind
+        name = getattr(self._story.step(id).event, "name", "") if told else f"@{id}"
+        return Stint(id, name, 0, "", "")

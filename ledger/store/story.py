@@ -164,11 +164,11 @@ class Story:
         query = query.order_by(_s.position).limit(bindparam("size"))
         return map(Row._make, self.db.paged(query, low, stop=high, **self.scope))
 
-    def rewritten(self, low: str, first: int) -> list[Row]:
-        """The rows from `low` on that events from number `first` on wrote or replaced."""
+    def rewritten(self, low: str, high: str, first: int) -> list[Row]:
+        """The rows from `low` to `high` that events from number `first` on wrote or replaced."""
         query = _COLUMNS.where(
             _s.campaign == self.log.id,
-            _s.position >= low,
+            _s.position.between(low, high),
             _s.known_from.between(first, self.known) | _s.known_until.between(first, self.known),
         )
         return [Row._make(row) for row in self.db.rows(query.order_by(_s.position))]

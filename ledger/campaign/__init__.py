@@ -1,0 +1,1 @@
+"""The Python API: record, correct and read one campaign."""

@@ -1,0 +1,156 @@
+"""One command's events on their way into the log, inside its transaction."""
+
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import TypedDict
+
+from msgspec.structs import replace
+
+from ledger import events as ev
+from ledger.campaign.cast import Cast, Who
+from ledger.errors import Refused, quoted
+from ledger.history import names, positions, times
+from ledger.history.chain import Record
+from ledger.history.steps import Step
+from ledger.rules import limits
+from ledger.rules.refusals import Forbidden, refusal
+from ledger.rules.state import State
+from ledger.store import roster
+from ledger.store.writer import Writer
+
+
+class Options(TypedDict, total=False):
+    dry_run: bool
+    key: str | None
+
+
+class StoryOptions(Options, total=False):
+    before: int | None
+    after: int | None
+    note: str | None
+    played: str | date | None
+
+
+class Operation:
+    def __init__(
+        self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
+    ) -> None:
+        self.writer, self.projector, self.log = writer, writer.projector, writer.log
+        self.game = writer.log.opening_rules.game
+        self.first = writer.projector.known + 1
+        self.steps: list[Step] = []
+        self.moves: dict[int, tuple[State | None, State]] = {}
+        """Everyone whom an appended event touched, before the operation and after it."""
+        self._author, self._request = author, request
+        self._now = self._played = times.stamp(datetime.now(UTC))
+        self._key, self._note = options.get("key"), options.get("note")
+        self._before, self._after = options.get("before"), options.get("after")
+        self.inserted = self._before is not None or self._after is not None
+        self.at = self._place() if self.inserted else positions.LAST
+        if (played := options.get("played")) is not None:
+            self._played = times.parse(played, date.today())
+
+    def _place(self) -> str:
+        if self._before is not None and self._after is not None:
+            raise limits.not_together("--before", "--after")
+        story = self.projector.story()
+        neighbour = self.log.record(self._before or self._after or 0)
+        if neighbour.kind in ev.CORRECTIONS:
+            raise Refused(
+                f"Event {neighbour.number} is a correction, which has no place in the story",
+                "Choose a story event from `log`.",
+            )
+        if self._before == 1:
+            raise Refused("Nothing goes before event 1", "Use --after 1.")
+        step = story.step(neighbour.number)
+        self._played = step.played
+        return positions.just_before(step.position) if self._before else step.position
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.projector.known + 1)
+
+    def table(self) -> dict[int, State]:
+        """Those on the table where the events go."""
+        if self.inserted:
+            return roster.states(self.projector.story(), self.at)
+        return self.projector.table.states
+
+    @cached_property
+    def cast(self) -> Cast:
+        table = None if self.inserted else {id: s.name for id, s in self.table().items()}
+        return Cast(self.projector.story(), self.at, table=table)
+
+    def one(self, who: Who) -> int:
+        # The common case needs no query, which is what makes bulk recording fast.
+        if not self.inserted:
+            if type(who) is int and who in self.projector.table.states:
+                return who
+            if type(who) is str and len(found := self.projector.named(who)) == 1:
+                return next(iter(found))
+        return self.cast.one(who)
+
+    def record(
+        self, event: ev.Event, *, played: str | None = None, source: str | None = None
+    ) -> None:
+        """Appends or inserts one event. If it is refused, nothing has changed."""
+        if self._note is not None and isinstance(event, ev.StoryEvent):
+            event = replace(event, note=self._note)
+        limits.check(event, self.log.opening_rules)
+        if isinstance(event, ev.Add | ev.Rename | ev.Return):
+            self._check_name(event)
+        number = self.projector.known + 1
+        keyed = self._key if number == self.first else None
+        record = Record(
+            number,
+            self.first,
+            event.kind,
+            ev.VERSION,
+            ev.encode(event),
+            self._author,
+            self._now,
+            played or self._played,
+            self._before,
+            self._after,
+            keyed,
+            keyed and self._request,
+            source,
+        )
+        id = ev.subject(number, event)
+        before = None if self.inserted or not id else self.projector.table.states.get(id)
+        try:
+            step = self.writer.append(record, event)
+        except Forbidden as forbidden:
+            name = roster.Namer(self.projector.story())(id, self.at)
+            raise refusal(forbidden.cause, name) from None
+        if self._after:
+            self._after = number
+        if step and not self.inserted:
+            self._note_moves(step, before)
+            if source is None:  # An import is too long to keep, and isn't retold line by line.
+                self.steps.append(step)
+
+    def _note_moves(self, step: Step, before: State | None) -> None:
+        for effect in step.effects:
+            id = effect.character
+            after = self.projector.table.states.get(id) or self.projector.state(id) or effect.after
+            # Only a character's own events change their wounds, which an effect may leave out.
+            was = before or (effect.before and replace(effect.before, wounds=after.wounds))
+            self.moves[id] = (self.moves[id][0] if id in self.moves else was, after)
+
+    def _check_name(self, event: ev.Add | ev.Rename | ev.Return) -> None:
+        own = 0 if isinstance(event, ev.Add) else event.character
+        if isinstance(event, ev.Return):
+            name = roster.Namer(self.projector.story())(own, self.at)
+        else:
+            name = event.name
+        if self.inserted:
+            here = roster.present(self.projector.story(), self.at)
+            others = {stint.id for stint in here if names.key(stint.name) == names.key(name)}
+        else:
+            others = self.projector.named(name)
+        if others := others - {own}:
+            raise Refused(
+                f"Someone on the table is already named {quoted(name)} (@{min(others)})",
+                "Choose another name, or `rename` or `retire` them first.",
+            )

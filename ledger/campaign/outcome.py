@@ -1,0 +1,73 @@
+"""What a recording call did."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ledger import events as ev
+from ledger.history.steps import Step
+from ledger.rules import rolls
+from ledger.rules.character import Change, changes, character
+from ledger.rules.house import Rules
+from ledger.rules.state import DYING, State
+from ledger.text import counted, listed
+
+Moves = Mapping[int, tuple[State | None, State | None]]
+_REMINDERS = (ev.Round, ev.Bleed, ev.CombatEnd, ev.SessionEnd)
+
+
+@dataclass
+class Outcome:
+    events: list[int]
+    """The new events' numbers. A dry run has none."""
+    stranded: list[int]
+    """Older events that the rules now refuse."""
+    revived: list[int]
+    """Stranded events that count again."""
+    warnings: list[str]
+    roll: rolls.RollResult | None
+    _moves: Moves = field(repr=False)
+    _rules: tuple[Rules, Rules] = field(repr=False)
+    repeated: bool = False
+    """Its key was used before: nothing was recorded, and this is the first answer."""
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """How each character stands now, against how they stood before the call."""
+        old, new = self._rules
+        return [
+            change
+            for id, (before, after) in sorted(self._moves.items())
+            for change in changes(
+                before and character(id, before, old), after and character(id, after, new)
+            )
+        ]
+
+
+def roll_in(steps: Sequence[Step]) -> rolls.RollResult | None:
+    step = steps[0] if steps else None
+    if step and isinstance(step.event, ev.Roll) and step.effects:
+        return rolls.result(step.event, step.effects[0].after, step.effects[0].now.base_tn)
+    return None
+
+
+def needs_table(step: Step, everyone: bool) -> bool:
+    """Whether `reminders` has anything to say of those on the table."""
+    return everyone or isinstance(step.event, _REMINDERS)
+
+
+def reminders(steps: Sequence[Step], table: Mapping[int, State], everyone: bool) -> Iterator[str]:
+    """What the GM must not overlook. `everyone` is for a `rest --all`."""
+    first = steps[0]
+    if isinstance(first.event, ev.Roll) and first.effects:
+        if (state := first.effects[0].after).impact:
+            dice = counted(state.impact, "die", "dice")
+            yield f"{state.name} has Impact: {dice} to discard, once. The ledger took none off."
+    elif everyone:
+        rested = {step.subject for step in steps}
+        for id, state in sorted(table.items()):
+            if id not in rested:
+                yield f"{state.name} is {'dead' if state.dead else 'Dying'} and didn't rest."
+    elif dying := [s.name for _, s in sorted(table.items()) if s.health == DYING and not s.dead]:
+        verbs = "is Dying, and dies" if len(dying) == 1 else "are Dying, and die"
+        yield f"{listed(dying)} {verbs} unless helped at once."

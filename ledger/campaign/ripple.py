@@ -1,0 +1,77 @@
+"""What an operation did to the story, read from the projections before and after it."""
+
+from collections.abc import Iterator
+
+from ledger import events as ev
+from ledger.campaign.outcome import Moves, Outcome, needs_table, reminders, roll_in
+from ledger.history import positions
+from ledger.history.steps import COUNTS, STRANDED
+from ledger.rules.state import DYING, State
+from ledger.store import roster
+from ledger.store.log import Log
+from ledger.store.story import Story
+
+
+def ripple(
+    log: Log,
+    numbers: range,
+    *,
+    everyone: bool = False,
+    reach: tuple[str, str] = (positions.START, positions.FOREVER),
+) -> Outcome:
+    """`reach` is the stretch of the story that it can have changed, if the caller knows."""
+    old, new = Story(log, numbers[0] - 1), Story(log, numbers[-1])
+    record = log.record(numbers[0])
+    corrected = record.kind in ev.CORRECTIONS
+    if not (corrected or record.inserted):
+        reach = (positions.appended(numbers[0]), new.end)
+    was: dict[int, str] = {}
+    now: dict[int, str] = {}
+    since: dict[int, str] = {}
+    for row in new.rewritten(*reach, numbers[0]):
+        if row.character_id:
+            since.setdefault(row.character_id, row.position)
+        if row.known_from < numbers[0]:
+            was[row.number] = row.status
+        elif row.known_until > new.known:
+            now[row.number] = row.status
+    moves = {id: (old.state(id, old.end), new.state(id, new.end)) for id in since}
+    steps = [] if corrected or record.source else [new.step(number) for number in numbers]
+    warnings: list[str] = []
+    if steps:
+        table = roster.states(new, steps[0].position) if needs_table(steps[0], everyone) else {}
+        warnings += reminders(steps, table, everyone)
+    if corrected or record.inserted:
+        warnings += [*_life_and_death(moves), *_rulings(new, since, numbers)]
+    return Outcome(
+        list(numbers),
+        sorted(n for n, status in now.items() if status == STRANDED != was.get(n)),
+        sorted(n for n, status in now.items() if status == COUNTS and was.get(n) == STRANDED),
+        warnings,
+        roll_in(steps),
+        moves,
+        (old.rules(old.end), new.rules(new.end)),
+    )
+
+
+def _peril(state: State | None) -> str | None:
+    return state and ("dead" if state.dead else "Dying" if state.health == DYING else None)
+
+
+def _life_and_death(moves: Moves) -> Iterator[str]:
+    for _, (before, after) in sorted(moves.items()):
+        if after and (was := _peril(before)) != (now := _peril(after)):
+            news = [f"no longer {was}"] if was and now != "dead" else []
+            yield f"{after.name} is {', but '.join([*news, f'now {now}'] if now else news)}."
+
+
+def _rulings(story: Story, since: dict[int, str], own: range) -> Iterator[str]:
+    kinds = (ev.Die.kind, ev.Overrule.kind)
+    for id, position in sorted(since.items()):
+        for step in story.steps(position + "0", story.end, characters=[id], kinds=kinds):
+            if step.effects and step.number not in own:
+                ruling = "death" if isinstance(step.event, ev.Die) else "overruling"
+                yield (
+                    f"{step.effects[0].after.name}'s {ruling} at #{step.number} still stands."
+                    f" `undo {step.number}` takes it back."
+                )
