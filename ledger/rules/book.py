@@ -76,3 +76,7 @@ def in_play(rules: Rules) -> list[Rule]:
             for level, tn in enumerate(rules.wound_tn, 1)
         ]
     return listed
+
+
+def option_mark(key: str, value: str) -> str:
+    return INFERRED if key == "wound-tn" and value == house.DEFAULTS[key] else HOUSE

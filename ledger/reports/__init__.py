@@ -1,0 +1,1 @@
+"""Answers as plain data, which the terminal, JSON, Markdown and HTML all render."""

@@ -1,0 +1,158 @@
+"""A stretch of the story round by round, with what was played beside what now stands."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import msgspec
+
+from ledger.errors import Refused
+from ledger.history.positions import START, is_inserted
+from ledger.history.steps import COUNTS
+from ledger.reports import periods as spans
+from ledger.reports.edits import Edit, Edits, Versions, versions
+from ledger.reports.effects import roll_in_words
+from ledger.reports.flags import flags
+from ledger.reports.lens import Lens, View
+from ledger.reports.lines import Line, clocks, line
+from ledger.reports.timeline import Series, series
+from ledger.store import periods
+from ledger.store.periods import Clock, Span
+
+
+class Entry(msgspec.Struct):
+    line: Line
+    """As corrected."""
+    as_played: Line | None
+    """Given only where it differs."""
+    verdict: str | None
+    """For a roll that came out differently."""
+    edits: list[Edit]
+    flags: list[str]
+    notes: list[Line]
+
+
+class Section(msgspec.Struct):
+    title: str
+    combat: int | None
+    round: int | None
+    entries: list[Entry]
+
+
+class Audit(msgspec.Struct):
+    view: View
+    title: str
+    period: spans.Period | None
+    rounds: list[Section]
+    fighters: list[Series]
+    flagged: list[int]
+    receipt: str
+
+
+def audit(lens: Lens, which: str | None = None, *, all: bool = False) -> Audit:
+    """Of one combat, by default the latest; or of the whole campaign."""
+    if which is not None:
+        span: Span | None = spans.find(lens.story, "combat", which)
+    else:
+        span = None if all else periods.latest(lens.story, "combat", lens.at)
+    if span and span.start.position > lens.at:
+        raise Refused(
+            f"{spans.title(span)} had not started at that point",
+            "Move --at later, or leave it out.",
+        )
+    return audit_of(lens, span)
+
+
+def audit_of(lens: Lens, span: Span | None) -> Audit:
+    story = lens.story
+    low, high = (span.start.position, min(span.stop, lens.at)) if span else (START, lens.at)
+    told = list(versions(story, story.versions(low, high)))
+    found = list(entries(lens, told))
+    sections = [
+        Section(_heading(clock), clock.combat, clock.round, [entry for _, entry in group])
+        for clock, group in groupby(found, lambda pair: _place(pair[0]))
+    ]
+    return Audit(
+        lens.view,
+        spans.title(span) if span else "The whole campaign",
+        span and spans.period(story, span),
+        sections,
+        series(
+            lens.seen(one.last for one in told),
+            lens.seen(one.first for one in told if not is_inserted(one.first.position)),
+        ),
+        [entry.line.number for _, entry in found if entry.flags],
+        str(story.log.receipt(story.known)),
+    )
+
+
+def _place(clock: Clock) -> Clock:
+    return Clock(None, None, clock.combat, clock.combat_name, clock.round)
+
+
+def _heading(clock: Clock) -> str:
+    if not clock.combat:
+        return "Outside combat"
+    return f"{clock.combat_name or f'Combat {clock.combat}'}, round {clock.round}"
+
+
+def entries(lens: Lens, told: list[Versions]) -> Iterator[tuple[Clock, Entry]]:
+    edits = Edits(lens)
+    direct = _corrections(lens, [one.last.number for one in told])
+    notes = _notes(lens, direct, [one.last.number for one in told])
+    beside = {note.number for n, some in notes.items() for note in some if note.number != n}
+    previous = None
+    for one, clock in zip(told, clocks(lens, [v.last.position for v in told]), strict=True):
+        seen = lens.screen.see(one.last)
+        untouched = not (one.causes or is_inserted(one.last.position))
+        if seen is None or (seen.number in beside and untouched and not notes[seen.number]):
+            continue
+        now, played = line(lens, seen, clock), None
+        if one.causes and (first := lens.screen.see(one.first)):
+            played = line(lens, first, clock)
+            if _gist(played) == _gist(now):
+                played = None
+        late = [seen.number] if is_inserted(seen.position) else []
+        changed = edits.all([*late, *direct[seen.number], *(one.causes if played else ())])
+        marks = list(flags(seen, previous, clock, changed, played is not None))
+        yield clock, Entry(now, played, _verdict(played, now), changed, marks, notes[seen.number])
+        if seen.status == COUNTS and seen.kind != "note":
+            previous = seen
+
+
+def _gist(told: Line) -> object:
+    """What a reader would notice, which a new name for someone is not."""
+    stand = [
+        (v.id, v.resistance, v.health, v.base_tn, v.bleeding, v.blood_lost) for v in told.after
+    ]
+    return told.fields, told.status, told.effect, stand
+
+
+def _verdict(played: Line | None, now: Line) -> str | None:
+    if not (played and played.roll and now.roll) or played.roll == now.roll:
+        return None
+    after = roll_in_words(now.roll).replace(" successes", "").replace(" success", "")
+    return f"played as {roll_in_words(played.roll)}, now {after}"
+
+
+def _corrections(lens: Lens, numbers: Iterable[int]) -> defaultdict[int, list[int]]:
+    """For each story event, the corrections of it and of its amendments."""
+    found: defaultdict[int, list[int]] = defaultdict(list)
+    amended: dict[int, int] = {}
+    for number, target, kind in lens.story.links(numbers):
+        found[amended.get(target, target)].append(number)
+        if kind == "amend":
+            amended[number] = target
+    return found
+
+
+def _notes(
+    lens: Lens, corrections: dict[int, list[int]], numbers: list[int]
+) -> defaultdict[int, list[Line]]:
+    """For each story event, the notes about it or about a correction of it."""
+    owner = {n: number for number in numbers for n in (number, *corrections.get(number, ()))}
+    found: defaultdict[int, list[Line]] = defaultdict(list)
+    steps = sorted(lens.story.notes_about(owner), key=lambda step: step.position)
+    for seen in lens.seen(step for step in steps if step.position <= lens.at):
+        found[owner[seen.fields["about"]]].append(line(lens, seen))
+    return found

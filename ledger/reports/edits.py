@@ -1,0 +1,138 @@
+"""How the record of an event has changed: who changed it, when and why."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+
+from ledger import events as ev
+from ledger.history import times
+from ledger.history.chain import Record
+from ledger.history.steps import Step
+from ledger.reports.lens import Lens
+from ledger.reports.screen import Seen
+from ledger.rules.limits import flag
+from ledger.store.story import Row, Story, as_steps
+from ledger.text import event_numbers
+
+
+class Edit(msgspec.Struct):
+    """An undo, a redo, an amendment, or a late entry."""
+
+    number: int
+    kind: str
+    what: str
+    events: list[int]
+    author: str
+    recorded: str
+    reason: str | None
+    undone: bool = False
+
+    @property
+    def text(self) -> str:
+        said = f"{self.what}, by {self.author} on {times.local(self.recorded)}"
+        said += f": “{self.reason}”" if self.reason else ""
+        return f"{said} (since undone)" if self.undone else said
+
+
+class Versions(msgspec.Struct):
+    first: Step
+    """As it stood when it was recorded."""
+    last: Step
+    causes: list[int]
+    """The later events that changed it, or what came of it."""
+
+
+def versions(story: Story, rows: Iterable[Row]) -> Iterator[Versions]:
+    for _, group in groupby(rows, itemgetter(0)):
+        here = list(group)
+        number = here[0].number
+        first = next(as_steps(row for row in here if row.known_from == number))
+        turns = {n for row in here for n in (row.known_from, row.known_until)}
+        if causes := sorted(n for n in turns if number < n <= story.known):
+            last = next(as_steps(row for row in here if row.known_until > story.known))
+        yield Versions(first, last if causes else first, causes)
+
+
+def versions_of(story: Story, number: int) -> Versions:
+    position = story.position(number)
+    return next(versions(story, story.versions(position, position)))
+
+
+class Edits:
+    """Describes corrections for one reader, and remembers them."""
+
+    def __init__(self, lens: Lens) -> None:
+        self._lens = lens
+        self._known: dict[int, Edit | None] = {}
+
+    def get(self, number: int) -> Edit | None:
+        """None if the reader may not know of it."""
+        if number not in self._known:
+            self._known[number] = self._edit(self._lens.story.log.record(number))
+        return self._known[number]
+
+    def all(self, numbers: Iterable[int]) -> list[Edit]:
+        return [edit for number in sorted(set(numbers)) if (edit := self.get(number))]
+
+    def _edit(self, record: Record) -> Edit | None:
+        event, story, number = record.event(), self._lens.story, record.number
+        named = list(ev.targets(event)) or [number]
+        if isinstance(event, ev.Amend):
+            what = self._amendment(number, event)
+        elif not (named := [n for n in named if self._shown(n)]):
+            what = None
+        elif isinstance(event, ev.Correction):
+            what = f"{'undid' if isinstance(event, ev.Undo) else 'redid'} {event_numbers(named)}"
+        else:
+            side = "before" if record.placed_before else "after"
+            what = f"entered late, {side} #{record.placed_before or record.placed_after}"
+        if what is None:
+            return None
+        return Edit(
+            number,
+            record.kind if isinstance(event, ev.Correction) else "insert",
+            what,
+            named,
+            record.author,
+            record.recorded,
+            None
+            if self._lens.screen.guards(number) or not isinstance(event, ev.Correction)
+            else event.reason,
+            number in story.corrections([number]).undone,
+        )
+
+    def _shown(self, number: int) -> bool:
+        if not self._lens.screen.guards(number):
+            return True
+        if self._lens.story.log.record(number).kind in ev.CORRECTIONS:
+            return self.get(number) is not None
+        return self._lens.screen.see(self._lens.story.step(number)) is not None
+
+    def _amendment(self, number: int, event: ev.Amend) -> str | None:
+        log, see = self._lens.story.log, self._lens.screen.see
+        old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
+        if new is None:
+            return None
+        moved = [
+            f"{flag(field).lstrip('-')} {was} → {now}"
+            for field in event.fields
+            if old
+            and field != "rolled_by_ledger"
+            and (was := self._value(old, field)) != (now := self._value(new, field))
+        ]
+        return f"amended #{event.event}" + (f" ({', '.join(moved)})" if moved else "")
+
+    def _value(self, seen: Seen, field: str) -> str:
+        value: Any = seen.fields.get(field)
+        if field == "played":
+            return times.local(seen.played)
+        if value is None:
+            return "someone" if field == "by" and seen.by_someone else "none"
+        if field in ("character", "by"):
+            return self._lens.name_of(value, seen.position)
+        if isinstance(value, list | tuple):
+            return ",".join(map(str, value))
+        return "yes" if value is True else str(value)

@@ -1,0 +1,62 @@
+"""What a suspicious player should look at."""
+
+from collections.abc import Iterator
+
+from ledger.history.positions import is_inserted
+from ledger.history.steps import COUNTS
+from ledger.reports.edits import Edit
+from ledger.reports.screen import Seen
+from ledger.store.periods import Clock
+
+FLAGS = {
+    "late": "entered late",
+    "amended": "amended",
+    "undone": "undone",
+    "stranded": "stranded",
+    "restored": "undone, then brought back",
+    "changed": "came out differently after a correction",
+    "overruled": "overruled by the GM",
+    "rule-change": "house rule changed in mid-fight",
+    "repeated": "the same as the hit before it",
+    "drive-outside-combat": "Drive spent outside a combat",
+    "drive-while-dying": "Drive spent while Dying",
+    "roll-while-unconscious": "rolled while unconscious",
+    "roll-while-dying": "rolled while Dying",
+}
+
+
+def flags(
+    seen: Seen, previous: Seen | None, clock: Clock, edits: list[Edit], changed: bool
+) -> Iterator[str]:
+    """`previous` is the last event that counts before this one, notes aside."""
+    own = {edit.kind for edit in edits if seen.number in edit.events}
+    if is_inserted(seen.position):
+        yield "late"
+    if "amend" in own:
+        yield "amended"
+    if seen.status != COUNTS:
+        yield seen.status
+        return
+    if "undo" in own:
+        yield "restored"
+    if changed and "amend" not in own:
+        yield "changed"
+    if seen.kind == "overrule":
+        yield "overruled"
+    if seen.kind == "rule" and clock.combat:
+        yield "rule-change"
+    if seen.kind == "hit" and previous and previous.kind == "hit":
+        if {**seen.fields, "note": None} == {**previous.fields, "note": None}:
+            yield "repeated"
+    before = seen.moves[0][0] if seen.subject and seen.moves else None
+    if before and seen.kind == "drive" and seen.effects:
+        recovery = not seen.fields.keys() & {"gain", "purpose"}
+        if recovery and not clock.combat:
+            yield "drive-outside-combat"
+        if "gain" not in seen.fields and before.health == "dying":
+            yield "drive-while-dying"
+    if before and seen.kind == "roll":
+        if not before.conscious:
+            yield "roll-while-unconscious"
+        if before.health == "dying":
+            yield "roll-while-dying"

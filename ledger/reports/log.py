@@ -1,0 +1,199 @@
+"""The story, or the log itself, as lines that filters narrow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import msgspec
+
+from ledger import events as ev
+from ledger.campaign.recording import keyword
+from ledger.errors import Refused, quoted, suggest
+from ledger.history import names, positions
+from ledger.history.chain import Record
+from ledger.history.steps import UNDONE
+from ledger.reports import effects, periods
+from ledger.reports.edits import Edits, Versions, versions, versions_of
+from ledger.reports.lens import Lens, View
+from ledger.reports.lines import Line, line, lines
+from ledger.reports.screen import Seen
+from ledger.rules import limits
+from ledger.rules.state import SEVERITIES
+from ledger.store.log import chunks
+from ledger.store.viewpoint import place, start_of
+
+SCREENFUL = 20
+_KIND_ALIASES = {
+    "session": ("session-start", "session-end"),
+    "combat": ("combat-start", "combat-end"),
+    "rules": ("rule",),
+    "correction": tuple(ev.CORRECTIONS),
+}
+
+
+@dataclass
+class Filters:
+    who: Sequence[str] = ()
+    by: str | None = None
+    kinds: Sequence[str] = ()
+    session: str | None = None
+    combat: str | None = None
+    start: str | None = None
+    end: str | None = None
+    severity: str | None = None
+    location: str | None = None
+    text: str | None = None
+    became: str | None = None
+
+
+class Recorded(Line, kw_only=True):
+    """An event as it was first recorded, with its status now."""
+
+    author: str
+    recorded: str
+    amended: bool = False
+    before: int | None = None
+    after_event: int | None = None
+
+
+class Listed(msgspec.Struct):
+    view: View
+    recorded: bool
+    events: list[Line]
+    earlier: bool
+    """Whether earlier matches were left out for room."""
+
+
+def _choice(what: str, typed: str, choices: Sequence[str]) -> str:
+    if (word := keyword(typed) or "") not in choices:
+        raise Refused(f"{quoted(typed)} is not {what}", suggest(word, choices))
+    return word
+
+
+class _Sieve:
+    def __init__(self, lens: Lens, f: Filters) -> None:
+        self.lens = lens
+        self.low, self.high, _ = periods.scope(lens, f.session, f.combat)
+        if f.start is not None:
+            self.low = max(self.low, start_of(lens.story, f.start))
+        if f.end is not None:
+            self.high = min(self.high, place(lens.story, f.end))
+        # In last month's combat, a name means whoever had it then.
+        then = lens.moved(self.high) if self.high < lens.at else lens
+        self.ids = then.named(f.who) if f.who else None
+        self.by = None if f.by is None else then.cast.one(f.by)
+        typed = [part for kind in f.kinds for part in kind.split(",")]
+        chosen = [_choice("a kind of event", kind, [*ev.KINDS, *_KIND_ALIASES]) for kind in typed]
+        self.kinds = [kind for word in chosen for kind in _KIND_ALIASES.get(word, [word])] or None
+        self.severity = None
+        if f.severity is not None:
+            levels = [*SEVERITIES, *map(str, range(6))]
+            self.severity = levels.index(_choice("a severity", f.severity, levels))
+            self.severity -= len(SEVERITIES) if f.severity.strip().isdecimal() else 0
+        self.became = f.became and _choice("something to become", f.became, effects.BECAME)
+        self.location = f.location and names.fold(f.location)
+        self.text = f.text and names.fold(f.text)
+
+    def passes(self, seen: Seen) -> bool:
+        """Every filter but those of kind and text, which a correction answers for itself."""
+        moves = [move for move in seen.moves if not self.ids or move[1].id in self.ids]
+        return (
+            self.low <= seen.position <= self.high
+            and (not self.ids or seen.subject in self.ids or bool(moves))
+            and (self.by is None or seen.fields.get("by") == self.by)
+            and (not self.location or self.location in names.fold(seen.fields.get("location", "")))
+            and (not self.became or any(self.became in effects.became(*move) for move in moves))
+            and (self.severity is None or self._severity(seen) >= self.severity)
+        )
+
+    def _severity(self, seen: Seen) -> int:
+        if seen.kind != "hit" or not seen.effects:
+            return -1
+        hit = seen.effects[0]
+        return max([hit.severity, *(wound.level for wound in hit.wounds)])
+
+    def says(self, told: Line) -> bool:
+        return not self.text or self.text in names.fold(f"{told.text} {told.note or ''}")
+
+
+def log(lens: Lens, filters: Filters, limit: int | None, *, recorded: bool = False) -> Listed:
+    """The latest `limit` matches, or with None all of them, oldest first."""
+    if limit is not None:
+        limits.between(1, limits.MOST_EVENTS)("The limit", limit)
+    sieve, room = _Sieve(lens, filters), limit and limit + 1
+    if recorded:
+        found: list[Line] = list(islice(_recorded(lens, sieve), room))
+        return Listed(lens.view, True, found[:limit][::-1], len(found) == room)
+    seen = list(islice(_story(lens, sieve), room))
+    return Listed(lens.view, False, lines(lens, seen[:limit][::-1]), len(seen) == room)
+
+
+def whole_story(lens: Lens) -> Iterator[Line]:
+    """Every line in story order, in memory that doesn't grow with the campaign."""
+    steps = (s for s in lens.story.steps(positions.START, lens.at) if s.status != UNDONE)
+    for chunk in chunks(lens.seen(steps), 5_000):
+        yield from lines(lens, chunk)
+
+
+def _story(lens: Lens, sieve: _Sieve) -> Iterator[Seen]:
+    if barred := ev.CORRECTIONS.intersection(sieve.kinds or ()):
+        raise Refused(f"The story has no `{min(barred)}` events", "Add --recorded to see the log.")
+    steps = lens.story.steps(
+        sieve.low, sieve.high, characters=sieve.ids, kinds=sieve.kinds, backward=True
+    )
+    for seen in lens.seen(step for step in steps if step.status != UNDONE):
+        if sieve.passes(seen) and (not sieve.text or sieve.says(line(lens, seen))):
+            yield seen
+
+
+def _recorded(lens: Lens, sieve: _Sieve) -> Iterator[Recorded]:
+    story, edits = lens.story, Edits(lens)
+    for chunk in chunks(story.log.backward(story.known), 64):
+        ends = (positions.appended(record.number) for record in (chunk[-1], chunk[0]))
+        told = {one.last.number: one for one in versions(story, story.versions(*ends))}
+        for record in chunk:
+            if sieve.kinds and record.kind not in sieve.kinds:
+                continue
+            if record.kind in ev.CORRECTIONS:
+                found = _correction(lens, sieve, edits, record)
+            else:
+                own = told.get(record.number) or versions_of(story, record.number)
+                found = _as_recorded(lens, sieve, own, record)
+            if found and sieve.says(found):
+                yield found
+
+
+def _as_recorded(lens: Lens, sieve: _Sieve, told: Versions, record: Record) -> Recorded | None:
+    seen, now = lens.screen.see(told.first), lens.screen.see(told.last)
+    if not (seen and now and sieve.passes(seen)):
+        return None
+    return Recorded(
+        **msgspec.structs.asdict(line(lens, seen)) | {"status": now.status},
+        author=record.author,
+        recorded=record.recorded,
+        amended=(seen.fields, seen.played) != (now.fields, now.played),
+        before=record.placed_before,
+        after_event=record.placed_after,
+    )
+
+
+def _correction(lens: Lens, sieve: _Sieve, edits: Edits, record: Record) -> Recorded | None:
+    if (edit := edits.get(record.number)) is None:
+        return None
+    named = (lens.story.log.record(number) for number in edit.events)
+    told = (versions_of(lens.story, (*ev.targets(r.event()), r.number)[0]) for r in named)
+    if not any(map(sieve.passes, lens.seen(s for one in told for s in (one.first, one.last)))):
+        return None
+    what = f"{edit.author} {edit.what}"
+    return Recorded(
+        number=record.number,
+        kind=record.kind,
+        text=f"{what}: “{edit.reason}”" if edit.reason else f"{what}.",
+        what=what,
+        effect="",
+        status=UNDONE if edit.undone else "counts",
+        fields={"events": edit.events, "reason": edit.reason},
+        played=record.played,
+        author=record.author,
+        recorded=record.recorded,
+    )
