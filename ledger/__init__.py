@@ -28,7 +28,7 @@ _HOMES = ("errors", "rules.character", "rules.rolls", "campaign.api")
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that `ledger --help` doesn't wait for SQLAlchemy.
+    # Loaded on first use, so that the command line decides what is imported, and when.
     for home in _HOMES if name in __all__ else ():
         if found := getattr(import_module(f"ledger.{home}"), name, None):
             return found

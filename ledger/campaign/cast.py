@@ -28,9 +28,10 @@ class Cast:
         *,
         table: Names | None = None,
         shown: Callable[[int], bool] = lambda id: True,
+        way_in: str = "`status --all` lists everyone, and `add NAME` brings in someone new.",
     ) -> None:
         """`table` spares a query. Whoever is not `shown` is treated as never having existed."""
-        self._story, self._shown = story, shown
+        self._story, self._shown, self._way_in = story, shown, way_in
         self._places = [at] if at >= story.end else [at, story.end]
         if table is not None:
             self.table = table
@@ -119,7 +120,7 @@ class Cast:
                 f"{listed(list(here.values()))}: already on the table",
                 "`status --all` shows the retired.",
             )
-        hint = "`status --all` lists everyone, and `add NAME` brings in someone new."
+        hint = self._way_in
         for circle in self._circles(retired):
             spellings = {
                 spelling: name

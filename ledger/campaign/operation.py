@@ -98,7 +98,7 @@ class Operation:
             event = replace(event, note=self._note)
         limits.check(event, self.log.opening_rules)
         if isinstance(event, ev.Add | ev.Rename | ev.Return):
-            self._check_name(event)
+            self.check_name(event)
         number = self.projector.known + 1
         keyed = self._key if number == self.first else None
         record = Record(
@@ -138,7 +138,7 @@ class Operation:
             was = before or (effect.before and replace(effect.before, wounds=after.wounds))
             self.moves[id] = (self.moves[id][0] if id in self.moves else was, after)
 
-    def _check_name(self, event: ev.Add | ev.Rename | ev.Return) -> None:
+    def check_name(self, event: ev.Add | ev.Rename | ev.Return) -> None:
         own = 0 if isinstance(event, ev.Add) else event.character
         if isinstance(event, ev.Return):
             name = roster.Namer(self.projector.story())(own, self.at)

@@ -1,9 +1,11 @@
 """Users' own SQL, on a connection where the database itself refuses to write."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Iterable
 from contextlib import closing
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sqlalchemy.exc import DBAPIError
@@ -104,8 +106,9 @@ def _answer(description: Any, rows: Iterable[Any]) -> Answer:
 
 
 def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, int | float | str):
+    if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, bytes):
         return value.hex()
-    return float(value) if hasattr(value, "as_integer_ratio") else str(value)
+    is_number = isinstance(value, float | Decimal) and math.isfinite(value)
+    return float(value) if is_number else str(value)

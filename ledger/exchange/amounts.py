@@ -1,0 +1,65 @@
+"""Numbers as spreadsheets write them, and amounts that name their target: `18 to Creature 1`."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ledger.errors import Refused, quoted
+from ledger.rules.state import WOUND_TYPES
+
+_WHOLE = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
+_GROUPED = re.compile(r"\d{1,3}([ \xa0\u202f'’.,])\d{3}")
+# Any other word might mean healing, or "each", so it isn't guessed at.
+_SORTS = (
+    *WOUND_TYPES,
+    *("acid", "bludgeoning", "cold", "crushing", "electric", "fire", "force", "ice", "lightning"),
+    *("magic", "magical", "necrotic", "poison", "psychic", "radiant", "slashing", "thunder"),
+)
+_ASIDE = r"(?:\(([^()]*)\) ?)?"
+_BLOW = re.compile(
+    rf"(\d+) ?{_ASIDE}(?:({'|'.join(_SORTS)}) )?(?:(?:damage|dmg) )?{_ASIDE}(?<=[ )])to (.+)",
+    re.IGNORECASE,
+)
+_NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re.IGNORECASE)
+_NOT_ONE_NAME = re.compile(
+    r"[,;&+/?()=]|\b(?:to|and|or|each|all|both|everyone|(?:him|her|it|them)?sel(?:f|ves))\b| x ?\d",
+    re.IGNORECASE,
+)
+
+
+class Blow(NamedTuple):
+    amount: int | None
+    target: str | None = None
+    type: str | None = None
+    aside: str | None = None
+    """What the cell said that no field holds."""
+
+
+def number(column: str, text: str) -> int:
+    text = text.lstrip("'").replace("−", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        if grouped[1] not in ".,":
+            return int(text.replace(grouped[1], ""))
+        raise Refused(
+            f"the {column} {quoted(text)} could be thousands or a fraction",
+            "Write it in digits alone.",
+        )
+    if found := _WHOLE.fullmatch(text):
+        return int(found[1])
+    raise Refused(f"the {column} {quoted(text)} is not a whole number", "Write one such as 9.")
+
+
+def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
+    """`is_name` vouches for a known name that would otherwise look like several."""
+    if len(text) > 1_000 or not any(letter.isalpha() for letter in text):
+        return [Blow(number("amount", text))]
+    found = []
+    for part in _NEXT_BLOW.split(re.sub(r"[^\S\n]+", " ", text)):
+        blow = _BLOW.fullmatch(part.strip(" \n,;"))
+        if not blow or (_NOT_ONE_NAME.search(blow[5]) and not is_name(blow[5])):
+            raise Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
+        sort = blow[3] and blow[3].lower()
+        wound = sort if sort in WOUND_TYPES else None
+        aside = ", ".join(filter(None, (blow[2], None if wound else blow[3], blow[4])))
+        found.append(Blow(number("amount", blow[1]), blow[5], wound, aside or None))
+    return found

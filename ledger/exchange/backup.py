@@ -1,0 +1,20 @@
+"""A consistent copy of every campaign, as a SQLite file."""
+
+from contextlib import closing
+from pathlib import Path
+
+from ledger.history.chain import checked
+from ledger.store import catalog
+from ledger.store.database import Database
+from ledger.store.rebuild import Progress, tracked
+from ledger.store.restore import restore
+
+
+def backup(db: Database, path: Path, progress: Progress | None = None) -> None:
+    if not db.postgres:
+        return db.copy_to(path)
+    with closing(catalog.connect(path, create=True)) as copy:
+        for log in catalog.logs(db):
+            length = log.length()
+            restore(copy, tracked(checked(log.onward(1, length)), length, progress))
+    return None

@@ -1,0 +1,165 @@
+"""What a spreadsheet's row says happened, before anyone in it is looked up."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any, NamedTuple
+
+from ledger import events as ev
+from ledger.campaign.recording import keyword, tidy
+from ledger.errors import Refused, quoted, suggest
+from ledger.exchange import amounts, dates
+from ledger.exchange.columns import Row
+from ledger.history import names
+from ledger.rules.games import Game
+
+MARKS = ("session", "combat", "round")
+SHEET = ("endurance", "max_resistance", "protection", "drive")
+_NUMBERS = (*SHEET, "level", "bleed")
+_ACTIONS = {
+    **{
+        kind: kind
+        for kind in (
+            *("add", "hit", "rest", "drive", "bandage", "heal", "fatigue", "set", "die"),
+            *("retire", "return", "note", "round", "bleed"),
+            *("combat-start", "combat-end", "session-start", "session-end"),
+        )
+    },
+    **{"damage": "hit", "wound": "hit", "death": "die", "died": "die", "tempo": "round"},
+}
+_BLANKS = {"-", "–", "—", "--", "n/a", "null"}
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
+
+
+class Deed(NamedTuple):
+    kind: str
+    who: str | None
+    by: str | None
+    fields: dict[str, Any]
+
+
+class Entry(NamedTuple):
+    line: int
+    deeds: list[Deed]
+    sheet: dict[str, int]
+    """Given beside some other deed, it introduces a character who is new."""
+    marks: dict[str, str]
+    played: date | None
+
+    def identity(self) -> str:
+        """Equal for two spellings of one row."""
+        deeds = [
+            (d.kind, names.key(d.who or ""), names.key(d.by or ""), sorted(d.fields.items()))
+            for d in self.deeds
+        ]
+        marks = [mark_key(self.marks.get(mark, "")) for mark in MARKS]
+        return " ".join(repr((deeds, sorted(self.sheet.items()), marks, str(self.played))).split())
+
+
+def mark_key(text: str) -> str:
+    try:
+        return str(amounts.number("", text))
+    except Refused:
+        return names.key(text[:200]) or text
+
+
+def is_total(row: Row, is_name: Callable[[str], bool]) -> bool:
+    """A line that sums up the others, which would otherwise read as one great hit."""
+    label = next(iter(row.cells.values()), "")[:20]
+    return names.key(label) in _TOTALS and not is_name(label)
+
+
+def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool]) -> Entry:
+    if row.problem:
+        raise Refused(row.problem, "Mend the line.")
+    cells: dict[str, Any] = {
+        column.replace("-", "_"): text
+        for column, text in row.cells.items()
+        if column == "note" or text.lower() not in _BLANKS
+    }
+    played = dates.parse(cells.pop("date"), day_first) if "date" in cells else None
+    marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
+    for column in cells.keys() & _NUMBERS:
+        cells[column] = amounts.number(column, cells[column])
+    who, by = (
+        tidy(cells.pop(column)) if column in cells else None for column in ("character", "by")
+    )
+    kind = _kind(cells, who or by, game)
+    sheet = {}
+    if kind not in ("add", "set"):
+        sheet = {column: cells.pop(column) for column in SHEET if column in cells}
+    if kind is None:
+        deeds = []
+    elif kind == "hit":
+        deeds = _hits(cells, who, by, game, is_name)
+    else:
+        deeds = [Deed(kind, who, by, _fields(kind, cells))]
+    for deed in deeds:
+        _check(deed)
+    return Entry(row.line, deeds, sheet, marks, played)
+
+
+def _kind(cells: dict[str, Any], someone: str | None, game: Game) -> str | None:
+    if (action := cells.pop("action", None)) is not None:
+        if (word := keyword(action[:100]) or "") not in _ACTIONS:
+            raise Refused(f"there is no action {quoted(action)}", suggest(word, _ACTIONS))
+        return _ACTIONS[word]
+    if cells.keys() & {"amount", "level"}:
+        return "hit"
+    if cells.keys() & SHEET or (someone and not game.blacksad and cells.keys() <= {"note"}):
+        return "add"
+    if someone or cells.keys() - {"note"}:
+        raise Refused("it has no amount, sheet or action", "Fill one in.")
+    return "note" if cells else None
+
+
+def _hits(
+    cells: dict[str, Any],
+    who: str | None,
+    by: str | None,
+    game: Game,
+    is_name: Callable[[str], bool],
+) -> list[Deed]:
+    amount, deeds = cells.pop("amount", None), []
+    if amount is None and "level" not in cells:
+        raise Refused("the hit has no amount", "Fill it in.")
+    for blow in [amounts.Blow(None)] if amount is None else amounts.blows(amount, is_name):
+        if blow.target and who and names.key(who) != names.key(blow.target):
+            raise Refused(
+                f"the character is {quoted(who)}, but the amount names {quoted(blow.target)}",
+                'If that column is the attacker, add --map "Character=by".',
+            )
+        damage, level = game.hit_fields(blow.amount, cells.get("level"))
+        fields = cells | {
+            "damage": damage,
+            "level": level,
+            "type": keyword(cells.get("type")) or blow.type,
+            "note": "; ".join(filter(None, (cells.get("note"), blow.aside))) or None,
+        }
+        given = {field: value for field, value in fields.items() if value is not None}
+        deeds.append(Deed("hit", blow.target or who, by, given))
+    return deeds
+
+
+def _fields(kind: str, cells: dict[str, Any]) -> dict[str, Any]:
+    if "amount" in cells:
+        amount = amounts.number("amount", cells.pop("amount"))
+        if kind == "fatigue" and "level" not in cells:
+            cells["level"] = amount
+        elif amount and (kind, amount) != ("drive", 1):
+            cells["amount"] = amount
+    if kind == "note" and "note" in cells:
+        cells["text"] = cells.pop("note")
+    return cells
+
+
+def _check(deed: Deed) -> None:
+    cls = ev.KINDS[deed.kind]
+    given = {*deed.fields, *(["by"] if deed.by else [])}
+    if deed.who:
+        given.add("name" if cls is ev.Add else "character")
+    if spare := given - set(cls.__struct_fields__):
+        raise Refused(f"`{deed.kind}` takes no {min(spare)}", "Empty that cell.")
+    needed = cls.__struct_fields__[: len(cls.__struct_fields__) - len(cls.__struct_defaults__)]
+    if missing := set(needed) - given:
+        column = {"name": "character", "text": "note"}.get(min(missing), min(missing))
+        raise Refused(f"`{deed.kind}` needs a {column}", "Fill it in.")

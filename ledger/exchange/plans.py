@@ -1,0 +1,153 @@
+"""The events that one row needs, tried out first so that a row goes in whole or not at all."""
+
+from typing import Any
+
+from ledger import events as ev
+from ledger.campaign.cast import Cast
+from ledger.campaign.operation import Operation
+from ledger.errors import Refused, quoted
+from ledger.exchange.deeds import MARKS, Deed, Entry, mark_key
+from ledger.history import names
+from ledger.history.positions import LAST, START
+from ledger.history.table import Table
+from ledger.rules import blacksad, limits
+from ledger.rules.refusals import Forbidden, refusal
+
+
+class Plan:
+    def __init__(self, op: Operation) -> None:
+        self.events: list[ev.StoryEvent] = []
+        self.added: list[str] = []
+        self.newcomers: dict[str, int] = {}
+        self.table = Table(op.projector.table.rules, {})
+        self._op = op
+
+    def then(self, event: ev.StoryEvent) -> int:
+        """Returns the number that the event will have."""
+        number = self._op.projector.known + len(self.events) + 1
+        limits.check(event, self.table.rules)
+        if isinstance(event, ev.Add | ev.Return):
+            self._op.check_name(event)
+        try:
+            self.table.play(number, event)
+        except Forbidden as forbidden:
+            name = self.table.states[ev.subject(number, event)].name
+            raise refusal(forbidden.cause, name) from None
+        self.events.append(event)
+        return number
+
+
+class Planner:
+    def __init__(
+        self, op: Operation, entries: list[Entry], endurance: int | None, add_missing: bool
+    ) -> None:
+        if endurance is not None or add_missing:
+            limits.check(
+                ev.Add("Everyone whom the file doesn't add", endurance), op.log.opening_rules
+            )
+        self._op, self._endurance = op, endurance
+        self._add_missing = add_missing or endurance is not None
+        self._introduced = {
+            names.key(deed.who or "") for e in entries for deed in e.deeds if deed.kind == "add"
+        }
+        self._marks: dict[str, str] = {}
+        self._cast: Cast | None = None
+        self._misses: dict[str, Refused] = {}
+        self._sessions = op.projector.story().count(ev.SessionStart.kind, START, LAST)
+
+    def _moved(self, entry: Entry) -> list[str]:
+        given = entry.marks
+        return [m for m in MARKS if m in given and mark_key(given[m]) != self._marks.get(m)]
+
+    def pass_marks(self, entry: Entry) -> None:
+        """An empty cell carries on from the row above."""
+        if "combat" in self._moved(entry):
+            self._marks.pop("round", None)
+        self._marks.update((mark, mark_key(text)) for mark, text in entry.marks.items())
+
+    def plan(self, entry: Entry, *, marks: bool) -> Plan:
+        plan = Plan(self._op)
+        for deed in entry.deeds:
+            for id in self._op.projector.named(deed.who or ""):
+                plan.table.put(id, self._op.projector.state(id))
+        for event in self._markers(entry) if marks else ():
+            plan.then(event)
+        for deed in entry.deeds:
+            plan.then(self._event(plan, deed, entry.sheet))
+        kinds = [event.kind for event in plan.events]
+        self._sessions += kinds.count(ev.SessionStart.kind)
+        if {"add", "retire", "return"}.intersection(kinds):
+            self._cast, self._misses = None, {}
+        return plan
+
+    def _markers(self, entry: Entry) -> list[ev.StoryEvent]:
+        moved, given = self._moved(entry), entry.marks
+        found: list[ev.StoryEvent] = []
+        if "session" in moved:
+            counted = mark_key(given["session"]) == str(self._sessions + 1)
+            found.append(ev.SessionStart(None if counted else given["session"]))
+        if "combat" in moved:
+            numbered = mark_key(given["combat"]).isdecimal()
+            found.append(ev.CombatStart(None if numbered else given["combat"]))
+        elif "round" in moved and (
+            "round" in self._marks or mark_key(given["round"]) not in ("0", "1")
+        ):
+            found.append(ev.Round())
+        said = {deed.kind for deed in entry.deeds}
+        return [event for event in found if event.kind not in said]
+
+    def _event(self, plan: Plan, deed: Deed, sheet: dict[str, int]) -> ev.StoryEvent:
+        fields: dict[str, Any] = dict(deed.fields)
+        if deed.by:
+            fields["by"] = self._id(plan, deed.by, {})
+        if deed.kind == "add":
+            fields = {"name": deed.who, "endurance": self._endurance, **fields}
+        elif deed.kind == "return":
+            fields["character"] = self._known(plan, deed.who or "", retired=True)
+        elif deed.who:
+            fields["character"] = self._id(plan, deed.who, sheet)
+        event = ev.KINDS[deed.kind](**fields)
+        assert isinstance(event, ev.StoryEvent)
+        return event
+
+    def _id(self, plan: Plan, name: str, sheet: dict[str, int]) -> int:
+        key = names.key(name)
+        if key in plan.newcomers:
+            return plan.newcomers[key]
+        here = self._op.projector.named(name)
+        if not here and not name.startswith("@") and key not in self._introduced:
+            if self._add_missing or "endurance" in sheet:
+                given: dict[str, Any] = {"endurance": self._endurance, **sheet}
+                plan.newcomers[key] = plan.then(ev.Add(name, **given))
+                plan.added.append(name)
+                return plan.newcomers[key]
+        id = next(iter(here)) if len(here) == 1 else self._known(plan, name)
+        if sheet and (state := plan.table.states.get(id)):
+            theirs = {
+                "endurance": state.endurance,
+                "max_resistance": blacksad.maximum(state),
+                "protection": state.protection,
+                "drive": state.drive_pool,
+            }
+            for column in (column for column in sheet if sheet[column] != theirs[column]):
+                raise Refused(
+                    f"the {column} {sheet[column]} is not the one on {quoted(name)}'s sheet",
+                    f'Change it in a `set` row, or pass --map "{column}=ignore".',
+                )
+        return id
+
+    def _known(self, plan: Plan, name: str, *, retired: bool = False) -> int:
+        if name in self._misses and not retired:
+            raise self._misses[name].with_traceback(None)
+        if self._cast is None:
+            way = "--endurance N" if self._op.game.blacksad else "--add-missing"
+            hint = f"Add them on an earlier row, or add everyone missing with {way}."
+            self._cast = Cast(self._op.projector.story(), LAST, way_in=hint)
+        try:
+            id = self._cast.one(name, retired=retired, whole=True)
+        except Refused as error:
+            self._misses[name] = error
+            raise
+        if id not in plan.table.states:
+            plan.table.put(id, self._op.projector.state(id))
+        return id

@@ -1,0 +1,147 @@
+"""A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from ledger.campaign.api import Campaign
+from ledger.campaign.operation import Operation
+from ledger.campaign.outcome import Outcome
+from ledger.campaign.recorder import fingerprint
+from ledger.errors import Refused, UsageError, quoted, suggest
+from ledger.exchange import columns, dates, deeds, repeats
+from ledger.exchange.plans import Planner
+from ledger.history import names, times
+from ledger.rules import limits
+from ledger.store.rebuild import Progress, tracked
+from ledger.text import counted
+
+
+@dataclass
+class Choices:
+    map: Sequence[str] = ()
+    sheet: str | None = None
+    dates: str | None = None
+    endurance: int | None = None
+    add_missing: bool = False
+    skip_bad: bool = False
+    again: bool = False
+    only_new: bool = False
+
+
+class BadRow(msgspec.Struct):
+    line: int
+    error: str
+    hint: str
+
+
+class Imported(msgspec.Struct):
+    ignored_columns: list[str]
+    sheet: str | None
+    ignored_sheets: list[str]
+    rows: int = 0
+    """How many were recorded."""
+    already_imported: int = 0
+    totals: list[int] = []
+    """Lines left out because they only sum up the others."""
+    bad_rows: list[BadRow] = []
+    kinds: dict[str, int] = {}
+    added: list[str] = []
+    """Characters that the file never introduces."""
+
+
+def import_(
+    campaign: Campaign,
+    path: Path,
+    choices: Choices,
+    *,
+    key: str | None = None,
+    progress: Progress | None = None,
+) -> tuple[Outcome, Imported]:
+    if choices.dates not in (None, *dates.ORDERS):
+        raise UsageError(f"--dates can't be {quoted(choices.dates)}", suggest("", dates.ORDERS))
+    if choices.again and choices.only_new:
+        raise limits.not_together("--again", "--only-new")
+    table = columns.read(path, choices.map, choices.sheet)
+    report = Imported(table.ignored, table.sheet, table.other_sheets)
+    request = key and fingerprint("import", {"rows": table.rows, **asdict(choices)})
+
+    def record(op: Operation) -> None:
+        _record(op, _entries(op, table, choices, report), choices, report, progress)
+        report.bad_rows.sort(key=lambda row: row.line)
+        if report.bad_rows and not choices.skip_bad:
+            lines = "".join(
+                f"\n  line {row.line}: {row.error}. {row.hint}" for row in report.bad_rows
+            )
+            raise Refused(
+                f"{counted(len(report.bad_rows), 'row')} of {path} can't be imported:{lines}",
+                "Nothing was recorded. Mend those lines, or take the rest with --skip-bad.",
+                bad_rows=report.bad_rows,
+                ignored_columns=report.ignored_columns,
+            )
+
+    return campaign._perform(record, {"key": key}, request), report
+
+
+def _entries(
+    op: Operation, table: columns.Table, choices: Choices, report: Imported
+) -> list[deeds.Entry]:
+    dated = ((row.line, row.cells["date"]) for row in table.rows if "date" in row.cells)
+    day_first = dates.day_first(dated, choices.dates)
+    introduced = {
+        names.key(row.cells.get("character", "")[:200])
+        for row in table.rows
+        if "amount" not in row.cells
+    }
+
+    def is_name(text: str) -> bool:
+        return bool(op.projector.named(text)) or names.key(text) in introduced
+
+    found = []
+    for row in table.rows:
+        try:
+            if deeds.is_total(row, is_name):
+                report.totals.append(row.line)
+            else:
+                found.append(deeds.entry(row, op.game, day_first, is_name))
+        except Refused as error:
+            report.bad_rows.append(BadRow(row.line, error.message, error.hint))
+    return found
+
+
+def _record(
+    op: Operation,
+    entries: list[deeds.Entry],
+    choices: Choices,
+    report: Imported,
+    progress: Progress | None,
+) -> None:
+    keys = repeats.keys(entry.identity() for entry in entries)
+    earlier = repeats.Earlier(None, set())
+    if not choices.again:
+        earlier = repeats.earlier(op.projector.story(), keys, only_new=choices.only_new)
+    last_old = max((n for n, key in enumerate(keys) if key in earlier.keys), default=-1)
+    planner = Planner(op, entries, choices.endurance, choices.add_missing)
+    played: date | None = None
+    for index, entry in enumerate(tracked(entries, len(entries), progress)):
+        played = entry.played or played
+        if keys[index] in earlier.keys:
+            report.already_imported += 1
+            planner.pass_marks(entry)
+            continue
+        try:
+            stamp = played and times.parse(played, date.today())
+            # A mended row among old ones belongs to a session that has been started already.
+            plan = planner.plan(entry, marks=index > last_old)
+        except Refused as error:
+            report.bad_rows.append(BadRow(entry.line, error.message, error.hint))
+            continue
+        for event in plan.events:
+            op.record(event, played=stamp, source=f"{earlier.lineage or op.first}/{keys[index]}")
+            report.kinds[event.kind] = report.kinds.get(event.kind, 0) + 1
+        planner.pass_marks(entry)
+        report.rows += bool(plan.events)
+        report.added += plan.added
