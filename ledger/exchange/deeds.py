@@ -24,7 +24,11 @@ _ACTIONS = {
             *("combat-start", "combat-end", "session-start", "session-end"),
         )
     },
-    **{"damage": "hit", "wound": "hit", "death": "die", "died": "die", "tempo": "round"},
+    "damage": "hit",
+    "wound": "hit",
+    "death": "die",
+    "died": "die",
+    "tempo": "round",
 }
 _BLANKS = {"-", "–", "—", "--", "n/a", "null"}
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}

@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -12,11 +11,9 @@ import msgspec
 from ledger.errors import Refused, StoreError, newer_release
 from ledger.exchange import files
 from ledger.history.chain import Receipt, Record, checked
-from ledger.store import catalog
-from ledger.store.address import Address
 from ledger.store.log import Log, founding
 from ledger.store.rebuild import Progress, tracked
-from ledger.store.restore import restore, scratch
+from ledger.store.restore import destination, restore
 
 FORMAT, VERSION = "campaign-ledger", 1
 _LONGEST_LINE = 20_000_000
@@ -108,9 +105,7 @@ def import_(
     # A whole pass first, so that a damaged file is refused before any database is made.
     founding(next(_whole(path, header)))
     (last,) = deque(_whole(path, header), maxlen=1)
-    target = Address(db).path
-    absent = dry_run and target is not None and not target.exists()
-    with scratch() if absent else closing(catalog.connect(db, create=True)) as database:
+    with destination(db, dry_run=dry_run) as database:
         records = tracked(_whole(path, header), header.events, progress)
         log, added = restore(database, records, keep=not dry_run)
     return Restored(log.name, added, header.events, str(Receipt.of(log.uid, last)))

@@ -1,7 +1,8 @@
 """Bringing in events that were recorded, and hashed, in another database."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from ledger import events as ev
-from ledger.errors import Refused
+from ledger.errors import Refused, StoreError
 from ledger.history import times
 from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended
@@ -100,3 +101,17 @@ def scratch() -> Iterator[Database]:
             yield db
         finally:
             db.close()
+
+
+def destination(
+    target: str | os.PathLike[str], *, dry_run: bool
+) -> AbstractContextManager[Database]:
+    """The database for a new campaign, made if need be. A dry run makes none."""
+    if not dry_run:
+        return closing(catalog.connect(target, create=True))
+    try:
+        return closing(catalog.connect(target))
+    except StoreError as error:
+        if not error.details.get("missing"):
+            raise
+        return scratch()

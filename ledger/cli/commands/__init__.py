@@ -1,0 +1,1 @@
+"""The commands, a module to a task. `ledger.cli.catalogue` lists them."""

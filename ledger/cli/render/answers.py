@@ -1,0 +1,121 @@
+"""What a recording command says back."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from ledger.cli.render.base import dim, say
+from ledger.reports.answer import Answer, by_character
+from ledger.reports.lines import Line
+from ledger.text import capital, counted, event_numbers, listed
+
+if TYPE_CHECKING:
+    from ledger.exchange.spreadsheet import Imported
+
+_ALARMS = ("now Dying", "Unconscious", "unconscious", "bled out", "Dying")
+_MOST_SHOWN = 20
+
+
+def told(line: Line) -> Text:
+    text = say(line.text, "" if line.status == "counts" else "dim")
+    if line.became:
+        text.highlight_words(_ALARMS, "bold red")
+    return text.append_text(dim(f" Note: {line.note}")) if line.note else text
+
+
+def _numbered(number: int | None, text: Text) -> Text:
+    return Text.assemble((f"#{number} ", "bold"), text) if number else text
+
+
+def _own(said: Answer) -> Iterator[Text]:
+    lines = said.lines
+    # Extras who come or go together are one piece of news.
+    crowd = [line for line in lines if line.kind in ("add", "retire")]
+    if len(crowd) > 1:
+        lines = lines[: -len(crowd)]
+    for line in lines:
+        yield _numbered(None if said.dry_run else line.number, told(line))
+    if len(crowd) > 1:
+        names = listed([line.name or "" for line in crowd], 6)
+        alike = crowd[0].text.removeprefix(crowd[0].name or "").replace("s", "", 1)
+        numbers = "" if said.dry_run else f"#{crowd[0].number}–#{crowd[-1].number} "
+        yield Text.assemble((numbers, "bold"), say(names + alike))
+
+
+def ripple(said: Answer) -> Iterator[Text]:
+    for revision in said.revisions:
+        was, now = revision.was, revision.now
+        if now.status == "undone":
+            yield say(f"  #{was.number} is out: {was.text}")
+        elif was.status == "undone":
+            yield say(f"  #{now.number} is back: {now.text}")
+        else:
+            yield dim(f"  #{was.number} was: {was.text}")
+            yield say(f"  #{now.number} now: {now.text}")
+    moved = by_character(said.changes)
+    yield from _standing(moved)
+    if not moved:
+        yield say("Nobody's present state changes.")
+    shown = {revision.now.number for revision in said.revisions}
+    for line in said.knock_on:
+        if line.number in said.revived:
+            yield say(f"#{line.number} counts again: {line.text}", "yellow")
+        elif line.number not in shown:
+            yield say(f"#{line.number} is stranded: {line.what}, but {line.cause}.", "yellow")
+    for verb, numbers in (("stranded", said.stranded), ("revived", said.revived)):
+        if rest := set(numbers) - {line.number for line in said.knock_on}:
+            yield say(f"Also {verb}: {event_numbers(rest)}.", "yellow")
+
+
+def _standing(moved: list[tuple[str, str]]) -> Iterator[Text]:
+    for name, words in moved[:_MOST_SHOWN]:
+        yield Text.assemble(say(f"{name}: ", "bold"), say(f"{words}."))
+    if len(moved) > _MOST_SHOWN:
+        yield say(f"And {len(moved) - _MOST_SHOWN:,} more.")
+
+
+def warnings(said: Answer) -> Iterator[Text]:
+    return (say(f"! {warning}", "bold red") for warning in said.warnings)
+
+
+def _preface(said: Answer) -> Iterator[Text]:
+    if said.dry_run:
+        yield say("Dry run: nothing is stored.", "magenta")
+    if said.repeated:
+        yield say("That key was used before, so nothing new is recorded.", "magenta")
+
+
+def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
+    yield from _preface(said)
+    yield from _own(said)
+    if edit := said.correction:
+        reason = f": “{edit.reason}”" if edit.reason else "."
+        yield _numbered(None if said.dry_run else edit.number, say(capital(edit.what) + reason))
+    if said.retold:
+        yield from ripple(said)
+    yield from warnings(said)
+    if receipt:
+        yield say(f"Receipt, for the players to keep: {receipt}")
+
+
+def imported(said: Answer, report: "Imported") -> Iterator[Text]:
+    yield from _preface(said)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
+    if report.rows:
+        verb = "Would import" if said.dry_run else "Imported"
+        numbers = f" as {event_numbers(said.events)}" if said.events else ""
+        yield say(f"{verb} {counted(report.rows, 'row')}{numbers}: {kinds}.", "bold")
+    elif not said.repeated:
+        yield say("There is nothing new to import.", "bold")
+    facts = {
+        "Imported before": report.already_imported and counted(report.already_imported, "row"),
+        "Added, as the file never introduces them": listed(report.added),
+        "Ignored columns": listed(report.ignored_columns, 50),
+        "Ignored sheets": listed(report.ignored_sheets),
+        "Ignored lines of totals": listed([*map(str, report.totals)]),
+    }
+    yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
+    yield from (say(f"Skipped line {row.line}: {row.error}.", "yellow") for row in report.bad_rows)
+    if said.events and not said.repeated:
+        yield dim("`status` shows the result, and one `undo` takes it all back.")

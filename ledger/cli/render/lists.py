@@ -1,0 +1,105 @@
+"""The log, and the plain tables."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from ledger.cli.render import answers
+from ledger.cli.render.base import dim, filled, heading, say, table
+from ledger.history import times
+from ledger.reports.lens import View
+from ledger.reports.lines import Line
+from ledger.reports.log import Listed, Recorded
+from ledger.reports.periods import Listing, Periods
+from ledger.reports.rulebook import Rulebook
+from ledger.rules.games import GAMES
+from ledger.text import counted
+
+_MOST_ROWS = 2_000
+
+
+def _logged(line: Line) -> Text:
+    text = answers.told(line)
+    if isinstance(line, Recorded):
+        tags = [
+            line.before and f"placed before #{line.before}",
+            line.after_event and f"placed after #{line.after_event}",
+            line.amended and "since amended",
+            line.status != "counts" and line.status,
+        ]
+        if said := ", ".join(tag for tag in tags if isinstance(tag, str)):
+            text.append_text(say(f" [{said}]", "yellow"))
+    return Text.assemble((f"#{line.number} ", "bold"), text)
+
+
+def _sitting(line: Line) -> str:
+    if isinstance(line, Recorded):
+        return f"Recorded {times.local(line.recorded, '%Y-%m-%d')} by {line.author}"
+    return ""
+
+
+def log(found: Listed) -> Iterator[RenderableType]:
+    title = "The log as recorded" if found.recorded else "The story"
+    more = f"the latest {len(found.events)} (--all for more)" if found.earlier else ""
+    yield heading(title, found.view, more)
+    for sitting, lines in groupby(found.events, _sitting):
+        yield from [dim(sitting)] if sitting else ()
+        yield from map(_logged, lines)
+    if not found.events:
+        yield say("No event matches.")
+
+
+def periods(found: Periods, sort: str) -> Iterator[RenderableType]:
+    yield heading(f"{sort.capitalize()}s", found.view)
+    columns = (
+        f">{sort.capitalize()}",
+        "Name",
+        "Played",
+        "Events",
+        ">Rounds" * (sort == "combat"),
+        "",
+    )
+    rows = (
+        (
+            *(one.number, one.name, times.local(one.played)),
+            *(f"#{one.first_event}–#{one.last_event}", one.rounds, "open" * one.open),
+        )
+        for one in found.periods
+    )
+    yield filled(table(*columns), rows) if found.periods else say(f"None yet: `{sort} start`.")
+
+
+def campaigns(found: list[Listing]) -> Iterator[RenderableType]:
+    rows = ((one.name, one.game, one.events, times.local(one.last_recorded)) for one in found)
+    yield filled(table("Campaign", "Game", ">Events", "Last recorded"), rows)
+
+
+def rules(book: Rulebook) -> Iterator[RenderableType]:
+    yield heading(f"The rules of {GAMES[book.game].title}", book.view)
+    fixed = ((one.rule, one.value, one.mark) for one in book.rules if not one.key)
+    yield filled(table("Rule", "Value", "Mark"), fixed)
+    yield ""
+    changeable = (
+        (one.key, say(one.value, "" if one.value == one.default else "bold"), one.mark, one.rule)
+        for one in book.rules
+        if one.key
+    )
+    yield filled(table("House rule", "Value", "Mark", "Meaning"), changeable)
+    yield dim("Change one with `rules set KEY VALUE`.")
+
+
+def rows(
+    view: View, columns: list[str], found: Sequence[Sequence[object]]
+) -> Iterator[RenderableType]:
+    yield heading(counted(len(found), "row"), view)
+    numeric = [
+        any(isinstance(row[n], int | float) for row in found[:50]) for n in range(len(columns))
+    ]
+    titles = (
+        ">" * right + title.lstrip(">") for title, right in zip(columns, numeric, strict=True)
+    )
+    yield filled(table(*titles), found[:_MOST_ROWS])
+    if len(found) > _MOST_ROWS:
+        yield say(f"Those are the first {_MOST_ROWS:,}. --csv and --json give them all.")
