@@ -9,7 +9,7 @@ import msgspec
 from ledger import events as ev
 from ledger.campaign.cast import Cast
 from ledger.campaign.recording import keyword, rolled, tidy
-from ledger.errors import Refused, UsageError, quoted
+from ledger.errors import Refused, UsageError
 from ledger.history import times
 from ledger.history.corrections import amended
 from ledger.history.positions import just_before
@@ -86,7 +86,7 @@ def _field(story: Story, step: Step, option: str) -> str:
         story.game.require(FIELD_BOOKS.get(field), limits.flag(option))
     if field not in _open_fields(story, step):
         raise Refused(
-            f"Event {step.number} is a `{step.event.kind}`, which has no {quoted(limits.flag(option))}",
+            f"Event {step.number} ({step.event.kind}) has no {limits.flag(option[:60])}",
             _usage(story, step),
         )
     return field
@@ -96,7 +96,7 @@ def _number_field(story: Story, step: Step) -> str:
     numbers = {ev.Hit: story.game.hit_number, ev.Fatigue: "level", ev.HouseRule: "value"}
     if type(step.event) not in numbers:
         raise Refused(
-            f"Event {step.number} is a `{step.event.kind}`, which has no number of its own",
+            f"Event {step.number} ({step.event.kind}) has no number of its own",
             _usage(story, step),
         )
     return numbers[type(step.event)]
@@ -131,7 +131,7 @@ def _check(story: Story, step: Step, found: dict[str, Any]) -> None:
     for field in (needed | {"played"}) & found.keys():
         if found[field] is None:
             raise Refused(
-                f"A `{step.event.kind}` can't do without its {limits.flag(field)}",
+                f"Event {step.number} ({step.event.kind}) can't do without its {limits.flag(field)}",
                 f"Give it another value, or `undo {step.number}`.",
             )
     try:

@@ -7,7 +7,7 @@ from functools import cached_property
 from ledger import events as ev
 from ledger.history.steps import Step
 from ledger.rules import rolls
-from ledger.rules.character import Change, changes, character
+from ledger.rules.character import Change, changes, character_if_any
 from ledger.rules.house import Rules
 from ledger.rules.state import DYING, State
 from ledger.text import counted, listed
@@ -39,7 +39,7 @@ class Outcome:
             change
             for id, (before, after) in sorted(self._moves.items())
             for change in changes(
-                before and character(id, before, old), after and character(id, after, new)
+                character_if_any(id, before, old), character_if_any(id, after, new)
             )
         ]
 

@@ -32,7 +32,7 @@ def author_or_login(author: str | None) -> str:
 
 
 def fingerprint(command: str, arguments: dict[str, Any]) -> str:
-    """Arguments left at a default don't count, so that a later release's new ones change nothing."""
+    """Arguments left at a default don't count, so a later release's new ones change nothing."""
     given = {
         name: value
         for name, value in arguments.items()

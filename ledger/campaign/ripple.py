@@ -55,7 +55,9 @@ def ripple(
 
 
 def _peril(state: State | None) -> str | None:
-    return state and ("dead" if state.dead else "Dying" if state.health == DYING else None)
+    if state is None:
+        return None
+    return "dead" if state.dead else "Dying" if state.health == DYING else None
 
 
 def _life_and_death(moves: Moves) -> Iterator[str]:

@@ -40,12 +40,12 @@ rest --all
 # How everyone stands now, and how they stood in mid-fight:
 status
 status --at combat:1:1
-# A week later, Marlo's player finds the dice photo: the first hit was a 6, not a 9.
+# Later it comes out that the first hit was a 6, not a 9.
 amend 8 6 --reason "a 6, read upside down"
-# Nothing was erased. The audit has the fight as played beside the fight as corrected:
+# Nothing was erased. The audit has the fight as played and as corrected:
 audit
 """
-_NEXT = ("why marlo", "status --known-at 24", "stats", "audit --html brawl.html", "play")
+_NEXT = ("why marlo", "status --known-at 22", "stats", "audit --html brawl.html", "play")
 
 
 def _is_untouched_demo(path: Path) -> bool:

@@ -90,8 +90,14 @@ class Run:
     def show(self, shown: Shown, *, error: bool = False) -> None:
         console = Console(stderr=error, markup=False, emoji=False, highlight=False)
         for part in shown:
+            if console.is_terminal:
+                console.print(part)
+                continue
             # A sentence stays on one line in a pipe, where a script may look for it.
-            console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
+            with console.capture() as captured:
+                console.print(part, soft_wrap=isinstance(part, Text))
+            console.file.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+        console.file.flush()
 
     def print_json(self, data: object, **more: object) -> None:
         where = {} if self.line is None else {"line": self.line}

@@ -133,7 +133,7 @@ def _record(
             planner.pass_marks(entry)
             continue
         try:
-            stamp = played and times.parse(played, date.today())
+            stamp = times.parse(played, date.today()) if played else None
             # A mended row among old ones belongs to a session that has been started already.
             plan = planner.plan(entry, marks=index > last_old)
         except Refused as error:

@@ -12,12 +12,13 @@ from ledger.history.steps import COUNTS
 from ledger.reports import periods as spans
 from ledger.reports.edits import Edit, Edits, Versions, versions
 from ledger.reports.effects import roll_in_words
-from ledger.reports.flags import flags
+from ledger.reports.flags import FLAGS, flags
 from ledger.reports.lens import Lens, View
 from ledger.reports.lines import Line, clocks, line
 from ledger.reports.timeline import Series, series
 from ledger.store import periods
 from ledger.store.periods import Clock, Span
+from ledger.text import capital, event_numbers
 
 
 class Entry(msgspec.Struct):
@@ -30,6 +31,17 @@ class Entry(msgspec.Struct):
     edits: list[Edit]
     flags: list[str]
     notes: list[Line]
+
+    @property
+    def warning(self) -> str:
+        """The flags in words."""
+        causes = [edit.number for edit in self.edits if self.line.number not in edit.events]
+        after = event_numbers(causes) or "a correction"
+        said = [
+            f"{FLAGS[flag]} after {after}" if flag == "changed" else FLAGS[flag]
+            for flag in self.flags
+        ]
+        return capital("; ".join([*said, *filter(None, [self.verdict])]))
 
 
 class Section(msgspec.Struct):

@@ -6,7 +6,7 @@ import msgspec
 
 from ledger.campaign.cast import Who
 from ledger.reports.lens import Lens, View
-from ledger.rules.character import Change, Character, changes, character
+from ledger.rules.character import Change, Character, changes, character_if_any
 from ledger.store.viewpoint import Point, place
 
 
@@ -25,8 +25,7 @@ def diff(lens: Lens, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
     ids = lens.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
 
     def sheet(at: str, id: int) -> Character | None:
-        state = story.state(id, at)
-        return state and character(id, state, story.rules(at))
+        return character_if_any(id, story.state(id, at), story.rules(at))
 
     moved = [c for id in sorted(ids) for c in changes(sheet(first.at, id), sheet(last.at, id))]
     return Diff(last.view, first.view.at, last.view.at, moved)

@@ -99,7 +99,10 @@ def effect(seen: Seen) -> str:
     if seen.roll:
         return roll_in_words(seen.roll)
     if not seen.subject:
-        each = [(after.name, in_words(changes(before, after))) for before, after in seen.moves]
+        each = [
+            (after.name, in_words(c for c in changes(before, after) if c.field != "impact"))
+            for before, after in seen.moves
+        ]
         said = [f"{name} {words}" for name, words in each if words]
         return "; ".join([*said[:6], f"and {len(said) - 6:,} more"] if len(said) > 7 else said)
     if not seen.moves:
@@ -109,8 +112,8 @@ def effect(seen: Seen) -> str:
         return "" if after.resistance is None else f"Resistance {after.resistance}"
     if seen.kind == "hit" and seen.effects:
         return _hit(seen, seen.effects[0], before, after)
-    said = {*_SAID, "dead", "conscious"} if seen.kind == "die" else _SAID
-    parts = [in_words(change for change in changes(before, after) if change.field not in said)]
+    known = {*_SAID, "dead", "conscious"} if seen.kind == "die" else _SAID
+    parts = [in_words(change for change in changes(before, after) if change.field not in known)]
     if seen.kind == "heal" and seen.effects:
         parts.append(listed([_wound_change(w.id, None, w) for w in seen.effects[0].wounds], 4))
     if seen.kind == "rest" and seen.effects and after.bleeding:

@@ -14,7 +14,7 @@ FLAGS = {
     "undone": "undone",
     "stranded": "stranded",
     "restored": "undone, then brought back",
-    "changed": "came out differently after a correction",
+    "changed": "came out differently",
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",

@@ -60,6 +60,7 @@ def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 
         effect += f", as {cause}" if cause else ""
     text = f"{what}: {effect}" if effect else what
     hit = seen.effects[0] if seen.kind == "hit" and seen.effects else None
+    sums = working(seen, lens.story.rules(seen.position)) if seen.effects else []
     game = lens.game
     return Line(
         number=seen.number,
@@ -84,7 +85,7 @@ def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 
         wound_level=sum(w.level for w in hit.wounds) if hit and game.bastards else None,
         roll=seen.roll,
         became=[*dict.fromkeys(word for move in seen.moves for word in effects.became(*move))],
-        working=working(seen, lens.story.rules(seen.position)) if seen.effects else [],
+        working=[one for one in sums if seen.subject or one.field != "impact"],
         after=[after for _, after in seen.moves],
     )
 

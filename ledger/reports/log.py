@@ -167,8 +167,10 @@ def _as_recorded(lens: Lens, sieve: _Sieve, told: Versions, record: Record) -> R
     seen, now = lens.screen.see(told.first), lens.screen.see(told.last)
     if not (seen and now and sieve.passes(seen)):
         return None
+    first = line(lens, seen)
+    first.status = now.status
     return Recorded(
-        **msgspec.structs.asdict(line(lens, seen)) | {"status": now.status},
+        **msgspec.structs.asdict(first),
         author=record.author,
         recorded=record.recorded,
         amended=(seen.fields, seen.played) != (now.fields, now.played),

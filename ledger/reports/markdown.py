@@ -7,11 +7,10 @@ from itertools import groupby
 from ledger.history import times
 from ledger.history.steps import COUNTS
 from ledger.reports.audit import Audit, Entry
-from ledger.reports.flags import FLAGS
 from ledger.reports.lines import Line
 from ledger.reports.recap import Recap
 from ledger.reports.standing import standing
-from ledger.text import capital, event_numbers, visible
+from ledger.text import event_numbers, visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~]|<(?! )|&(?=\S)")
 
@@ -27,10 +26,9 @@ def _told(line: Line) -> str:
 
 def _entry(entry: Entry) -> Iterator[str]:
     line, played = entry.line, entry.as_played
-    flags = f" **[{'; '.join(FLAGS[flag] for flag in entry.flags)}]**" if entry.flags else ""
+    flags = f" **{entry.warning}.**" if entry.flags else ""
     yield f"- **#{line.number}** {'As corrected: ' if played else ''}{_told(line)}{flags}"
     below = [f"As played: {played.text}"] if played else []
-    below += [capital(entry.verdict)] if entry.verdict else []
     if line.working:
         below.append("; ".join(f"{w.text} ({w.mark})" for w in line.working))
     if line.character and line.after:

@@ -50,7 +50,7 @@ def _hit(who: str, f: Fields) -> str:
 
 
 def _has_article(f: Fields) -> bool:
-    return f.get("location", "").lower().startswith(("the ", "his ", "her ", "their ", "a "))
+    return str(f.get("location")).lower().startswith(("the ", "his ", "her ", "their ", "a "))
 
 
 def _drive(who: str, f: Fields) -> str:

@@ -6,6 +6,7 @@ What is secret is judged by what is known now, even in a view of the past.
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.campaign.outcome import roll_in
@@ -94,11 +95,15 @@ class Screen:
         id, game = effect.character, self._present.game
         if (standing := self.standing(id)) == HIDDEN:
             return None
-        before = effect.before and effect.was and vitals(id, effect.before, effect.was, game)
+        before = (
+            vitals(id, effect.before, effect.was, game) if effect.before and effect.was else None
+        )
         after = vitals(id, effect.after, effect.now, game)
         if standing == MASKED:
-            before, after = before and _glimpse(before), _glimpse(after)
-        return (before, after) if standing == OPEN or id == subject or before != after else None
+            before, after = _glimpse(before) if before else None, _glimpse(after)
+        # Impact running out is no news: its dice were discarded long before.
+        news = id == subject or not before or replace(before, impact=after.impact) != after
+        return (before, after) if news else None
 
     def _is_secret_note(self, step: Step) -> bool:
         if not isinstance(step.event, ev.Note):

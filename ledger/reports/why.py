@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.campaign.reading import state_of
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.history.positions import START
 from ledger.history.steps import Step
 from ledger.reports.lens import Lens, View
-from ledger.reports.lines import Line, line
+from ledger.reports.lines import line
 from ledger.reports.phrases import health_word
-from ledger.reports.screen import OPEN
-from ledger.reports.working import Working, cap_sum
+from ledger.reports.screen import OPEN, Seen
+from ledger.reports.working import Working, cap_sum, working
 from ledger.rules import bastards, blacksad
 from ledger.rules.book import HOUSE, mark, tn_mark
 from ledger.rules.character import Character, character, reading
@@ -110,11 +111,10 @@ def why(lens: Lens, words: Sequence[str], *, all: bool = False) -> Why:
     return found
 
 
-def _told(lens: Lens, id: int, step: Step, field: str) -> tuple[Line, list[Working]]:
-    told = line(lens, next(lens.seen([step])))
-    prefix = "" if told.character else f"{told.after[0].name}: "
-    mine = (w for w in told.working if w.field == field)
-    return told, [Working(id, field, w.text.removeprefix(prefix), w.mark) for w in mine]
+def _sums(lens: Lens, seen: Seen, field: str) -> list[Working]:
+    name = "" if seen.subject else f"{seen.effects[0].after.name}: "
+    every = working(seen, lens.story.rules(seen.position))
+    return [replace(w, text=w.text.removeprefix(name)) for w in every if w.field == field]
 
 
 def _causes(lens: Lens, id: int, state: State, field: str) -> Iterator[Cause]:
@@ -125,15 +125,12 @@ def _causes(lens: Lens, id: int, state: State, field: str) -> Iterator[Cause]:
         return
     else:
         steps = lens.story.steps(START, lens.at, characters=[id], backward=True)
-    for step in steps:
-        if not step.effects:
-            continue
-        told, sums = _told(lens, id, step, field)
-        before = step.effects[0].before
-        if sums:
-            yield Cause(told.number, told.what, sums)
-        ruled = told.kind == "overrule" and field in told.fields
-        refilled = told.kind == "rest" and field in ("resistance", "impact")
+    for seen in lens.seen(step for step in steps if step.effects):
+        before = seen.effects[0].before
+        if sums := _sums(lens, seen, field):
+            yield Cause(seen.number, line(lens, seen).what, sums)
+        ruled = seen.kind == "overrule" and field in seen.fields
+        refilled = seen.kind == "rest" and field in ("resistance", "impact")
         if field != "base_tn" and (
             ruled or refilled or not before or (sums and _FRESH[field](before))
         ):

@@ -84,6 +84,10 @@ def character(id: int, state: State, rules: Rules) -> Character:
     )
 
 
+def character_if_any(id: int, state: State | None, rules: Rules) -> Character | None:
+    return None if state is None else character(id, state, rules)
+
+
 def _values(id: int, state: State, read: Reading, game: Game) -> dict[str, Any]:
     values: dict[str, Any] = {
         "id": id,

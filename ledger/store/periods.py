@@ -49,8 +49,9 @@ def every(story: Story, sort: str, at: str) -> Iterator[Span]:
 
 
 def latest(story: Story, sort: str, at: str) -> Span | None:
-    start = story.nth(f"{sort}-start", -1, START, at)
-    return start and _span(story, sort, story.count(f"{sort}-start", START, at), start)
+    if (start := story.nth(f"{sort}-start", -1, START, at)) is None:
+        return None
+    return _span(story, sort, story.count(f"{sort}-start", START, at), start)
 
 
 def find(story: Story, sort: str, which: int | str) -> Span:

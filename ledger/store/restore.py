@@ -43,7 +43,7 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
                     writer.append(record, _sound(writer, record, operation))
                 elif record.hash != next(ours).hash:
                     raise Refused(
-                        f"The file and {db.label} have diverged: their event {record.number} differs",
+                        f"The file and {db.label} have diverged at event {record.number}",
                         "Import it into another database with --db, and compare the two.",
                     )
                 operation = record.operation

@@ -262,6 +262,6 @@ class Story:
         amendments = self.log.records(n for n, _, kind in found if kind == ev.Amend.kind)
         # An undo is cut down to one target: the whole of it may name a hundred thousand.
         return Corrections(
-            (n, amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,)))  # type: ignore[call-arg]
+            (n, amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,)))
             for n, target, kind in found
         )

@@ -1,5 +1,7 @@
 """The documented SQL views: the corrected story in plain columns, alike on both databases."""
 
+from typing import Any
+
 from sqlalchemy import Connection
 
 from ledger.history.positions import FOREVER
@@ -42,7 +44,7 @@ class _Sql:
         return f"CASE WHEN c.game IN ({games}) THEN {value} END"
 
 
-def _path(part: str, field: str | None = None) -> tuple[str | int, ...]:
+def _path(part: str, field: str | None = None) -> tuple[Any, ...]:
     path = ("s.effect", Effect.__struct_fields__.index(part))
     inner = State if part in ("before", "after") else Reading
     return (*path, inner.__struct_fields__.index(field)) if field else path
@@ -89,10 +91,10 @@ def _clock(sql: _Sql) -> str:
 
 def _definitions(sql: _Sql) -> dict[str, str]:
     def number(part: str, field: str | None = None) -> str:
-        return sql.number(*_path(part, field))  # type: ignore[arg-type]
+        return sql.number(*_path(part, field))
 
     def switch(part: str, field: str) -> str:
-        return sql.switch(*_path(part, field))  # type: ignore[arg-type]
+        return sql.switch(*_path(part, field))
 
     def standing(state: str, read: str, suffix: str) -> str:
         return f"""
@@ -137,7 +139,7 @@ def _definitions(sql: _Sql) -> dict[str, str]:
                 {sql.only("bastards", number("after", "blood_lost"))} AS blood_lost,
                 {sql.text(*_path("now", "blood"))} AS blood,
                 {switch("after", "dead")} AS dead, {switch("after", "retired")} AS retired
-            FROM {told} WHERE s.effect IS NOT NULL""",  # type: ignore[arg-type]
+            FROM {told} WHERE s.effect IS NOT NULL""",
         "wounds": f"""
             SELECT campaign, wound, character_id, {_name("s.character_id")} AS name, location, type,
                 level_dealt, level, bleed

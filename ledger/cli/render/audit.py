@@ -13,7 +13,6 @@ from ledger.reports.answer import by_character
 from ledger.reports.audit import Audit, Entry
 from ledger.reports.check import Check
 from ledger.reports.diff import Diff
-from ledger.reports.flags import FLAGS
 from ledger.reports.show import Shown
 from ledger.reports.standing import standing
 from ledger.reports.why import Why
@@ -25,7 +24,8 @@ def _sums(working: list[Working]) -> str:
     return "; ".join(marked(one.text, one.mark) for one in working)
 
 
-def _entry(entry: Entry) -> Iterator[RenderableType]:
+def _entry(entry: Entry, told: set[int]) -> Iterator[RenderableType]:
+    """`told` are the corrections that were spelled out further up."""
     line, played = entry.line, entry.as_played
     if played:
         both = [(say("as played", "magenta"), answers.told(played))]
@@ -39,12 +39,11 @@ def _entry(entry: Entry) -> Iterator[RenderableType]:
     if line.after and (line.working or played) and line.kind not in ("roll", "add"):
         yield say("; ".join(f"→ {who.name}: {', '.join(standing(who))}" for who in line.after[:8]))
     if entry.flags:
-        marks = [
-            entry.verdict if f == "changed" and entry.verdict else FLAGS[f] for f in entry.flags
-        ]
-        marks += [entry.verdict] if entry.verdict and "changed" not in entry.flags else []
-        yield say(f"! {capital('; '.join(marks))}", "bold yellow")
-    yield from (say(f"#{edit.number} {edit.text}", "yellow") for edit in entry.edits)
+        yield say(f"! {entry.warning}", "bold yellow")
+    for edit in entry.edits:
+        if line.number in edit.events or edit.number not in told:
+            yield say(f"#{edit.number} {edit.text}", "yellow")
+        told.add(edit.number)
     yield from (say(f"#{note.number} {note.text}", "italic") for note in entry.notes)
 
 
@@ -52,10 +51,13 @@ def audit(found: Audit) -> Iterator[RenderableType]:
     began = f"from #{found.period.first_event}" if found.period else ""
     yield heading(found.title, found.view, began)
     width = len(f"#{found.view.known_at}")
+    told: set[int] = set()
     for section in found.rounds:
         yield ""
         yield say(section.title, "bold underline")
-        rows = ((say(f"#{e.line.number}", "bold"), Group(*_entry(e))) for e in section.entries)
+        rows = (
+            (say(f"#{e.line.number}", "bold"), Group(*_entry(e, told))) for e in section.entries
+        )
         yield hanging(rows, width)
     yield ""
     yield say(f"Worth a look: {event_numbers(found.flagged) or 'nothing'}.", "bold")
@@ -93,7 +95,7 @@ def show(found: Shown) -> Iterator[RenderableType]:
     yield Text.assemble(dim("Hash      "), found.hash)
     yield ""
     if found.entry:
-        yield from _entry(found.entry)
+        yield from _entry(found.entry, set())
     elif said := found.ripple:
         yield from [say(capital(said.correction.text))] if said.correction else ()
         yield from answers.ripple(said)

@@ -29,7 +29,8 @@ def stats(found: Stats) -> Iterator[RenderableType]:
     total = counted(found.hits, "hit") + (f", {found.damage:,} damage" if damage else "")
     if best := found.biggest_hit:
         attacker = f" from {best.by_name}" if best.by_name else ""
-        total += f". Biggest: {'level ' * (not damage)}{best.amount} to {best.name}{attacker} (#{best.event})"
+        size = best.amount if damage else f"level {best.amount}"
+        total += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
     yield say(f"{total}.")
     if not found.characters:
         return

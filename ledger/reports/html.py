@@ -1,0 +1,52 @@
+"""Reports as HTML. The table view shares these templates."""
+
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ledger.history import times
+from ledger.reports import chart
+from ledger.reports.audit import Audit
+from ledger.reports.phrases import health_word
+from ledger.reports.recap import Recap
+from ledger.reports.standing import condition, standing
+from ledger.reports.status import clock_in_words
+from ledger.rules.state import HEALTH
+from ledger.text import capital, event_numbers, visible
+
+
+def _finalize(value: object) -> object:
+    if value is None:
+        return ""
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def environment(*packages: str) -> Environment:
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, "ledger.reports")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.globals.update(chart=chart, HEALTH=HEALTH)
+    helpers = (
+        capital,
+        clock_in_words,
+        condition,
+        event_numbers,
+        health_word,
+        standing,
+        times.local,
+    )
+    made.filters.update({helper.__name__: helper for helper in helpers})
+    return made
+
+
+def report(found: Audit | Recap, *, home: str | None = None) -> str:
+    """`home` is the address of a page to go back to."""
+    audit, table = (found.story, found.standing) if isinstance(found, Recap) else (found, None)
+    return environment().get_template("report.html").render(audit=audit, table=table, home=home)

@@ -1,0 +1,1 @@
+"""The table view: a read-only page that follows the game."""

@@ -1,0 +1,115 @@
+"""The routes. All of them only read."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.resources import files
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from ledger.campaign.api import Campaign
+from ledger.errors import LedgerError, Refused, StoreError
+from ledger.reports import html
+from ledger.reports.audit import audit
+from ledger.reports.lens import Lens
+from ledger.reports.table import table_view
+from ledger.reports.why import why
+from ledger.store.story import Story
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self';"
+    " style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+def _page(template: str, status: int = 200, **values: object) -> Response:
+    text = html.environment("ledger.web").get_template(template).render(**values)
+    return HTMLResponse(text, status)
+
+
+def _place(request: Request) -> int | None:
+    if (text := request.query_params.get("place")) is None:
+        return None
+    if not (text.isdecimal() and len(text) < 10):
+        raise Refused("That is not a place in the story", "Use the slider.")
+    return int(text)
+
+
+class _Pages:
+    def __init__(self, campaign: Campaign, *, gm: bool) -> None:
+        self._campaign, self._gm = campaign, gm
+        # Every open page asks twice a second, so count the story only when the log grows.
+        self._length = lru_cache(1)(lambda known: Story(campaign._log, known).length())
+
+    def _lens(self, request: Request) -> Lens:
+        return Lens.on(self._campaign, request.query_params.get("at"), player=not self._gm)
+
+    def _table(self, template: str, request: Request) -> Response:
+        lens = Lens.on(self._campaign, player=not self._gm)
+        table, last = table_view(lens, _place(request)), self._length(lens.story.known) - 1
+        return _page(template, table=table, last=last, place=_place(request))
+
+    def home(self, request: Request) -> Response:
+        return self._table("table.html", request)
+
+    def state(self, request: Request) -> Response:
+        return self._table("state.html", request)
+
+    def head(self, request: Request) -> Response:
+        known = self._campaign._log.length()
+        return JSONResponse({"known": known, "last": self._length(known) - 1})
+
+    def why(self, request: Request) -> Response:
+        lens = self._lens(request)
+        found = why(lens, [f"@{request.path_params['id']}"])
+        return _page("why.html", why=found, blood_pool=lens.story.rules(lens.at).blood_pool)
+
+    def audit(self, request: Request) -> Response:
+        found = audit(self._lens(request), request.path_params["combat"])
+        return HTMLResponse(html.report(found, home="/"))
+
+    def script(self, request: Request) -> Response:
+        return Response(
+            files("ledger.web").joinpath("table.js").read_bytes(), media_type="text/javascript"
+        )
+
+
+def make(campaign: Campaign, *, gm: bool, is_ours: Callable[[str], bool]) -> Starlette:
+    """`is_ours` judges the Host header, which stops another site from reading the page."""
+
+    def route(path: str, page: Callable[[Request], Response]) -> Route:
+        def answer(request: Request) -> Response:
+            try:
+                if is_ours(request.headers.get("host", "")):
+                    response = page(request)
+                else:
+                    response = Response(
+                        "Unknown host. See `serve --allow-host`.", 400, media_type="text/plain"
+                    )
+            except StoreError:
+                # Its own words name the GM's files.
+                sorry = LedgerError("The campaign can't be read just now", "Try again shortly.")
+                response = _page("error.html", 503, error=sorry)
+            except LedgerError as error:
+                response = _page("error.html", 404, error=error)
+            response.headers.update(_HEADERS)
+            return response
+
+        return Route(path, answer, methods=["GET"])
+
+    pages = _Pages(campaign, gm=gm)
+    return Starlette(
+        routes=[
+            route("/", pages.home),
+            route("/state", pages.state),
+            route("/head", pages.head),
+            route("/why/{id}", pages.why),
+            route("/audit/{combat}", pages.audit),
+            route("/table.js", pages.script),
+        ]
+    )
