@@ -131,7 +131,7 @@ def _check(story: Story, step: Step, found: dict[str, Any]) -> None:
     for field in (needed | {"played"}) & found.keys():
         if found[field] is None:
             raise Refused(
-                f"Event {step.number} ({step.event.kind}) can't do without its {limits.flag(field)}",
+                f"Event {step.number} can't do without its {limits.flag(field)}",
                 f"Give it another value, or `undo {step.number}`.",
             )
     try:

@@ -64,7 +64,7 @@ def _life_and_death(moves: Moves) -> Iterator[str]:
     for _, (before, after) in sorted(moves.items()):
         if after and (was := _peril(before)) != (now := _peril(after)):
             news = [f"no longer {was}"] if was and now != "dead" else []
-            yield f"{after.name} is {', but '.join([*news, f'now {now}'] if now else news)}."
+            yield f"{after.name} is {' but '.join([*news, now if news else f'now {now}'] if now else news)}."
 
 
 def _rulings(story: Story, since: dict[int, str], own: range) -> Iterator[str]:

@@ -121,6 +121,18 @@ def effect(seen: Seen) -> str:
     return ", ".join(filter(None, parts))
 
 
+def in_brief(before: Vitals | None, after: Vitals) -> str:
+    assert before
+    parts = [
+        after.resistance is not None and f"Resistance {before.resistance} → {after.resistance}",
+        after.health != before.health and health_word(after.health or ""),
+        (after.base_tn != before.base_tn or after.health is None) and f"TN {after.base_tn}",
+        after.bleeding != before.bleeding and f"bleeding {after.bleeding}",
+        after.conscious != before.conscious and "unconscious",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
 def _hit(seen: Seen, effect: Effect, before: Vitals, after: Vitals) -> str:
     body: list[str] = []
     if "damage" in seen.fields:

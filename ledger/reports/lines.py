@@ -22,6 +22,8 @@ class Line(msgspec.Struct, kw_only=True):
     number: int
     kind: str
     text: str
+    brief: str | None = None
+    """A hit's text without its arithmetic."""
     what: str
     effect: str
     status: str
@@ -66,6 +68,7 @@ def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 
         number=seen.number,
         kind=seen.kind,
         text=text if seen.kind == "note" else f"{text}.",
+        brief=f"{what}: {effects.in_brief(*seen.moves[0])}." if hit else None,
         what=what,
         effect=effect,
         status=seen.status,

@@ -50,7 +50,7 @@ _FRESH: dict[str, Callable[[State], bool]] = {
     "drive": lambda s: s.drive == (s.drive_pool or 0),
     "impact": lambda s: not s.impact,
 }
-_SCREENFUL = 12
+_MOST_EVENTS = 12
 
 
 class Cause(msgspec.Struct):
@@ -97,16 +97,13 @@ def why(lens: Lens, words: Sequence[str], *, all: bool = False) -> Why:
     if lens.screen.standing(id) != OPEN:
         return found
     fields = [field] if field else [f for f in _MAIN if lens.game.plays(_BOOKS.get(f))]
-    room = None if all else _SCREENFUL + 1
-    causes = [list(islice(_causes(lens, id, state, f), room)) for f in fields]
-    shown = [len(some) for some in causes]
-    while not all and sum(shown) > _SCREENFUL:
-        shown[shown.index(max(shown))] -= 1
-    for one, some, count in zip(fields, causes, shown, strict=True):
+    most = None if all else _MOST_EVENTS
+    for one in fields:
+        causes = list(islice(_causes(lens, id, state, one), most and most + 1))
         value, sums = _summary(one, state, rules)
-        cited = [Working(id, one, *pair) for pair in sums]
+        cited, shown = [Working(id, one, *pair) for pair in sums], causes[:most][::-1]
         found.reasons.append(
-            Reason(one, TITLES[one], value, cited, some[:count][::-1], count < len(some))
+            Reason(one, TITLES[one], value, cited, shown, len(shown) < len(causes))
         )
     return found
 

@@ -7,13 +7,25 @@ that what was known at any time is a look-up, and a reader needs no lock to see 
 from typing import Any
 
 from sqlalchemy import Column, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy.types import UserDefinedType
 
 REVISION = "0001"
 STILL = 2**31 - 1
 """The `known_until` of a row that no correction has replaced."""
 
 metadata = MetaData()
-_Position = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+class _Bytewise(UserDefinedType[str]):
+    """Not Text(collation="C"), whose parameters get a COLLATE that BETWEEN doesn't take."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **options: Any) -> str:
+        return 'TEXT COLLATE "C"'
+
+
+_Position = Text().with_variant(_Bytewise(), "postgresql")
 
 
 def _key(name: str, type_: Any = Integer) -> Column[Any]:

@@ -5,7 +5,7 @@ from ledger.cli import options as o
 from ledger.cli import streams
 from ledger.cli.catalogue import command
 from ledger.cli.render import audit as render
-from ledger.cli.render.base import say
+from ledger.cli.render.base import say, screenful
 from ledger.cli.run import Run
 from ledger.errors import Refused
 from ledger.exchange import files
@@ -41,8 +41,8 @@ def why_(
     player: o.Player = False,
 ) -> None:
     """Show the events and the arithmetic behind a character's numbers."""
-    found = why.why(run.lens(at, known_at, player), words, all=all)
-    run.answer(found, render.why(found))
+    found = why.why(run.lens(at, known_at, player), words, all=all or run.json)
+    run.answer(found, render.why(found) if all else screenful(found, render.why, render.less_why))
 
 
 def _write_page(run: Run, found: audit.Audit | recap.Recap, path: Path, force: bool) -> None:

@@ -7,6 +7,7 @@ from ledger.cli.catalogue import command
 from ledger.cli.render import lists
 from ledger.cli.render import stats as render_stats
 from ledger.cli.render import timeline as render_timeline
+from ledger.cli.render.base import screenful
 from ledger.cli.run import Run
 from ledger.events import KINDS
 from ledger.reports import log, periods, stats, timeline
@@ -46,12 +47,13 @@ def log_(
     filters = log.Filters(
         who, by, kind or (), session, combat, start, end, severity, location, text, became
     )
-    if limit is None and not (all or csv):
+    if fitted := limit is None and not (all or csv):
         limit = log.SCREENFUL
     found = log.log(run.lens(at, known_at, player), filters, limit, recorded=recorded)
     if csv:
         return sheets.print_lines(run, found)
-    return run.answer(found, lists.log(found))
+    shown = screenful(found, lists.log, lists.less_log) if fitted else lists.log(found)
+    return run.answer(found, shown)
 
 
 @command("stats", "stats --combat 1")

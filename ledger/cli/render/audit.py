@@ -76,10 +76,21 @@ def why(found: Why) -> Iterator[RenderableType]:
         yield Text.assemble(title, say(f" · {_sums(reason.rules)}" if reason.rules else ""))
         rows = [(say("  …"), dim(f"earlier: `why NAME {reason.field} --all`"))] * reason.earlier
         for cause in reason.events:
-            text = say(f"{cause.what}: ").append_text(dim(_sums(cause.working)))
+            text = say(f"{cause.what.removeprefix(f'{who.name} ')}: ").append_text(
+                dim(_sums(cause.working))
+            )
             rows.append((say(f"  #{cause.number}"), text))
         yield from [hanging(rows)] if rows else ()
     yield dim(f"{LEGEND}.")
+
+
+def less_why(found: Why) -> bool:
+    longest = max(found.reasons, key=lambda reason: len(reason.events), default=None)
+    if longest is None or len(longest.events) < 2:
+        return False
+    del longest.events[0]
+    longest.earlier = True
+    return True
 
 
 def show(found: Shown) -> Iterator[RenderableType]:
@@ -91,7 +102,7 @@ def show(found: Shown) -> Iterator[RenderableType]:
         and f"the one that began at #{found.operation}",
         "Stored": json.dumps(found.fields, ensure_ascii=False)[:2_000],
     }
-    yield hanging((dim(label), say(fact)) for label, fact in facts.items() if fact)
+    yield hanging(((dim(label), say(fact)) for label, fact in facts.items() if fact), 9)
     yield Text.assemble(dim("Hash      "), found.hash)
     yield ""
     if found.entry:

@@ -1,14 +1,17 @@
 """The pieces that every view is made of. Users' text reaches Rich only through `say`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from rich import box
-from rich.console import RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from ledger.reports.lens import View
 from ledger.text import visible
+
+T = TypeVar("T")
 
 HEALTH_STYLES = {
     "healthy": "green",
@@ -54,6 +57,18 @@ def filled(made: Table, rows: Iterable[Iterable[object]]) -> Table:
     for row in rows:
         made.add_row(*(cell if isinstance(cell, Text) else say(cell) for cell in row))
     return made
+
+
+def screenful(
+    report: T, render: Callable[[T], Iterable[RenderableType]], drop: Callable[[T], bool]
+) -> Iterator[RenderableType]:
+    """On a terminal, calls `drop` on the report until it fits, or nothing more can go."""
+    console = Console()
+    while console.is_terminal:
+        fits = len(console.render_lines(Group(*render(report)))) < console.height
+        if fits or not drop(report):
+            break
+    yield from render(report)
 
 
 def hanging(rows: Iterable[tuple[RenderableType, RenderableType]], width: int = 0) -> Table:

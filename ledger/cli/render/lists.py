@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ledger.cli.render import answers
-from ledger.cli.render.base import dim, filled, heading, say, table
+from ledger.cli.render.base import dim, filled, hanging, heading, say, table
 from ledger.history import times
 from ledger.reports.lens import View
 from ledger.reports.lines import Line
@@ -18,10 +18,11 @@ from ledger.rules.games import GAMES
 from ledger.text import counted
 
 _MOST_ROWS = 2_000
+_FEWEST = 5
 
 
 def _logged(line: Line) -> Text:
-    text = answers.told(line)
+    text = answers.told(line, brief=True)
     if isinstance(line, Recorded):
         tags = [
             line.before and f"placed before #{line.before}",
@@ -49,6 +50,14 @@ def log(found: Listed) -> Iterator[RenderableType]:
         yield from map(_logged, lines)
     if not found.events:
         yield say("No event matches.")
+
+
+def less_log(found: Listed) -> bool:
+    if len(found.events) <= _FEWEST:
+        return False
+    del found.events[0]
+    found.earlier = True
+    return True
 
 
 def periods(found: Periods, sort: str) -> Iterator[RenderableType]:
@@ -94,12 +103,17 @@ def rows(
     view: View, columns: list[str], found: Sequence[Sequence[object]]
 ) -> Iterator[RenderableType]:
     yield heading(counted(len(found), "row"), view)
-    numeric = [
-        any(isinstance(row[n], int | float) for row in found[:50]) for n in range(len(columns))
-    ]
-    titles = (
-        ">" * right + title.lstrip(">") for title, right in zip(columns, numeric, strict=True)
-    )
-    yield filled(table(*titles), found[:_MOST_ROWS])
+    shown = found[:_MOST_ROWS]
+    down = list(zip(columns, *shown, strict=True))
+    # Text may wrap, but a number cut short would be a wrong number.
+    needed = sum(2 + max(min(say(value).cell_len, 20) for value in column) for column in down)
+    if needed <= Console().width:
+        numeric = (any(isinstance(value, int | float) for value in column) for column in down)
+        titles = (">" * n + title.lstrip(">") for title, n in zip(columns, numeric, strict=True))
+        yield filled(table(*titles), shown)
+    else:
+        for row in shown:
+            yield ""
+            yield hanging(zip(map(dim, columns), map(say, row), strict=True))
     if len(found) > _MOST_ROWS:
         yield say(f"Those are the first {_MOST_ROWS:,}. --csv and --json give them all.")

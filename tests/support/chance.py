@@ -1,0 +1,156 @@
+"""Random commands of every kind, for the property tests."""
+
+import json
+from contextlib import suppress
+
+from ledger import Refused
+
+NAMES = ("Ada", "Bo", "Cy", "Dot", "Eve")
+HOUSE = {
+    "drive-rounding": ("up", "down"),
+    "drive-lost-from": ("cap", "maximum"),
+    "dying-rounds": (0, 1, 2),
+    "wound-tn": ("6,7,8,9,10", "7,7,9,9,10"),
+    "wound-bleed": ("0,1,2,3,4", "1,1,1,2,9"),
+    "fatigue-stacks": ("no", "yes"),
+    "severe-level": (1, 2, 4, 6),
+    "blood-pool": (2, 8, 30),
+    "rest-blood": (0, 2, 5),
+}
+WEIGHTS = {
+    **{"hit": 12, "add": 3, "round": 5, "drive": 3, "rest": 3, "bandage": 3, "heal": 2},
+    **dict.fromkeys(("fatigue", "roll", "set", "overrule", "die", "retire", "return_"), 1),
+    **dict.fromkeys(("rename", "reveal", "start_session", "end_session", "start_combat"), 1),
+    **{"end_combat": 1, "bleed": 2, "note": 1, "set_rule": 2},
+}
+_BLACKSAD = {"endurance", "max_resistance", "protection", "drive", "health", "resistance"}
+_BLACKSAD |= {"ignore_protection", "successes"}
+_BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice"}
+
+
+def records(campaign):
+    return list(campaign._log.onward(1, campaign._log.length()))
+
+
+def _options(rng, campaign, kind, log):
+    ids = [r.number for r in log if r.kind == "add"] or [2]
+    hits = [r.number for r in log if r.kind == "hit"] or [1]
+    n = rng.randint
+    sheet = {
+        "endurance": n(1, 5),
+        "max_resistance": n(0, 14),
+        "protection": n(0, 2),
+        "drive": n(0, 3),
+    }
+    possible = {
+        "add": {**sheet, "npc": True, "hidden": True},
+        "hit": {
+            **{
+                "by": rng.choice(ids),
+                "level": n(0, 5),
+                "bleed": n(0, 3),
+                "ignore_protection": True,
+            },
+            **{"location": rng.choice(("arm", "leg")), "type": rng.choice(("blunt", "cutting"))},
+        },
+        "drive": rng.choice(({"gain": n(1, 2)}, {"purpose": "luck"})),
+        "bandage": {"wound": rng.choice(hits), "amount": n(0, 2), "failed": True, "by": ids[0]},
+        "heal": {**rng.choice(({"steps": n(1, 4)}, {"fully": True})), "wound": rng.choice(hits)},
+        "set": sheet,
+        "overrule": {
+            "health": rng.choice(("healthy", "injured", "dying")),
+            **{"resistance": n(0, 12), "drive": n(0, 3), "blood_lost": n(0, 9), "alive": True},
+        },
+        "end_combat": {"clear": True},
+        "note": {"about": n(1, len(log)), "secret": True},
+    }.get(kind, {})
+    barred = {"blacksad": _BASTARDS, "bastards": _BLACKSAD}.get(campaign.game, ())
+    chance = 0.6 if kind in ("set", "overrule") else 0.25
+    return {f: v for f, v in possible.items() if f not in barred and rng.random() < chance}
+
+
+def tell(rng, campaign, kind=None, **placed):
+    """Tries one story command. Returns its outcome, or None if it was refused."""
+    log = records(campaign)
+    kind = kind or rng.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
+    ids = [r.number for r in log if r.kind == "add"] or [2]
+    options, who, game = _options(rng, campaign, kind, log), rng.choice(ids), campaign.game
+    args = [who]
+    if kind == "add":
+        args = [rng.choice(NAMES)]
+        options |= {"count": 2} if rng.random() < 0.2 else {}
+        options |= {"endurance": rng.randint(2, 5)} if game != "bastards" else {}
+    elif kind == "hit":
+        amount = (
+            rng.randint(0, 5) if game == "bastards" else rng.choice((0, 1, 2, 3, 4, 5, 7, 9, 16))
+        )
+        args = [rng.sample(ids, min(len(ids), rng.choice((1, 1, 1, 2)))), amount]
+    elif kind == "rest" and rng.random() < 0.3:
+        args, options = [], {"all": True}
+    elif kind == "fatigue":
+        args.append(rng.randint(0, 4))
+    elif kind == "roll":
+        options = {"successes": 2} if game == "blacksad" else {"dice": [6, 7, 8, 9]}
+    elif kind == "overrule":
+        options["reason"] = "a ruling"
+    elif kind == "rename":
+        args.append(rng.choice(NAMES))
+    elif kind == "note":
+        args = ["a note"]
+    elif kind == "set_rule":
+        args = [key := rng.choice(list(HOUSE)), rng.choice(HOUSE[key])]
+    elif kind in ("round", "bleed") or kind.startswith(("start_", "end_")):
+        args = []
+    with suppress(Refused):
+        return getattr(campaign, kind)(*args, **options, **placed)
+    return None
+
+
+def insert(rng, campaign):
+    place = {rng.choice(("before", "after")): rng.choice(records(campaign)).number}
+    return tell(rng, campaign, **place)
+
+
+def amend(rng, campaign):
+    log = records(campaign)
+    record = rng.choice([r for r in log if r.kind not in ("undo", "redo", "amend")])
+    fields, number = _options(rng, campaign, record.kind, log), None
+    if "character" in record.body and rng.random() < 0.3:
+        fields["target"] = rng.choice([r.number for r in log if r.kind == "add"])
+    if record.kind in ("hit", "fatigue") and rng.random() < 0.7:
+        number = rng.randint(0, 4) * rng.choice((1, 1, 3))
+    elif record.kind == "rule":
+        fields["value"] = rng.choice(HOUSE[json.loads(record.body)["key"]])
+    elif record.kind in ("add", "rename") and rng.random() < 0.3:
+        fields["name"] = rng.choice(NAMES)
+    unset = [rng.choice(list(json.loads(record.body)) or ["note"])] if rng.random() < 0.2 else []
+    with suppress(Refused):
+        return campaign.amend(record.number, number, unset=unset, note="amended", **fields)
+    return None
+
+
+def turn(rng, campaign, verb, *, bare):
+    log = records(campaign)
+    pool = [r.number for r in log]
+    if verb == "redo":
+        pool = [n for r in log if r.kind == "undo" for n in json.loads(r.body)["events"]] or pool
+    numbers = [] if bare else rng.sample(pool, min(len(pool), rng.choice((1, 1, 2, 3))))
+    with suppress(Refused):
+        return getattr(campaign, verb)(*numbers)
+    return None
+
+
+def anything(rng, campaign):
+    campaign.author = rng.choice(("ann", "ben"))
+    if (luck := rng.random()) < 0.25:
+        return (insert if luck < 0.125 else amend)(rng, campaign)
+    if luck < 0.4:
+        return turn(rng, campaign, "undo" if luck < 0.34 else "redo", bare=rng.random() < 0.4)
+    return tell(rng, campaign)
+
+
+def play(rng, campaign, commands, step=anything):
+    for _ in range(2):
+        tell(rng, campaign, "add")
+    for _ in range(commands):
+        step(rng, campaign)

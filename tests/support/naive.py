@@ -1,0 +1,256 @@
+"""The rules and the meaning of history written a second time, as slowly and plainly as possible.
+
+It shares no code with the ledger. It reads the stored events and replays them from nothing.
+"""
+
+import copy
+import json
+import math
+
+import msgspec
+
+HEALTH = ["healthy", "bruised", "injured", "badly-injured", "dying"]
+CORRECTIONS = ("undo", "redo", "amend")
+
+
+class No(Exception):
+    """The rules refuse it."""
+
+
+def need(condition):
+    if not condition:
+        raise No
+
+
+def maximum(c):
+    return 3 * c["endurance"] if c["max_resistance"] is None else c["max_resistance"]
+
+
+def cap(c):
+    e = c["endurance"]
+    return min(maximum(c), [math.inf, math.inf, 2 * e, e, e][c["health"]])
+
+
+def bleeding(c):
+    return sum(wound["bleed"] for wound in c["wounds"])
+
+
+def lose(c, amount, rules):
+    pool = int(rules["blood-pool"])
+    c["blood_lost"] = max(c["blood_lost"], min(pool, c["blood_lost"] + amount))
+
+
+def hit(c, e, number, rules, game):
+    net = max(0, e.get("damage", 0) - (0 if e.get("ignore_protection") else c["protection"]))
+    severity = min(4, net // c["endurance"]) if game != "bastards" else 0
+    c["resistance"] = max(0, c["resistance"] - net)
+    c["health"] = min(4, c["health"] + severity)
+    level = e.get("level", severity)
+    if level and game != "blacksad":
+        usual = int(rules["wound-bleed"].split(",")[level - 1]) - (e.get("type") == "blunt")
+        wound = {"id": number, "level": level, "location": e.get("location")}
+        wound |= {"type": e.get("type", "generic"), "bleed": e.get("bleed", max(0, usual))}
+        c["wounds"].append(wound)
+        c["impacts"].append([2 * level, 0])
+
+
+def drive(c, e, number, rules, game):
+    if "gain" in e:
+        need(c["pool"] is not None)
+        c["drive"] = min(c["pool"], c["drive"] + e["gain"])
+        return
+    if c["pool"] is not None:
+        need(c["drive"] > 0)
+        c["drive"] -= 1
+    if "purpose" not in e:
+        need(c["resistance"] < cap(c))
+        lost = (cap(c) if rules["drive-lost-from"] == "cap" else maximum(c)) - c["resistance"]
+        c["resistance"] += (math.ceil if rules["drive-rounding"] == "up" else math.floor)(lost / 2)
+
+
+def rest(c, e, number, rules, game):
+    need(c["health"] < 4)
+    c.update(resistance=cap(c), fatigue=0, impacts=[])
+    if not bleeding(c):
+        c["blood_lost"] = max(0, c["blood_lost"] - int(rules["rest-blood"]))
+
+
+def bandage(c, e, number, rules, game):
+    open_ = [w for w in c["wounds"] if w["bleed"] and e.get("wound", w["id"]) == w["id"]]
+    need(open_ or (c["health"] == 4 and "wound" not in e))
+    if not e.get("failed"):
+        for wound in open_:
+            wound["bleed"] = max(0, wound["bleed"] - e.get("amount", wound["bleed"]))
+        if c["health"] == 4 and not bleeding(c):
+            c["health"] = 3
+
+
+def heal(c, e, number, rules, game):
+    need(c["health"] or c["wounds"])
+    need("wound" not in e or e["wound"] in [w["id"] for w in c["wounds"]])
+    if e.get("fully"):
+        c.update(health=0, wounds=[])
+    for _ in range(e.get("steps", 1)):
+        c["health"] = max(0, c["health"] - 1)
+        if open_ := [w for w in c["wounds"] if e.get("wound", w["id"]) == w["id"]]:
+            max(open_, key=lambda w: w["level"])["level"] -= 1
+        c["wounds"] = [w for w in c["wounds"] if w["level"]]
+
+
+def set_(c, e, number, rules, game):
+    c.update({f: e[f] for f in ("endurance", "max_resistance", "protection") if f in e})
+    if "drive" in e:
+        c["drive"] = e["drive"] if c["pool"] is None else min(c["drive"], e["drive"])
+        c["pool"] = e["drive"]
+
+
+def overrule(c, e, number, rules, game):
+    if e.get("alive"):
+        c.update(dead=False, rounds=0)
+    if "health" in e:
+        c["health"] = HEALTH.index(e["health"])
+    c["resistance"] = e.get("resistance", c["resistance"])
+    if "drive" in e:
+        need(c["pool"] is not None)
+        c["drive"] = min(c["pool"], e["drive"])
+    if "blood_lost" in e:
+        c["blood_lost"] = min(int(rules["blood-pool"]), e["blood_lost"])
+
+
+def flip(field, to):
+    def act(c, *_):
+        need(c[field] != to)
+        c[field] = to
+
+    return act
+
+
+ACTS = {
+    **{act.__name__.rstrip("_"): act for act in (hit, drive, rest, bandage, heal, set_, overrule)},
+    "fatigue": lambda c, e, *_: c.update(fatigue=e["level"]),
+    "rename": lambda c, e, *_: c.update(name=e["name"]),
+    "roll": lambda *_: None,
+    "die": flip("dead", True),
+    "retire": flip("retired", True),
+    "return": flip("retired", False),
+    "reveal": flip("hidden", False),
+}
+
+
+def act(c, kind, e, number, rules, game):
+    need(c is not None)
+    need(not c["retired"] or kind in ("rename", "return", "reveal"))
+    need(not c["dead"] or kind in ("rename", "retire", "return", "reveal") or e.get("alive"))
+    c = copy.deepcopy(c)
+    ACTS[kind](c, e, number, rules, game)
+    c["resistance"] = min(c["resistance"], cap(c))
+    c["rounds"] *= c["health"] == 4
+    return c
+
+
+def added(e):
+    c = {"name": e["name"], "hidden": e.get("hidden", False), "dead": False, "retired": False}
+    c |= {"endurance": e.get("endurance", 0), "max_resistance": e.get("max_resistance")}
+    c |= {"protection": e.get("protection", 0), "pool": e.get("drive"), "drive": e.get("drive")}
+    c |= dict.fromkeys(("health", "rounds", "fatigue", "blood_lost"), 0)
+    return c | {"resistance": maximum(c), "wounds": [], "impacts": []}
+
+
+def pass_time(c, kind, rules):
+    if kind == "bleed":
+        lose(c, bleeding(c), rules)
+    elif kind == "round":
+        c["impacts"] = [[dice, age + 1] for dice, age in c["impacts"] if age == 0]
+        severe = [w for w in c["wounds"] if w["level"] >= int(rules["severe-level"])]
+        lose(c, sum(w["bleed"] for w in severe), rules)
+        if c["health"] == 4:
+            c["rounds"] += 1
+            c["dead"] = 0 < int(rules["dying-rounds"]) <= c["rounds"]
+    elif kind in ("combat-start", "combat-end"):
+        c["impacts"] = []
+
+
+def sheet(id, c, rules, game):
+    """As `status --json` gives it."""
+    worst = max([0, *(w["level"] for w in c["wounds"])])
+    tn = int(["6", *rules["wound-tn"].split(",")][worst])
+    tn = tn + c["fatigue"] if rules["fatigue-stacks"] == "yes" else max(tn, 6 + c["fatigue"])
+    bled_out = c["blood_lost"] >= int(rules["blood-pool"])
+    blood = "stanched" if c["blood_lost"] else "none"
+    blood = "bled-out" if bled_out else "bleeding" if bleeding(c) or c["health"] == 4 else blood
+    blacksad = {f: c[f] for f in ("endurance", "resistance", "drive")}
+    blacksad |= {"resistance_cap": cap(c), "health": HEALTH[c["health"]]}
+    blacksad["auto_failures"] = [0, 0, 1, 2, 2][c["health"]]
+    bastards = {f: c[f] for f in ("fatigue", "blood_lost")} | {"wounds": copy.deepcopy(c["wounds"])}
+    bastards |= {"base_tn": min(10, tn), "bleeding": bleeding(c)}
+    bastards["impact"] = sum(dice for dice, _ in c["impacts"])
+    return {
+        **{f: c[f] for f in ("name", "dead", "retired", "hidden")},
+        **(dict.fromkeys(blacksad) if game == "bastards" else blacksad),
+        **(dict.fromkeys(bastards) if game == "blacksad" else bastards),
+        "id": id,
+        "blood": blood,
+        "conscious": not (c["dead"] or bled_out or (game != "bastards" and not c["resistance"])),
+    }
+
+
+def story(records):
+    """The story events in order, as (number, kind, fields, whether it is undone)."""
+    order, undone = [], set()
+    for r in records:
+        if r.kind in ("undo", "redo"):
+            named = set(json.loads(r.body)["events"])
+            undone = undone | named if r.kind == "undo" else undone - named
+        elif r.placed_before:
+            order.insert(order.index(r.placed_before), r.number)
+        elif r.placed_after:
+            order.insert(order.index(r.placed_after) + 1, r.number)
+        elif r.kind != "amend":
+            order.append(r.number)
+    fields = {r.number: json.loads(r.body) for r in records}
+    for r in records:
+        if r.kind == "amend" and r.number not in undone:
+            fields[fields[r.number]["event"]].update(fields[r.number]["fields"])
+    given = {n: {f: v for f, v in fields[n].items() if v is not None} for n in order}
+    return [(n, records[n - 1].kind, given[n], n in undone) for n in order]
+
+
+def replay(records):
+    """For every event number, everyone's sheet and the stranded events, as `--at` gives them."""
+    init = json.loads(records[0].body)
+    rules, game, table, stranded, found = init["rules"], init["game"], {}, [], {}
+    for number, kind, e, undone in story(records):
+        if undone:
+            pass
+        elif kind == "add":
+            table[number] = added(e)
+        elif kind == "rule":
+            rules[e["key"]] = e["value"]
+        elif kind in ACTS:
+            id = e["character"]
+            try:
+                table[id] = act(table.get(id), kind, e, number, rules, game)
+            except No:
+                stranded.append(number)
+        else:
+            for c in table.values():
+                if not (c["dead"] or c["retired"]):
+                    pass_time(c, kind, rules)
+        sheets = [sheet(id, table[id], rules, game) for id in sorted(table)]
+        found[None] = found[number] = (sheets, sorted(stranded))
+    appended = 1
+    for r in records:
+        if r.kind in CORRECTIONS:
+            found[r.number] = found[appended]
+        elif not (r.placed_before or r.placed_after):
+            appended = r.number
+    return found
+
+
+def plain(status):
+    """A Status, with only the keys that `sheet` gives."""
+    characters = json.loads(msgspec.json.encode(status.characters))
+    for character in characters:
+        for field in ("max_resistance", "protection", "drive_pool", "npc"):
+            del character[field]
+    return characters, status.stranded

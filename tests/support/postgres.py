@@ -1,0 +1,70 @@
+"""A throwaway PostgreSQL server, and a fresh database in it for each test."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from sqlalchemy import make_url
+
+PASSWORD = "s3cret%pw"
+
+
+def _programs():
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
+    return next((Path(path).parent for path in found if path), None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def server():
+    if url := os.environ.get("LEDGER_TEST_POSTGRES"):
+        yield url
+        return
+    if (programs := _programs()) is None:
+        pytest.skip("needs PostgreSQL's server programs, or LEDGER_TEST_POSTGRES")
+    user = "postgres" if getattr(os, "geteuid", int)() == 0 and os.name == "posix" else None
+    with tempfile.TemporaryDirectory(prefix="ledger-pg-") as folder:
+        Path(folder, "password").write_text(PASSWORD)
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *args):
+            command = [programs / program, "-D", "data", *args]
+            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        port = free_port()
+        login = ("-U", "ledger", "--pwfile=password", "--auth=scram-sha-256")
+        run("initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
+        options = f"-p {port} -h 127.0.0.1 -k '' -c fsync=off"
+        run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
+        try:
+            yield f"postgresql://ledger:{PASSWORD.replace('%', '%25')}@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
+def connect(url):
+    import psycopg
+
+    return psycopg.connect(url, autocommit=True)
+
+
+@contextmanager
+def database(server_url):
+    name = f"ledger_test_{secrets.token_hex(6)}"
+    with connect(server_url) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
