@@ -1,0 +1,86 @@
+"""A realistic campaign of any length."""
+
+import random
+from contextlib import suppress
+
+from ledger import Campaign, Refused
+
+PARTY = ("Ada", "Boris", "Cleo", "Dmitri", "Elsa")
+STRAGGLERS = 20
+"""Extras who are never retired. Each size has as many, spread through the story."""
+CORRECTIONS = 0.02
+PLACES = ("arm", "leg", "head", "chest", None)
+
+
+class Generator:
+    def __init__(self, campaign):
+        self.campaign, self.rng = campaign, random.Random(1)
+        self.length = 1
+        self.hits = []
+
+    def do(self, method, *args, **options):
+        with suppress(Refused):
+            if events := getattr(self.campaign, method)(*args, **options).events:
+                self.length = events[-1]
+                return events
+        return []
+
+    def hit(self, target, by, most):
+        damage, place = self.rng.randint(1, most), self.rng.choice(PLACES)
+        self.hits += self.do("hit", target, damage, by=by, location=place)
+
+    def correct(self):
+        number = self.rng.choice(self.hits)
+        if (luck := self.rng.random()) < 0.4:
+            self.do("amend", number, self.rng.randint(1, 6), reason="misread")
+        elif luck < 0.8:
+            self.do("undo", number, reason="it missed")
+        else:
+            self.do("hit", self.rng.choice(PARTY), 2, before=number)
+
+    def fight(self, stragglers=0):
+        rng, start, self.hits = self.rng, self.length, []
+        self.do("start_combat")
+        extras = self.do("add", "Thug", count=rng.randint(3, 6), endurance=3)
+        for _ in range(stragglers):
+            extras += self.do("add", f"Straggler {self.length}", endurance=3, npc=True)
+        for _ in range(rng.randint(3, 5)):
+            for _ in range(3):
+                self.hit(rng.choice(extras), rng.choice(PARTY), 7)
+                self.hit(rng.choice(PARTY), rng.choice(extras), 7)
+            self.do("drive", rng.choice(PARTY))
+            self.do("roll", rng.choice(PARTY), dice=[rng.randint(1, 10) for _ in range(6)])
+            self.do("round")
+        # A fight and its aftermath come to about a third more events than the fight alone.
+        for _ in range(int(1.4 * (self.length - start) * CORRECTIONS + rng.random())):
+            self.correct()
+
+    def aftermath(self):
+        self.do("end_combat", clear=True)
+        self.do("bleed")
+        for name in PARTY:
+            self.do("bandage", name)
+            self.do("heal", name, **self.rng.choice(({"fully": True}, {"steps": 2})))
+            self.do("rest", name)
+        self.do("drive", self.rng.choice(PARTY), gain=3)
+
+
+def generate(path, events):
+    """It ends in mid-fight, and that last fight is the same at every size."""
+    with Campaign.create(path, "Benchmark", author="gm") as campaign, campaign.batch():
+        made, fights, stragglers = Generator(campaign), 0, 0
+        for name in PARTY:
+            made.do("add", name, endurance=5, drive=3, protection=1)
+        while made.length < events - 100 or stragglers < STRAGGLERS:
+            if fights % 3 == 0:
+                made.do("start_session")
+            due = min(STRAGGLERS, STRAGGLERS * made.length // (events - 200)) - stragglers
+            made.fight(due)
+            made.aftermath()
+            fights, stragglers = fights + 1, stragglers + due
+        for name in PARTY:
+            made.do("heal", name, fully=True)
+            made.do("rest", name)
+            made.do("drive", name, gain=3)
+        made.rng.seed(2)
+        made.fight()
