@@ -5,7 +5,7 @@ import os
 from alembic import context
 from sqlalchemy import Connection, inspect
 
-from ledger.store import guards, schema, views
+from ledger.store import guards, schema, statistics, views
 from ledger.store.database import WHOLE_DATABASE, Database
 
 
@@ -18,6 +18,7 @@ def migrate(connection: Connection) -> None:
     if inspect(connection).has_table("events"):
         guards.install(connection)
         views.install(connection)
+        statistics.install(connection)
 
 
 if "connection" in context.config.attributes:

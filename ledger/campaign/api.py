@@ -110,7 +110,7 @@ class Campaign(Recording, Correcting):
     ) -> Status:
         view = self._look(at, known_at)
         found = reading.characters(view, Cast(view.story, view.at), who, all)
-        return Status(found, [step.number for step in view.story.stranded(view.at)])
+        return Status(found, [number for number, _ in view.story.stranded(view.at)])
 
     def character(
         self, who: Who, *, at: Point | None = None, known_at: Point | None = None

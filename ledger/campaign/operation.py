@@ -1,6 +1,6 @@
 """One command's events on their way into the log, inside its transaction."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import cached_property
 from typing import TypedDict
 
@@ -42,7 +42,7 @@ class Operation:
         self.moves: dict[int, tuple[State | None, State]] = {}
         """Everyone whom an appended event touched, before the operation and after it."""
         self._author, self._request = author, request
-        self._now = self._played = times.stamp(datetime.now(UTC))
+        self._now = self._played = writer.began
         self._key, self._note = options.get("key"), options.get("note")
         self._before, self._after = options.get("before"), options.get("after")
         self.inserted = self._before is not None or self._after is not None
@@ -121,7 +121,7 @@ class Operation:
         try:
             step = self.writer.append(record, event)
         except Forbidden as forbidden:
-            name = roster.Namer(self.projector.story())(id, self.at)
+            name = before.name if before else roster.Namer(self.projector.story())(id, self.at)
             raise refusal(forbidden.cause, name) from None
         if self._after:
             self._after = number
@@ -133,8 +133,10 @@ class Operation:
     def _note_moves(self, step: Step, before: State | None) -> None:
         for effect in step.effects:
             id = effect.character
-            after = self.projector.table.states.get(id) or self.projector.state(id) or effect.after
-            # Only a character's own events change their wounds, which an effect may leave out.
+            # An effect may leave the wounds out, so they come from the table.
+            after = self.projector.table.states.get(id) or replace(
+                effect.after, wounds=before.wounds if before else ()
+            )
             was = before or (effect.before and replace(effect.before, wounds=after.wounds))
             self.moves[id] = (self.moves[id][0] if id in self.moves else was, after)
 

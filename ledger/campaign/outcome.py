@@ -1,6 +1,6 @@
 """What a recording call did."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from ledger.rules.state import DYING, State
 from ledger.text import counted, listed
 
 Moves = Mapping[int, tuple[State | None, State | None]]
-_REMINDERS = (ev.Round, ev.Bleed, ev.CombatEnd, ev.SessionEnd)
+_REMINDERS = {ev.Round, ev.Bleed, ev.CombatEnd, ev.SessionEnd}
 
 
 @dataclass
@@ -51,23 +51,25 @@ def roll_in(steps: Sequence[Step]) -> rolls.RollResult | None:
     return None
 
 
-def needs_table(step: Step, everyone: bool) -> bool:
-    """Whether `reminders` has anything to say of those on the table."""
-    return everyone or isinstance(step.event, _REMINDERS)
-
-
-def reminders(steps: Sequence[Step], table: Mapping[int, State], everyone: bool) -> Iterator[str]:
+def reminders(
+    steps: Sequence[Step], table: Callable[[], Mapping[int, State]], everyone: bool
+) -> list[str]:
     """What the GM must not overlook. `everyone` is for a `rest --all`."""
-    first = steps[0]
-    if isinstance(first.event, ev.Roll) and first.effects:
-        if (state := first.effects[0].after).impact:
-            dice = counted(state.impact, "die", "dice")
-            yield f"{state.name} has Impact: {dice} to discard, once. The ledger took none off."
-    elif everyone:
+    event = steps[0].event if steps else None
+    if everyone:
         rested = {step.subject for step in steps}
-        for id, state in sorted(table.items()):
-            if id not in rested:
-                yield f"{state.name} is {'dead' if state.dead else 'Dying'} and didn't rest."
-    elif dying := [s.name for _, s in sorted(table.items()) if s.health == DYING and not s.dead]:
-        verbs = "is Dying, and dies" if len(dying) == 1 else "are Dying, and die"
-        yield f"{listed(dying)} {verbs} unless helped at once."
+        others = (state for id, state in sorted(table().items()) if id not in rested)
+        return [f"{s.name} is {'dead' if s.dead else 'Dying'} and didn't rest." for s in others]
+    if type(event) is ev.Roll:
+        return [
+            f"{state.name} has Impact: {counted(state.impact, 'die', 'dice')} to discard, once."
+            " The ledger took none off."
+            for state in (effect.after for step in steps for effect in step.effects)
+            if state.impact
+        ]
+    if type(event) in _REMINDERS:
+        living = (state for _, state in sorted(table().items()) if not state.dead)
+        if dying := [state.name for state in living if state.health == DYING]:
+            verbs = "is Dying, and dies" if len(dying) == 1 else "are Dying, and die"
+            return [f"{listed(dying)} {verbs} unless helped at once."]
+    return []

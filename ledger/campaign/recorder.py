@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from ledger.campaign.operation import Operation, Options, StoryOptions
-from ledger.campaign.outcome import Outcome, needs_table, reminders, roll_in
+from ledger.campaign.outcome import Outcome, reminders, roll_in
 from ledger.campaign.ripple import ripple
 from ledger.errors import Refused, UsageError, quoted
 from ledger.rules import limits
@@ -117,13 +117,8 @@ class Recorder:
         if projector.reach:
             projector.pending.flush()
             return ripple(self._log, op.numbers, everyone=everyone, reach=projector.reach)
-        warnings: list[str] = []
-        if steps := op.steps:
-            warnings += reminders(
-                steps, op.table() if needs_table(steps[0], everyone) else {}, everyone
-            )
-        both = (rules, projector.table.rules)
-        return Outcome(list(op.numbers), [], [], warnings, roll_in(steps), op.moves, both)
+        warnings, both = reminders(op.steps, op.table, everyone), (rules, projector.table.rules)
+        return Outcome(list(op.numbers), [], [], warnings, roll_in(op.steps), op.moves, both)
 
     def _first_answer(self, key: str, request: str | None, everyone: bool) -> Outcome | None:
         limits.text("The key", key, limits.KEY_LENGTH)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ledger import events as ev
-from ledger.campaign.outcome import Moves, Outcome, needs_table, reminders, roll_in
+from ledger.campaign.outcome import Moves, Outcome, reminders, roll_in
 from ledger.history import positions
 from ledger.history.steps import COUNTS, STRANDED
 from ledger.rules.state import DYING, State
@@ -37,10 +37,7 @@ def ripple(
             now[row.number] = row.status
     moves = {id: (old.state(id, old.end), new.state(id, new.end)) for id in since}
     steps = [] if corrected or record.source else [new.step(number) for number in numbers]
-    warnings: list[str] = []
-    if steps:
-        table = roster.states(new, steps[0].position) if needs_table(steps[0], everyone) else {}
-        warnings += reminders(steps, table, everyone)
+    warnings = reminders(steps, lambda: roster.states(new, steps[0].position), everyone)
     if corrected or record.inserted:
         warnings += [*_life_and_death(moves), *_rulings(new, since, numbers)]
     return Outcome(
@@ -63,15 +60,16 @@ def _peril(state: State | None) -> str | None:
 def _life_and_death(moves: Moves) -> Iterator[str]:
     for _, (before, after) in sorted(moves.items()):
         if after and (was := _peril(before)) != (now := _peril(after)):
-            news = [f"no longer {was}"] if was and now != "dead" else []
-            yield f"{after.name} is {' but '.join([*news, now if news else f'now {now}'] if now else news)}."
+            if was is None or now == "dead":
+                yield f"{after.name} is now {now}."
+            else:
+                yield f"{after.name} is no longer {was}{f', but is {now}' if now else ''}."
 
 
 def _rulings(story: Story, since: dict[int, str], own: range) -> Iterator[str]:
-    kinds = (ev.Die.kind, ev.Overrule.kind)
     for id, position in sorted(since.items()):
-        for step in story.steps(position + "0", story.end, characters=[id], kinds=kinds):
-            if step.effects and step.number not in own:
+        for step in story.rulings(id, position):
+            if step.number not in own:
                 ruling = "death" if isinstance(step.event, ev.Die) else "overruling"
                 yield (
                     f"{step.effects[0].after.name}'s {ruling} at #{step.number} still stands."

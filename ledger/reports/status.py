@@ -24,7 +24,7 @@ def status(lens: Lens, who: Sequence[Who] = (), *, all: bool = False) -> Status:
         lens.view,
         Calendar(story, lens.at).clock,
         lens.characters(who, all=all),
-        [seen.number for seen in lens.seen(story.stranded(lens.at))],
+        [number for number, id in story.stranded(lens.at) if lens.screen.shows(id)],
         story.rules(lens.at).blood_pool if lens.game.bastards else None,
     )
 

@@ -139,8 +139,10 @@ def _plan(cls: type[ev.Event], game_name: str) -> list[tuple[str, Check]]:
 def check_values(event: ev.Event, rules: Rules) -> None:
     """Each field alone. Whatever passes this can be folded."""
     cls = type(event)
-    for (label, check), value in zip(_plan(cls, rules.game.name), astuple(event), strict=True):
+    plan = _plan(cls, rules.game.name)
+    for index, value in enumerate(astuple(event)):
         if value is not None and value is not False:
+            label, check = plan[index]
             check(label, value)
     if isinstance(event, ev.Add) and rules.game.blacksad and event.endurance is None:
         raise UsageError(

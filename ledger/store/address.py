@@ -55,6 +55,8 @@ class Address:
             try:
                 connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute("PRAGMA fullfsync = ON")
+                # Until a writer's cache spills into the file, readers can go on.
+                connection.execute("PRAGMA cache_size = -32000")
             except sqlite3.Error:
                 connection.close()
                 raise

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,11 @@ _PAGE = 2_048
 
 
 @cache
-def _insert_sql(table: Table, mark: str) -> str:
-    names = ", ".join(f'"{column.name}"' for column in table.columns)
-    return f"INSERT INTO {table.name} ({names}) VALUES ({', '.join([mark] * len(table.columns))})"
+def _insert_sql(table: Table, mark: str, used: tuple[bool, ...]) -> str:
+    names = [f'"{column.name}"' for column in compress(table.columns, used)]
+    return (
+        f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
+    )
 
 
 class Database:
@@ -99,8 +102,13 @@ class Database:
 
     def insert(self, table: Table, rows: list[tuple[Any, ...]]) -> None:
         """Whole rows as tuples, which is several times faster than dictionaries."""
-        if rows:
-            self.run(_insert_sql(table, "%s" if self.postgres else "?"), rows)
+        if not rows:
+            return
+        # The driver is slow to bind a None, so columns with nothing in them are left out.
+        columns = list(zip(*rows, strict=True))
+        used = tuple(c[0] is not None or c.count(None) < len(c) for c in columns)
+        sql = _insert_sql(table, "%s" if self.postgres else "?", used)
+        self.run(sql, list(zip(*compress(columns, used), strict=True)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite database."""

@@ -38,9 +38,9 @@ def rows_of(step: Step, known: int, body: str | None = None) -> list[tuple[Any, 
     """A step as rows of the `steps` table, laid out as `Row`."""
     event, subject = step.event, step.subject
     shared = (known, STILL, step.number, event.kind, body or ev.encode(event), step.played)
-    if subject and step.effects:
-        return [(step.position, subject, *shared, COUNTS, None, ev.encode(step.effects[0]), None)]
     tag = tag_of(event, step.status)
+    if subject and step.effects:
+        return [(step.position, subject, *shared, COUNTS, None, ev.encode(step.effects[0]), tag)]
     return [
         (step.position, subject, *shared, step.status, step.cause, None, tag),
         *(

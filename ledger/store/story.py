@@ -70,6 +70,7 @@ _IS_TAGGED = (
     _s.position.between(bindparam("low"), bindparam("high")),
 )
 _TAGGED = _COLUMNS.where(*_IS_TAGGED)
+_WHOSE = select(_s.number, _s.character_id).where(*_IS_TAGGED)
 _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
     links.c.campaign == bindparam("c"),
     links.c.target.in_(bindparam("numbers", expanding=True)),
@@ -78,6 +79,7 @@ _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
 _PLACED = select(insertions.c.position).where(
     insertions.c.campaign == bindparam("c"), insertions.c.known_from == bindparam("number")
 )
+_RULINGS = {ev.Die, ev.Overrule}
 _decode_effect = msgspec.json.Decoder(Effect).decode
 
 
@@ -85,7 +87,9 @@ def tag_of(event: ev.StoryEvent, status: str) -> str | None:
     """What indexes the few steps that are looked up by their sort."""
     if status != COUNTS:
         return status if status == STRANDED else None
-    if isinstance(event, ev.CharacterEvent | ev.Add):
+    if isinstance(event, ev.CharacterEvent):
+        return f"ruling:{event.character}" if type(event) in _RULINGS else None
+    if isinstance(event, ev.Add):
         return None
     return f"about:{event.about}" if isinstance(event, ev.Note) and event.about else event.kind
 
@@ -216,8 +220,14 @@ class Story:
     def _tagged(self, query: Any, tag: str, low: str, high: str) -> list[Step]:
         return list(as_steps(self.db.rows(query, tag=tag, low=low, high=high, **self.scope)))
 
-    def stranded(self, at: str) -> list[Step]:
-        return sorted(self.tagged(STRANDED, positions.START, at), key=lambda step: step.number)
+    def stranded(self, at: str) -> list[tuple[int, int]]:
+        """The number and the character of each stranded event up to there, by number."""
+        scope = {"tag": STRANDED, "low": positions.START, "high": at, **self.scope}
+        return sorted(map(tuple, self.db.rows(_WHOSE, **scope)))
+
+    def rulings(self, id: int, after: str) -> list[Step]:
+        """A character's later deaths and overrulings."""
+        return self.tagged(f"ruling:{id}", after + "0", self.end)
 
     def notes_about(self, numbers: Iterable[int]) -> list[Step]:
         return [

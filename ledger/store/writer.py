@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from msgspec.structs import astuple
 
 from ledger import events as ev
+from ledger.history import times
 from ledger.history.chain import Record, digest
 from ledger.history.steps import Step
 from ledger.store import schema
@@ -19,6 +21,8 @@ class Writer:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.projector = Projector(log, 0)
+        self.began = ""
+        """When the open transaction got its turn, which is when its events are recorded."""
         self._hash: str | None = None
 
     @property
@@ -28,7 +32,7 @@ class Writer:
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
         with self.log.db.transaction(self.log.id, keep=keep):
-            head = self.log.head()
+            head, self.began = self.log.head(), times.stamp(datetime.now(UTC))
             if (latest := head.hash if head else "") != self._hash:
                 self.projector = Projector(self.log, head.number if head else 0)
                 self._hash = latest

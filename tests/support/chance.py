@@ -18,10 +18,19 @@ HOUSE = {
     "rest-blood": (0, 2, 5),
 }
 WEIGHTS = {
-    **{"hit": 12, "add": 3, "round": 5, "drive": 3, "rest": 3, "bandage": 3, "heal": 2},
+    "hit": 12,
+    "add": 3,
+    "round": 5,
+    "drive": 3,
+    "rest": 3,
+    "bandage": 3,
+    "heal": 2,
     **dict.fromkeys(("fatigue", "roll", "set", "overrule", "die", "retire", "return_"), 1),
     **dict.fromkeys(("rename", "reveal", "start_session", "end_session", "start_combat"), 1),
-    **{"end_combat": 1, "bleed": 2, "note": 1, "set_rule": 2},
+    "end_combat": 1,
+    "bleed": 2,
+    "note": 1,
+    "set_rule": 2,
 }
 _BLACKSAD = {"endurance", "max_resistance", "protection", "drive", "health", "resistance"}
 _BLACKSAD |= {"ignore_protection", "successes"}
@@ -45,13 +54,12 @@ def _options(rng, campaign, kind, log):
     possible = {
         "add": {**sheet, "npc": True, "hidden": True},
         "hit": {
-            **{
-                "by": rng.choice(ids),
-                "level": n(0, 5),
-                "bleed": n(0, 3),
-                "ignore_protection": True,
-            },
-            **{"location": rng.choice(("arm", "leg")), "type": rng.choice(("blunt", "cutting"))},
+            "by": rng.choice(ids),
+            "level": n(0, 5),
+            "bleed": n(0, 3),
+            "ignore_protection": True,
+            "location": rng.choice(("arm", "leg")),
+            "type": rng.choice(("blunt", "cutting")),
         },
         "drive": rng.choice(({"gain": n(1, 2)}, {"purpose": "luck"})),
         "bandage": {"wound": rng.choice(hits), "amount": n(0, 2), "failed": True, "by": ids[0]},
@@ -59,7 +67,10 @@ def _options(rng, campaign, kind, log):
         "set": sheet,
         "overrule": {
             "health": rng.choice(("healthy", "injured", "dying")),
-            **{"resistance": n(0, 12), "drive": n(0, 3), "blood_lost": n(0, 9), "alive": True},
+            "resistance": n(0, 12),
+            "drive": n(0, 3),
+            "blood_lost": n(0, 9),
+            "alive": True,
         },
         "end_combat": {"clear": True},
         "note": {"about": n(1, len(log)), "secret": True},

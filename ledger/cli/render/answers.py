@@ -18,7 +18,7 @@ _MOST_SHOWN = 20
 
 
 def told(line: Line, *, brief: bool = False) -> Text:
-    text = say(brief and line.brief or line.text, "" if line.status == "counts" else "dim")
+    text = say((brief and line.brief) or line.text, "" if line.status == "counts" else "dim")
     if line.became:
         text.highlight_words(_ALARMS, "bold red")
     return text.append_text(dim(f" Note: {line.note}")) if line.note else text

@@ -112,8 +112,9 @@ def _levels(who: Character) -> str:
 
 def _stranded(found: Status) -> Iterator[Text]:
     if found.stranded:
-        numbers = event_numbers(found.stranded)
-        yield say(f"Stranded, with no effect: {numbers}. `show N` says why.", "yellow")
+        latest, earlier = found.stranded[-5:], found.stranded[:-5]
+        more = f" ({len(earlier):,} earlier too)" if earlier else ""
+        yield say(f"Stranded: {event_numbers(latest)}{more}. `show N` says why.", "yellow")
 
 
 def table(found: Status) -> Iterator[RenderableType]:
