@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_PASSWORD = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password=)[^\s&]+")
+_PASSWORD = re.compile(r"(:/+[^:/@\s]*:)\S*(?=@)|(password=)[^\s&]+")
 
 
 class LedgerError(Exception):

@@ -10,6 +10,7 @@ from sqlalchemy.exc import ArgumentError
 
 from ledger.errors import StoreError
 
+_MISTYPED_URL = re.compile(r"postgres(ql)?:(?!//)|.*\bpassword=(?<![?&]password=)")
 _URL_HINT = "Give a file's path, or postgresql://USER:PASSWORD@HOST/DATABASE."
 
 
@@ -26,7 +27,7 @@ class Address:
         self._text = text = os.fspath(target)
         self.path: Path | None = None
         scheme, is_url, rest = text.partition("://")
-        if "\0" in text or not text:
+        if "\0" in text or not text or _MISTYPED_URL.match(text):
             raise StoreError("That is not the address of a database", _URL_HINT)
         if not is_url or scheme == "sqlite":
             self.label = rest[1:] if is_url else text
