@@ -18,7 +18,7 @@ _BODY = ("head", "face", "neck", "shoulder", "arm", "hand", "chest", "belly", "b
 _RECENT_HITS = 200
 
 
-def _fitting(typed: str, choices: Iterable[str]) -> list[str]:
+def fitting(typed: str, choices: Iterable[str]) -> list[str]:
     start = matching.fold(typed)
     # A shell would obey a control code, and a name with one can still be typed by its start.
     safe = (choice for choice in dict.fromkeys(choices) if visible(choice) == choice)
@@ -42,7 +42,7 @@ def names(ctx: typer.Context, incomplete: str) -> list[str]:
         stints = roster.present(lens.story, lens.at, retired=ctx.info_name == "return")
         return (stint.name for stint in stints)
 
-    return _as_typed(ctx, incomplete, _fitting(incomplete, _from_campaign(ctx, present)))
+    return _as_typed(ctx, incomplete, fitting(incomplete, _from_campaign(ctx, present)))
 
 
 def locations(ctx: typer.Context, incomplete: str) -> list[str]:
@@ -50,7 +50,7 @@ def locations(ctx: typer.Context, incomplete: str) -> list[str]:
         hits = lens.story.steps(START, lens.at, kinds=["hit"], backward=True)
         return filter(None, (getattr(s.event, "location", "") for s in islice(hits, _RECENT_HITS)))
 
-    return _as_typed(ctx, incomplete, _fitting(incomplete, [*_from_campaign(ctx, used), *_BODY]))
+    return _as_typed(ctx, incomplete, fitting(incomplete, [*_from_campaign(ctx, used), *_BODY]))
 
 
 def _as_typed(ctx: typer.Context, typed: str, found: list[str]) -> list[str]:

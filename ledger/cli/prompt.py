@@ -13,6 +13,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from ledger.cli import catalogue, tokens
 from ledger.cli.app import INTERRUPTED, execute, root
+from ledger.cli.completion import fitting
 from ledger.cli.render.base import dim, say
 from ledger.cli.run import Run
 from ledger.cli.script import LEAVE, play_line
@@ -56,12 +57,9 @@ class _Completer(Completer):
         taking = options.get(words[-1]) if words else None
         if taking is None or taking.is_flag:
             taking = next((p for p in command.params if p.param_type_name == "argument"), None)
-        complete = getattr(taking, "_custom_shell_complete", None) and taking
-        return self._values(complete, ctx, typed) if complete else []
-
-    @staticmethod
-    def _values(parameter: Any, ctx: typer.Context, typed: str) -> list[str]:
-        return [item.value for item in parameter.shell_complete(ctx, typed)]
+        # Asked with the typed letters, Typer would keep only what starts with exactly those.
+        every = taking.shell_complete(ctx, "") if taking else ()
+        return fitting(typed, (item.value for item in every))
 
 
 class _Bar:

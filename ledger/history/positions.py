@@ -22,6 +22,11 @@ def is_inserted(position: str) -> bool:
     return len(position) > _WHOLE
 
 
+def block(position: str) -> str:
+    """What the positions in one run of 4,096 events start with."""
+    return position[: _WHOLE - 3]
+
+
 def between(low: str, high: str) -> str:
     width = max(len(low), len(high)) + 1
     if width > _LONGEST:

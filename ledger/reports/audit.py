@@ -133,11 +133,9 @@ def entries(lens: Lens, told: list[Versions]) -> Iterator[tuple[Clock, Entry]]:
 
 
 def _gist(told: Line) -> object:
-    """What a reader would notice, which a new name for someone is not."""
-    stand = [
-        (v.id, v.resistance, v.health, v.base_tn, v.bleeding, v.blood_lost) for v in told.after
-    ]
-    return told.fields, told.status, told.effect, stand
+    """What happened and what it did, whatever anyone was called at the time."""
+    sums = [(w.character, w.text.rpartition(": ")[2]) for w in told.working]
+    return told.fields, told.status, told.effect if told.character else (sums, told.became)
 
 
 def _verdict(played: Line | None, now: Line) -> str | None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Table, bindparam, update
+from sqlalchemy import Table, bindparam, case, update
 
 from ledger import events as ev
 from ledger.history import names
-from ledger.history.positions import FOREVER
+from ledger.history.positions import FOREVER, block
 from ledger.history.steps import COUNTS, Step
 from ledger.store import schema
 from ledger.store.log import Log
@@ -29,7 +29,7 @@ _REPLACE_STINT = _THEIR_STINTS.where(
 ).values(known_until=bindparam("k"))
 # Safe to do in place: no earlier view of the story reaches as far as an appended event.
 _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FOREVER).values(
-    stop=bindparam("at")
+    stop=bindparam("at"), lasting=case((_t.start < bindparam("block"), 1), else_=0)
 )
 _BATCH = 2_000
 
@@ -74,13 +74,14 @@ class Pending:
     def add_stint(
         self, id: int, name: str, retired: int, start: str, stop: str, known: int
     ) -> None:
-        self.add(stints, [(id, start, known, STILL, stop, int(retired), name, names.key(name))])
+        row = (id, start, known, STILL, stop, int(retired), name, names.key(name))
+        self.add(stints, [(*row, int(start < block(stop)))])
 
     def replace_stint(self, id: int, start: str, known: int) -> None:
         self._update(_REPLACE_STINT, id=id, at=start, k=known)
 
     def stop_stint(self, id: int, at: str) -> None:
-        self._update(_STOP_STINT, id=id, at=at)
+        self._update(_STOP_STINT, id=id, at=at, block=block(at))
 
     def _update(self, query: Any, **values: object) -> None:
         self._updates[query].append({"c": self.log.id, **values})

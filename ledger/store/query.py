@@ -15,9 +15,10 @@ from ledger.rules import limits
 from ledger.store import failures
 from ledger.store.log import Log
 from ledger.store.views import PUBLIC
+from ledger.text import counted
 
 # Well under a writer's patience: on SQLite, a running query holds writers up.
-SECONDS = 5.0
+SECONDS = 5
 MOST_ROWS = 100_000
 _MOST_TEXT = 50_000_000
 _READING = {
@@ -34,7 +35,7 @@ class Answer(NamedTuple):
     rows: list[list[Any]]
 
 
-def ask(log: Log, sql: str, seconds: float = SECONDS) -> Answer:
+def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
     limits.text("The query", sql)
     try:
         connection = log.db.address.engine("ro").connect()
@@ -48,7 +49,7 @@ def ask(log: Log, sql: str, seconds: float = SECONDS) -> Answer:
         except connection.dialect.loaded_dbapi.Error as error:
             if str(error) == "interrupted" or getattr(error, "sqlstate", "") == "57014":
                 raise Refused(
-                    f"The query was stopped after {seconds:g} seconds",
+                    f"The query was stopped after {counted(seconds, 'second')}",
                     "Narrow it with WHERE, or allow it longer with --seconds.",
                 ) from None
             cause = str(error).partition("\n")[0]
@@ -63,7 +64,7 @@ def _scope(driver: Any, schema: str, campaign: int) -> None:
         )
 
 
-def _sqlite(driver: sqlite3.Connection, campaign: int, sql: str, seconds: float) -> Answer:
+def _sqlite(driver: sqlite3.Connection, campaign: int, sql: str, seconds: int) -> Answer:
     _scope(driver, "main", campaign)
     # Its first use declares a virtual table, which the authorizer would take for a write.
     driver.execute("SELECT * FROM json_each('[]')").fetchall()
@@ -78,11 +79,11 @@ def _sqlite(driver: sqlite3.Connection, campaign: int, sql: str, seconds: float)
     return _answer(cursor.description, cursor)
 
 
-def _postgres(driver: Any, campaign: int, sql: str, seconds: float) -> Answer:
+def _postgres(driver: Any, campaign: int, sql: str, seconds: int) -> Answer:
     driver.execute("BEGIN")
     _scope(driver, driver.execute("SELECT quote_ident(current_schema())").fetchone()[0], campaign)
     driver.execute("SET TRANSACTION READ ONLY")
-    driver.execute(f"SET LOCAL statement_timeout = {max(1, round(seconds * 1000))}")
+    driver.execute(f"SET LOCAL statement_timeout = {seconds * 1000}")
     driver.execute("SET LOCAL cursor_tuple_fraction = 1")
     # A declared cursor takes exactly one statement, and only a query.
     with driver.cursor(name="answer") as cursor:

@@ -46,7 +46,9 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
                         f"The file and {db.label} have diverged at event {record.number}",
                         "Import it into another database with --db, and compare the two.",
                     )
-                operation = record.operation
+                # Event 1 and each correction are a whole operation.
+                alone = record.number == 1 or record.kind in ev.CORRECTIONS
+                operation = record.number + 1 if alone else record.operation
     return log, writer.length - had
 
 
@@ -56,8 +58,12 @@ def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
     named = [*ev.targets(event), *filter(None, (record.placed_before, record.placed_after))]
     try:
         limits.check_values(event, rules)
+        for text in (record.author, record.retry_key, record.request, record.source):
+            if text is not None:
+                limits.text("A field", text)
         sound = (
             record.operation in (operation, record.number)
+            and (record.operation == record.number or not isinstance(event, ev.Correction))
             and isinstance(event, ev.Init) == (record.number == 1)
             and all(map(times.is_stamp, (record.played, record.recorded)))
             and (not (named or isinstance(event, ev.Correction)) or _fits(writer, record, named))

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, union_all
 
 from ledger import events as ev
+from ledger.history.positions import FOREVER, block
 from ledger.rules.state import State
 from ledger.store.log import chunks
 from ledger.store.schema import steps, stints
@@ -23,6 +24,8 @@ class Stint(NamedTuple):
 _t, _s = stints.c, steps.c
 _STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
 _HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
+_LASTING = (*_HERE, _t.lasting == 1)
+_BRIEF = (*_HERE, _t.lasting == 0, _t.stop < bindparam("horizon"))
 _EFFECT = (
     select(_s.effect)
     .where(believed(steps), _s.character_id == _t.character_id)
@@ -31,12 +34,19 @@ _EFFECT = (
     .limit(1)
     .scalar_subquery()
 )
-_STATES = select(_t.character_id, _EFFECT).where(believed(stints), *_HERE)
+_STATES, _PRESENT = (
+    union_all(query.where(*_LASTING), query.where(*_BRIEF))
+    for query in (select(_t.character_id, _EFFECT).where(believed(stints)), _STINTS)
+)
+
+
+def _place(at: str, retired: bool) -> dict[str, object]:
+    return {"at": at, "horizon": block(at) + FOREVER, "retired": int(retired)}
 
 
 def states(story: Story, at: str, *, retired: bool = False) -> dict[int, State]:
     """Those on the table, or else the retired, by id."""
-    rows = story.db.rows(_STATES, at=at, retired=int(retired), **story.scope)
+    rows = story.db.rows(_STATES, **_place(at, retired), **story.scope)
     return {id: state for id, effect in sorted(rows) if (state := story.state(id, at, effect))}
 
 
@@ -45,7 +55,7 @@ def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
 
 
 def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
-    return _stints(story, _STINTS.where(*_HERE), at=at, retired=int(retired))
+    return _stints(story, _PRESENT, **_place(at, retired))
 
 
 def named(story: Story, keys: Collection[str]) -> list[Stint]:

@@ -100,7 +100,10 @@ stints = _table(
     _given("retired", Integer),
     _given("name"),
     _given("name_key"),
-    Index("stints_by_stop", "campaign", "retired", "stop", "start"),
+    # 0 if it starts and stops in one block of positions. A look-up of who was there at some place
+    # then needs only that block and the lasting few, not every extra who came later.
+    _given("lasting", Integer),
+    Index("stints_by_stop", "campaign", "retired", "lasting", "stop", "start"),
     Index("stints_by_name", "campaign", "name_key"),
 )
 

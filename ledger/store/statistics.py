@@ -15,7 +15,7 @@ _FIGURES = {
     "steps_by_tag": "10000 10000 20 1 1",
     "stints": "20000 20000 2 1 1",
     "stints_by_name": "20000 20000 5",
-    "stints_by_stop": "20000 20000 10000 2 1",
+    "stints_by_stop": "20000 20000 10000 5000 2 1",
 }
 
 

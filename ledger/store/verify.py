@@ -89,7 +89,7 @@ def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
                 row["known_until"] = schema.STILL
         if end < row.get("stop", "") < positions.FOREVER:
             if row["stop"] <= positions.appended(latest := log.length()):
-                row["stop"] = positions.FOREVER
+                row.update(stop=positions.FOREVER, lasting=1)
         yield row
 
 

@@ -78,9 +78,10 @@ def upgrade() -> None:
             "retired": INTEGER,
             "name": TEXT,
             "name_key": TEXT,
+            "lasting": INTEGER,
         },
     )
-    op.create_index("stints_by_stop", "stints", ["campaign", "retired", "stop", "start"])
+    op.create_index("stints_by_stop", "stints", ["campaign", "retired", "lasting", "stop", "start"])
     op.create_index("stints_by_name", "stints", ["campaign", "name_key"])
 
     _create(

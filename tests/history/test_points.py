@@ -3,6 +3,9 @@ import time
 
 import pytest
 
+from ledger import Campaign
+from tests.support import chance, naive
+
 
 @pytest.fixture
 def evenings(ledger):
@@ -100,3 +103,18 @@ def test_every_view_of_the_past_says_which_it_shows(evenings):
 )
 def test_a_point_that_does_not_exist_is_refused(evenings, point):
     evenings.refused("status --at", point)
+
+
+def test_everyone_is_found_on_both_sides_of_a_block_of_positions(db):
+    with Campaign.create(db, game="bastards") as campaign:
+        with campaign.batch():
+            while campaign.round().events[0] < 4_090:
+                pass
+        campaign.add("Rat", count=3)
+        for number in (1, 2, 3):
+            campaign.retire(f"Rat {number}")
+        campaign.add("Cat", before=4_096)
+        campaign.retire("Cat", after=4_096)
+        for at, expected in naive.replay(chance.records(campaign)).items():
+            if at is None or at > 4_088:
+                assert naive.plain(campaign.status(all=True, at=at)) == expected

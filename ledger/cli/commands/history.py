@@ -126,7 +126,7 @@ def sql(
         str, o.argument("QUERY", "A SELECT over story, hits, states, wounds, characters.")
     ],
     seconds: Annotated[
-        int | None, o.number("--seconds", f"Stop it after this long, not {query.SECONDS:g}.")
+        int | None, o.number("--seconds", f"Stop it after this long, not {query.SECONDS}.")
     ] = None,
     csv: o.Csv = False,
 ) -> None:
