@@ -9,10 +9,12 @@ from ledger.reports.phrases import health_word
 from ledger.reports.timeline import Mark, Series
 from ledger.rules.state import HEALTH
 
-WIDTH, LEFT, RIGHT = 360, 62, 354
+WIDTH, LEFT, RIGHT = 360, 68, 358
 TOP, PLOT, STRIP = 30, 64, 17
 MOST_FIGHTERS = 40
-_LETTER = 6
+_LETTER = 6.5
+_ENDING = 36
+"""Room to write how the fight ended."""
 
 
 class Label(NamedTuple):
@@ -75,7 +77,7 @@ class _Axis:
         starts = {s.entries[0].line.number: s.round for s in report.rounds if s.round}
         numbers = [e.line.number for section in report.rounds for e in section.entries]
         shown = [number for number in numbers if number in moved or number in starts]
-        step = (RIGHT - LEFT) / (len(shown) + 1)
+        step = (RIGHT - LEFT - _ENDING) / (len(shown) + 0.5)
         self._x = {number: round(LEFT + step * n, 1) for n, number in enumerate(shown, 1)}
         marks = (Label(self._x[n], TOP - 19, f"R{round_}") for n, round_ in starts.items())
         self.rounds = list(_spaced(marks))

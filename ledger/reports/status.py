@@ -33,7 +33,7 @@ def clock_in_words(clock: Clock) -> str:
     parts = [
         f"{sort} {number}" + (f" ({name})" if name else "")
         for sort, number, name in (
-            ("session", clock.session, clock.session_name),
+            ("session", clock.session, None if clock.combat else clock.session_name),
             ("combat", clock.combat, clock.combat_name),
             ("round", clock.round, None),
         )

@@ -7,11 +7,7 @@ import pytest
 
 from tests.reports.conftest import FIGHT
 from tests.support.cli import Ledger
-
-
-def timeless(text):
-    text = re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?", lambda m: re.sub(r"\d", "0", m[0]), text)
-    return re.sub(r"[0-9a-f]{8}-\d+-[0-9a-f]{32}|[0-9a-f]{64}", "HASH", text)
+from tests.support.manual import timeless
 
 
 def transcript(ledger, lines):

@@ -1,0 +1,70 @@
+import re
+
+import pytest
+
+from ledger.cli import catalogue, tokens
+from ledger.cli.app import root
+from ledger.cli.run import Run
+from ledger.events import KINDS
+from ledger.rules.house import OPTIONS
+from ledger.store.views import PUBLIC
+from tests.support import manual
+from tests.support.cli import ROOT
+
+STALE = "Run `python -m tests.support.manual`, and read what changed."
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", manual.PAGES, ids=lambda path: path.name)
+def test_the_examples_give_what_is_shown_and_the_links_lead_somewhere(path):
+    text = path.read_text("utf-8")
+    assert manual.rerun(path) == text, STALE
+    for target in re.findall(r"\]\(([^)#]+)", text):
+        assert (path.parent / target).exists(), target
+
+
+def test_the_reference_is_that_of_the_command_line():
+    assert page("commands") == manual.reference(), STALE
+
+
+def test_every_commands_help_has_an_example_that_parses(ledger):
+    for name, command in manual.commands().items():
+        example = catalogue.SPECS[name].example
+        assert f"Example: ledger {example}" in " ".join(ledger(f"{name} --help").split())
+        ctx = root().make_context("ledger", [name], obj=Run())
+        assert command.make_context(name, tokens.split(example.removeprefix(name)), parent=ctx)
+    assert "Fight and recover" in ledger("--help")
+
+
+def test_the_manual_names_every_house_rule_event_field_and_view_column(john):
+    for key, option in OPTIONS.items():
+        assert f"| `{key}` | `{option.default}` |" in page("rules")
+    for kind, cls in KINDS.items():
+        (row,) = re.findall(rf"^\|[^|]*`{kind}`.*", page("format").partition("## Kinds")[2], re.M)
+        assert {*cls.__struct_fields__} - {"note", "character", "reason"} <= {
+            *re.findall(r"\w+", row)
+        }
+    for view in PUBLIC:
+        for column in john.json("sql", f"SELECT * FROM {view}")["columns"]:
+            assert f"`{re.sub('_(before|after)$', '', column)}`" in page("history"), column
+
+
+def test_the_worked_questions_give_the_right_answers(any_ledger):
+    script = re.search(r"```text night.txt\n(.*?)```", page("history"), re.DOTALL)[1]
+    any_ledger.play(script)
+    questions = re.findall(r"```sql\n(.*?)```", page("history"), re.DOTALL)
+    assert [any_ledger.json("sql --", question)["rows"] for question in questions] == [
+        [["Boss", 2], ["Thug 1", 1]],
+        [["Boss", 17], ["Vera", 14], ["Thug 1", 12], ["John", 4]],
+        [[21, "Boss", "John", 12]],
+        [["head", 2], ["arm", 1], ["leg", 1]],
+        [["Vera", 2]],
+        [["John", 0], ["Vera", 7]],
+        [[1, 2], [2, 2]],
+        [["John", 2]],
+        [["John", 8, "arm", 1], ["John", 17, None, 1], ["John", 21, "head", 3]],
+        [["Vera", "John", 1]],
+    ]
