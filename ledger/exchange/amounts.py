@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
 from ledger.rules.state import WOUND_TYPES
 
-_WHOLE = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
+_NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,3}([ \xa0\u202f'’.,])\d{3}")
 # Any other word might mean healing, or "each", so it isn't guessed at.
 _SORTS = (
@@ -17,7 +18,8 @@ _SORTS = (
 )
 _ASIDE = r"(?:\(([^()]*)\) ?)?"
 _BLOW = re.compile(
-    rf"(\d+) ?{_ASIDE}(?:({'|'.join(_SORTS)}) )?(?:(?:damage|dmg) )?{_ASIDE}(?<=[ )])to (.+)",
+    rf"(\d+) ?{_ASIDE}(?:({'|'.join(_SORTS)})\b ?)?(?:(?:damage|dmg)\b ?)?{_ASIDE}"
+    r"(?:(?<=[ )])to (.+))?",
     re.IGNORECASE,
 )
 _NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re.IGNORECASE)
@@ -44,19 +46,19 @@ def number(column: str, text: str) -> int:
             f"the {column} {quoted(text)} could be thousands or a fraction",
             "Write it in digits alone.",
         )
-    if found := _WHOLE.fullmatch(text):
-        return int(found[1])
+    if _NUMBER.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return int(value)
     raise Refused(f"the {column} {quoted(text)} is not a whole number", "Write one such as 9.")
 
 
 def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
     """`is_name` vouches for a known name that would otherwise look like several."""
-    if len(text) > 1_000 or not any(letter.isalpha() for letter in text):
+    if len(text) > 1_000 or _NUMBER.fullmatch(text) or not any(map(str.isalpha, text)):
         return [Blow(number("amount", text))]
     found = []
     for part in _NEXT_BLOW.split(re.sub(r"[^\S\n]+", " ", text)):
         blow = _BLOW.fullmatch(part.strip(" \n,;"))
-        if not blow or (_NOT_ONE_NAME.search(blow[5]) and not is_name(blow[5])):
+        if not blow or (_NOT_ONE_NAME.search(blow[5] or "") and not is_name(blow[5])):
             raise Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
         sort = blow[3] and blow[3].lower()
         wound = sort if sort in WOUND_TYPES else None

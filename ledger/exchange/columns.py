@@ -126,7 +126,7 @@ def _checked(header: list[str], mapped: dict[str, str]) -> list[str | None]:
         raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {headings}.")
     meanings = _meanings(header, mapped)
     for index, meaning in enumerate(meanings):
-        if meaning and (first := meanings.index(meaning)) != index:
+        if meaning not in (None, "note") and (first := meanings.index(meaning)) != index:
             one, other = quoted(header[first]), quoted(header[index])
             raise Refused(
                 f"The columns {one} and {other} both read as `{meaning}`",
@@ -142,9 +142,10 @@ def _rows(path: Path, grid: Grid, header: Cells, meanings: list[str | None]) -> 
             continue
         if any(values[len(meanings) :]):
             problem = problem or "it has more cells than the header, so they may have shifted"
-        cells = {
-            column: text for column, text in zip(meanings, values, strict=False) if column and text
-        }
+        cells: dict[str, str] = {}
+        for column, text in zip(meanings, values, strict=False):
+            if column and text:  # Only notes can be in several columns.
+                cells[column] = f"{cells[column]}; {text}" if column in cells else text
         if cells or problem:
             rows.append(Row(line, cells, problem))
         if len(rows) > MOST_ROWS:

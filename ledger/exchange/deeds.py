@@ -1,5 +1,6 @@
 """What a spreadsheet's row says happened, before anyone in it is looked up."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any, NamedTuple
@@ -31,6 +32,7 @@ _ACTIONS = {
     "tempo": "round",
 }
 _BLANKS = {"-", "–", "—", "--", "n/a", "null"}
+_FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
 
 
@@ -80,6 +82,9 @@ def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool])
         for column, text in row.cells.items()
         if column == "note" or text.lower() not in _BLANKS
     }
+    for column, text in cells.items():
+        if column != "note" and _FAILED_FORMULA.fullmatch(text):
+            raise Refused(f"the {column} is the spreadsheet's error {text}", "Mend its formula.")
     played = dates.parse(cells.pop("date"), day_first) if "date" in cells else None
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
     for column in cells.keys() & _NUMBERS:
@@ -104,7 +109,7 @@ def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool])
 
 def _kind(cells: dict[str, Any], someone: str | None, game: Game) -> str | None:
     if (action := cells.pop("action", None)) is not None:
-        if (word := keyword(action[:100]) or "") not in _ACTIONS:
+        if (word := "-".join(names.words(action[:100]))) not in _ACTIONS:
             raise Refused(f"there is no action {quoted(action)}", suggest(word, _ACTIONS))
         return _ACTIONS[word]
     if cells.keys() & {"amount", "level"}:

@@ -37,7 +37,8 @@ def too_big(path: Path, how: str) -> Refused:
 
 
 def clean(text: str) -> str:
-    return _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = _INVISIBLE.sub("", text).replace("\xa0", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def grids(path: Path) -> list[Grid]:

@@ -121,6 +121,11 @@ SAVED = {
     "stray spaces": delimited(",", [[f" {cell}\xa0" for cell in row] for row in ROWS]),
     "reversed columns": delimited(",", [row[::-1] for row in ROWS]),
     "repeated header and a total": CLEAN + CLEAN.splitlines()[0] + "\nTotal,,,,13\n",
+    "exponents": CLEAN.replace(",1,", ",1E+00,").replace(",9,", ",9.0E+00,"),
+    "units and full stops": CLEAN.replace(",9,", ",9 dmg,").replace(",hit,", ",Hit.,"),
+    "two columns of notes": CLEAN.replace("note\n", "note,Comments\n").replace(
+        '"broken ', ',"broken\xa0'
+    ),
     "dashes for nothing": CLEAN.replace(",,,,4", ",-,n/a,,4"),
     **{
         form: dated(form)
@@ -166,6 +171,7 @@ def test_every_bad_row_is_reported_at_once(new):
         "hit,John,2.5,,": "not a whole number",
         'hit,John,"1,000",,': "thousands or a fraction",
         "hit,John,,,": "no amount",
+        "hit,#REF!,3,,": "spreadsheet's error",
         "bandage,John,,,": "not bleeding",
         "heal,John,5,,": "takes no amount",
         "dance,John,,,": "no action",

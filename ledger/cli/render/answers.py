@@ -47,12 +47,12 @@ def ripple(said: Answer) -> Iterator[Text]:
     for revision in said.revisions:
         was, now = revision.was, revision.now
         if now.status == "undone":
-            yield say(f"  #{was.number} is out: {was.text}")
+            yield say(f"  #{was.number} is out: {was.brief or was.text}")
         elif was.status == "undone":
-            yield say(f"  #{now.number} is back: {now.text}")
+            yield say(f"  #{now.number} is back: {now.brief or now.text}")
         else:
-            yield dim(f"  #{was.number} was: {was.text}")
-            yield say(f"  #{now.number} now: {now.text}")
+            yield dim(f"  #{was.number} was: {was.brief or was.text}")
+            yield say(f"  #{now.number} now: {now.brief or now.text}")
     moved = by_character(said.changes)
     yield from _standing(moved)
     if not moved:

@@ -1,0 +1,115 @@
+"""Everything that programs may rely on, a name a line.
+
+`python -m tests.promises.surface` adds what is new to the pinned list. Nothing may leave it.
+"""
+
+import inspect
+import json
+import os
+import shutil
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+from typing import get_args
+
+import ledger
+from ledger.cli import catalogue
+from ledger.store.views import PUBLIC
+from ledger.web import app
+from tests.support import manual
+from tests.support.cli import DATA, Ledger
+
+PROMISES = DATA / "promises"
+PINNED = PROMISES / "surface.txt"
+_LINES = [
+    *("status", "why vera", "audit --all", "audit --markdown", "recap", "diff 2 20", "show 10"),
+    *("show 45", "log --all", "log --all --recorded", "stats", "timeline vera", "sessions"),
+    *("combats", "campaigns", "rules", "receipt", "verify", "rebuild", "sql 'SELECT 1'"),
+    *("check vera drive=2", "check vera resistance=11", "hit nobody 1", "hit vera 9"),
+    *("roll vera --dice 7", "session end", "amend 10 9", "export a.jsonl", "backup a.db"),
+    *("import a.jsonl --db b.db", "import bad.csv", "import bad.csv --skip-bad", "init --db c.db"),
+    *("audit --html a.html", "demo", "--version"),
+]
+_TABLES = ["status", "log", "log --recorded", "stats", "timeline vera", "sessions", "combats"]
+_TABLES += ["campaigns", "rules"]
+# Their keys are data, or the stored fields that the format pins.
+_OPEN = {"fields", "wounds_by_location", "kinds"}
+
+
+def _keys(value, path):
+    """A key is named with its parent, as the same parts turn up at many depths."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _keys(item, path)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield ".".join([*path[-1:], key])
+            if key not in _OPEN:
+                yield from _keys(item, [*path, key])
+
+
+def _command_line():
+    yield from (f"command {alias}" for alias in catalogue.ALIASES)
+    for name, command in manual.commands().items():
+        yield f"command {name}"
+        flags = (flag for p in command.params for flag in p.opts if flag.startswith("-"))
+        yield from (f"option {name}: {flag}" for flag in flags)
+
+
+def _outputs():
+    shutil.copy(PROMISES / "1.db", "campaign.db")
+    Path("bad.csv").write_text("target,damage\nVera,2\nVera,some\n")
+    run = Ledger().run
+    for line in _TABLES:
+        columns = run(f"{line} --csv").out.splitlines()[0].split(",")
+        yield from (f"csv {line.split()[0]}: {column}" for column in columns)
+    for view in PUBLIC:
+        columns = Ledger().json("sql", f"SELECT * FROM {view}")["columns"]
+        yield from (f"view {view}: {column}" for column in columns)
+    for line in _LINES:
+        answer = json.loads(run(f"--json {line}").out)
+        yield from (f"json {line.split()[0]}: {key}" for key in _keys(answer, []))
+
+
+def _parameters(name, function):
+    for index, p in enumerate(inspect.signature(function).parameters.values()):
+        if p.kind is p.VAR_KEYWORD:
+            yield from (
+                f"python {name}({key}=)" for key in get_args(p.annotation)[0].__annotations__
+            )
+        elif p.name != "self":
+            place = "" if p.kind is p.KEYWORD_ONLY else f" at {index}"
+            default = "" if p.default is p.empty else f"={p.default!r}"
+            yield f"python {name}({p.name}{default}){place}"
+
+
+def _python():
+    for name in ledger.__all__:
+        yield f"python {name}"
+        cls = getattr(ledger, name)
+        fields = getattr(cls, "__dataclass_fields__", ())
+        for member in {*dir(cls), *fields} - set(dir(Exception)):
+            if not member.startswith("_"):
+                yield f"python {name}.{member}"
+                if callable(value := getattr(cls, member, None)):
+                    yield from _parameters(f"{name}.{member}", value)
+
+
+def _routes():
+    with ledger.Campaign.open() as campaign:
+        return [f"route {r.path}" for r in app.make(campaign, gm=False, is_ours=bool).routes]
+
+
+def surface():
+    """Works in the current folder."""
+    return {*_command_line(), *_python(), *_outputs(), *_routes()}
+
+
+def pinned():
+    return set(PINNED.read_text("utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    os.environ["LEDGER_AUTHOR"] = "gm"
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        PINNED.write_text("".join(f"{line}\n" for line in sorted(surface() | pinned())), "utf-8")

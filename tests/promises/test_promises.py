@@ -1,0 +1,60 @@
+"""What a release stored still opens, and what it named is still there."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ledger import Campaign
+from ledger.events import KINDS
+from tests.promises.surface import PROMISES, pinned, surface
+from tests.support import chance, naive
+from tests.support.cli import Ledger
+
+RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
+
+
+def assert_as_released(db, release):
+    expected = json.loads((PROMISES / f"{release}.json").read_text("utf-8"))
+    with Campaign.open(db) as campaign:
+        assert [record.hash for record in chance.records(campaign)] == expected["hashes"]
+        assert campaign.receipt() == expected["receipt"]
+        assert campaign.verify(expected["receipt"]) == len(expected["hashes"])
+    ledger = Ledger(db)
+    for options, then in expected["status"].items():
+        now = ledger.json(f"status --all {options}")
+        assert now["stranded"] == then["stranded"], options
+        for old, new in zip(then["characters"], now["characters"], strict=True):
+            assert {field: new[field] for field in old} == old, options
+    retry = 'hit jose 9 --by t1 --location arm --type cutting --note "a bottle" --key first-blood'
+    assert ledger.json(retry)["repeated"]
+    assert ledger.json("import", PROMISES / "rows.csv")["already_imported"] == 1
+    ledger.play("hit vera 1", "amend 10 4", "rebuild", "verify")
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_database_opens(release):
+    assert_as_released(shutil.copy(PROMISES / f"{release}.db", "campaign.db"), release)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_export_opens(db, release):
+    Ledger(db)("import", export := PROMISES / f"{release}.jsonl")
+    Ledger(db)("export again.jsonl")
+    assert Path("again.jsonl").read_bytes().splitlines()[1:] == export.read_bytes().splitlines()[1:]
+    assert_as_released(db, release)
+
+
+def test_the_latest_pinned_campaign_has_every_kind_of_event_and_the_right_states():
+    with Campaign.open(shutil.copy(PROMISES / f"{RELEASES[-1]}.db", "campaign.db")) as campaign:
+        log = chance.records(campaign)
+        assert {record.kind for record in log} == KINDS.keys()
+        for at, expected in naive.replay(log).items():
+            assert naive.plain(campaign.status(all=True, at=at)) == expected
+
+
+def test_no_command_option_key_or_python_name_disappears():
+    now, promised = surface(), pinned()
+    assert sorted(promised - now) == [], "These were promised."
+    assert sorted(now - promised) == [], "Pin them with `python -m tests.promises.surface`."
