@@ -109,6 +109,9 @@ def _entries(
                 found.append(deeds.entry(row, op.game, day_first, is_name))
         except Refused as error:
             report.bad_rows.append(BadRow(row.line, error.message, error.hint))
+    # A heading with nothing under it yet, or a footer, starts no session.
+    while found and not found[-1].deeds:
+        found.pop()
     return found
 
 

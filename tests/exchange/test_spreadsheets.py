@@ -121,6 +121,7 @@ SAVED = {
     "stray spaces": delimited(",", [[f" {cell}\xa0" for cell in row] for row in ROWS]),
     "reversed columns": delimited(",", [row[::-1] for row in ROWS]),
     "repeated header and a total": CLEAN + CLEAN.splitlines()[0] + "\nTotal,,,,13\n",
+    "a footer under the sessions": CLEAN + ",to be continued\n",
     "exponents": CLEAN.replace(",1,", ",1E+00,").replace(",9,", ",9.0E+00,"),
     "units and full stops": CLEAN.replace(",9,", ",9 dmg,").replace(",hit,", ",Hit.,"),
     "two columns of notes": CLEAN.replace("note\n", "note,Comments\n").replace(
