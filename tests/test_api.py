@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ledger import Campaign, Change, Refused, StoreError, UsageError, Wound
+from tests.support.cli import Ledger
 
 
 @pytest.fixture
@@ -74,3 +75,32 @@ def test_mistakes_in_a_call_are_told_apart(campaign):
         campaign.hit("john")
     with pytest.raises(StoreError):
         Campaign.open("missing.db")
+
+
+def test_whatever_a_call_takes_can_be_read_back(campaign):
+    campaign.hit("john", 5, ignore_protection=None, location=None, note=None)
+    for wrong in ({"location": False}, {"ignore_protection": 0}, {"bleed": False}, {"author": ""}):
+        with pytest.raises(Refused):
+            campaign.hit("john", 1, **wrong)
+    with pytest.raises(Refused):
+        campaign.author = " "
+    assert campaign.verify() == 3
+
+
+def test_a_call_may_name_its_author(campaign):
+    campaign.hit("john", 1, author="ann")
+    campaign.hit("john", 2)
+    campaign.undo(author="ann")
+    assert campaign.character("john").resistance == 10
+
+
+def test_false_turns_a_switch_off_in_an_amendment(campaign):
+    campaign.set("john", protection=2)
+    campaign.hit("john", 3, ignore_protection=True)
+    campaign.amend(4, ignore_protection=False)
+    assert campaign.character("john").resistance == 11
+
+
+def test_a_key_is_the_same_from_python_and_the_command_line(campaign, db):
+    campaign.hit("john", 1, location="arm", key="k")
+    assert Ledger(db).json("hit john 1 --location arm --key k")["repeated"]

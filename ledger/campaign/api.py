@@ -160,7 +160,7 @@ class Founding:
         if key is not None:
             limits.text("The key", key, limits.KEY_LENGTH)
         self.author, self.played, self.key = author_or_login(author), played, key
-        self.request = fingerprint("init", {"name": name, "game": game, "note": note})
+        self.request = fingerprint("init", [name], {"game": game, "note": note})
 
     def carry_out(self, db: Database, *, keep: bool = True) -> Log:
         with db.transaction(WHOLE_DATABASE, keep=keep):

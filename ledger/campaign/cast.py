@@ -17,6 +17,7 @@ Who = str | int
 """A name, the start of one, or an id."""
 Names = Mapping[int, str]
 
+_NOBODY = "`status --all` lists everyone. Options start with --, and longer text needs quotes."
 _ID = re.compile(r"@(\d{1,9})")
 
 
@@ -28,7 +29,7 @@ class Cast:
         *,
         table: Names | None = None,
         shown: Callable[[int], bool] = lambda id: True,
-        way_in: str = "`status --all` lists everyone, and `add NAME` brings in someone new.",
+        way_in: str = _NOBODY,
     ) -> None:
         """`table` spares a query. Whoever is not `shown` is treated as never having existed."""
         self._story, self._shown, self._way_in = story, shown, way_in
@@ -101,9 +102,11 @@ class Cast:
             raise self._nobody(who, retired)
         if len(found) > 1:
             each = [f"{name} (@{id})" for id, name in sorted(found.items())]
+            alike = len(set(map(names.key, found.values()))) == 1
+            way = "--at a point when only one was on the table" if alike else "more of the name"
             raise Refused(
                 f"{quoted(who)} matches {listed(each)}",
-                f"Give more of the name, or an id such as @{max(found)}.",
+                f"Give an id such as @{max(found)}, the latest; or {way}.",
             )
         return next(iter(found))
 

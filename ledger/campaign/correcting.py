@@ -78,19 +78,17 @@ class Correcting(Recorder):
         self._op.record(ev.Undo(tuple(sorted(numbers)), reason=reason))
 
     def _latest_in_force(self, story: Story) -> list[int]:
-        mine = story.log.backward(story.known, self.author)
+        mine = story.log.backward(story.known, self._op.author)
         for _, group in groupby(mine, attrgetter("operation")):
             # Each with the story event that it depends on: itself, or the one that it amends.
             about = {
-                r.number: ev.targets(r.event())[0] if r.kind == ev.Amend.kind else r.number
-                for r in group
-                if r.number > 1 and r.kind not in _TURNS
+                r.number: r.story_event() for r in group if r.number > 1 and r.kind not in _TURNS
             }
             undone = story.corrections(about.values()).undone
             if in_force := [n for n, told in about.items() if not undone & {n, told}]:
                 return in_force
         raise Refused(
-            f"{self.author} has nothing left to undo",
+            f"{self._op.author} has nothing left to undo",
             "`undo N` takes back anyone's event; `log` shows the numbers.",
         )
 
@@ -112,7 +110,7 @@ class Correcting(Recorder):
 
     def _latest_undone(self, story: Story) -> set[int]:
         since = ""
-        for record in story.log.backward(story.known, self.author):
+        for record in story.log.backward(story.known, self._op.author):
             if record.kind not in _TURNS:
                 since = (
                     f": they have undone nothing that is still out since recording #{record.number}"
@@ -122,7 +120,7 @@ class Correcting(Recorder):
             if undone := story.corrections(taken).undone.intersection(taken):
                 return undone
         raise Refused(
-            f"{self.author} has nothing to redo{since}",
+            f"{self._op.author} has nothing to redo{since}",
             "`redo N` brings back any undone event; `log --recorded` shows them.",
         )
 
@@ -136,13 +134,10 @@ class Correcting(Recorder):
         reason: str | None = None,
         **fields: Unpack[AmendOptions],
     ) -> None:
-        """`number` is a hit's damage or level. `unset` names options to remove."""
-        given = {
-            option: value
-            for option, value in fields.items()
-            if value is not None and value is not False and option not in Options.__annotations__
-        }
-        unset = [unset] if isinstance(unset, str) else unset
+        """`number` is a hit's damage or level. `unset`, or False, removes an option."""
+        own = {name: value for name, value in fields.items() if name not in Options.__annotations__}
+        given = {name: value for name, value in own.items() if value is not False}
+        unset = [*([unset] if isinstance(unset, str) else unset), *(own.keys() - given.keys())]
         changed = amendment.fields(self._op.projector.story(), event, number, given, unset)
         self._op.record(ev.Amend(event, changed, reason=reason))
 

@@ -22,6 +22,7 @@ from ledger.store.writer import Writer
 class Options(TypedDict, total=False):
     dry_run: bool
     key: str | None
+    author: str | None
 
 
 class StoryOptions(Options, total=False):
@@ -41,7 +42,7 @@ class Operation:
         self.steps: list[Step] = []
         self.moves: dict[int, tuple[State | None, State]] = {}
         """Everyone whom an appended event touched, before the operation and after it."""
-        self._author, self._request = author, request
+        self.author, self._request = author, request
         self._now = self._played = writer.began
         self._key, self._note = options.get("key"), options.get("note")
         self._before, self._after = options.get("before"), options.get("after")
@@ -107,7 +108,7 @@ class Operation:
             event.kind,
             ev.VERSION,
             ev.encode(event),
-            self._author,
+            self.author,
             self._now,
             played or self._played,
             self._before,

@@ -3,11 +3,11 @@
 import getpass
 import inspect
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
 from hashlib import sha256
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_args, get_type_hints
 
 from ledger.campaign.operation import Operation, Options, StoryOptions
 from ledger.campaign.outcome import Outcome, reminders, roll_in
@@ -31,14 +31,24 @@ def author_or_login(author: str | None) -> str:
     return author.strip()
 
 
-def fingerprint(command: str, arguments: dict[str, Any]) -> str:
-    """Arguments left at a default don't count, so a later release's new ones change nothing."""
+def fingerprint(command: str, words: Iterable[Any], options: Mapping[str, Any]) -> str:
+    """What a retry key is held against, so it is part of the stored format.
+
+    It is the command as it would be typed. What was left out doesn't count, so an option that a
+    later release adds changes nothing.
+    """
+    typed = [
+        str(word)
+        for given in words
+        for word in (given if isinstance(given, list | tuple) else [given])
+        if word is not None
+    ]
     given = {
         name: value
-        for name, value in arguments.items()
-        if value is not None and value is not False and name not in Options.__annotations__
+        for name, value in options.items()
+        if name not in Options.__annotations__ and value is not None and value not in ((), [])
     }
-    text = json.dumps([command, given], sort_keys=True, default=str)
+    text = json.dumps([command, typed, given], sort_keys=True, default=str)
     return sha256(text.encode()).hexdigest()[:32]
 
 
@@ -50,7 +60,15 @@ class Recorder:
         self._writer = Writer(log)
         self._batching = False
         self._spoiled = False
-        self.author = author_or_login(author)
+        self._author = author_or_login(author)
+
+    @property
+    def author(self) -> str:
+        return self._author
+
+    @author.setter
+    def author(self, author: str | None) -> None:
+        self._author = author_or_login(author)
 
     @contextmanager
     def batch(self, *, dry_run: bool = False) -> Iterator[None]:
@@ -106,7 +124,9 @@ class Recorder:
             first := self._first_answer(key, request, everyone)
         ):
             return first
-        self._op = op = Operation(self._writer, self.author, options, request)
+        author = options.get("author")
+        author = self._author if author is None else author_or_login(author)
+        self._op = op = Operation(self._writer, author, options, request)
         projector = op.projector
         rules, projector.reach = projector.table.rules, None
         try:
@@ -137,25 +157,31 @@ class Recorder:
 
 
 def operation(method: Callable[Concatenate[R, P], None]) -> Callable[Concatenate[R, P], Outcome]:
-    """Makes a method one operation. The method records through `self._op`."""
+    """Makes a method one operation, which returns its Outcome. The method itself only records,
+    through `self._op`, and its `**options` are typed with a TypedDict of those that it takes."""
     signature = inspect.signature(method)
-    rest = next(p for p in signature.parameters.values() if p.kind is p.VAR_KEYWORD)
-    allowed = {*signature.parameters, *rest.annotation.__args__[0].__annotations__} - {rest.name}
+    *named, rest = list(signature.parameters.values())[1:]
+    (options,) = get_args(get_type_hints(method)[rest.name])
+    allowed = {*(parameter.name for parameter in named), *options.__annotations__}
+
+    def request(self: R, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+        given = signature.bind(self, *args, **kwargs).arguments
+        words = [given.get(p.name) for p in named if p.kind is not p.KEYWORD_ONLY]
+        own = {p.name: given.get(p.name) for p in named if p.kind is p.KEYWORD_ONLY}
+        switched = {name: value for name, value in own.items() if value is not False}
+        return fingerprint(method.__name__, words, switched | given.get(rest.name, {}))
 
     @wraps(method)
-    def perform(self: R, /, *args: P.args, **kwargs: P.kwargs) -> Outcome:
-        if kwargs and not allowed.issuperset(kwargs):
+    def perform(self: R, /, *args: Any, **kwargs: Any) -> Outcome:
+        if not allowed.issuperset(kwargs):
             unknown = min(kwargs.keys() - allowed)
             raise TypeError(f"{method.__name__}() got an unexpected keyword argument {unknown!r}")
-        request = None
-        if kwargs.get("key") is not None:
-            arguments = signature.bind(self, *args, **kwargs).arguments
-            del arguments["self"]
-            request = fingerprint(method.__name__, arguments.pop(rest.name) | arguments)
+        if None in kwargs.values():
+            kwargs = {name: value for name, value in kwargs.items() if value is not None}
         return self._perform(
             lambda _: method(self, *args, **kwargs),
             cast(StoryOptions, kwargs),
-            request,
+            request(self, args, kwargs) if "key" in kwargs else None,
             bool(kwargs.get("all")),
         )
 

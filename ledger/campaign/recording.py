@@ -14,6 +14,7 @@ from ledger.history import names
 from ledger.rules import limits
 from ledger.rules.games import Game
 from ledger.rules.state import DYING
+from ledger.store import roster
 
 Words = Who | Sequence[Who]
 """One character, or several words as they would be typed."""
@@ -35,25 +36,25 @@ def rolled(pool: int, game: Game) -> tuple[int, ...]:
 
 
 class Recording(Recorder):
-    def _named(self, given: Words, *, retired: bool = False) -> list[int]:
+    def _named(self, given: Words, *, retired: bool = False, several: bool = False) -> list[int]:
         if isinstance(given, str | int):
             given = [given]
         if not given:
             raise UsageError("Nobody was named", "Say who, as in `rest john`.")
         if len(given) == 1 and not retired and not str(given[0]).endswith("*"):
             return [self._op.one(given[0])]
-        return words.named(self._op.cast, given, retired=retired)
+        return words.named(self._op.cast, given, retired=retired, several=several)
 
     def _numbered(self, given: Words, number: int | None) -> list[tuple[int, int | None]]:
         """Each character with their number, which is given apart or else among the words."""
         if number is not None or isinstance(given, str | int):
-            return [(id, number) for id in self._named(given)]
+            return [(id, number) for id in self._named(given, several=True)]
         if not (groups := words.groups(self._op.cast, given)):
             raise UsageError("Nobody was named", "Say who, as in `hit john 9`.")
         return [(id, n) for run, n in groups for id in words.everyone(self._op.cast, run)]
 
     def _needs_number(self, id: int, what: str, command: str) -> UsageError:
-        name = self._op.cast.table.get(id, f"@{id}")
+        name = roster.Namer(self._op.projector.story())(id, self._op.at)
         return UsageError(
             f"{name} needs a number: the {what}", f'Put it last, as in `{command} "{name}" 3`.'
         )
@@ -121,7 +122,7 @@ class Recording(Recorder):
             resting = [id for id, state in table if not state.dead and state.health != DYING]
             if not resting:
                 raise Refused("Nobody on the table can rest", "The Dying need a `bandage` first.")
-        for id in resting if all else self._named(who):
+        for id in resting if all else self._named(who, several=True):
             self._op.record(ev.Rest(id))
 
     @operation
@@ -235,7 +236,7 @@ class Recording(Recorder):
 
     @operation
     def retire(self, *who: Who, **options: Unpack[StoryOptions]) -> None:
-        for id in self._named(who):
+        for id in self._named(who, several=True):
             self._op.record(ev.Retire(id))
 
     @operation

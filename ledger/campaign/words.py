@@ -25,16 +25,18 @@ def whole_number(word: str) -> int:
     if not _NUMBER.fullmatch(word.strip()):
         raise UsageError(f"{quoted(word)} is not a whole number", "Give one such as 9.")
     if len(word) > 18:
-        raise Refused("That number is too large", f"Give one from 0 to {limits.MOST:,}.")
+        raise Refused("That number is too large", "Check it for a slip of the fingers.")
     return int(word)
 
 
 def _one_name(cast: Cast, words: Sequence[Who]) -> bool:
-    """Several words are one name if they fit one, and don't each name someone else."""
+    """Several words are one name if they spell one out, or fit one and nobody else."""
     if not all(map(_is_plain, words)) or any(map(_is_number, words)):
         return False
     texts = [str(word)[: limits.NAME_LENGTH] for word in words]
-    if not cast.on_table(" ".join(texts)) and not cast.matches(" ".join(texts), whole=True):
+    if cast.on_table(joined := " ".join(texts), whole=True):
+        return True
+    if not cast.on_table(joined) and not cast.matches(joined, whole=True):
         return False
     each = [cast.on_table(text) for text in texts]
     return any(len(found) != 1 for found in each) or len(set().union(*each)) < len(texts)
@@ -49,7 +51,8 @@ def _joined(cast: Cast, words: Sequence[Who]) -> Iterator[Who]:
         start = end
 
 
-def _completes(cast: Cast, name: Who, number: Who) -> bool:
+def completes(cast: Cast, name: Who, number: Who) -> bool:
+    """Whether a number that was typed after a name is part of it."""
     if not _is_plain(name) or len(both := f"{name} {number}") > limits.NAME_LENGTH:
         return False
     if not str(number).isdecimal():
@@ -82,7 +85,7 @@ def groups(
             )
         elif not _is_number(tokens[index - 1]) and (
             (_is_plain(run[-1]) and (not numbers or any(map(_is_number, tokens[index + 1 :][:1]))))
-            or _completes(cast, run[-1], token)
+            or completes(cast, run[-1], token)
         ):
             run[-1] = f"{run[-1]} {token}"
         elif numbers:
@@ -98,6 +101,16 @@ def everyone(cast: Cast, names: Sequence[Who], *, retired: bool = False) -> list
     return list(dict.fromkeys(id for who in names for id in cast.every(who, retired=retired)))
 
 
-def named(cast: Cast, words: Sequence[Who], *, retired: bool = False) -> list[int]:
+def named(
+    cast: Cast, words: Sequence[Who], *, retired: bool = False, several: bool = True
+) -> list[int]:
+    """Without `several`, the words are one name, though it may end in *."""
     names = [who for run, _ in groups(cast, words, numbers=False) for who in run]
+    if len(names) > 1 and not several:
+        if cast.matches(joined := " ".join(map(str, words))[: limits.NAME_LENGTH], retired=retired):
+            return [cast.one(joined, retired=retired)]
+        raise UsageError(
+            f"This takes one name, and {quoted(joined)} is not one",
+            "Give one character at a time. Text of several words needs quotes, and dice commas.",
+        )
     return everyone(cast, names, retired=retired)

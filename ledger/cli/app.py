@@ -3,16 +3,17 @@
 import os
 import re
 import sys
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from difflib import get_close_matches
 from functools import cache
+from io import StringIO
 from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from ledger.cli import catalogue, streams
+from ledger.cli import catalogue, naming, streams
 from ledger.cli.options import switch
 from ledger.cli.run import Run
 from ledger.errors import LedgerError, Refused, StoreError, UsageError, quoted
@@ -55,7 +56,7 @@ def root() -> Any:
     app.callback(invoke_without_command=True, epilog="Example: ledger hit john 9 --location arm")(
         catalogue.entry_point(catalogue.Spec(_ledger, "", {}))
     )
-    return typer.main.get_command(app)
+    return catalogue.built(app)
 
 
 def _misuse(error: typer.TyperException) -> LedgerError:
@@ -71,14 +72,32 @@ def _misuse(error: typer.TyperException) -> LedgerError:
     return UsageError(message[:300], f"{example}`{path} --help` has more.")
 
 
+def _invoke(run: Run, words: list[str]) -> None:
+    run.words = words
+    try:
+        with root().make_context("ledger", list(words), obj=run) as ctx:
+            root().invoke(ctx)
+    except naming.Rejoined as again:
+        _invoke(run, again.words)
+
+
+def _help_as_json(run: Run, words: list[str]) -> None:
+    try:
+        with redirect_stdout(StringIO()) as printed:
+            _invoke(run, words)
+    except typer.Exit:
+        run.print_json({"help": printed.getvalue()})
+    else:  # It was only some option's text.
+        sys.stdout.write(printed.getvalue())
+
+
 def execute(run: Run, args: list[str]) -> int:
-    # Until the line is parsed, this is all that there is to say how to refuse it.
-    wants_json = "--json" in takewhile("--".__ne__, args)
+    # Until the line is parsed, this is all that there is to say how to answer it.
+    wants_json = run.json or "--json" in takewhile("--".__ne__, args)
     if args[:1] == ["help"]:
         args = [*args[1:], "--help"]
     try:
-        with root().make_context("ledger", list(args), obj=run) as ctx:
-            root().invoke(ctx)
+        (_help_as_json if wants_json and "--help" in args else _invoke)(run, args)
         return 0
     except typer.Exit as done:
         return done.exit_code
@@ -97,7 +116,9 @@ def execute(run: Run, args: list[str]) -> int:
             f"The ledger failed unexpectedly: {type(fault).__name__}: {str(fault)[:200]}",
             "Run `verify`. If that passes, report this; LEDGER_DEBUG=1 gives the details.",
         )
-    run.json = run.json or wants_json
+    if error.details.get("replaced"):
+        run.close()
+    run.json = wants_json
     return run.refuse(error)
 
 

@@ -7,7 +7,9 @@ from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
+from ledger.cli import naming
 from ledger.cli.options import COMMON
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -61,6 +63,7 @@ def entry_point(spec: Spec) -> Callable[..., None]:
         run.options = {name: values.pop(name) for name in spec.shared}
         # `rules` is both a command and the way to `rules set`.
         if ctx.invoked_subcommand is None:
+            naming.rejoin(run, player=bool(values.get("player")))
             spec.function(run, **values)
 
     named = inspect.Parameter.KEYWORD_ONLY
@@ -79,6 +82,22 @@ def entry_point(spec: Spec) -> Callable[..., None]:
     return entry
 
 
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (p for p in self.params if isinstance(p, TyperArgument))
+        return [*(argument.metavar or "" for argument in arguments), "[OPTIONS]"]
+
+
+def built(app: typer.Typer) -> Any:
+    command: Any = typer.main.get_command(app)
+    for one in (command, *getattr(command, "commands", {}).values()):
+        for parameter in one.get_params(typer.Context(one)):
+            # Help would show a Python type here, as if it were a value to give.
+            if getattr(parameter, "is_flag", True):
+                parameter.display_type_rich = lambda ctx: None
+    return command
+
+
 def _settings(spec: Spec) -> dict[str, Any]:
     return {"epilog": f"Example: ledger {spec.example}"}
 
@@ -90,11 +109,11 @@ def load(name: str) -> Any:
     spec, app = SPECS[name], typer.Typer(add_completion=False)
     inner = {full.split()[1]: one for full, one in SPECS.items() if full.startswith(f"{name} ")}
     for word, one in inner.items():
-        app.command(word, **_settings(one))(entry_point(one))
+        app.command(word, cls=_Command, **_settings(one))(entry_point(one))
     if inner:
         app.callback(invoke_without_command=True, **_settings(spec))(entry_point(spec))
     else:
-        app.command(name, **_settings(spec))(entry_point(spec))
-    loaded: Any = typer.main.get_command(app)
+        app.command(name, cls=_Command, **_settings(spec))(entry_point(spec))
+    loaded = built(app)
     loaded.name, loaded.rich_help_panel = name, task
     return loaded

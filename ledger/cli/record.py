@@ -27,10 +27,8 @@ def record(
     with campaign.batch(dry_run=run.dry_run):
         outcome = method(campaign, *args, **kwargs)
         lens = run.lens()
-        said = answer(lens, outcome)
+        said = answer(lens, outcome, dry_run=run.dry_run)
     more: dict[str, Any] = msgspec.structs.asdict(outcome.roll) if outcome.roll else {}
-    if run.dry_run:
-        said.events, said.dry_run = [], True
-    elif said.lines and said.lines[0].kind == "session-end":
+    if said.events and said.lines and said.lines[0].kind == "session-end":
         more["receipt"] = str(lens.story.log.receipt(said.events[-1]))
     run.answer(said, answers.answer(said, more.get("receipt")), **more)

@@ -14,7 +14,6 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from ledger.campaign.api import DEFAULT_DB, Campaign
-from ledger.campaign.recorder import author_or_login
 from ledger.cli import streams
 from ledger.errors import LedgerError
 from ledger.reports.lens import Lens
@@ -38,6 +37,8 @@ class Run:
     json: bool = False
     options: dict[str, Any] = field(default_factory=dict)
     """The options that every recording command shares."""
+    words: list[str] = field(default_factory=list)
+    """The command line as it was typed."""
     playing: bool = False
     line: int | None = None
     """Its line in a script."""
@@ -68,7 +69,7 @@ class Run:
     def campaign(self) -> Campaign:
         if (which := (self.db, self.campaign_name)) not in self.opened:
             self.opened[which] = Campaign.open(*which, author=self.author)
-        self.opened[which].author = author_or_login(self.author)
+        self.opened[which].author = self.author
         return self.opened[which]
 
     def adopt(self, name: str) -> None:

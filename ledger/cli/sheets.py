@@ -47,7 +47,7 @@ def story_row(line: "Line") -> list[object]:
 
 
 def print_lines(run: Run, found: "Listed") -> None:
-    more = ("author", "recorded") if found.recorded else ()
+    more = ("author", "recorded") if found.as_recorded else ()
     rows = (
         [*story_row(line), *((line.author, _time(line.recorded)) if more else ())]  # type: ignore[attr-defined]
         for line in found.events

@@ -24,9 +24,17 @@ _BLOW = re.compile(
 )
 _NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re.IGNORECASE)
 _NOT_ONE_NAME = re.compile(
-    r"[,;&+/?()=]|\b(?:to|and|or|each|all|both|everyone|(?:him|her|it|them)?sel(?:f|ves))\b| x ?\d",
+    r"[,;&+/?()=]| x ?\d| [-–—] |\d[-–]\d"
+    r"|\b(?:to|and|or|in|on|at|with|for|from|by|each|all|both|twice|thrice|again)\b"
+    r"|^(?:every(?:one|body)|(?:him|her|it|them)(?:sel(?:f|ves))?|self|same|ditto|unknown|hit)$"
+    r"|^(?:the |his |her )?(?:left |right )?(?:head|face|neck|arm|hand|chest|body|back|leg|foot)$",
     re.IGNORECASE,
 )
+
+
+def could_be_one_name(text: str) -> bool:
+    """Not a list, a remark or a stand-in such as "ditto", which would invent a character."""
+    return not _NOT_ONE_NAME.search(text)
 
 
 class Blow(NamedTuple):
@@ -58,7 +66,7 @@ def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
     found = []
     for part in _NEXT_BLOW.split(re.sub(r"[^\S\n]+", " ", text)):
         blow = _BLOW.fullmatch(part.strip(" \n,;"))
-        if not blow or (_NOT_ONE_NAME.search(blow[5] or "") and not is_name(blow[5])):
+        if not blow or not (could_be_one_name(blow[5] or "") or is_name(blow[5])):
             raise Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
         sort = blow[3] and blow[3].lower()
         wound = sort if sort in WOUND_TYPES else None

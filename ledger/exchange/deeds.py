@@ -1,7 +1,7 @@
 """What a spreadsheet's row says happened, before anyone in it is looked up."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -33,7 +33,7 @@ _ACTIONS = {
 }
 _BLANKS = {"-", "–", "—", "--", "n/a", "null"}
 _FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
-_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
+_TOTAL = re.compile(r"(?i)(?:(?:grand|sub|session|combat|round)[ -]?)?(?:totals?|sum):?")
 
 
 class Deed(NamedTuple):
@@ -70,8 +70,22 @@ def mark_key(text: str) -> str:
 
 def is_total(row: Row, is_name: Callable[[str], bool]) -> bool:
     """A line that sums up the others, which would otherwise read as one great hit."""
-    label = next(iter(row.cells.values()), "")[:20]
-    return names.key(label) in _TOTALS and not is_name(label)
+    first = next((text for column, text in row.cells.items() if column != "note"), "")
+    labels = (label for label in (first, row.cells.get("character", "")) if len(label) < 30)
+    return any(_TOTAL.fullmatch(label) and not is_name(label) for label in labels)
+
+
+def carried_on(rows: Iterable[Row]) -> Iterator[Row]:
+    """Fills an empty date, session, combat or round from above, even from a row that is bad."""
+    above: dict[str, str] = {}
+    for row in rows:
+        given = {c: text for c, text in row.cells.items() if text.lower() not in _BLANKS}
+        for index, mark in enumerate(MARKS):
+            if mark in given and mark_key(given[mark]) != mark_key(above.get(mark, "")):
+                for inner in MARKS[index + 1 :]:
+                    above.pop(inner, None)
+        above.update((column, given[column]) for column in (*MARKS, "date") if column in given)
+        yield row._replace(cells=row.cells | above)
 
 
 def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool]) -> Entry:

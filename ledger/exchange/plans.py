@@ -6,6 +6,7 @@ from ledger import events as ev
 from ledger.campaign.cast import Cast
 from ledger.campaign.operation import Operation
 from ledger.errors import Refused, quoted
+from ledger.exchange.amounts import could_be_one_name
 from ledger.exchange.deeds import MARKS, Deed, Entry, mark_key
 from ledger.history import names
 from ledger.history.positions import LAST, START
@@ -18,6 +19,7 @@ class Plan:
     def __init__(self, op: Operation) -> None:
         self.events: list[ev.StoryEvent] = []
         self.added: list[str] = []
+        self.skips_rounds = False
         self.newcomers: dict[str, int] = {}
         self.table = Table(op.projector.table.rules, {})
         self._op = op
@@ -56,11 +58,15 @@ class Planner:
         self._sessions = op.projector.story().count(ev.SessionStart.kind, START, LAST)
 
     def _moved(self, entry: Entry) -> list[str]:
-        given = entry.marks
-        return [m for m in MARKS if m in given and mark_key(given[m]) != self._marks.get(m)]
+        now = {mark: mark_key(text) for mark, text in entry.marks.items()}
+        moved = [mark for mark in MARKS if mark in now and now[mark] != self._marks.get(mark)]
+        if "session" in moved and "combat" in now and "combat" not in moved:
+            # Fights are often numbered anew each evening, but one may also run on into the next.
+            restarts = now["round"] == "1" if "round" in now else now["combat"].isdecimal()
+            moved += ["combat"] * restarts
+        return moved
 
     def pass_marks(self, entry: Entry) -> None:
-        """An empty cell carries on from the row above."""
         if "combat" in self._moved(entry):
             self._marks.pop("round", None)
         self._marks.update((mark, mark_key(text)) for mark, text in entry.marks.items())
@@ -70,7 +76,7 @@ class Planner:
         for deed in entry.deeds:
             for id in self._op.projector.named(deed.who or ""):
                 plan.table.put(id, self._op.projector.state(id))
-        for event in self._markers(entry) if marks else ():
+        for event in self._markers(entry, plan) if marks else ():
             plan.then(event)
         for deed in entry.deeds:
             plan.then(self._event(plan, deed, entry.sheet))
@@ -80,7 +86,7 @@ class Planner:
             self._cast, self._misses = None, {}
         return plan
 
-    def _markers(self, entry: Entry) -> list[ev.StoryEvent]:
+    def _markers(self, entry: Entry, plan: Plan) -> list[ev.StoryEvent]:
         moved, given = self._moved(entry), entry.marks
         found: list[ev.StoryEvent] = []
         if "session" in moved:
@@ -89,10 +95,13 @@ class Planner:
         if "combat" in moved:
             numbered = mark_key(given["combat"]).isdecimal()
             found.append(ev.CombatStart(None if numbered else given["combat"]))
-        elif "round" in moved and (
-            "round" in self._marks or mark_key(given["round"]) not in ("0", "1")
-        ):
-            found.append(ev.Round())
+        last = "1" if "combat" in moved else self._marks.get("round", "1")
+        now = mark_key(given.get("round", last))
+        opening = now in ("0", "1") and ("session" in moved or "round" not in self._marks)
+        if now != last and not opening:
+            found += [] if "combat" in moved else [ev.Round()]
+            follows = "combat" not in moved and last.isdecimal() and now == str(int(last) + 1)
+            plan.skips_rounds = now.isdecimal() and not follows
         said = {deed.kind for deed in entry.deeds}
         return [event for event in found if event.kind not in said]
 
@@ -117,6 +126,11 @@ class Planner:
         here = self._op.projector.named(name)
         if not here and not name.startswith("@") and key not in self._introduced:
             if self._add_missing or "endurance" in sheet:
+                if not could_be_one_name(name):
+                    raise Refused(
+                        f"{quoted(name)} doesn't read as one character's name",
+                        "Mend it, or if it is one, `add` them first.",
+                    )
                 given: dict[str, Any] = {"endurance": self._endurance, **sheet}
                 plan.newcomers[key] = plan.then(ev.Add(name, **given))
                 plan.added.append(name)

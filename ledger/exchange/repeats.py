@@ -44,20 +44,38 @@ def _lineages(story: Story) -> dict[int, list[str]]:
     return {lineage: list(rows) for lineage, rows in found.items()}
 
 
+def _has_grown_into(old: list[str], new: list[str]) -> bool:
+    """Whether one file is surely the other, longer or shorter. A few hits are often alike by
+    chance, so it takes more than having rows in common."""
+    if set(old[: len(new)]) == set(new[: len(old)]):
+        return True
+    was, now = ("".join(f"{key.partition('.')[0]} " for key in side) for side in (old, new))
+    if len(old) > 2 and was in now:
+        return True
+    rest = iter(new)  # As after skipped rows were mended: the old ones are all there, in order.
+    in_order = all(key in rest for key in old)
+    return in_order and 2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0])
+
+
+def _resembles(old: list[str], new: list[str], shared: int) -> bool:
+    much_of_the_new = shared > 9 or (shared > 2 and 2 * shared >= len(new))
+    return 2 * shared >= len(old) and (old[0] == new[0] or much_of_the_new)
+
+
 def earlier(story: Story, rows: list[str], *, only_new: bool) -> Earlier:
     """Which of these rows are in the campaign already."""
     here, lineage, known = set(rows), None, set[str]()
     for number, theirs in _lineages(story).items():
-        shared = here.intersection(theirs)
-        # A row or two may be alike by chance, unless the two files also start alike.
-        alike = len(shared) > 2 or (bool(shared) and rows[0] == theirs[0])
-        if alike and (len(shared) in (len(theirs), len(here)) or only_new):
+        if not (shared := here.intersection(theirs)):
+            continue
+        alike = _resembles(theirs, rows, len(shared))
+        if _has_grown_into(theirs, rows) or (alike and only_new):
             lineage, known = number, known | shared
-        elif alike and len(shared) > 1 and 2 * len(shared) >= len(theirs):
+        elif alike:
             raise Refused(
-                f"This looks like the file imported at event {number}, but with"
-                f" {counted(len(theirs) - len(shared), 'row')} changed or removed",
-                "--only-new adds just the rows that are new or changed; --again adds every row."
-                " To correct a row that is already in, use `amend`.",
+                f"This looks like the file imported at event {number}, but changed:"
+                f" it has {len(shared):,} of that one's {counted(len(theirs), 'row')}",
+                "--only-new adds just the rows that differ; --again adds every row, as for another"
+                " file. To correct a row that is already in, use `amend`.",
             )
     return Earlier(lineage, known)

@@ -1,7 +1,8 @@
 """A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
@@ -47,6 +48,8 @@ class Imported(msgspec.Struct):
     already_imported: int = 0
     totals: list[int] = []
     """Lines left out because they only sum up the others."""
+    round_gaps: list[int] = []
+    """Lines whose round is not the next one. Only one round passes there."""
     bad_rows: list[BadRow] = []
     kinds: dict[str, int] = {}
     added: list[str] = []
@@ -67,7 +70,7 @@ def import_(
         raise limits.not_together("--again", "--only-new")
     table = columns.read(path, choices.map, choices.sheet)
     report = Imported(table.ignored, table.sheet, table.other_sheets)
-    request = key and fingerprint("import", {"rows": table.rows, **asdict(choices)})
+    request = key and fingerprint("import", [json.dumps(row.cells) for row in table.rows], {})
 
     def record(op: Operation) -> None:
         _record(op, _entries(op, table, choices, report), choices, report, progress)
@@ -100,13 +103,11 @@ def _entries(
     def is_name(text: str) -> bool:
         return bool(op.projector.named(text)) or names.key(text) in introduced
 
-    found = []
-    for row in table.rows:
+    totals = {row.line for row in table.rows if deeds.is_total(row, is_name)}
+    report.totals, found = sorted(totals), []
+    for row in deeds.carried_on(row for row in table.rows if row.line not in totals):
         try:
-            if deeds.is_total(row, is_name):
-                report.totals.append(row.line)
-            else:
-                found.append(deeds.entry(row, op.game, day_first, is_name))
+            found.append(deeds.entry(row, op.game, day_first, is_name))
         except Refused as error:
             report.bad_rows.append(BadRow(row.line, error.message, error.hint))
     # A heading with nothing under it yet, or a footer, starts no session.
@@ -128,15 +129,13 @@ def _record(
         earlier = repeats.earlier(op.projector.story(), keys, only_new=choices.only_new)
     last_old = max((n for n, key in enumerate(keys) if key in earlier.keys), default=-1)
     planner = Planner(op, entries, choices.endurance, choices.add_missing)
-    played: date | None = None
     for index, entry in enumerate(tracked(entries, len(entries), progress)):
-        played = entry.played or played
         if keys[index] in earlier.keys:
             report.already_imported += 1
             planner.pass_marks(entry)
             continue
         try:
-            stamp = times.parse(played, date.today()) if played else None
+            stamp = times.parse(entry.played, date.today()) if entry.played else None
             # A mended row among old ones belongs to a session that has been started already.
             plan = planner.plan(entry, marks=index > last_old)
         except Refused as error:
@@ -148,3 +147,4 @@ def _record(
         planner.pass_marks(entry)
         report.rows += bool(plan.events)
         report.added += plan.added
+        report.round_gaps += [entry.line] * plan.skips_rounds

@@ -36,6 +36,10 @@ class Record(msgspec.Struct, kw_only=False, omit_defaults=True, gc=False):
     def inserted(self) -> bool:
         return bool(self.placed_before or self.placed_after)
 
+    def story_event(self) -> int:
+        """Its own number, or for an amendment that of the event that it amends."""
+        return ev.targets(self.event())[0] if self.kind == ev.Amend.kind else self.number
+
     def event(self) -> ev.Event:
         if self.kind not in ev.KINDS or self.version != ev.VERSION:
             raise newer_release(f"Event {self.number}")

@@ -22,6 +22,11 @@ def is_inserted(position: str) -> bool:
     return len(position) > _WHOLE
 
 
+def appended_before(position: str) -> int:
+    """How far the log ran at an inserted event's place."""
+    return int(position[:_WHOLE], 16)
+
+
 def block(position: str) -> str:
     """What the positions in one run of 4,096 events start with."""
     return position[: _WHOLE - 3]

@@ -49,9 +49,11 @@ def by_character(changes: Iterable[Change]) -> list[tuple[str, str]]:
     return [(theirs[0].name, words) for theirs in groups if (words := effects.in_words(theirs))]
 
 
-def answer(lens: Lens, outcome: Outcome) -> Answer:
+def answer(lens: Lens, outcome: Outcome, *, dry_run: bool = False) -> Answer:
+    """For a dry run, call it before the transaction is rolled back."""
     o = outcome
-    said = Answer(o.events, o.changes, o.stranded, o.revived, o.warnings, o.repeated)
+    kept = [] if dry_run else o.events
+    said = Answer(kept, o.changes, o.stranded, o.revived, o.warnings, o.repeated, dry_run=dry_run)
     if not o.events:
         return said
     log = lens.story.log
@@ -63,7 +65,7 @@ def answer(lens: Lens, outcome: Outcome) -> Answer:
         said.correction = Edits(then).get(record.number)
         earlier = lens.moved(lens.at, Story(log, record.number - 1))
         named = log.records(ev.targets(record.event())[:_MOST_RETOLD]).values()
-        told = sorted({(*ev.targets(r.event()), r.number)[0] for r in named})
+        told = sorted({r.story_event() for r in named})
         said.revisions = [Revision(_line(earlier, n), _line(then, n)) for n in told]
     elif record.source is None:
         seen = list(then.seen(map(then.story.step, o.events)))

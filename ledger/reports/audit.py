@@ -125,7 +125,8 @@ def entries(lens: Lens, told: list[Versions]) -> Iterator[tuple[Clock, Entry]]:
             if _gist(played) == _gist(now):
                 played = None
         late = [seen.number] if is_inserted(seen.position) else []
-        changed = edits.all([*late, *direct[seen.number], *(one.causes if played else ())])
+        own = [seen.number, *direct[seen.number]]
+        changed = edits.touching(own, [*late, *own[1:], *(one.causes if played else ())])
         marks = list(flags(seen, previous, clock, changed, played is not None))
         yield clock, Entry(now, played, _verdict(played, now), changed, marks, notes[seen.number])
         if seen.status == COUNTS and seen.kind != "note":

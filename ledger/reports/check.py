@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -12,10 +13,12 @@ from ledger.campaign.recording import keyword
 from ledger.errors import UsageError, quoted, suggest
 from ledger.history import names
 from ledger.history.positions import START
+from ledger.reports.edits import Edit, Edits
 from ledger.reports.lens import Lens, View
 from ledger.reports.lines import Line, line
 from ledger.rules.character import Character, character
-from ledger.rules.state import HEALTH
+from ledger.rules.state import HEALTH, State
+from ledger.store.story import Story, effect_in
 
 _WORDS = {"health": HEALTH, "blood": ("none", "stanched", "bleeding", "bled-out")}
 _SWITCHES = ("conscious", "dead", "retired", "npc", "hidden")
@@ -37,6 +40,8 @@ class Check(msgspec.Struct):
     """The last story event after which the whole sheet was right."""
     then: Line | None = None
     """The event that made it wrong."""
+    correction: Edit | None = None
+    """Or else the correction that did: the sheet was right as the game was played."""
 
 
 def _claim(text: str) -> tuple[str, Any]:
@@ -85,19 +90,30 @@ def check(lens: Lens, words: Sequence[str]) -> Check:
     id, story = lens.one(who), lens.story
     now = character(id, state_of(lens.viewpoint, id), story.rules(lens.at))
     found = Check(lens.view, id, now.name, _differences(claims, now))
-    later = None
-    for step in story.steps(START, lens.at, characters=[id], backward=True):
-        if not found.differences:
-            break
-        if not step.effects:
-            continue
-        state = step.effects[0].after
+    if found.differences:
+        _find_the_parting(lens, claims, found)
+    return found
+
+
+def _find_the_parting(lens: Lens, claims: dict[str, Any], found: Check) -> None:
+    story, id = lens.story, found.id
+
+    def is_right(told: Story, position: str, state: State) -> bool:
         if "wounds" in claims:
-            state = story.state(id, step.position) or state
-        if later and not _differences(claims, character(id, state, story.rules(step.position))):
+            state = told.state(id, position) or state
+        return not _differences(claims, character(id, state, story.rules(position)))
+
+    later, since = None, START
+    for step in story.steps(START, lens.at, characters=[id], backward=True):
+        if step.effects and later and is_right(story, step.position, step.effects[0].after):
             earlier = story.rows(START, later.position, backward=True)
             found.last_right = next(row.number for row in earlier if row.number != later.number)
-            found.then = line(lens, next(lens.seen([later])))
+            found.then, since = line(lens, next(lens.seen([later]))), later.position
             break
-        later = step
-    return found
+        later = step if step.effects else later
+    for row in takewhile(lambda row: row.position >= since, story.replaced(id, lens.at)):
+        believed = Story(story.log, row.known_until - 1)
+        if is_right(believed, row.position, effect_in(row.effect or "").after):
+            found.last_right, found.then = row.number, None
+            found.correction = Edits(lens).get(row.known_until)
+            break

@@ -1,11 +1,12 @@
 """How the record of an event has changed: who changed it, when and why."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.history import times
@@ -67,6 +68,7 @@ class Edits:
     def __init__(self, lens: Lens) -> None:
         self._lens = lens
         self._known: dict[int, Edit | None] = {}
+        self._named: dict[int, set[int]] = {}
 
     def get(self, number: int) -> Edit | None:
         """None if the reader may not know of it."""
@@ -76,6 +78,15 @@ class Edits:
 
     def all(self, numbers: Iterable[int]) -> list[Edit]:
         return [edit for number in sorted(set(numbers)) if (edit := self.get(number))]
+
+    def touching(self, own: Collection[int], numbers: Iterable[int]) -> list[Edit]:
+        """With `events` cut down to `own`: an undo of a whole import is named beside every row."""
+        found = []
+        for edit in self.all(numbers):
+            if edit.number not in self._named:
+                self._named[edit.number] = set(edit.events)
+            found.append(replace(edit, events=[n for n in own if n in self._named[edit.number]]))
+        return found
 
     def _edit(self, record: Record) -> Edit | None:
         event, story, number = record.event(), self._lens.story, record.number
@@ -123,6 +134,8 @@ class Edits:
             and field != "rolled_by_ledger"
             and (was := self._value(old, field)) != (now := self._value(new, field))
         ]
+        if not moved and not self._lens.screen.player:
+            moved = ["to what it was already"]
         return f"amended #{event.event}" + (f" ({', '.join(moved)})" if moved else "")
 
     def _value(self, seen: Seen, field: str) -> str:

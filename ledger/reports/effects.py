@@ -49,7 +49,7 @@ def in_words(changed: Iterable[Change]) -> str:
     """One character's changes, as "Resistance 3 → 9, Injured → Healthy"."""
     by_field = {change.field: change for change in changed}
     if (name := by_field.get("name")) and None in (name.before, name.after):
-        return "joins the story" if name.after else "is no longer in the story"
+        return "now in the story" if name.after else "no longer in the story"
     if "dead" in by_field and by_field["dead"].after:
         by_field.pop("conscious", None)
     return ", ".join(part for change in by_field.values() for part in _parts(change))

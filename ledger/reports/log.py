@@ -52,13 +52,13 @@ class Recorded(Line, kw_only=True):
     author: str
     recorded: str
     amended: bool = False
-    before: int | None = None
-    after_event: int | None = None
+    placed_before: int | None = None
+    placed_after: int | None = None
 
 
 class Listed(msgspec.Struct):
     view: View
-    recorded: bool
+    as_recorded: bool
     events: list[Line]
     earlier: bool
     """Whether earlier matches were left out for room."""
@@ -174,8 +174,8 @@ def _as_recorded(lens: Lens, sieve: _Sieve, told: Versions, record: Record) -> R
         author=record.author,
         recorded=record.recorded,
         amended=(seen.fields, seen.played) != (now.fields, now.played),
-        before=record.placed_before,
-        after_event=record.placed_after,
+        placed_before=record.placed_before,
+        placed_after=record.placed_after,
     )
 
 
@@ -183,7 +183,7 @@ def _correction(lens: Lens, sieve: _Sieve, edits: Edits, record: Record) -> Reco
     if (edit := edits.get(record.number)) is None:
         return None
     named = (lens.story.log.record(number) for number in edit.events)
-    told = (versions_of(lens.story, (*ev.targets(r.event()), r.number)[0]) for r in named)
+    told = (versions_of(lens.story, r.story_event()) for r in named)
     if not any(map(sieve.passes, lens.seen(s for one in told for s in (one.first, one.last)))):
         return None
     what = f"{edit.author} {edit.what}"

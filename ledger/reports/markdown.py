@@ -41,7 +41,11 @@ def _entry(entry: Entry) -> Iterator[str]:
 def _head(report: Audit) -> list[str]:
     view = report.view
     when = f", {times.local(report.period.played, '%Y-%m-%d')}" if report.period else ""
-    return [f"# {escaped(report.title)}", "", escaped(f"Of {view.campaign}{when}: {view.label}.")]
+    return [
+        f"# {escaped(report.title)}",
+        "",
+        escaped(f"Campaign: {view.campaign}{when} ({view.label})"),
+    ]
 
 
 def audit(report: Audit) -> str:

@@ -44,7 +44,7 @@ def _hit(who: str, f: Fields) -> str:
     if "damage" in f:
         taken = f"{f['damage']}{sort}{_if(f, 'level', ' (wound level {})')}"
     else:
-        taken = f"a level {f.get('level', 0)}{sort} wound"
+        taken = f"a level {f['level']}{sort} wound" if f.get("level") else f"a{sort} hit"
     place = _if(f, "location", " to the {}" if not _has_article(f) else " to {}")
     return f"{who} takes {taken}{place}{_if(f, 'by', ' from {}')}"
 
@@ -55,7 +55,7 @@ def _has_article(f: Fields) -> bool:
 
 def _drive(who: str, f: Fields) -> str:
     if "gain" in f:
-        return f"{who} gains {f['gain']} Drive"
+        return f"{who} gains{_if(f, 'gain', ' {}')} Drive"
     return f"{who} spends Drive{_if(f, 'purpose', ' for {}')}"
 
 

@@ -82,13 +82,13 @@ class Screen:
             roll_in([step]) if standing == OPEN else None,
         )
         if standing == MASKED:
-            kept = _WITNESSED | {"level"} if isinstance(event, ev.Hit) else _WITNESSED
-            seen.fields = {field: value for field, value in seen.fields.items() if field in kept}
+            gained = {"gain": None} if "gain" in seen.fields else {}
+            seen.fields = {f: value for f, value in seen.fields.items() if f in _WITNESSED} | gained
         if not self.shows(seen.fields.get("by", 0)):
             del seen.fields["by"]
             seen.by_someone = True
-        if seen.by_someone or (standing == MASKED and isinstance(event, _SHEET_EVENTS)):
-            seen.fields.pop("note", None)
+        if "note" in seen.fields and self.guards(step.number):
+            del seen.fields["note"]
         return seen
 
     def _move(self, effect: Effect, subject: int) -> Move | None:

@@ -23,8 +23,8 @@ class Shown(msgspec.Struct):
     author: str
     recorded: str
     played: str
-    before: int | None
-    after: int | None
+    placed_before: int | None
+    placed_after: int | None
     hash: str
     undone: bool
     edits: list[Edit]

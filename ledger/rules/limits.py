@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, fields
 
 from ledger import events as ev
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.rules import house
-from ledger.rules.games import FIELD_BOOKS, GAMES, KIND_BOOKS
+from ledger.rules.games import FIELD_BOOKS, GAMES, KIND_BOOKS, Game
 from ledger.rules.house import Rules
 from ledger.rules.state import HEALTH, WOUND_TYPES
 
@@ -121,28 +121,31 @@ _CHECKS: dict[str, Check] = {
 
 
 @cache
-def _plan(cls: type[ev.Event], game_name: str) -> list[tuple[str, Check]]:
-    """The check for each field in order, worked out once for each kind and game."""
+def _plan(cls: type[ev.Event], game_name: str) -> list[tuple[object, str, Check]]:
+    """Each field's default, label and check, worked out once for each kind and game."""
     game = GAMES[game_name]
     game.require(KIND_BOOKS.get(cls.kind), f"`{cls.kind}`")
-    plan: list[tuple[str, Check]] = []
-    for field in cls.__struct_fields__:
-        book = FIELD_BOOKS.get(field)
-        if game.plays(book):
-            check = _CHECKS.get(f"{cls.kind}.{field}") or _CHECKS.get(field, lambda *_: None)
-            plan.append((field.replace("_", " ").capitalize(), check))
+    plan: list[tuple[object, str, Check]] = []
+    for field in fields(cls):
+        if game.plays(book := FIELD_BOOKS.get(field.name)):
+            label = "TN" if field.name == "tn" else field.name.replace("_", " ").capitalize()
+            check = _CHECKS.get(f"{cls.kind}.{field.name}") or _CHECKS.get(field.name)
+            plan.append((field.default, label, check or (lambda *_: None)))
         else:
-            plan.append((flag(field), lambda label, _, book=book: game.require(book, label)))  # type: ignore[misc]
+            plan.append((field.default, flag(field.name), partial(_not_in_play, game, book)))
     return plan
 
 
+def _not_in_play(game: Game, book: str | None, label: str, value: Any) -> None:
+    game.require(book, label)
+
+
 def check_values(event: ev.Event, rules: Rules) -> None:
-    """Each field alone. Whatever passes this can be folded."""
-    cls = type(event)
-    plan = _plan(cls, rules.game.name)
+    """Each field alone. Whatever passes this can be stored, read back and folded."""
+    plan = _plan(type(event), rules.game.name)
     for index, value in enumerate(astuple(event)):
-        if value is not None and value is not False:
-            label, check = plan[index]
+        if value is not plan[index][0]:
+            _, label, check = plan[index]
             check(label, value)
     if isinstance(event, ev.Add) and rules.game.blacksad and event.endurance is None:
         raise UsageError(

@@ -39,6 +39,7 @@ class Database:
             raise no_campaign(self.label)
         self._create = create
         self._connection: Connection | None = None
+        self._file: object = None
         self._writing = False
         self.turn = threading.RLock()
 
@@ -48,8 +49,19 @@ class Database:
             if self._writing:
                 raise failures.explain(ConnectionError(), self.label, lost=True)
             self._connection = self.address.engine("rwc" if self._create else "rw").connect()
-            self._create = False
+            self._create, self._file = False, self._file_now()
         return self._connection
+
+    def _file_now(self) -> object:
+        with suppress(OSError):
+            return self.path and self.path.stat().st_ino
+        return None
+
+    def follow_path(self) -> None:
+        """Lets go of a file that was replaced, as by restoring a backup, for the one now there."""
+        with self.turn:
+            if not self._writing and self._file != self._file_now():
+                self.close()
 
     def close(self) -> None:
         """The next use opens it again."""
@@ -137,6 +149,7 @@ class Database:
 
     def _begin(self) -> None:
         if not self.postgres:
+            self.follow_path()
             return self.run("BEGIN IMMEDIATE")
         begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
         if self._connection is not None:

@@ -8,13 +8,13 @@ from typing import TypeVar
 from sqlalchemy import bindparam, select
 
 from ledger import events as ev
-from ledger.errors import Refused, newer_release, quoted
+from ledger.errors import Refused, StoreError, newer_release, quoted
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
 from ledger.rules import house
 from ledger.store.database import Database
-from ledger.store.schema import STILL, events
+from ledger.store.schema import STILL, campaigns, events
 
 T = TypeVar("T")
 
@@ -23,6 +23,9 @@ _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
 _SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
+_OWN_HEAD = _HEAD.add_columns(
+    select(campaigns.c.uid).where(campaigns.c.id == bindparam("c")).scalar_subquery()
+)
 _ONWARD = (
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
     .order_by(_e.number)
@@ -64,8 +67,16 @@ class Log:
         return house.opening_rules(founding(found[1]))
 
     def head(self) -> Record | None:
-        rows = self.db.rows(_HEAD, c=self.id)
-        return Record(*rows[0]) if rows else None
+        """Every command starts here, so this is where a swapped database is noticed."""
+        self.db.follow_path()
+        rows = self.db.rows(_OWN_HEAD, c=self.id)
+        if rows and rows[0][-1] != self.uid:
+            raise StoreError(
+                f"{self.db.label} was replaced by another campaign's while it was open",
+                "Nothing was recorded. Open it again; at the prompt, just enter the command again.",
+                replaced=True,
+            )
+        return Record(*rows[0][:-1]) if rows else None
 
     def length(self) -> int:
         if (head := self.head()) is None:

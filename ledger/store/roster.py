@@ -34,10 +34,9 @@ _EFFECT = (
     .limit(1)
     .scalar_subquery()
 )
-_STATES, _PRESENT = (
-    union_all(query.where(*_LASTING), query.where(*_BRIEF))
-    for query in (select(_t.character_id, _EFFECT).where(believed(stints)), _STINTS)
-)
+_EFFECTS = select(_t.character_id, _EFFECT).where(believed(stints))
+_STATES: Any = union_all(_EFFECTS.where(*_LASTING), _EFFECTS.where(*_BRIEF))
+_PRESENT: Any = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
 
 
 def _place(at: str, retired: bool) -> dict[str, object]:

@@ -168,6 +168,18 @@ class Story:
         query = query.order_by(_s.position).limit(bindparam("size"))
         return map(Row._make, self.db.paged(query, low, stop=high, **self.scope))
 
+    def replaced(self, id: int, at: str) -> Iterator[Row]:
+        """A character's states up to there that corrections have done away with, latest first."""
+        query = _COLUMNS.where(
+            _s.campaign == bindparam("c"),
+            _s.character_id == id,
+            _s.known_until <= bindparam("k"),
+            _s.effect.is_not(None),
+            _s.position <= bindparam("cursor"),
+        )
+        query = query.order_by(_s.position.desc(), _s.known_from.desc()).limit(bindparam("size"))
+        return map(Row._make, self.db.paged(query, at, **self.scope))
+
     def rewritten(self, low: str, high: str, first: int) -> list[Row]:
         """The rows from `low` to `high` that events from number `first` on wrote or replaced."""
         query = _COLUMNS.where(

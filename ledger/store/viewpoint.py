@@ -65,6 +65,11 @@ def _span(story: Story, period: points.Period) -> periods.Span:
 
 def known_at_end(story: Story, span: periods.Span) -> int:
     """How far the log ran when a session, combat or round ended."""
+    last = span.end or span.next
+    if last and positions.is_inserted(last.position):
+        # It was entered late, so the moment that it marks is that of the event before it.
+        if (earlier := positions.appended_before(last.position)) >= span.start.number:
+            return earlier
     if span.end:
         return story.log.operation_end(story.log.record(span.end.number), story.known)
     return story.log.record(span.next.number).operation - 1 if span.next else story.known

@@ -64,3 +64,10 @@ def test_play_refuses_what_cannot_be_played(john):
     Path("long.txt").write_text("note " + "x" * 2_000_000)
     for name in ("loop.txt", "long.txt", "missing.txt", "campaign.db"):
         john.refused("play", name)
+
+
+def test_help_in_json_is_one_object_too(john):
+    Path("script.txt").write_text("help hit\nnote -- --help")
+    helped, noted = map(json.loads, john("--json play script.txt").splitlines())
+    assert "--location" in helped["help"] and "<bool>" not in helped["help"]
+    assert noted["events"] == [3]

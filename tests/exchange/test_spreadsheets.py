@@ -177,12 +177,12 @@ def test_every_bad_row_is_reported_at_once(new):
         "heal,John,5,,": "takes no amount",
         "dance,John,,,": "no action",
         "add,JOHN,,3,": "already named",
-        "hit,John,3,,March": "not a whole date",
         "hit,John,3,9,": "not the one on",
         "hit,John,3,,,shifted": "more cells",
         "hit,John,3 to Jo,,": "Character=by",
         'hit,,"1 to John, 2 to Nobody",,': "Nobody is named",
         "hit,John,1,,": None,
+        "hit,John,3,,March": "not a whole date",
         'hit,"John,1,,': "quotation mark",
     }
     content = "action,character,amount,endurance,date\n" + "\n".join(rows)
@@ -247,7 +247,7 @@ def test_another_file_counts_even_where_a_row_is_alike(john):
 def test_an_edited_file_is_not_counted_twice_unasked(new):
     bring(new, CLEAN)
     Path("in.csv").write_text(CLEAN.replace("Díaz,9", "Díaz,1"), "utf-8")
-    assert "1 row changed" in new.refused("import in.csv")
+    assert "7 of that one's 8 rows" in new.refused("import in.csv")
     assert new.json("import in.csv --only-new")["kinds"] == {"hit": 1}
 
 
@@ -291,3 +291,66 @@ def test_what_is_too_big_or_no_spreadsheet_is_refused(new):
         assert "too big" in new.refused(f"import {name}")
     for name in ("cut.xlsx", "picture.png", "empty.csv", "missing.csv", "campaign.db", "."):
         new.refused(f"import {name}")
+
+
+def hit_rows(*damage):
+    return "target,damage\n" + "".join(f"John,{amount}\n" for amount in damage)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "added"),
+    [
+        ("7 1 6 2 5 3", "2 6 5", None),
+        ("2 6 5", "7 1 6 2 5 3 4", 7),
+        ("1 2 3", "9 8 1 2 3 7 7", 4),
+        ("1 2 3", "3 2 1 4", 1),
+        ("5 3", "5 7 2", None),
+        ("1 2 3 4", "9 2 3 4 5", None),
+    ],
+)
+def test_a_file_is_told_from_another_by_more_than_shared_rows(john, first, second, added):
+    bring(john, hit_rows(*first.split()))
+    if added:
+        assert bring(john, hit_rows(*second.split()))["rows"] == added
+    else:
+        Path("in.csv").write_text(hit_rows(*second.split()))
+        assert "--only-new" in john.refused("import in.csv")
+
+
+def test_a_skipped_row_still_gives_its_session_and_date_to_the_next(john):
+    rows = "2026-01-01,1,John,1\n,,John,2\n2026-02-01,2,John,lots\n,,John,3\n"
+    bring(john, f"date,session,target,damage\n{rows}", "--skip-bad")
+    last = john.json("log")["events"][-1]
+    assert (last["session"], last["played"][:10]) == (2, "2026-02-01")
+
+
+def test_fights_may_be_numbered_anew_each_session_or_run_on(john):
+    rows = ["1,1,1", "1,1,2", "2,1,1", "2,1,2", "3,1,3", "3,1,7"]
+    done = bring(
+        john, "session,combat,round,target,damage\n" + "".join(f"{r},John,0\n" for r in rows)
+    )
+    hits = john.json("log --kind hit")["events"]
+    assert [(e["combat"], e["round"]) for e in hits] == [
+        (1, 1),
+        (1, 2),
+        (2, 1),
+        (2, 2),
+        (2, 3),
+        (2, 4),
+    ]
+    assert done["round_gaps"] == [7]
+
+
+def test_a_remark_or_a_list_never_becomes_a_character(new):
+    amounts = [
+        "3 to Guard in the arm",
+        "5 to Guard twice",
+        "4 to the head",
+        "3 to hit",
+        "5 to G 1-3",
+    ]
+    targets = ["A and B", "A, B", "all", "ditto", "Guard (dead)", "Guard - killed"]
+    rows = [*(f",{amount}" for amount in amounts), *(f'"{target}",3' for target in targets)]
+    content = "\n".join(["target,damage", *rows, "Session total,45", "Ivan the Red,1"])
+    assert list(bad_rows(new, content, "--endurance 4")) == list(range(2, 13))
+    assert bring(new, content, "--endurance 4 --skip-bad")["added"] == ["Ivan the Red"]

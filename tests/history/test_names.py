@@ -86,3 +86,21 @@ def test_extras_go_on_from_the_highest_number_on_the_table(cast):
     ]
     assert len(cast.json("combat end --clear")["events"]) == 3
     cast.has("t20", retired=False)
+
+
+def test_words_that_spell_out_a_name_mean_only_that_character(cast):
+    cast('add "Dan Smith"')
+    assert struck(cast, "dan smith 1") == [("Dan Smith", 1)]
+    assert [line["name"] for line in cast.json("die dan smith")["lines"]] == ["Dan Smith"]
+    assert "takes one name" in cast.refused("die dan daniel", code=2)
+    assert "dice commas" in cast.refused("roll dan --dice 7 6 2", code=2)
+
+
+def test_a_number_completes_a_name_after_an_option_too(cast):
+    assert cast.json("hit dan 3 --by thug 20")["lines"][0]["by_name"] == "Thug 20"
+    assert struck(cast, "dan --by jose 2") == [("Dan", 2)]
+    assert "Dan needs a number" in cast.refused("hit dan --by thug 2", code=2)
+    assert cast.json("amend 10 --target thug 2")["revisions"][0]["now"]["fields"]["level"] == 3
+    cast("retire t2")
+    assert "Thug 2 needs a number" in cast.refused("hit thug 2", code=2)
+    assert [e["number"] for e in cast.json("log --by thug 20")["events"]] == [10]

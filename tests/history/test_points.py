@@ -118,3 +118,8 @@ def test_everyone_is_found_on_both_sides_of_a_block_of_positions(db):
         for at, expected in naive.replay(chance.records(campaign)).items():
             if at is None or at > 4_088:
                 assert naive.plain(campaign.status(all=True, at=at)) == expected
+
+
+def test_what_was_known_at_the_end_of_a_round_that_was_entered_late(evenings):
+    evenings("round --before 8")
+    assert lost(evenings, "--known-at combat:1:2") == 3

@@ -150,3 +150,14 @@ def test_check_says_when_the_sheet_was_last_right(fight):
     assert "never right" in fight.refused("check john resistance=11")
     for claim in ("luck=3", "health=fine", "resistance=lots", ""):
         fight.refused(f"check john {claim}", code=2)
+
+
+def test_check_names_the_correction_that_made_an_honest_sheet_wrong(fight):
+    fight("amend 8 3 --reason misread")
+    said = fight.refused("check john resistance=6 health=injured")
+    assert "right at #" in said and "#24 amended #8 (damage 9 → 3)" in said
+
+
+def test_an_undo_of_many_is_not_listed_in_full_beside_each(john):
+    john.play("add Rat --count 30 --endurance 1", "undo")
+    assert [entries(john)[n]["edits"][0]["events"] for n in (3, 32)] == [[3], [32]]

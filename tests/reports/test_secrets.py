@@ -82,3 +82,10 @@ def test_a_reveal_opens_the_past_too_and_an_undo_closes_it(plotted):
     assert "not hidden" in plotted.refused("reveal zorblaxian")
     plotted("undo")
     assert secrets.leaks(plotted("log --player --all --recorded")) == []
+
+
+def test_a_non_player_characters_wound_level_and_drive_stay_hidden(plotted):
+    plotted.play("hit boss 4 --level 3", "drive boss --gain 2")
+    hit, gain = plotted.json("log --player --limit 2")["events"]
+    assert (hit["text"], hit["wound_level"]) == ("Boss takes 4.", None)
+    assert (gain["text"], gain["fields"]["gain"]) == ("Boss gains Drive.", None)

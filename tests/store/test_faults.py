@@ -247,3 +247,17 @@ def test_output_that_nobody_reads_is_no_traceback(john):
     command = [sys.executable, "-m", "ledger", "--json", "status"]
     assert subprocess.run(command, stdout=writer, stderr=subprocess.PIPE).stderr == b""
     os.close(writer)
+
+
+@posix
+def test_an_open_prompt_follows_a_restored_backup(john):
+    process, send = at_prompt(john)
+    assert send("backup old.db")["ok"] and send("hit john 9")["ok"]
+    Path("old.db").replace("campaign.db")
+    assert send("check john resistance=12")["ok"]
+    assert send("hit john 1")["events"] == [3]
+    Ledger("other.db").play("init Duels --game bastards", "add Otto")
+    Path("other.db").replace("campaign.db")
+    assert "was replaced" in send("hit @2 3")["error"]
+    assert send("hit @2 3")["ok"] and send("check otto base_tn=8")["ok"]
+    process.communicate()

@@ -41,6 +41,8 @@ drive zorblax --for XQ-scheme
 combat end
 add Zebulon --hidden --endurance 3
 retire zebulon
+hit john 2 --note XQ-who-was-that
+amend 40 --by zorblax
 note All is well
 """
 WORDS = ("zorblax", "zebulon", "ghost", "xq-")

@@ -100,8 +100,6 @@ def _import_spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices) -> N
     with run.progress("Importing") as progress, campaign.batch(dry_run=run.dry_run):
         key = run.options["key"]
         outcome, report = spreadsheet.import_(campaign, file, choices, key=key, progress=progress)
-        said = answer(run.lens(), outcome)
-    if run.dry_run:
-        said.events, said.dry_run = [], True
+        said = answer(run.lens(), outcome, dry_run=run.dry_run)
     details = {field: getattr(report, field) for field in report.__struct_fields__}
     run.answer(said, answers.imported(said, report), **details)

@@ -113,6 +113,7 @@ def imported(said: Answer, report: "Imported") -> Iterator[Text]:
         "Added, as the file never introduces them": listed(report.added),
         "Ignored columns": listed(report.ignored_columns, 50),
         "Ignored sheets": listed(report.ignored_sheets),
+        "Rounds jump, but only one passes, at lines": listed([*map(str, report.round_gaps)]),
         "Ignored lines of totals": listed([*map(str, report.totals)]),
     }
     yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)

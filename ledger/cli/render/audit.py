@@ -126,7 +126,9 @@ def difference(found: Check) -> tuple[str, str]:
     wrong = "; ".join(
         f"{one.field} is {_value(one.ledger)}, not {_value(one.sheet)}" for one in found.differences
     )
-    if found.then:
+    if edit := found.correction:
+        hint = f"It was right at #{found.last_right} as played. Then #{edit.number} {edit.text}"
+    elif found.then:
         hint = (
             f"It was last right at #{found.last_right}. Then #{found.then.number} {found.then.text}"
         )

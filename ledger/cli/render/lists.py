@@ -25,8 +25,8 @@ def _logged(line: Line) -> Text:
     text = answers.told(line, brief=True)
     if isinstance(line, Recorded):
         tags = [
-            line.before and f"placed before #{line.before}",
-            line.after_event and f"placed after #{line.after_event}",
+            line.placed_before and f"placed before #{line.placed_before}",
+            line.placed_after and f"placed after #{line.placed_after}",
             line.amended and "since amended",
             line.status != "counts" and line.status,
         ]
@@ -42,7 +42,7 @@ def _sitting(line: Line) -> str:
 
 
 def log(found: Listed) -> Iterator[RenderableType]:
-    title = "The log as recorded" if found.recorded else "The story"
+    title = "The log as recorded" if found.as_recorded else "The story"
     more = f"the latest {len(found.events)} (--all for more)" if found.earlier else ""
     yield heading(title, found.view, more)
     for sitting, lines in groupby(found.events, _sitting):

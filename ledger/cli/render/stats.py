@@ -1,5 +1,6 @@
 """`stats`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from rich.console import RenderableType
@@ -37,7 +38,12 @@ def stats(found: Stats) -> Iterator[RenderableType]:
     busiest = sorted(found.characters, key=lambda t: -t.hits_dealt - t.hits_taken)[:_MOST]
     shown = sorted(busiest, key=lambda t: t.id)
     columns = {c: cell for c, cell in _COLUMNS.items() if any(cell(t) is not None for t in shown)}
-    rows = ([t.name, *(cell(t) for cell in columns.values())] for t in shown)
+    shared = Counter(t.name for t in found.characters)
+
+    def called(name: str, id: int | None) -> str:
+        return f"{name} @{id}" if shared[name] > 1 else name
+
+    rows = ([called(t.name, t.id), *(cell(t) for cell in columns.values())] for t in shown)
     yield ""
     yield filled(table("Name", *columns), rows)
     if more := len(found.characters) - len(shown):
@@ -49,6 +55,9 @@ def stats(found: Stats) -> Iterator[RenderableType]:
         yield ""
         yield say("Wounds by location: " + ", ".join(f"{place} {n}" for place, n in places))
     if found.who_hit_whom:
-        pairs = ((p.by_name, p.name, p.hits, p.damage) for p in found.who_hit_whom[:_MOST])
+        pairs = (
+            (called(p.by_name, p.by), called(p.name, p.character), p.hits, p.damage)
+            for p in found.who_hit_whom[:_MOST]
+        )
         yield ""
         yield filled(table("Attacker", "Target", ">Hits", ">Damage" * damage), pairs)
