@@ -18,6 +18,8 @@ from ledger.rules.state import State
 from ledger.store import roster
 from ledger.store.writer import Writer
 
+_NAMING = (ev.Add, ev.Rename, ev.Return)
+
 
 class Options(TypedDict, total=False):
     dry_run: bool
@@ -98,7 +100,7 @@ class Operation:
         if self._note is not None and isinstance(event, ev.StoryEvent):
             event = replace(event, note=self._note)
         limits.check(event, self.log.opening_rules)
-        if isinstance(event, ev.Add | ev.Rename | ev.Return):
+        if isinstance(event, _NAMING):
             self.check_name(event)
         number = self.projector.known + 1
         keyed = self._key if number == self.first else None

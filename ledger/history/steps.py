@@ -34,7 +34,7 @@ class Effect(msgspec.Struct, frozen=True, array_like=True, gc=False):
     severity: int = 0
 
 
-class Step(msgspec.Struct):
+class Step(msgspec.Struct, gc=False):
     number: int
     position: str
     event: ev.StoryEvent

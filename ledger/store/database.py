@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import compress
+from operator import countOf, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,8 @@ _PAGE = 2_048
 
 
 @cache
-def _insert_sql(table: Table, mark: str, used: tuple[bool, ...]) -> str:
-    names = [f'"{column.name}"' for column in compress(table.columns, used)]
+def _insert_sql(table: Table, mark: str, used: tuple[int, ...]) -> str:
+    names = [f'"{table.columns[index].name}"' for index in used]
     return (
         f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
     )
@@ -117,10 +117,13 @@ class Database:
         if not rows:
             return
         # The driver is slow to bind a None, so columns with nothing in them are left out.
-        columns = list(zip(*rows, strict=True))
-        used = tuple(c[0] is not None or c.count(None) < len(c) for c in columns)
+        used = tuple(
+            index
+            for index, value in enumerate(rows[0])
+            if value is not None or countOf(map(itemgetter(index), rows), None) < len(rows)
+        )
         sql = _insert_sql(table, "%s" if self.postgres else "?", used)
-        self.run(sql, list(zip(*compress(columns, used), strict=True)))
+        self.run(sql, list(map(itemgetter(*used), rows)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite database."""

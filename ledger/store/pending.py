@@ -31,7 +31,9 @@ _REPLACE_STINT = _THEIR_STINTS.where(
 _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FOREVER).values(
     stop=bindparam("at"), lasting=case((_t.start < bindparam("block"), 1), else_=0)
 )
-_BATCH = 2_000
+# Few enough that the waiting rows never set off the garbage collector, which costs more than
+# the extra statements do.
+_BATCH = 200
 
 
 def rows_of(step: Step, known: int, body: str | None = None) -> list[tuple[Any, ...]]:
