@@ -18,6 +18,8 @@ Who = str | int
 Names = Mapping[int, str]
 
 _NOBODY = "`status --all` lists everyone. Options start with --, and longer text needs quotes."
+# Finding the nearest name is slow on a crowded table, and an import may miss thousands.
+_MOST_SUGGESTIONS = 50
 _ID = re.compile(r"@(\d{1,9})")
 
 
@@ -33,6 +35,7 @@ class Cast:
     ) -> None:
         """`table` spares a query. Whoever is not `shown` is treated as never having existed."""
         self._story, self._shown, self._way_in = story, shown, way_in
+        self._misses = 0
         self._places = [at] if at >= story.end else [at, story.end]
         if table is not None:
             self.table = table
@@ -124,7 +127,8 @@ class Cast:
                 "`status --all` shows the retired.",
             )
         hint = self._way_in
-        for circle in self._circles(retired):
+        self._misses += 1
+        for circle in self._circles(retired) if self._misses <= _MOST_SUGGESTIONS else ():
             spellings = {
                 spelling: name
                 for name in circle.values()

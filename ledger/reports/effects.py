@@ -140,8 +140,8 @@ def _hit(seen: Seen, effect: Effect, before: Vitals, after: Vitals) -> str:
             body.append(f"{effect.net} after Protection {before.protection}")
         elif before.protection and seen.fields.get("ignore_protection"):
             body.append("Protection ignored")
-        moved = f"→ {after.resistance}" if after.resistance != before.resistance else "still"
-        body.append(f"Resistance {before.resistance} {moved}")
+        was = "stays" if after.resistance == before.resistance else f"{before.resistance} →"
+        body.append(f"Resistance {was} {after.resistance}")
         if effect.severity:
             injury = f"{effect.net} ≥ {effect.severity} × {before.endurance}"
             body.append(f"{SEVERITIES[effect.severity]} injury ({injury})")

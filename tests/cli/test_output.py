@@ -75,6 +75,15 @@ def test_five_players_and_eight_extras_fit_80_by_24(ledger):
     assert re.search(r"0/10 ●●●● Dying +2 +10/10 +9 +8 +3/8 \+3 OUT", lines[4])
 
 
+def test_a_narrow_terminal_loses_the_bars_and_keeps_the_numbers(john, monkeypatch):
+    john("hit john 12")
+    monkeypatch.setenv("COLUMNS", "56")
+    assert (
+        john("status").split("\n")[3].split()
+        == ["@2", "John", "0/4", "Badly", "injured", "2", "3/3", "8", "6", "+2", "OUT"]
+    )
+
+
 NASTY = [
     "[bold]x[/b]",
     "\x1b[2Jx\x07",

@@ -76,7 +76,9 @@ def _standing(moved: list[tuple[str, str]]) -> Iterator[Text]:
 
 
 def warnings(said: Answer) -> Iterator[Text]:
-    return (say(f"! {warning}", "bold red") for warning in said.warnings)
+    yield from (say(f"! {warning}", "bold red") for warning in said.warnings[:_MOST_SHOWN])
+    if more := said.warnings[_MOST_SHOWN:]:
+        yield say(f"! And {len(more):,} more warnings, which --json lists.", "bold red")
 
 
 def _preface(said: Answer) -> Iterator[Text]:

@@ -15,6 +15,7 @@ from ledger.rules.state import HEALTH
 from ledger.text import counted, event_numbers
 
 _BAR = 6
+_SHORTEST_NAME = 6
 
 
 def _resistance(who: Character, width: int = _BAR) -> Text:
@@ -54,7 +55,7 @@ def _condition(who: Character) -> Text:
 
 
 class _Table:
-    """Only names give way when the terminal is narrow."""
+    """When the terminal is narrow the names give way, and then the bars and tracks."""
 
     def __init__(self, found: Status) -> None:
         self._found = found
@@ -82,19 +83,29 @@ class _Table:
             for title, cell in columns.items()
         }
         cells = {title: column for title, column in cells.items() if any(column)}
-        others = sum(
-            1 + max(len(title.lstrip(">")), *(text.cell_len for text in column))
-            for title, column in cells.items()
-            if title != "Name"
-        )
+        if _beside_names(cells) + _SHORTEST_NAME > options.max_width:
+            for title, drawn in (("Resistance", _BAR), ("Health", len(HEALTH) - 1)):
+                cells |= (
+                    {title: [text[drawn + 1 :] for text in cells[title]]} if title in cells else {}
+                )
+            cells = {title.replace("Resistance", "Res"): column for title, column in cells.items()}
+        others = _beside_names(cells)
         for name in cells["Name"]:
-            _shorten(name, max(options.max_width - others, 8))
+            _shorten(name, max(options.max_width - others, _SHORTEST_NAME))
         made = base.table(*cells)
-        for row in zip(*cells.values(), strict=True):
-            made.add_row(*row)
+        # A column to a cell: Rich lays out one tall row many times faster than hundreds of rows.
+        made.add_row(*(Text("\n", no_wrap=True).join(column) for column in cells.values()))
         if others + max(name.cell_len for name in cells["Name"]) + len(cells) <= options.max_width:
             made.padding = (0, 1, 0, 0)
         yield made
+
+
+def _beside_names(cells: dict[str, list[Text]]) -> int:
+    return sum(
+        1 + max(len(title.lstrip(">")), *(text.cell_len for text in column))
+        for title, column in cells.items()
+        if title != "Name"
+    )
 
 
 def _shorten(name: Text, width: int) -> None:
