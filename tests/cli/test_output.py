@@ -78,10 +78,8 @@ def test_five_players_and_eight_extras_fit_80_by_24(ledger):
 def test_a_narrow_terminal_loses_the_bars_and_keeps_the_numbers(john, monkeypatch):
     john("hit john 12")
     monkeypatch.setenv("COLUMNS", "56")
-    assert (
-        john("status").split("\n")[3].split()
-        == ["@2", "John", "0/4", "Badly", "injured", "2", "3/3", "8", "6", "+2", "OUT"]
-    )
+    row = john("status").splitlines()[3]
+    assert " ".join(row.split()) == "@2 John 0/4 Badly injured 2 3/3 8 6 +2 OUT"
 
 
 NASTY = [
