@@ -24,14 +24,20 @@ __all__ = [
     "UsageError",
     "Wound",
 ]
-_HOMES = ("errors", "rules.character", "rules.rolls", "campaign.api")
+_HOMES = {
+    **dict.fromkeys(("Campaign", "Status"), "campaign.api"),
+    **dict.fromkeys(("LedgerError", "Refused", "StoreError", "UsageError"), "errors"),
+    **dict.fromkeys(("Change", "Character"), "rules.character"),
+    "Outcome": "campaign.outcome",
+    "RollResult": "rules.rolls",
+    "Wound": "rules.state",
+}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line decides what is imported, and when.
-    for home in _HOMES if name in __all__ else ():
-        if found := getattr(import_module(f"ledger.{home}"), name, None):
-            return found
+    if name in _HOMES:
+        return getattr(import_module(f"ledger.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'ledger' has no attribute {name!r}")
 
 

@@ -219,6 +219,8 @@ def _kinds(base: type[Event]) -> dict[str, type[Event]]:
 
 KINDS = _kinds(Event)
 CORRECTIONS = frozenset(_kinds(Correction))
+TURNS = (Undo.kind, Redo.kind)
+"""The corrections that no undo or redo may name."""
 DECODERS: dict[str, Callable[[str], Any]] = {
     kind: msgspec.json.Decoder(cls).decode for kind, cls in KINDS.items()
 }
@@ -233,6 +235,11 @@ def fields_of(event: Event) -> dict[str, Any]:
     """The fields that were given, as plain data."""
     fields: dict[str, Any] = msgspec.to_builtins(event)
     return fields
+
+
+def required(cls: type[Event]) -> set[str]:
+    """The fields that it can't do without."""
+    return set(cls.__struct_fields__[: len(cls.__struct_fields__) - len(cls.__struct_defaults__)])
 
 
 def subject(number: int, event: Event) -> int:

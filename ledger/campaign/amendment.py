@@ -127,8 +127,7 @@ def _drop_what_it_replaces(event: ev.StoryEvent, found: dict[str, Any]) -> None:
 
 
 def _check(story: Story, step: Step, found: dict[str, Any]) -> None:
-    needed = {field.name for field in msgspec.structs.fields(step.event) if field.required}
-    for field in (needed | {"played"}) & found.keys():
+    for field in (ev.required(type(step.event)) | {"played"}) & found.keys():
         if found[field] is None:
             raise Refused(
                 f"Event {step.number} can't do without its {limits.flag(field)}",

@@ -12,7 +12,6 @@ from ledger import events as ev
 from ledger.campaign import reading
 from ledger.campaign.cast import Cast, Who
 from ledger.campaign.correcting import Correcting
-from ledger.campaign.outcome import Outcome as Outcome
 from ledger.campaign.recorder import author_or_login, fingerprint
 from ledger.campaign.recording import Recording, keyword, tidy
 from ledger.errors import Refused
@@ -21,7 +20,6 @@ from ledger.history.chain import HASH_VERSION, Receipt
 from ledger.rules import house, limits
 from ledger.rules.character import Character, character
 from ledger.rules.games import game_named
-from ledger.rules.state import Wound as Wound
 from ledger.store import catalog
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log

@@ -15,8 +15,6 @@ from ledger.errors import Refused
 from ledger.history.chain import Record
 from ledger.store.story import Story
 
-_TURNS = (ev.Undo.kind, ev.Redo.kind)
-
 
 class AmendOptions(Options, total=False):
     """The options of every command that records a story event."""
@@ -69,7 +67,7 @@ class Correcting(Recorder):
                     "Event 1 creates the campaign, and can't be undone",
                     "Start another with `init NAME`.",
                 )
-            if record.kind in _TURNS:
+            if record.kind in ev.TURNS:
                 raise _is_a_turn(record, "undone")
         if undone := story.corrections(events).undone.intersection(events):
             first = min(undone)
@@ -82,7 +80,7 @@ class Correcting(Recorder):
         for _, group in groupby(mine, attrgetter("operation")):
             # Each with the story event that it depends on: itself, or the one that it amends.
             about = {
-                r.number: r.story_event() for r in group if r.number > 1 and r.kind not in _TURNS
+                r.number: r.story_event() for r in group if r.number > 1 and r.kind not in ev.TURNS
             }
             undone = story.corrections(about.values()).undone
             if in_force := [n for n, told in about.items() if not undone & {n, told}]:
@@ -96,9 +94,10 @@ class Correcting(Recorder):
     def redo(self, *events: int, reason: str | None = None, **options: Unpack[Options]) -> None:
         """Brings back these events, or else those of this author's latest undo."""
         story = self._op.projector.story()
-        undone = story.corrections(record.number for record in _records(story, events)).undone
-        for record in _records(story, events):
-            if record.kind in _TURNS:
+        named = _records(story, events)
+        undone = story.corrections(events).undone
+        for record in named:
+            if record.kind in ev.TURNS:
                 raise _is_a_turn(record, "redone")
             if record.number not in undone:
                 raise Refused(
@@ -111,7 +110,7 @@ class Correcting(Recorder):
     def _latest_undone(self, story: Story) -> set[int]:
         since = ""
         for record in story.log.backward(story.known, self._op.author):
-            if record.kind not in _TURNS:
+            if record.kind not in ev.TURNS:
                 since = (
                     f": they have undone nothing that is still out since recording #{record.number}"
                 )

@@ -182,7 +182,6 @@ def _check(deed: Deed) -> None:
         given.add("name" if cls is ev.Add else "character")
     if spare := given - set(cls.__struct_fields__):
         raise Refused(f"`{deed.kind}` takes no {min(spare)}", "Empty that cell.")
-    needed = cls.__struct_fields__[: len(cls.__struct_fields__) - len(cls.__struct_defaults__)]
-    if missing := set(needed) - given:
+    if missing := ev.required(cls) - given:
         column = {"name": "character", "text": "note"}.get(min(missing), min(missing))
         raise Refused(f"`{deed.kind}` needs a {column}", "Fill it in.")

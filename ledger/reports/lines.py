@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ledger.history.positions import just_before
-from ledger.history.steps import COUNTS, STRANDED
+from ledger.history.steps import COUNTS
 from ledger.reports import effects, phrases
 from ledger.reports.lens import Lens
 from ledger.reports.screen import Seen
@@ -58,8 +58,7 @@ def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 
     what, effect = phrases.what(seen.kind, name or "", told), effects.effect(seen)
     cause = seen.cause and refusal(seen.cause, name or "").message
     if seen.status != COUNTS:
-        effect = "stranded" if seen.status == STRANDED else "undone"
-        effect += f", as {cause}" if cause else ""
+        effect = f"{seen.status}, as {cause}" if cause else seen.status
     text = f"{what}: {effect}" if effect else what
     hit = seen.effects[0] if seen.kind == "hit" and seen.effects else None
     sums = working(seen, lens.story.rules(seen.position)) if seen.effects else []

@@ -11,7 +11,7 @@ from ledger.campaign.recording import keyword
 from ledger.errors import Refused, quoted, suggest
 from ledger.history import names, positions
 from ledger.history.chain import Record
-from ledger.history.steps import UNDONE
+from ledger.history.steps import COUNTS, UNDONE
 from ledger.reports import effects, periods
 from ledger.reports.edits import Edits, Versions, versions, versions_of
 from ledger.reports.lens import Lens, View
@@ -193,7 +193,7 @@ def _correction(lens: Lens, sieve: _Sieve, edits: Edits, record: Record) -> Reco
         text=f"{what}: “{edit.reason}”" if edit.reason else f"{what}.",
         what=what,
         effect="",
-        status=UNDONE if edit.undone else "counts",
+        status=UNDONE if edit.undone else COUNTS,
         fields={"events": edit.events, "reason": edit.reason},
         played=record.played,
         author=record.author,

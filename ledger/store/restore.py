@@ -85,8 +85,7 @@ def _fits(writer: Writer, record: Record, named: list[int]) -> bool:
     writer.projector.pending.flush()
     others = list(writer.log.records(named).values())
     if isinstance(event, ev.Undo | ev.Redo):
-        barred = (ev.Undo.kind, ev.Redo.kind)
-        return not record.inserted and all(other.kind not in barred for other in others)
+        return not record.inserted and all(other.kind not in ev.TURNS for other in others)
     told = others[0].event()
     if len(others) > 1 or not isinstance(told, ev.StoryEvent):
         return False

@@ -51,8 +51,8 @@ class _Pages:
 
     def _table(self, template: str, request: Request) -> Response:
         lens = Lens.on(self._campaign, player=not self._gm)
-        table, last = table_view(lens, _place(request)), self._length(lens.story.known) - 1
-        return _page(template, table=table, last=last, place=_place(request))
+        place, last = _place(request), self._length(lens.story.known) - 1
+        return _page(template, table=table_view(lens, place), last=last, place=place)
 
     def home(self, request: Request) -> Response:
         return self._table("table.html", request)

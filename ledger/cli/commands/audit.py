@@ -1,6 +1,8 @@
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import asdict
+
 from ledger.cli import options as o
 from ledger.cli import streams
 from ledger.cli.catalogue import command
@@ -24,8 +26,7 @@ def check_(
     """Hold a player's sheet against the ledger, and find where they parted."""
     found = check.check(run.lens(at, known_at), words)
     if found.differences:
-        details = {field: getattr(found, field) for field in found.__struct_fields__}
-        raise Refused(*render.difference(found), **details)
+        raise Refused(*render.difference(found), **asdict(found))
     run.answer(found, [say(f"{found.name}'s sheet is right ({found.view.label}).")])
 
 

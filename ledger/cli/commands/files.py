@@ -2,6 +2,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import asdict
+
 from ledger.cli import options as o
 from ledger.cli import sheets
 from ledger.cli.catalogue import command
@@ -101,5 +103,4 @@ def _import_spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices) -> N
         key = run.options["key"]
         outcome, report = spreadsheet.import_(campaign, file, choices, key=key, progress=progress)
         said = answer(run.lens(), outcome, dry_run=run.dry_run)
-    details = {field: getattr(report, field) for field in report.__struct_fields__}
-    run.answer(said, answers.imported(said, report), **details)
+    run.answer(said, answers.imported(said, report), **asdict(report))

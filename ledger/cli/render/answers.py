@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from ledger.cli.render.base import dim, say
+from ledger.history.steps import COUNTS, UNDONE
 from ledger.reports.answer import Answer, by_character
 from ledger.reports.lines import Line
 from ledger.text import capital, counted, event_numbers, listed
@@ -18,7 +19,7 @@ _MOST_SHOWN = 20
 
 
 def told(line: Line, *, brief: bool = False) -> Text:
-    text = say((brief and line.brief) or line.text, "" if line.status == "counts" else "dim")
+    text = say((brief and line.brief) or line.text, "" if line.status == COUNTS else "dim")
     if line.became:
         text.highlight_words(_ALARMS, "bold red")
     return text.append_text(dim(f" Note: {line.note}")) if line.note else text
@@ -46,9 +47,9 @@ def _own(said: Answer) -> Iterator[Text]:
 def ripple(said: Answer) -> Iterator[Text]:
     for revision in said.revisions:
         was, now = revision.was, revision.now
-        if now.status == "undone":
+        if now.status == UNDONE:
             yield say(f"  #{was.number} is out: {was.brief or was.text}")
-        elif was.status == "undone":
+        elif was.status == UNDONE:
             yield say(f"  #{now.number} is back: {now.brief or now.text}")
         else:
             yield dim(f"  #{was.number} was: {was.brief or was.text}")

@@ -9,6 +9,7 @@ from rich.text import Text
 from ledger.cli.render import answers
 from ledger.cli.render.base import dim, filled, hanging, heading, say, table
 from ledger.history import times
+from ledger.history.steps import COUNTS
 from ledger.reports.lens import View
 from ledger.reports.lines import Line
 from ledger.reports.log import Listed, Recorded
@@ -28,7 +29,7 @@ def _logged(line: Line) -> Text:
             line.placed_before and f"placed before #{line.placed_before}",
             line.placed_after and f"placed after #{line.placed_after}",
             line.amended and "since amended",
-            line.status != "counts" and line.status,
+            line.status != COUNTS and line.status,
         ]
         if said := ", ".join(tag for tag in tags if isinstance(tag, str)):
             text.append_text(say(f" [{said}]", "yellow"))
