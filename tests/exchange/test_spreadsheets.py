@@ -164,6 +164,19 @@ def test_day_and_month_are_never_guessed(new):
     assert [new.json(f"show {n}")["played"][:10] for n in (2, 4)] == ["2026-03-04", "2026-04-03"]
 
 
+@pytest.mark.parametrize(
+    ("more", "options", "played"),
+    [
+        ("", "", "2026-04-03"),
+        ("", "--dates month-first", "2026-03-04"),
+        ("03.14.2026,Al,4\n", "", "2026-03-04"),
+    ],
+)
+def test_a_date_with_dots_is_day_first_unless_shown_otherwise(new, more, options, played):
+    bring(new, f"date,name,endurance\n03.04.2026,Jo,4\n{more}", options)
+    assert new.json("show 2")["played"][:10] == played
+
+
 def test_every_bad_row_is_reported_at_once(new):
     rows = {
         "add,John,,4,": None,
