@@ -40,3 +40,10 @@ def event_numbers(numbers: Iterable[int]) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def typed(word: str, otherwise: str = "NAME") -> str:
+    """A word for a printed command, in a form that bash, zsh, PowerShell and the prompt keep."""
+    if re.fullmatch(r"\w[\w./:=-]*", word):
+        return word
+    return f'"{word}"' if re.fullmatch(r"[^-\"“”„$`!\\][^\"“”„$`!\\]*", word) else otherwise

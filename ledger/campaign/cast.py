@@ -21,6 +21,8 @@ _NOBODY = "`status --all` lists everyone. Options start with --, and longer text
 # Finding the nearest name is slow on a crowded table, and an import may miss thousands.
 _MOST_SUGGESTIONS = 50
 _ID = re.compile(r"@(\d{1,9})")
+# PowerShell drops a word that starts with @.
+_SHELL_ID = re.compile(r"(?i)id:(\d{1,9})")
 
 
 class Cast:
@@ -101,6 +103,8 @@ class Cast:
             return self._by_id(int(str(who).lstrip("@")))
         limits.title("The name", who)
         found = self.matches(who, retired=retired, whole=whole)
+        if not found and (id := _SHELL_ID.fullmatch(who)):
+            return self._by_id(int(id[1]))
         if not found:
             raise self._nobody(who, retired)
         if len(found) > 1:
@@ -109,7 +113,7 @@ class Cast:
             way = "--at a point when only one was on the table" if alike else "more of the name"
             raise Refused(
                 f"{quoted(who)} matches {listed(each)}",
-                f"Give an id such as @{max(found)}, the latest; or {way}.",
+                f"Give an id such as id:{max(found)}, the latest; or {way}.",
             )
         return next(iter(found))
 

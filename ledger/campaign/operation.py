@@ -52,6 +52,8 @@ class Operation:
         self.at = self._place() if self.inserted else positions.LAST
         if (played := options.get("played")) is not None:
             self._played = times.parse(played, date.today())
+        self._undated = played is None and not self.inserted
+        self.backdated: str | None = None
 
     def _place(self) -> str:
         if self._before is not None and self._after is not None:
@@ -102,6 +104,8 @@ class Operation:
         limits.check(event, self.log.opening_rules)
         if isinstance(event, _NAMING):
             self.check_name(event)
+        if self._undated and source is None:
+            self._date(event)
         number = self.projector.known + 1
         keyed = self._key if number == self.first else None
         record = Record(
@@ -133,6 +137,12 @@ class Operation:
             if source is None:  # An import is too long to keep, and isn't retold line by line.
                 self.steps.append(step)
 
+    def _date(self, event: ev.Event) -> None:
+        self._undated = False
+        if isinstance(event, ev.StoryEvent) and not isinstance(event, ev.SessionStart):
+            if (session := self.projector.backdated) and session[0] == times.day(self._now):
+                self._played = self.backdated = session[1]
+
     def _note_moves(self, step: Step, before: State | None) -> None:
         for effect in step.effects:
             id = effect.character
@@ -155,7 +165,9 @@ class Operation:
         else:
             others = self.projector.named(name)
         if others := others - {own}:
+            theirs = roster.Namer(self.projector.story())(min(others), self.at)
+            alike = "" if theirs == name else f", which reads like {quoted(name)}"
             raise Refused(
-                f"Someone on the table is already named {quoted(name)} (@{min(others)})",
+                f"Someone on the table is already named {quoted(theirs)} (@{min(others)}){alike}",
                 "Choose another name, or `rename` or `retire` them first.",
             )

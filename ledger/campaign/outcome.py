@@ -30,6 +30,7 @@ class Outcome:
     _rules: tuple[Rules, Rules] = field(repr=False)
     repeated: bool = False
     """Its key was used before: nothing was recorded, and this is the first answer."""
+    _numbers: list[int] = field(default_factory=list, repr=False)
 
     @cached_property
     def changes(self) -> list[Change]:

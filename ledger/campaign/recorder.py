@@ -13,6 +13,7 @@ from ledger.campaign.operation import Operation, Options, StoryOptions
 from ledger.campaign.outcome import Outcome, reminders, roll_in
 from ledger.campaign.ripple import ripple
 from ledger.errors import Refused, UsageError, quoted
+from ledger.history import times
 from ledger.rules import limits
 from ledger.store.log import Log
 from ledger.store.writer import Writer
@@ -58,7 +59,7 @@ class Recorder:
     def __init__(self, log: Log, author: str | None = None) -> None:
         self._log = log
         self._writer = Writer(log)
-        self._batching = False
+        self._batching = self._dry_run = False
         self._spoiled = False
         self._author = author_or_login(author)
 
@@ -77,7 +78,7 @@ class Recorder:
             if self._batching:
                 raise UsageError("A batch is already open", "Record inside the open one.")
             with self._writer.transaction(keep=not dry_run):
-                self._batching, self._spoiled = True, False
+                self._batching, self._spoiled, self._dry_run = True, False, dry_run
                 try:
                     yield
                     self._check_batch()
@@ -102,10 +103,7 @@ class Recorder:
             dry_run = options.get("dry_run", False)
             if not self._batching:
                 with self.batch(dry_run=dry_run):
-                    outcome = self._operate(command, options, request, everyone)
-                if dry_run:
-                    outcome.events = []
-                return outcome
+                    return self._operate(command, options, request, everyone)
             if dry_run:
                 raise UsageError(
                     "One call in a batch can't be a dry run", "Use batch(dry_run=True)."
@@ -123,7 +121,7 @@ class Recorder:
         if (key := options.get("key")) is not None and (
             first := self._first_answer(key, request, everyone)
         ):
-            return first
+            return self._kept(first)
         author = options.get("author")
         author = self._author if author is None else author_or_login(author)
         self._op = op = Operation(self._writer, author, options, request)
@@ -136,9 +134,20 @@ class Recorder:
             raise
         if projector.reach:
             projector.pending.flush()
-            return ripple(self._log, op.numbers, everyone=everyone, reach=projector.reach)
+            return self._kept(
+                ripple(self._log, op.numbers, everyone=everyone, reach=projector.reach)
+            )
         warnings, both = reminders(op.steps, op.table, everyone), (rules, projector.table.rules)
-        return Outcome(list(op.numbers), [], [], warnings, roll_in(op.steps), op.moves, both)
+        if op.backdated:
+            warnings.append(f"Dated {times.day(op.backdated)}, like its session.")
+        numbers = list(op.numbers)
+        return self._kept(Outcome(numbers, [], [], warnings, roll_in(op.steps), op.moves, both))
+
+    def _kept(self, outcome: Outcome) -> Outcome:
+        outcome._numbers = outcome.events
+        if self._dry_run:
+            outcome.events = []
+        return outcome
 
     def _first_answer(self, key: str, request: str | None, everyone: bool) -> Outcome | None:
         limits.text("The key", key, limits.KEY_LENGTH)

@@ -15,6 +15,7 @@ from ledger.rules import limits
 from ledger.rules.games import Game
 from ledger.rules.state import DYING
 from ledger.store import roster
+from ledger.text import typed
 
 Words = Who | Sequence[Who]
 """One character, or several words as they would be typed."""
@@ -45,18 +46,21 @@ class Recording(Recorder):
             return [self._op.one(given[0])]
         return words.named(self._op.cast, given, retired=retired, several=several)
 
-    def _numbered(self, given: Words, number: int | None) -> list[tuple[int, int | None]]:
+    def _numbered(
+        self, given: Words, number: int | None, *, adds: bool
+    ) -> list[tuple[int, int | None]]:
         """Each character with their number, which is given apart or else among the words."""
         if number is not None or isinstance(given, str | int):
             return [(id, number) for id in self._named(given, several=True)]
-        if not (groups := words.groups(self._op.cast, given)):
+        if not (groups := words.groups(self._op.cast, given, adds=adds)):
             raise UsageError("Nobody was named", "Say who, as in `hit john 9`.")
         return [(id, n) for run, n in groups for id in words.everyone(self._op.cast, run)]
 
     def _needs_number(self, id: int, what: str, command: str) -> UsageError:
         name = roster.Namer(self._op.projector.story())(id, self._op.at)
         return UsageError(
-            f"{name} needs a number: the {what}", f'Put it last, as in `{command} "{name}" 3`.'
+            f"{name} needs a number: the {what}",
+            f"Put it last, as in `{command} {typed(name, f'id:{id}')} 3`.",
         )
 
     @operation
@@ -103,7 +107,7 @@ class Recording(Recorder):
         """`amount` is the damage, or in the `bastards` game the wound's level."""
         op = self._op
         attacker = None if by is None else op.one(by)
-        for id, number in self._numbered(target, amount):
+        for id, number in self._numbered(target, amount, adds=op.game.blacksad):
             if number is None and level is None:
                 raise self._needs_number(id, op.game.hit_number, "hit")
             damage, wound = op.game.hit_fields(number, level)
@@ -171,7 +175,7 @@ class Recording(Recorder):
         self, who: Words, level: int | None = None, **options: Unpack[StoryOptions]
     ) -> None:
         self._op.game.require("bastards", "`fatigue`")
-        for id, number in self._numbered(who, level):
+        for id, number in self._numbered(who, level, adds=False):
             if number is None:
                 raise self._needs_number(id, "level of fatigue", "fatigue")
             self._op.record(ev.Fatigue(id, number))

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ledger import events as ev
 from ledger.campaign.outcome import Moves, Outcome, reminders, roll_in
-from ledger.history import positions
-from ledger.history.steps import COUNTS, STRANDED
+from ledger.history import names, positions
+from ledger.history.steps import COUNTS, STRANDED, Step
+from ledger.rules.character import vitals
 from ledger.rules.state import DYING, State
 from ledger.store import roster
 from ledger.store.log import Log
+from ledger.store.retelling import PRESENCE_KINDS
 from ledger.store.story import Story
 
 
@@ -28,7 +32,10 @@ def ripple(
     was: dict[int, str] = {}
     now: dict[int, str] = {}
     since: dict[int, str] = {}
+    present: set[int] = set()
     for row in new.rewritten(*reach, numbers[0]):
+        if row.kind in PRESENCE_KINDS:
+            present.add(row.character_id)
         if row.character_id:
             since.setdefault(row.character_id, row.position)
         if row.known_from < numbers[0]:
@@ -39,7 +46,11 @@ def ripple(
     steps = [] if corrected or record.source else [new.step(number) for number in numbers]
     warnings = reminders(steps, lambda: roster.states(new, steps[0].position), everyone)
     if corrected or record.inserted:
-        warnings += [*_life_and_death(moves), *_rulings(new, since, numbers)]
+        warnings += [
+            *_life_and_death(moves),
+            *_rulings(old, new, since, numbers),
+            *_namesakes(old, new, present),
+        ]
     return Outcome(
         list(numbers),
         sorted(n for n, status in now.items() if status == STRANDED != was.get(n)),
@@ -66,12 +77,35 @@ def _life_and_death(moves: Moves) -> Iterator[str]:
                 yield f"{after.name} is no longer {was}{f', but is {now}' if now else ''}."
 
 
-def _rulings(story: Story, since: dict[int, str], own: range) -> Iterator[str]:
+def _rulings(old: Story, new: Story, since: dict[int, str], own: range) -> Iterator[str]:
+    """Deaths and overrulings that were decided on a state that is no longer so."""
+
+    def met(step: Step) -> object:
+        effect = step.effects[0] if step.effects else None
+        if not (effect and effect.before and effect.was):
+            return None
+        return replace(
+            vitals(0, effect.before, effect.was, new.game), name="", npc=False, hidden=False
+        )
+
     for id, position in sorted(since.items()):
-        for step in story.rulings(id, position):
-            if step.number not in own:
-                ruling = "death" if isinstance(step.event, ev.Die) else "overruling"
+        for step in new.rulings(id, position):
+            death = isinstance(step.event, ev.Die)
+            if step.number in own or (death and _peril(step.effects[0].before)):
+                continue
+            if met(step) != met(old.step(step.number)):
                 yield (
-                    f"{step.effects[0].after.name}'s {ruling} at #{step.number} still stands."
-                    f" `undo {step.number}` takes it back."
+                    f"{step.effects[0].after.name}'s {'death' if death else 'overruling'} at"
+                    f" #{step.number} still stands. `undo {step.number}` takes it back."
                 )
+
+
+def _namesakes(old: Story, new: Story, ids: set[int]) -> Iterator[str]:
+    keys = {names.key(stint.name) for stint in roster.of(new, ids)}
+    known = roster.namesakes(old, keys)
+    for (one, other), name in roster.namesakes(new, keys).items():
+        if (one, other) not in known:
+            yield (
+                f"Two characters are now named {name}: @{one} and @{other}."
+                f" `amend {other} --name NAME` tells them apart."
+            )

@@ -18,7 +18,7 @@ def _is_number(word: Who) -> bool:
 
 def _is_plain(word: Who) -> bool:
     """Whether it could be only a part of a name."""
-    return isinstance(word, str) and not word.startswith("@") and not word.endswith("*")
+    return isinstance(word, str) and not word.startswith(("@", "id:")) and not word.endswith("*")
 
 
 def whole_number(word: str) -> int:
@@ -27,6 +27,17 @@ def whole_number(word: str) -> int:
     if len(word) > 18:
         raise Refused("That number is too large", "Check it for a slip of the fingers.")
     return int(word)
+
+
+def plain_number(word: str) -> int:
+    """For a value that is set, where +2 would look as if it added."""
+    number = whole_number(word)
+    if word.strip()[0] in "+-" and number >= 0:
+        raise UsageError(
+            f"{quoted(word)} has a sign, but this sets the value and doesn't add to it",
+            "Give the new value, without a sign.",
+        )
+    return number
 
 
 def _one_name(cast: Cast, words: Sequence[Who]) -> bool:
@@ -67,7 +78,7 @@ def completes(cast: Cast, name: Who, number: Who) -> bool:
 
 
 def groups(
-    cast: Cast, words: Sequence[Who], *, numbers: bool = True
+    cast: Cast, words: Sequence[Who], *, numbers: bool = True, adds: bool = True
 ) -> list[tuple[list[Who], int | None]]:
     """Each run of names with the number after it. Without `numbers`, all are parts of names."""
     found: list[tuple[list[Who], int | None]] = []
@@ -81,7 +92,7 @@ def groups(
         elif not run:
             raise UsageError(
                 f"{quoted(token)} needs a name before it",
-                "Names come first, as in `hit john 9`. An id is written with @, as in @12.",
+                "Names come first, as in `hit john 9`. An id is written as id:12.",
             )
         elif not _is_number(tokens[index - 1]) and (
             (_is_plain(run[-1]) and (not numbers or any(map(_is_number, tokens[index + 1 :][:1]))))
@@ -89,7 +100,7 @@ def groups(
         ):
             run[-1] = f"{run[-1]} {token}"
         elif numbers:
-            found.append((run, whole_number(str(token))))
+            found.append((run, (whole_number if adds else plain_number)(str(token))))
             run = []
         else:
             run.append(token)

@@ -15,9 +15,11 @@ class Rejoined(Exception):
 
 def rejoin(run: Run, *, player: bool) -> None:
     words = run.words
-    for at, (flag, name, number) in enumerate(zip(words, words[1:], words[2:], strict=False)):
-        if flag == "--":
+    for at, word in enumerate(words):
+        if word == "--":
             return
-        if flag in _TAKE_A_NAME and number.isdecimal():
-            if completes(run.lens(player=player).cast, name, number):
-                raise Rejoined([*words[: at + 1], f"{name} {number}", *words[at + 3 :]])
+        flag, joined, name = word.partition("=")
+        rest = [name, *words[at + 1 :]] if joined else words[at + 1 :]
+        if flag in _TAKE_A_NAME and len(rest) > 1 and rest[1].isdecimal():
+            if completes(run.lens(player=player).cast, rest[0], rest[1]):
+                raise Rejoined([*words[:at], flag, f"{rest[0]} {rest[1]}", *rest[2:]])

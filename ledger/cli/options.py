@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ledger.campaign.words import whole_number
+from ledger.campaign.words import plain_number, whole_number
 from ledger.cli import completion
 from ledger.rules.state import HEALTH, WOUND_TYPES
 
 
 def event_number(text: str) -> int:
     """As the ledger prints it (#7), or bare."""
-    return whole_number(str(text).removeprefix("#"))
+    return plain_number(str(text).removeprefix("#"))
 
 
 def option(flag: str, metavar: str | None, help: str, **more: Any) -> Any:
@@ -24,6 +24,10 @@ def switch(flag: str, help: str, **more: Any) -> Any:
 
 def number(flag: str, help: str, **more: Any) -> Any:
     return option(flag, "N", help, parser=event_number, **more)
+
+
+def added(flag: str, help: str) -> Any:
+    return option(flag, "N", help, parser=whole_number)
 
 
 def choice(flag: str, metavar: str, help: str, choices: tuple[str, ...]) -> Any:
@@ -43,7 +47,7 @@ def someone(flag: str, help: str) -> Any:
     return option(flag, "NAME", help, autocompletion=completion.names)
 
 
-Name = Annotated[list[str], names("NAME", "A name, the start of one, or an id such as @2.")]
+Name = Annotated[list[str], names("NAME", "A name, the start of one, or an id such as id:2.")]
 AnyNames = Annotated[list[str] | None, names("[NAME…]", "Only these characters.")]
 
 At = Annotated[
@@ -75,11 +79,11 @@ Type = Annotated[str | None, choice("--type", "TYPE", "The wound's type", WOUND_
 Bleed = Annotated[int | None, number("--bleed", "The wound's Blood Loss, if not the default.")]
 IgnoreProtection = Annotated[bool, switch("--ignore-protection", "Protection doesn't count.")]
 Purpose = Annotated[str | None, option("--for", "TEXT", "What it is for.")]
-Gain = Annotated[int | None, number("--gain", "Gain this many points back instead.")]
+Gain = Annotated[int | None, added("--gain", "Gain this many points back instead.")]
 Wound = Annotated[int | None, option("--wound", "ID", "Only this wound.", parser=event_number)]
-Amount = Annotated[int | None, number("--amount", "Lower Blood Loss by this much, not to 0.")]
+Amount = Annotated[int | None, added("--amount", "Lower Blood Loss by this much, not to 0.")]
 Failed = Annotated[bool, switch("--failed", "Record the attempt, with no effect.")]
-Steps = Annotated[int | None, number("--steps", "How many steps; one by default.")]
+Steps = Annotated[int | None, added("--steps", "How many steps; one by default.")]
 Fully = Annotated[bool, switch("--fully", "To Healthy, with no wounds.")]
 Dice = Annotated[str | None, option("--dice", "7,6,2", "The faces rolled at the table.")]
 Pool = Annotated[int | None, number("--pool", "Have the ledger roll this many d10s.")]

@@ -59,6 +59,13 @@ def number(column: str, text: str) -> int:
     raise Refused(f"the {column} {quoted(text)} is not a whole number", "Write one such as 9.")
 
 
+def value(column: str, text: str) -> int:
+    """A number that is set, where +2 would look as if it added."""
+    if text.lstrip("'").startswith("+"):
+        raise Refused(f"the {column} {quoted(text)} has a sign, but is set", "Write the new value.")
+    return number(column, text)
+
+
 def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
     """`is_name` vouches for a known name that would otherwise look like several."""
     if len(text) > 1_000 or _NUMBER.fullmatch(text) or not any(map(str.isalpha, text)):

@@ -102,7 +102,7 @@ def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool])
     played = dates.parse(cells.pop("date"), day_first) if "date" in cells else None
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
     for column in cells.keys() & _NUMBERS:
-        cells[column] = amounts.number(column, cells[column])
+        cells[column] = amounts.value(column, cells[column])
     who, by = (
         tidy(cells.pop(column)) if column in cells else None for column in ("character", "by")
     )
@@ -165,7 +165,8 @@ def _hits(
 
 def _fields(kind: str, cells: dict[str, Any]) -> dict[str, Any]:
     if "amount" in cells:
-        amount = amounts.number("amount", cells.pop("amount"))
+        read = amounts.value if kind == "fatigue" else amounts.number
+        amount = read("amount", cells.pop("amount"))
         if kind == "fatigue" and "level" not in cells:
             cells["level"] = amount
         elif amount and (kind, amount) != ("drive", 1):

@@ -1,5 +1,6 @@
 """What undos, redos and amendments make of an event."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -17,23 +18,37 @@ def amended(event: ev.StoryEvent, fields: dict[str, Any]) -> ev.StoryEvent:
 
 
 class Corrections:
-    """The net result of some corrections, given in log order."""
+    """The net result of some corrections. Those of any one event come in log order."""
 
-    def __init__(self, corrections: Iterable[tuple[int, ev.Event]]) -> None:
+    def __init__(self, corrections: Iterable[tuple[int, ev.Event]] = ()) -> None:
         self.undone: set[int] = set()
-        self.amendments: defaultdict[int, list[tuple[int, ev.Amend]]] = defaultdict(list)
+        self.amendments: dict[int, ev.Amend] = {}
+        # For each amended event and field, the amendments in force that set it, latest last.
+        self.setters: dict[int, defaultdict[str, list[int]]] = {}
         for number, event in corrections:
-            if isinstance(event, ev.Amend):
-                self.amendments[event.event].append((number, event))
-            elif isinstance(event, ev.Undo):
-                self.undone.update(event.events)
-            else:
-                self.undone.difference_update(ev.targets(event))
+            self.add(number, event)
+
+    def add(self, number: int, event: ev.Event) -> None:
+        if isinstance(event, ev.Amend):
+            self.amendments[number] = event
+            self._switch(number, on=True)
+            return
+        undoing = isinstance(event, ev.Undo)
+        for target in ev.targets(event):
+            if undoing != (target in self.undone):
+                self.undone ^= {target}
+                self._switch(target, on=not undoing)
+
+    def _switch(self, number: int, *, on: bool) -> None:
+        if amendment := self.amendments.get(number):
+            setters = self.setters.setdefault(amendment.event, defaultdict(list))
+            for field in amendment.fields:
+                if on:
+                    insort(setters[field], number)
+                else:
+                    del setters[field][bisect_left(setters[field], number)]
 
     def fields(self, number: int) -> dict[str, Any]:
         """What the amendments in force set on a story event."""
-        fields: dict[str, Any] = {}
-        for amendment, event in self.amendments.get(number, ()):
-            if amendment not in self.undone:
-                fields |= event.fields
-        return fields
+        setters = self.setters.get(number, {}).items()
+        return {field: self.amendments[by[-1]].fields[field] for field, by in setters if by}

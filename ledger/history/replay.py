@@ -17,7 +17,7 @@ Stored = tuple[int, str, str]
 def replay(rules: Rules, log: Iterable[Stored], late: Sequence[Record]) -> Table:
     """`late` is the log's corrections and insertions, the only events that need a look ahead."""
     corrections = Corrections((r.number, r.event()) for r in late if r.kind in ev.CORRECTIONS)
-    corrected = corrections.undone | corrections.amendments.keys()
+    corrected = corrections.undone | corrections.setters.keys()
     table = Table(rules, {})
     decoders, act = ev.DECODERS, table.act
     for number, kind, body in _in_story_order(log, late) if late else log:

@@ -30,6 +30,10 @@ def local(stamped: str, form: str = "%Y-%m-%d %H:%M") -> str:
         return moment.strftime(form)
 
 
+def day(stamped: str) -> str:
+    return local(stamped, "%Y-%m-%d")
+
+
 def looks_like_time(text: str) -> bool:
     return bool(_DATE.match(text) or _CLOCK.fullmatch(text))
 

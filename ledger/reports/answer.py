@@ -54,11 +54,11 @@ def answer(lens: Lens, outcome: Outcome, *, dry_run: bool = False) -> Answer:
     o = outcome
     kept = [] if dry_run else o.events
     said = Answer(kept, o.changes, o.stranded, o.revived, o.warnings, o.repeated, dry_run=dry_run)
-    if not o.events:
+    if not (numbers := o.events or o._numbers):
         return said
     log = lens.story.log
-    then = lens.moved(lens.at, Story(log, o.events[-1]))
-    record = log.record(o.events[0])
+    then = lens.moved(lens.at, Story(log, numbers[-1]))
+    record = log.record(numbers[0])
     said.retold = record.inserted or record.kind in ev.CORRECTIONS
     said.knock_on = [_line(then, n) for n in (*o.stranded, *o.revived)[:_MOST_RETOLD]]
     if record.kind in ev.CORRECTIONS:
@@ -68,7 +68,7 @@ def answer(lens: Lens, outcome: Outcome, *, dry_run: bool = False) -> Answer:
         told = sorted({r.story_event() for r in named})
         said.revisions = [Revision(_line(earlier, n), _line(then, n)) for n in told]
     elif record.source is None:
-        seen = list(then.seen(map(then.story.step, o.events)))
+        seen = list(then.seen(map(then.story.step, numbers)))
         timed = record.kind in Calendar.KINDS
         said.lines = lines(then, seen) if timed else [line(then, one) for one in seen]
     return said

@@ -16,6 +16,7 @@ from ledger.reports.flags import FLAGS, flags
 from ledger.reports.lens import Lens, View
 from ledger.reports.lines import Line, clocks, line
 from ledger.reports.timeline import Series, series
+from ledger.rules.state import State
 from ledger.store import periods
 from ledger.store.periods import Clock, Span
 from ledger.text import capital, event_numbers
@@ -114,6 +115,7 @@ def entries(lens: Lens, told: list[Versions]) -> Iterator[tuple[Clock, Entry]]:
     notes = _notes(lens, direct, [one.last.number for one in told])
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}
     previous = None
+    states: dict[int, State | None] = {}
     for one, clock in zip(told, clocks(lens, [v.last.position for v in told]), strict=True):
         seen = lens.screen.see(one.last)
         untouched = not (one.causes or is_inserted(one.last.position))
@@ -128,6 +130,12 @@ def entries(lens: Lens, told: list[Versions]) -> Iterator[tuple[Clock, Entry]]:
         own = [seen.number, *direct[seen.number]]
         changed = edits.touching(own, [*late, *own[1:], *(one.causes if played else ())])
         marks = list(flags(seen, previous, clock, changed, played is not None))
+        states.update((effect.character, effect.after) for effect in one.last.effects)
+        if (by := seen.fields.get("by")) and seen.status == COUNTS:
+            if by not in states:
+                states[by] = lens.story.state(by, seen.position)
+            if (doer := states[by]) is None or doer.frozen:
+                marks.append("by-dead" if doer and doer.dead else "by-absent")
         yield clock, Entry(now, played, _verdict(played, now), changed, marks, notes[seen.number])
         if seen.status == COUNTS and seen.kind != "note":
             previous = seen

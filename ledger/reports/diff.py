@@ -15,6 +15,7 @@ class Diff(msgspec.Struct):
     start: int
     end: int
     changes: list[Change]
+    warnings: list[str]
 
 
 def diff(lens: Lens, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
@@ -28,4 +29,9 @@ def diff(lens: Lens, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
         return character_if_any(id, story.state(id, at), story.rules(at))
 
     moved = [c for id in sorted(ids) for c in changes(sheet(first.at, id), sheet(last.at, id))]
-    return Diff(last.view, first.view.at, last.view.at, moved)
+    one, other = first.view.at, last.view.at
+    backward = (
+        f"The points are in reverse story order: #{other} comes before #{one}, so these changes"
+        f" run backwards. `diff {other} {one}` shows what happened."
+    )
+    return Diff(last.view, one, other, moved, [backward] if first.at > last.at else [])

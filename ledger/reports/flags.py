@@ -18,6 +18,8 @@ FLAGS = {
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",
+    "by-dead": "done by someone who was dead",
+    "by-absent": "done by someone who was not on the table",
     "drive-outside-combat": "Drive spent outside a combat",
     "drive-while-dying": "Drive spent while Dying",
     "roll-while-unconscious": "rolled while unconscious",

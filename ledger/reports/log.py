@@ -1,8 +1,9 @@
 """The story, or the log itself, as lines that filters narrow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache, partial
+from itertools import islice, takewhile
 
 import msgspec
 
@@ -20,7 +21,7 @@ from ledger.reports.screen import Seen
 from ledger.rules import limits
 from ledger.rules.state import SEVERITIES
 from ledger.store.log import chunks
-from ledger.store.viewpoint import place, start_of
+from ledger.store.viewpoint import known_at_end, log_end, log_start, place, start_of
 
 SCREENFUL = 20
 _KIND_ALIASES = {
@@ -44,6 +45,7 @@ class Filters:
     location: str | None = None
     text: str | None = None
     became: str | None = None
+    recorded_by: str | None = None
 
 
 class Recorded(Line, kw_only=True):
@@ -71,13 +73,24 @@ def _choice(what: str, typed: str, choices: Sequence[str]) -> str:
 
 
 class _Sieve:
-    def __init__(self, lens: Lens, f: Filters) -> None:
-        self.lens = lens
+    def __init__(self, lens: Lens, f: Filters, recorded: bool) -> None:
+        self.lens, story = lens, lens.story
         self.low, self.high, _ = periods.scope(lens, f.session, f.combat)
-        if f.start is not None:
-            self.low = max(self.low, start_of(lens.story, f.start))
-        if f.end is not None:
-            self.high = min(self.high, place(lens.story, f.end))
+        self.first, self.last = 1, story.known
+        self.during = range(0)
+        """What was recorded while the session or combat ran, whatever it concerns."""
+        if f.start is not None and recorded:
+            self.first = log_start(story, f.start)
+        elif f.start is not None:
+            self.low = max(self.low, start_of(story, f.start))
+        if f.end is not None and recorded:
+            self.last = log_end(story, f.end)
+        elif f.end is not None:
+            self.high = min(self.high, place(story, f.end))
+        if recorded and (which := f.combat or f.session):
+            span = periods.find(story, "combat" if f.combat else "session", which)
+            self.during = range(span.start.number, known_at_end(story, span) + 1)
+        self.author = None if f.recorded_by is None else names.fold(f.recorded_by.strip())
         # In last month's combat, a name means whoever had it then.
         then = lens.moved(self.high) if self.high < lens.at else lens
         self.ids = then.named(f.who) if f.who else None
@@ -94,11 +107,11 @@ class _Sieve:
         self.location = f.location and names.fold(f.location)
         self.text = f.text and names.fold(f.text)
 
-    def passes(self, seen: Seen) -> bool:
+    def passes(self, seen: Seen, number: int = 0) -> bool:
         """Every filter but those of kind and text, which a correction answers for itself."""
         moves = [move for move in seen.moves if not self.ids or move[1].id in self.ids]
         return (
-            self.low <= seen.position <= self.high
+            (self.low <= seen.position <= self.high or number in self.during)
             and (not self.ids or seen.subject in self.ids or bool(moves))
             and (self.by is None or seen.fields.get("by") == self.by)
             and (not self.location or self.location in names.fold(seen.fields.get("location", "")))
@@ -112,6 +125,9 @@ class _Sieve:
         hit = seen.effects[0]
         return max([hit.severity, *(wound.level for wound in hit.wounds)])
 
+    def wrote(self, record: Record) -> bool:
+        return self.author in (None, names.fold(record.author))
+
     def says(self, told: Line) -> bool:
         return not self.text or self.text in names.fold(f"{told.text} {told.note or ''}")
 
@@ -120,7 +136,7 @@ def log(lens: Lens, filters: Filters, limit: int | None, *, recorded: bool = Fal
     """The latest `limit` matches, or with None all of them, oldest first."""
     if limit is not None:
         limits.between(1, limits.MOST_EVENTS)("The limit", limit)
-    sieve, room = _Sieve(lens, filters), limit and limit + 1
+    sieve, room = _Sieve(lens, filters, recorded), limit and limit + 1
     if recorded:
         found: list[Line] = list(islice(_recorded(lens, sieve), room))
         return Listed(lens.view, True, found[:limit][::-1], len(found) == room)
@@ -143,21 +159,24 @@ def _story(lens: Lens, sieve: _Sieve) -> Iterator[Seen]:
     )
     for seen in lens.seen(step for step in steps if step.status != UNDONE):
         if sieve.passes(seen) and (not sieve.text or sieve.says(line(lens, seen))):
-            yield seen
+            if sieve.author is None or sieve.wrote(lens.story.log.record(seen.number)):
+                yield seen
 
 
 def _recorded(lens: Lens, sieve: _Sieve) -> Iterator[Recorded]:
     story, edits = lens.story, Edits(lens)
-    for chunk in chunks(story.log.backward(story.known), 64):
+    ranged = takewhile(lambda r: r.number >= sieve.first, story.log.backward(sieve.last))
+    versions_at = cache(partial(versions_of, story))
+    for chunk in chunks(filter(sieve.wrote, ranged), 64):
         ends = (positions.appended(record.number) for record in (chunk[-1], chunk[0]))
         told = {one.last.number: one for one in versions(story, story.versions(*ends))}
         for record in chunk:
             if sieve.kinds and record.kind not in sieve.kinds:
                 continue
             if record.kind in ev.CORRECTIONS:
-                found = _correction(lens, sieve, edits, record)
+                found = _correction(lens, sieve, edits, record, versions_at)
             else:
-                own = told.get(record.number) or versions_of(story, record.number)
+                own = told.get(record.number) or versions_at(record.number)
                 found = _as_recorded(lens, sieve, own, record)
             if found and sieve.says(found):
                 yield found
@@ -165,7 +184,7 @@ def _recorded(lens: Lens, sieve: _Sieve) -> Iterator[Recorded]:
 
 def _as_recorded(lens: Lens, sieve: _Sieve, told: Versions, record: Record) -> Recorded | None:
     seen, now = lens.screen.see(told.first), lens.screen.see(told.last)
-    if not (seen and now and sieve.passes(seen)):
+    if not (seen and now and sieve.passes(seen, record.number)):
         return None
     first = line(lens, seen)
     first.status = now.status
@@ -179,12 +198,15 @@ def _as_recorded(lens: Lens, sieve: _Sieve, told: Versions, record: Record) -> R
     )
 
 
-def _correction(lens: Lens, sieve: _Sieve, edits: Edits, record: Record) -> Recorded | None:
+def _correction(
+    lens: Lens, sieve: _Sieve, edits: Edits, record: Record, versions_at: Callable[[int], Versions]
+) -> Recorded | None:
     if (edit := edits.get(record.number)) is None:
         return None
     named = (lens.story.log.record(number) for number in edit.events)
-    told = (versions_of(lens.story, r.story_event()) for r in named)
-    if not any(map(sieve.passes, lens.seen(s for one in told for s in (one.first, one.last)))):
+    told = (versions_at(r.story_event()) for r in named)
+    both = lens.seen(step for one in told for step in (one.first, one.last))
+    if not any(sieve.passes(seen, record.number) for seen in both):
         return None
     what = f"{edit.author} {edit.what}"
     return Recorded(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Table, bindparam, case, update
+from sqlalchemy import Table, bindparam, case, delete, update
 
 from ledger import events as ev
 from ledger.history import names
@@ -15,11 +15,10 @@ from ledger.store.schema import STILL, steps, stints
 from ledger.store.story import Row, Story, tag_of
 
 _s, _t = steps.c, stints.c
-_REPLACE_STEP = (
-    update(steps)
+_REMOVE_STEP = (
+    delete(steps)
     .where(_s.campaign == bindparam("c"), _s.position == bindparam("at"))
     .where(_s.character_id == bindparam("id"), _s.known_from == bindparam("since"))
-    .values(known_until=bindparam("k"))
 )
 _THEIR_STINTS = update(stints).where(
     _t.campaign == bindparam("c"), _t.character_id == bindparam("id"), _t.known_until == STILL
@@ -34,6 +33,7 @@ _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FO
 # Few enough that the waiting rows never set off the garbage collector, which costs more than
 # the extra statements do.
 _BATCH = 200
+_MOST_HELD = 20_000
 
 
 def rows_of(step: Step, known: int, body: str | None = None) -> list[tuple[Any, ...]]:
@@ -58,20 +58,22 @@ class Pending:
         tables = (schema.events, *schema.PROJECTIONS)
         self._inserts: dict[Table, list[tuple[Any, ...]]] = {table: [] for table in tables}
         self._updates: dict[Any, list[dict[str, object]]] = {
-            query: [] for query in (_REPLACE_STEP, _REPLACE_STINT, _STOP_STINT)
+            query: [] for query in (_REMOVE_STEP, _REPLACE_STINT, _STOP_STINT)
         }
+        # Replaced rows wait outside the table, or each correction of an event would have to read
+        # past every earlier version of it.
+        self._replaced: list[tuple[Any, ...]] = []
 
     def add(self, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
         waiting, campaign = self._inserts[table], (self.log.id,)
         for row in rows:
             waiting.append(campaign + row)
         if len(waiting) >= _BATCH:
-            self.flush()
+            self._send()
 
     def replace_step(self, row: Row, known: int) -> None:
-        self._update(
-            _REPLACE_STEP, at=row.position, id=row.character_id, since=row.known_from, k=known
-        )
+        self._update(_REMOVE_STEP, at=row.position, id=row.character_id, since=row.known_from)
+        self._replaced.append((self.log.id, *row._replace(known_until=known)))
 
     def add_stint(
         self, id: int, name: str, retired: int, start: str, stop: str, known: int
@@ -89,6 +91,11 @@ class Pending:
         self._updates[query].append({"c": self.log.id, **values})
 
     def flush(self) -> None:
+        self._send()
+        self.log.db.insert(steps, self._replaced)
+        self._replaced.clear()
+
+    def _send(self) -> None:
         for table, rows in self._inserts.items():
             self.log.db.insert(table, rows)
             rows.clear()
@@ -98,6 +105,6 @@ class Pending:
                 values.clear()
 
     def story(self, known: int) -> Story:
-        """The story with everything so far in it."""
-        self.flush()
+        """The story as it stands. A view of what was known earlier needs a `flush` first."""
+        (self.flush if len(self._replaced) > _MOST_HELD else self._send)()
         return Story(self.log, known)

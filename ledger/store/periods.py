@@ -7,7 +7,7 @@ import msgspec
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted
-from ledger.history import names, points
+from ledger.history import names, points, times
 from ledger.history.positions import START, just_before
 from ledger.history.steps import COUNTS, Step
 from ledger.store.story import Story
@@ -85,6 +85,16 @@ def round_of(story: Story, combat: Span, number: int) -> Span:
     following = rounds[number - 1] if number <= len(rounds) else combat.end or combat.next
     stop = just_before(following.position) if following else story.end
     return Span("round", number, [combat.start, *rounds][number - 1], stop, None, following)
+
+
+def backdated(story: Story, at: str) -> tuple[str, str] | None:
+    """If the open session was typed in for an earlier day: the day it was typed, and its time."""
+    start = story.nth(ev.SessionStart.kind, -1, START, at)
+    if start is None or story.nth(ev.SessionEnd.kind, 0, start.position, at):
+        return None
+    record = story.log.record(start.number)
+    typed = times.day(record.recorded)
+    return (typed, start.played) if times.day(start.played) < typed and not record.source else None
 
 
 class Clock(msgspec.Struct, frozen=True):

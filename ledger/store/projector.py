@@ -1,17 +1,19 @@
 """Keeps the projections up with the log, one event at a time."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from ledger import events as ev
 from ledger.history import names, positions
 from ledger.history.chain import Record
-from ledger.history.corrections import amended
+from ledger.history.corrections import Corrections, amended
 from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.history.table import Table
 from ledger.rules import fold
+from ledger.rules.house import Rules
 from ledger.rules.refusals import Forbidden
 from ledger.rules.state import State
-from ledger.store import roster, schema
+from ledger.store import periods, roster, schema
 from ledger.store.log import Log
 from ledger.store.pending import Pending, rows_of
 from ledger.store.retelling import PRESENCE, Retelling, play
@@ -26,9 +28,19 @@ class Projector:
         """The stretch of the story that was retold since this was last cleared."""
         self._table: Table | None = None
         self._named: defaultdict[str, set[int]] = defaultdict(set)
+        self._corrections = Corrections()
+        self._corrected: set[int] = set()
+        """The story events whose corrections are all in `_corrections`."""
+        self._rule_changes: list[tuple[str, Rules]] | None = None
 
     def story(self) -> Story:
-        return self.pending.story(self.known)
+        story = self.pending.story(self.known)
+        self._rule_changes = story.rule_changes = self._rule_changes or story.rule_changes
+        return story
+
+    @cached_property
+    def backdated(self) -> tuple[str, str] | None:
+        return periods.backdated(self.story(), positions.LAST)
 
     @property
     def table(self) -> Table:
@@ -75,7 +87,11 @@ class Projector:
             table.put(id, self.state(id))
         before = table.states.get(id)
         step = play(table, Step(number, positions.appended(number), event, record.played))
-        if away or isinstance(event, PRESENCE):
+        if isinstance(event, ev.HouseRule) and self._rule_changes:
+            self._rule_changes.append((step.position, table.rules))
+        elif isinstance(event, ev.SessionStart | ev.SessionEnd):
+            vars(self).pop("backdated", None)
+        elif away or isinstance(event, PRESENCE):
             state = table.states.get(id)
             self._seat(id, before, state)
             if state and step.effects and isinstance(event, PRESENCE):
@@ -100,7 +116,7 @@ class Projector:
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> Step:
         position = self.place(record.placed_before, record.placed_after)
         step = Step(record.number, position, event, record.played)
-        retelling = Retelling(self.pending, record.number, [step], {step.subject})
+        retelling = Retelling(self.pending, self.story(), [step], {step.subject})
         if new and step.subject:
             table = retelling.table
             fold.apply(table.states.get(step.subject), event, record.number, table.rules)
@@ -112,31 +128,34 @@ class Projector:
         """Projects an undo, redo or amendment that is already in the log."""
         number, named = record.number, ev.targets(event)
         self.pending.add(schema.links, ((target, number, event.kind) for target in named))
-        story = self.pending.story(number)
+        story = self.story()
         originals = self.log.records(named)
         for target in [r for r in originals.values() if r.kind == ev.Amend.kind]:
             del originals[target.number]
             originals |= self.log.records(ev.targets(target.event()))
-        corrections = story.corrections(originals)
-        revised, subjects = [], set()
-        for n, original in originals.items():
-            told = original.event()
-            assert isinstance(told, ev.StoryEvent)
+        corrections = story.corrections(originals.keys() - self._corrected, self._corrections)
+        self._corrected.update(originals)
+
+        def told(original: Record) -> Step:
+            n, first = original.number, original.event()
+            assert isinstance(first, ev.StoryEvent)
             fields = corrections.fields(n)
             position = story.position(n) if original.inserted else positions.appended(n)
-            status = UNDONE if n in corrections.undone else COUNTS
             played = fields.get("played") or original.played
-            revised.append(Step(n, position, amended(told, fields), played, status))
-            # Any amendment, in force or not, may have named whom it concerned until now.
-            subjects.add(ev.subject(n, told))
-            named_since = (a.fields.get("character") for _, a in corrections.amendments.get(n, ()))
-            subjects.update(id for id in named_since if id)
-        self._retell(Retelling(self.pending, number, revised, subjects))
+            status = UNDONE if n in corrections.undone else COUNTS
+            return Step(n, position, amended(first, fields), played, status)
+
+        subjects = {told(original).subject for original in originals.values()}
+        corrections.add(number, event)
+        self._retell(Retelling(self.pending, story, [*map(told, originals.values())], subjects))
         self.known = number
 
     def _retell(self, retelling: Retelling) -> None:
         reach = (retelling.start, retelling.run(), *(self.reach or ()))
         self.reach = min(reach), max(reach)
+        vars(self).pop("backdated", None)
+        if any(isinstance(step.event, ev.HouseRule) for step in retelling.revised.values()):
+            self._rule_changes = None
         if retelling.table.rules != retelling.old_rules:
             self._table = None
         elif self._table is not None:

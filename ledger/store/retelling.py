@@ -14,10 +14,10 @@ from ledger.rules.refusals import Forbidden
 from ledger.rules.state import State
 from ledger.store import roster, schema
 from ledger.store.pending import Pending, rows_of
-from ledger.store.story import Row, effect_in, event_in
+from ledger.store.story import Row, Story, effect_in, event_in
 
 PRESENCE = (ev.Add, ev.Rename, ev.Retire, ev.Return)
-_PRESENCE_KINDS = [cls.kind for cls in PRESENCE]
+PRESENCE_KINDS = [cls.kind for cls in PRESENCE]
 _FEW = 30
 
 
@@ -35,13 +35,12 @@ def play(table: Table, step: Step) -> Step:
 
 
 class Retelling:
-    """`revised` are the steps that event `known` changes or inserts. `subjects` are all whom
+    """`revised` are the steps that the next event changes or inserts. `subjects` are all whom
     they concern, before and after, with 0 for everyone."""
 
-    def __init__(self, pending: Pending, known: int, revised: list[Step], subjects: set[int]):
-        self.pending, self.known = pending, known
+    def __init__(self, pending: Pending, story: Story, revised: list[Step], subjects: set[int]):
+        self.pending, self.story, self.known = pending, story, story.known + 1
         self.revised = {step.position: step for step in revised}
-        self.story = pending.story(known - 1)
         self.start, self.last = min(self.revised), max(self.revised)
         self.cast = None if 0 in subjects or len(subjects) > _FEW else subjects
         self.before = just_before(self.start)
@@ -138,7 +137,7 @@ class Retelling:
 
     def _restint(self, id: int) -> None:
         story = self.pending.story(self.known)
-        steps = story.steps(START, FOREVER, characters=[id], kinds=_PRESENCE_KINDS)
+        steps = story.steps(START, FOREVER, characters=[id], kinds=PRESENCE_KINDS)
         turns = [(step.position, step.effects[0].after) for step in steps if step.effects]
         stops = [*(position for position, _ in turns[1:]), FOREVER]
         new = {

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, select, union_all
 
 from ledger import events as ev
+from ledger.history import names
 from ledger.history.positions import FOREVER, block
 from ledger.rules.state import State
 from ledger.store.log import chunks
@@ -60,6 +61,18 @@ def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
 def named(story: Story, keys: Collection[str]) -> list[Stint]:
     """Everyone who ever had one of these names."""
     return [s for c in chunks(keys) for s in _stints(story, _STINTS.where(_t.name_key.in_(c)))]
+
+
+def namesakes(story: Story, keys: Collection[str]) -> dict[tuple[int, int], str]:
+    """Each two ids that are on the table together under one of these names."""
+    found = {}
+    latest: dict[str, Stint] = {}
+    for stint in sorted((s for s in named(story, keys) if not s.retired), key=lambda s: s.start):
+        other = latest.setdefault(key := names.key(stint.name), stint)
+        if other.id != stint.id and other.stop > stint.start:
+            found[min(other.id, stint.id), max(other.id, stint.id)] = stint.name
+        latest[key] = max(other, stint, key=lambda s: s.stop)
+    return found
 
 
 def every_name(story: Story) -> list[str]:

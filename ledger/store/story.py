@@ -1,5 +1,6 @@
 """Reading the story as it was known at one event number."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
@@ -206,15 +207,17 @@ class Story:
         return unabridged(run[::-1])
 
     @cached_property
-    def _rule_changes(self) -> list[Step]:
-        return self.tagged(ev.HouseRule.kind, positions.START, self.end)
+    def rule_changes(self) -> list[tuple[str, Rules]]:
+        """The house rules from each place at which they change."""
+        found = [(positions.START, self.log.opening_rules)]
+        for step in self.tagged(ev.HouseRule.kind, positions.START, self.end):
+            assert isinstance(step.event, ev.HouseRule)
+            found.append((step.position, found[-1][1].changed(step.event.key, step.event.value)))
+        return found
 
     def rules(self, at: str) -> Rules:
-        rules = self.log.opening_rules
-        for step in self._rule_changes:
-            if step.position <= at and isinstance(step.event, ev.HouseRule):
-                rules = rules.changed(step.event.key, step.event.value)
-        return rules
+        changes = self.rule_changes
+        return changes[max(0, bisect_right(changes, at, key=itemgetter(0)) - 1)][1]
 
     def tagged(self, tag: str, low: str, high: str) -> list[Step]:
         return self._tagged(_TAGGED.order_by(_s.position), tag, low, high)
@@ -279,11 +282,11 @@ class Story:
         amendments = [number for number, _, kind in found if kind == ev.Amend.kind]
         return sorted({*found, *(self.links(amendments) if amendments else ())})
 
-    def corrections(self, numbers: Iterable[int]) -> Corrections:
-        found = self.links(numbers)
+    def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
+        found, into = self.links(numbers), into or Corrections()
         amendments = self.log.records(n for n, _, kind in found if kind == ev.Amend.kind)
-        # An undo is cut down to one target: the whole of it may name a hundred thousand.
-        return Corrections(
-            (n, amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,)))
-            for n, target, kind in found
-        )
+        for n, target, kind in found:
+            # An undo is cut down to one target: the whole of it may name a hundred thousand.
+            one = amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,))
+            into.add(n, one)
+        return into

@@ -58,6 +58,22 @@ def start_of(story: Story, point: Point) -> str:
     return place(story, point)
 
 
+def log_start(story: Story, point: Point) -> int:
+    """The first event of a point, for a range of the log that includes it."""
+    parsed = points.parse(point, date.today())
+    if isinstance(parsed, points.Period):
+        return _span(story, parsed).start.number
+    if isinstance(parsed, points.Moment):
+        earlier = story.log.last_recorded_by(times.parse(str(point), date.today(), start=True))
+        return earlier.number + 1 if earlier else 1
+    return story.log.record(parsed.number, story.known).number
+
+
+def log_end(story: Story, point: Point) -> int:
+    is_number = isinstance(points.parse(point, date.today()), points.EventNumber)
+    return log_start(story, point) if is_number else _known(story, point)
+
+
 def _span(story: Story, period: points.Period) -> periods.Span:
     span = periods.find(story, period.sort, period.which)
     return span if period.round is None else periods.round_of(story, span, period.round)

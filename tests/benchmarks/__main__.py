@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ledger.cli.run import Run
 from ledger.cli.script import play_line
-from tests.benchmarks import campaigns, rival
+from tests.benchmarks import campaigns, rival, shapes
 from tests.benchmarks.timing import (
     against,
     medians,
@@ -28,7 +28,7 @@ from tests.benchmarks.timing import (
 from tests.support.cli import PROGRAM
 from tests.support.terminal import Terminal
 
-PARTS = ("start", "growth", "rival", "bulk")
+PARTS = ("start", "growth", "shapes", "rival", "bulk")
 
 
 def command(path, line):
@@ -169,6 +169,8 @@ def main():
             start_up(campaign(args.sizes[0]), args.repeats)
         if "growth" in args.only:
             growth({size: campaign(size) for size in args.sizes}, args.repeats)
+        if "shapes" in args.only:
+            shapes.compare(folder, args.repeats)
         if "rival" in args.only:
             rival.compare(folder, args.repeats)
         if "bulk" in args.only:

@@ -7,7 +7,7 @@ from ledger.cli.catalogue import command
 from ledger.cli.render import lists
 from ledger.cli.render import stats as render_stats
 from ledger.cli.render import timeline as render_timeline
-from ledger.cli.render.base import screenful
+from ledger.cli.render.base import dim, screenful
 from ledger.cli.run import Run
 from ledger.events import KINDS
 from ledger.reports import log, periods, stats, timeline
@@ -37,6 +37,9 @@ def log_(
     limit: Annotated[int | None, o.number("--limit", f"The latest N, not {log.SCREENFUL}.")] = None,
     all: Annotated[bool, o.switch("--all", "Every match, as --csv gives.")] = False,
     recorded: Annotated[bool, o.switch("--recorded", "The log, with its corrections.")] = False,
+    recorded_by: Annotated[
+        str | None, o.option("--recorded-by", "NAME", "Only what this author recorded.")
+    ] = None,
     at: o.At = None,
     known_at: o.KnownAt = None,
     player: o.Player = False,
@@ -45,8 +48,21 @@ def log_(
     """List the story, a line an event. Filters combine."""
     who = [*(names or ()), *(character or ())]
     filters = log.Filters(
-        who, by, kind or (), session, combat, start, end, severity, location, text, became
+        who,
+        by,
+        kind or (),
+        session,
+        combat,
+        start,
+        end,
+        severity,
+        location,
+        text,
+        became,
+        recorded_by,
     )
+    if recorded_by is None and any(word.partition("=")[0] == "--author" for word in run.words):
+        run.show([dim("--author says who records. To filter, use --recorded-by NAME.")], error=True)
     if fitted := limit is None and not (all or csv):
         limit = log.SCREENFUL
     found = log.log(run.lens(at, known_at, player), filters, limit, recorded=recorded)

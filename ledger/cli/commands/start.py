@@ -12,6 +12,7 @@ from ledger.errors import quoted
 from ledger.rules.games import GAMES
 from ledger.store import catalog
 from ledger.store.restore import destination
+from ledger.text import typed
 
 
 @command("init", 'init "Noir nights" --game blacksad', o.DESCRIBES)
@@ -37,7 +38,7 @@ def init(
         yield dim(f"That is the `{played.name}` game. For another, use `init NAME` with {others}.")
         if several:
             yield say(
-                f"It holds several now: pick with --campaign {quoted(log.name)} or LEDGER_CAMPAIGN."
+                f"It holds several now: pick with --campaign {typed(log.name)} or LEDGER_CAMPAIGN."
             )
         yield dim(f"Next: add John{' --endurance 4 --drive 3' if played.blacksad else ''}")
 

@@ -22,7 +22,11 @@ def told(line: Line, *, brief: bool = False) -> Text:
     text = say((brief and line.brief) or line.text, "" if line.status == COUNTS else "dim")
     if line.became:
         text.highlight_words(_ALARMS, "bold red")
-    return text.append_text(dim(f" Note: {line.note}")) if line.note else text
+    return text.append_text(_note(line))
+
+
+def _note(line: Line) -> Text:
+    return dim(f" Note: {line.note}" if line.note else "")
 
 
 def _numbered(number: int | None, text: Text) -> Text:
@@ -41,7 +45,7 @@ def _own(said: Answer) -> Iterator[Text]:
         names = listed([line.name or "" for line in crowd], 6)
         alike = crowd[0].text.removeprefix(crowd[0].name or "").replace("s", "", 1)
         numbers = "" if said.dry_run else f"#{crowd[0].number}–#{crowd[-1].number} "
-        yield Text.assemble((numbers, "bold"), say(names + alike))
+        yield Text.assemble((numbers, "bold"), say(names + alike), _note(crowd[0]))
 
 
 def ripple(said: Answer) -> Iterator[Text]:
@@ -98,6 +102,9 @@ def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
     if said.retold:
         yield from ripple(said)
     yield from warnings(said)
+    if edit and edit.kind == "undo" and not said.dry_run:
+        which = f"redo {' '.join(map(str, edit.events))}" if len(edit.events) < 6 else "redo"
+        yield dim(f"`{which}` brings it back; another `undo` would take back more.")
     if receipt:
         yield say(f"Receipt, for the players to keep: {receipt}")
 

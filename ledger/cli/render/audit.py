@@ -117,6 +117,7 @@ def show(found: Shown) -> Iterator[RenderableType]:
 
 def diff(found: Diff) -> Iterator[RenderableType]:
     yield heading(f"From #{found.start} to #{found.end}", found.view)
+    yield from (say(f"! {warning}", "bold yellow") for warning in found.warnings)
     moved = by_character(found.changes)
     yield hanging((say(n, "bold"), say(w)) for n, w in moved) if moved else say("Nothing changed.")
 

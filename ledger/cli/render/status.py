@@ -8,14 +8,14 @@ from rich.text import Text
 from ledger.cli.render import base
 from ledger.cli.render.base import HEALTH_STYLES, dim, heading, say
 from ledger.reports.phrases import health_word
-from ledger.reports.standing import condition
+from ledger.reports.standing import condition, standing
 from ledger.reports.status import Status, clock_in_words
 from ledger.rules.character import Character
 from ledger.rules.state import HEALTH
 from ledger.text import counted, event_numbers
 
 _BAR = 6
-_SHORTEST_NAME = 6
+_SHORTEST_NAME = 8
 
 
 def _resistance(who: Character, width: int = _BAR) -> Text:
@@ -46,6 +46,7 @@ def _drive(who: Character) -> str:
 def _blood(who: Character, pool: int | None) -> Text:
     lost = f"{who.blood_lost}/{pool}" if who.blood_lost else ""
     flow = f"+{who.bleeding}" if who.bleeding else "bleeds" if who.blood == "bleeding" else ""
+    flow = "" if who.dead else flow
     return Text(f"{lost} {flow}".strip(), "red" if flow else "")
 
 
@@ -55,7 +56,7 @@ def _condition(who: Character) -> Text:
 
 
 class _Table:
-    """When the terminal is narrow the names give way, and then the bars and tracks."""
+    """When the terminal is narrow the names give way, then the bars, and last the columns."""
 
     def __init__(self, found: Status) -> None:
         self._found = found
@@ -90,6 +91,9 @@ class _Table:
                 )
             cells = {title.replace("Resistance", "Res"): column for title, column in cells.items()}
         others = _beside_names(cells)
+        if others + min(_SHORTEST_NAME, max(n.cell_len for n in cells["Name"])) > options.max_width:
+            yield base.hanging((dim(f"@{who.id}"), _in_words(who)) for who in found.characters)
+            return
         for name in cells["Name"]:
             _shorten(name, max(options.max_width - others, _SHORTEST_NAME))
         made = base.table(*cells)
@@ -98,6 +102,11 @@ class _Table:
         if others + max(name.cell_len for name in cells["Name"]) + len(cells) <= options.max_width:
             made.padding = (0, 1, 0, 0)
         yield made
+
+
+def _in_words(who: Character) -> Text:
+    drive = [f"Drive {_drive(who)}"] if who.drive is not None else []
+    return Text.assemble(say(who.name, "bold"), say(f": {', '.join([*standing(who), *drive])}"))
 
 
 def _beside_names(cells: dict[str, list[Text]]) -> int:
@@ -146,7 +155,9 @@ def _sheet(who: Character, pool: int | None) -> Iterator[tuple[str, Text]]:
         yield "Drive", say(_drive(who) or "not counted")
     if who.base_tn is not None:
         yield "Base TN", say(f"{who.base_tn} (fatigue {who.fatigue}, Impact {who.impact})")
-    if who.blood:
+    if who.blood and who.dead:
+        yield from [("Blood", say(f"{who.blood_lost} of {pool} lost"))] if who.blood_lost else ()
+    elif who.blood:
         numbers = f": bleeding {who.bleeding}, {who.blood_lost} of {pool} lost" if pool else ""
         yield "Blood", say(who.blood.replace("-", " ") + (numbers if who.blood != "none" else ""))
     for index, wound in enumerate(who.wounds or ()):
