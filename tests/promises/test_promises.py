@@ -1,5 +1,6 @@
 """What a release stored still opens, and what it named is still there."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from ledger import Campaign
 from ledger.events import KINDS
+from tests.promises import released
 from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive
 from tests.support.cli import Ledger
@@ -52,6 +54,32 @@ def test_the_latest_pinned_campaign_has_every_kind_of_event_and_the_right_states
         assert {record.kind for record in log} == KINDS.keys()
         for at, expected in naive.replay(log).items():
             assert naive.plain(campaign.status(all=True, at=at)) == expected
+
+
+def assert_holds(now, then, where=""):
+    """More keys may be added, and more rules listed."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{where}.{key}")
+    elif isinstance(then, list) and where.endswith("answers.rules"):
+        assert all(rule in now for rule in then), where
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for new, old in zip(now, then, strict=True):
+            assert_holds(new, old, where)
+    else:
+        assert now == then, where
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_each_command_stores_and_answers_as_released(index):
+    pins = gzip.decompress((PROMISES / "1.commands.jsonl.gz").read_bytes()).splitlines()
+    then = json.loads(pins[index])
+    now = released.play(then["game"])
+    assert now["stored"][1:] == then["stored"][1:]
+    assert now["stored"][0][-1] == then["stored"][0][-1]
+    assert_holds(json.loads(now["stored"][0][3]), json.loads(then["stored"][0][3]))
+    assert_holds(now["answers"], then["answers"], "answers")
 
 
 def test_no_command_option_key_or_python_name_disappears():
