@@ -145,9 +145,11 @@ class Projector:
             status = UNDONE if n in corrections.undone else COUNTS
             return Step(n, position, amended(first, fields), played, status)
 
-        subjects = {told(original).subject for original in originals.values()}
+        before = [*map(told, originals.values())]
         corrections.add(number, event)
-        self._retell(Retelling(self.pending, story, [*map(told, originals.values())], subjects))
+        revised = [*map(told, originals.values())]
+        subjects = {step.subject for step in (*before, *revised)}
+        self._retell(Retelling(self.pending, story, revised, subjects))
         self.known = number
 
     def _retell(self, retelling: Retelling) -> None:

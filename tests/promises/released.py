@@ -110,6 +110,7 @@ LOOSE |= {"played", "recorded", "hash", "receipt", "markdown"}
 
 def _firm(value):
     if isinstance(value, dict):
+        value = value | {"id": None} if "hash_version" in value else value
         return {key: None if key in LOOSE else _firm(item) for key, item in value.items()}
     return [*map(_firm, value)] if isinstance(value, list) else value
 
