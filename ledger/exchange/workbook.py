@@ -12,10 +12,15 @@ from xml.parsers import expat
 from python_calamine import CalamineWorkbook
 
 from ledger.errors import Refused
-from ledger.exchange.grid import Cells, Grid, clean, too_big
+from ledger.exchange.grid import MOST_BYTES, MOST_ROWS, Cells, Grid, clean, too_big
 
 _MOST_UNPACKED = 150_000_000
 _MOST_CELLS = 5_000_000
+_LAST_ROW = 2**20
+_SHEET = re.compile(r"content\.xml|.*worksheets/[^/]*\.xml")
+_PLACE = re.compile(r"([A-Za-z]+)(\d+)")
+_CONTENT = ("value", "value-type", ":formula")
+_CELLS = ("c", "table-cell", "covered-table-cell")
 
 
 def _unreadable(path: Path) -> Refused:
@@ -29,12 +34,13 @@ def sheets(path: Path, data: bytes) -> list[Grid]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED:
                 raise too_big(path, "it unpacks to too much")
-            for name in archive.namelist():
-                if name.endswith(".bin") and "worksheets/" in name:
+            extent = _Extent(path)
+            # Shared text first, since the sheets refer to it.
+            for part in sorted(archive.infolist(), key=lambda p: not _is_shared(p.filename)):
+                if part.filename.endswith(".bin") and "worksheets/" in part.filename:
                     raise _unreadable(path)
-                if name == "content.xml" or re.fullmatch(r".*worksheets/[^/]*\.xml", name):
-                    with archive.open(name) as part:
-                        _Extent(path).measure(part)
+                with archive.open(part) as file:
+                    extent.measure(part.filename, file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except Refused:
         raise
@@ -62,36 +68,104 @@ def _text(value: object) -> str:
     return value.isoformat() if isinstance(value, date) else clean(str(value))
 
 
+def _is_shared(name: str) -> bool:
+    return name.lower().endswith("sharedstrings.xml")
+
+
+def _times(given: dict[str, str], key: str) -> int:
+    return max(1, int(given.get(key, 1)))
+
+
 class _Extent:
-    """The reader lays out every cell up to the last one filled, so a tiny file with one far
-    cell would take all the memory. This finds that out first."""
+    """The reader lays out every cell up to the last one filled, and copies the text of each that
+    is repeated or shared. So a tiny file could take all the memory. This finds that out first."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._row = self._column = self._widest = self._deepest = 0
+        self._shared: list[int] = []
+        """The length of each of an xlsx file's shared texts."""
+        self._cells = self._text = 0
+        self._widest = self._deepest = 0
+        self._next_sheet()
 
-    def measure(self, part: IO[bytes]) -> None:
+    def measure(self, name: str, part: IO[bytes]) -> None:
+        self._next_sheet()
         parser = expat.ParserCreate()
-        parser.StartElementHandler = self._start
-        parser.ParseFile(part)
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._characters
+        try:
+            parser.ParseFile(part)
+        except expat.ExpatError:  # Any part may be a sheet, but most others aren't even XML.
+            if _is_shared(name) or _SHEET.fullmatch(name):
+                raise
+
+    def _next_sheet(self) -> None:
+        self._cells += self._widest * self._deepest
+        self._row = self._column = self._widest = self._deepest = self._filled = 0
+        self._rows = self._copies = 1
+        self._size = self._depth = 0
+        self._index: str | None = None
 
     def _start(self, name: str, given: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
-        if tag == "table":
-            self._row = self._widest = self._deepest = 0
+        if self._depth:  # Inside a cell or a shared text.
+            self._depth += 1
+            if tag in ("v", "is", "f"):
+                self._fill()
+            elif tag in ("s", "p", "tab", "line-break"):
+                self._grow(_times(given, "text:c"))
+        elif tag in _CELLS:
+            columns = _times(given, "table:number-columns-repeated")
+            self._column += columns
+            if place := _PLACE.fullmatch(given.get("r", "")):
+                self._column, self._row = _column_number(place[1]), int(place[2])
+            self._depth, self._size, self._copies = 1, 0, self._rows * columns
+            self._index = "" if given.get("t") == "s" else None
+            if tag != "c" and (values := [key for key in given if key.endswith(_CONTENT)]):
+                self._fill()
+                self._grow(sum(len(given[key]) for key in values if "type" not in key))
+        elif tag == "si":
+            self._depth, self._size, self._copies = 1, 0, 1
         elif tag in ("row", "table-row"):
-            self._row += int(given.get("table:number-rows-repeated", 1))
-            self._row, self._column = int(given.get("r", self._row)), 0
-        elif tag in ("c", "table-cell", "covered-table-cell"):
-            self._column += int(given.get("table:number-columns-repeated", 1))
-            if place := re.fullmatch(r"([A-Za-z]+)(\d+)", given.get("r", "")):
-                letters = reversed(place[1].upper())
-                self._column = sum((ord(c) - 64) * 26**n for n, c in enumerate(letters))
-                self._row = int(place[2])
-        if tag in ("v", "is") or "office:value-type" in given:
-            self._widest = max(self._widest, self._column)
-            self._deepest = max(self._deepest, self._row)
-            if self._widest * self._deepest > _MOST_CELLS:
-                raise too_big(
-                    self._path, f"it reaches row {self._deepest:,}, column {self._widest}"
-                )
+            self._rows = _times(given, "table:number-rows-repeated")
+            self._row, self._column = int(given.get("r", self._row + self._rows)), 0
+        elif tag == "table":
+            self._next_sheet()
+
+    def _characters(self, text: str) -> None:
+        if self._index is not None:
+            self._index = (self._index + text).strip()[:20]
+        elif self._depth > 1:
+            self._grow(len(text.encode()))
+
+    def _end(self, name: str) -> None:
+        if self._depth == 1 and name.rpartition(":")[2] == "si":
+            self._shared.append(self._size)
+            self._text -= self._size  # It counts where it is used.
+        elif self._index is not None and name.rpartition(":")[2] == "v":
+            # The reader takes whatever isn't a number for the first.
+            index = int(self._index) if self._index.isdecimal() else 0
+            self._grow(sum(self._shared[index : index + 1]))
+        if self._depth <= 1:
+            self._index = None
+        self._depth = max(0, self._depth - 1)
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        self._text += size * self._copies
+        if self._text > MOST_BYTES:
+            raise too_big(self._path, f"its cells hold over {MOST_BYTES // 10**6} MB of text")
+
+    def _fill(self) -> None:
+        self._filled += self._rows * (self._row > self._deepest)
+        self._widest, self._deepest = max(self._widest, self._column), max(self._deepest, self._row)
+        if self._cells + self._widest * self._deepest > _MOST_CELLS or self._deepest > _LAST_ROW:
+            raise too_big(self._path, f"it reaches row {self._deepest:,}, column {self._widest}")
+        # Titles and totals don't count as rows, so the exact limit is kept once it is read.
+        if self._filled > 2 * MOST_ROWS:
+            raise too_big(self._path, f"it has over {MOST_ROWS:,} rows")
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(c) - 64) * 26**n for n, c in enumerate(reversed(letters[:9].upper())))
