@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-_PASSWORD = re.compile(r"(:/+[^:/@\s]*:)\S*(?=@)|(password=)[^\s&]+")
+_NAMED_PASSWORD = re.compile(r"(password=)(?:'[^']*'|[^\s&]+)")
+_URL_PASSWORD = re.compile(r"(:/+[^:/\s]*:)\S*(?=@)")
+
+
+def _masked(text: str) -> str:
+    """A database URL typed in the wrong place must not be echoed whole."""
+    return _URL_PASSWORD.sub(r"\1***", _NAMED_PASSWORD.sub(r"\1***", text))
 
 
 class LedgerError(Exception):
@@ -13,8 +19,7 @@ class LedgerError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, hint: str, **details: object) -> None:
-        # A database URL typed in the wrong place must not be echoed whole.
-        self.message = _PASSWORD.sub(r"\1\2***", message)
+        self.message = _masked(message)
         super().__init__(self.message, hint)
         self.hint = hint
         self.details = details
@@ -39,7 +44,7 @@ class StoreError(LedgerError):
 
 def quoted(text: object) -> str:
     """Users' text for a message, cut short so that the cause stays in sight."""
-    shown = _PASSWORD.sub(r"\1\2***", str(text)[:1000])
+    shown = _masked(str(text)[:1000])
     return f'"{shown}"' if len(shown) <= 100 else f'"{shown[:60]}…"'
 
 

@@ -13,6 +13,9 @@ def migrate(connection: Connection) -> None:
     # Views get in the way of changing a table, and batch mode drops triggers without a word.
     # So revisions leave both alone, and they are made anew here.
     views.drop(connection)
+    if connection.dialect.name == "sqlite":
+        # Or no table could be renamed while someone's own view refers to one of ours.
+        connection.exec_driver_sql("PRAGMA legacy_alter_table = ON")
     context.configure(connection, target_metadata=schema.metadata, render_as_batch=True)
     context.run_migrations()
     if inspect(connection).has_table("events"):

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from difflib import get_close_matches
 from functools import cache
 from io import StringIO
@@ -98,15 +98,20 @@ def execute(run: Run, args: list[str]) -> int:
         args = [*args[1:], "--help"]
     try:
         (_help_as_json if wants_json and "--help" in args else _invoke)(run, args)
+        sys.stdout.flush()
         return 0
     except typer.Exit as done:
         return done.exit_code
+    except streams.OutputLost as lost:
+        if lost.unread and not run.stored:  # As after `| head`, which is no news.
+            raise
+        error: LedgerError = Refused(
+            f"The answer couldn't be written: {lost}", "Check where standard output goes."
+        )
     except typer.TyperException as misuse:
         error = _misuse(misuse)
     except LedgerError as refusal:
         error = refusal
-    except BrokenPipeError:
-        raise
     except OSError as failure:
         error = Refused(f"The system refused: {failure}", "Check the disk and the paths given.")
     except Exception as fault:
@@ -118,6 +123,9 @@ def execute(run: Run, args: list[str]) -> int:
         )
     if error.details.get("replaced"):
         run.close()
+    if run.stored:  # To report a failure would invite a duplicate.
+        run.warn(f"{run.stored}, so don't enter it again. {error}.")
+        return 0
     run.json = wants_json
     return run.refuse(error)
 
@@ -137,9 +145,7 @@ def main(args: list[str]) -> int:
     except KeyboardInterrupt:
         run.refuse(INTERRUPTED)
         return 130
-    except OSError:  # Nobody is left to read our output, or there is no room for it.
-        with suppress(OSError, ValueError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except streams.OutputLost:
         return 1
     finally:
         run.close()

@@ -22,7 +22,7 @@ _TASKS = {
     "Correct": {"correct": "undo redo amend"},
     "Look and audit": {"status": "status", "audit": "check why audit diff show"},
     "History": {"history": "log stats timeline sessions combats campaigns sql", "audit": "recap"},
-    "Files and proof": {"files": "export import backup", "proof": "verify receipt rebuild"},
+    "Files and proof": {"files": "export import backup restore", "proof": "verify receipt rebuild"},
 }
 HOMES = {
     name: (task, module)

@@ -10,6 +10,7 @@ from ledger.campaign.outcome import Outcome
 from ledger.cli.render import answers
 from ledger.cli.run import Run
 from ledger.reports.answer import answer
+from ledger.text import event_numbers
 
 P = ParamSpec("P")
 
@@ -28,6 +29,8 @@ def record(
         outcome = method(campaign, *args, **kwargs)
         lens = run.lens()
         said = answer(lens, outcome, dry_run=run.dry_run)
+    if said.events:
+        run.stored = f"It was stored as {event_numbers(said.events)}"
     more: dict[str, Any] = msgspec.structs.asdict(outcome.roll) if outcome.roll else {}
     if said.events and said.lines and said.lines[0].kind == "session-end":
         more["receipt"] = str(lens.story.log.receipt(said.events[-1]))

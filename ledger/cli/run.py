@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -42,11 +42,13 @@ class Run:
     playing: bool = False
     line: int | None = None
     """Its line in a script."""
+    stored: str | None = None
+    """What the command has done for good, to be said if its answer can't be."""
     opened: dict[tuple[str, str | None], Campaign] = field(default_factory=dict)
     """Shared by every line of a `play`, so that a campaign is opened once."""
 
     def next_line(self, number: int | None) -> "Run":
-        return replace(self, options={}, playing=True, line=number)
+        return replace(self, options={}, stored=None, playing=True, line=number)
 
     @property
     def db(self) -> str:
@@ -107,6 +109,8 @@ class Run:
 
     def answer(self, data: object, shown: Shown, **more: object) -> None:
         """`shown` is a generator, so that JSON never pays for it."""
+        if "dry_run" in self.options and not self.dry_run:  # It is one that records.
+            self.stored = self.stored or "It was stored"
         if self.json:
             self.print_json(data, **more)
         else:
@@ -123,11 +127,19 @@ class Run:
         sys.stdout.flush()
         self.show([Text(visible(label), "dim")], error=True)
 
+    @property
+    def _where(self) -> str:
+        return "" if self.line is None else f"line {self.line}: "
+
+    def warn(self, message: str) -> None:
+        said = Text.assemble(("Warning: ", "bold yellow"), self._where + visible(message))
+        self.show([said], error=True)
+
     def refuse(self, error: LedgerError) -> int:
         if self.json:
-            self.print_json(error.details, ok=False, error=error.message, hint=error.hint)
-        where = "" if self.line is None else f"line {self.line}: "
-        message = where + visible(error.message, lines=True)
+            with suppress(streams.OutputLost):
+                self.print_json(error.details, ok=False, error=error.message, hint=error.hint)
+        message = self._where + visible(error.message, lines=True)
         said = [
             Text.assemble(("Error: ", "bold red"), message),
             Text.assemble(("Hint: ", "bold cyan"), visible(error.hint)),

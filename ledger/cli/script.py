@@ -26,9 +26,7 @@ def play_line(run: Run, line: str, number: int | None = None) -> int:
         words = tokens.split(line)
     except LedgerError as error:
         return own.refuse(error)
-    code = execute(own, words)
-    sys.stdout.flush()
-    return code
+    return execute(own, words)
 
 
 def play_script(run: Run, file: Path | None, keep_going: bool) -> None:

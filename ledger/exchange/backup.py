@@ -3,10 +3,9 @@
 from contextlib import closing
 from pathlib import Path
 
-from ledger.history.chain import checked
 from ledger.store import catalog
 from ledger.store.database import Database
-from ledger.store.rebuild import Progress, tracked
+from ledger.store.rebuild import Progress, whole
 from ledger.store.restore import restore
 
 
@@ -15,6 +14,5 @@ def backup(db: Database, path: Path, progress: Progress | None = None) -> None:
         return db.copy_to(path)
     with closing(catalog.connect(path, create=True)) as copy:
         for log in catalog.logs(db):
-            length = log.length()
-            restore(copy, tracked(checked(log.onward(1, length)), length, progress))
+            restore(copy, whole(log, progress))
     return None

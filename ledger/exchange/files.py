@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ledger.errors import Refused
+from ledger.errors import Refused, StoreError
+from ledger.store.disk import private_like, sync_folder
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _MARKS = (
@@ -69,20 +70,10 @@ def text_lines(file: io.BufferedReader, longest: int) -> Iterator[str]:
 
 
 @contextmanager
-def writing(path: Path, *, force: bool, database: Path | None = None) -> Iterator[Path]:
-    """Gives a draft's path beside `path`, which takes its place only once it is whole."""
-    draft = path.parent / f".ledger-{secrets.token_hex(6)}.part"
+def named(path: Path | None) -> Iterator[None]:
+    """Says which file the system refused to write."""
     try:
-        _check_target(path, force, database)
-        draft.touch()
-        try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            _check_target(path, force, database)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except (OSError, ValueError) as error:
         raise Refused(
             f"{path} can't be written: {_cause(error)}",
@@ -90,11 +81,42 @@ def writing(path: Path, *, force: bool, database: Path | None = None) -> Iterato
         ) from None
 
 
+@contextmanager
+def writing(path: Path, *, force: bool, database: Path | None = None) -> Iterator[Path]:
+    """Gives a draft's path beside `path`, which takes its place only once it is whole. It is as
+    private as the database that it comes from, and as the file that it replaces."""
+    draft = path.parent / f".ledger-{secrets.token_hex(6)}.part"
+    with named(path):
+        _check_target(path, force, database)
+        draft.touch(private_like(database, path))
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            _check_target(path, force, database)
+            draft.replace(path)
+            sync_folder(path)
+        except StoreError as error:
+            message = error.message.replace(str(draft), str(path))
+            raise StoreError(message, error.hint, **error.details) from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def same(path: Path, other: Path | None) -> bool:
+    with suppress(OSError, ValueError):
+        return other is not None and path.samefile(other)
+    return False
+
+
 def _check_target(path: Path, force: bool, database: Path | None) -> None:
+    if same(path, database):
+        raise Refused(f"{path} is the campaign's own database", "Choose another file.")
+    # SQLite would take it for the new file's own, and roll that back into nonsense.
+    if (journal := Path(f"{path}-journal")).exists():
+        raise Refused(f"{path} is being written, or a crash left {journal}", "Choose another file.")
     if not path.exists():
         return
-    if database and database.exists() and path.samefile(database):
-        raise Refused(f"{path} is the campaign's own database", "Choose another file.")
     if not path.is_file():
         raise Refused(f"{path} is not an ordinary file", "Give a file's name.")
     if not force:

@@ -36,7 +36,7 @@ class Restored(msgspec.Struct):
 
 
 def export(log: Log, path: Path, progress: Progress | None = None) -> int:
-    length, encode = log.length(), msgspec.json.Encoder().encode
+    length, encode = log.length(projected=False), msgspec.json.Encoder().encode
     with path.open("wb") as file:
         file.write(encode(Header(FORMAT, VERSION, log.name, length, log.record(length).hash)))
         for record in tracked(log.onward(1, length), length, progress):

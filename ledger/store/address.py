@@ -3,13 +3,16 @@
 import os
 import re
 import sqlite3
-from pathlib import Path
+from itertools import cycle
+from pathlib import Path, PurePath
+from typing import Any
+from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import Engine, NullPool, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import Connection, NullPool, create_engine
 
 from ledger.errors import StoreError
 
+OLDEST_SQLITE = (3, 31)
 _MISTYPED_URL = re.compile(r"postgres(ql)?:(?!//)|.*\bpassword=(?<![?&]password=)")
 _URL_HINT = "Give a file's path, or postgresql://USER:PASSWORD@HOST/DATABASE."
 
@@ -22,9 +25,25 @@ def patience() -> float:
         return 30
 
 
+def sqlite_uri(path: PurePath, mode: str) -> str:
+    """Not `as_uri`, which makes a host of a Windows server's name, and SQLite takes no host."""
+    text = path.as_posix()
+    rooted = text if text.startswith("/") else f"/{text}"
+    return f"file://{quote(os.fsencode(rooted), safe='/:')}?mode={mode}"
+
+
+def check_sqlite(version: tuple[int, ...] = sqlite3.sqlite_version_info) -> None:
+    if version < OLDEST_SQLITE:
+        have, need = (".".join(map(str, one)) for one in (version, OLDEST_SQLITE))
+        raise StoreError(
+            f"This Python has SQLite {have}, and the ledger needs {need} or later",
+            "Install a newer Python, or upgrade the system's SQLite library.",
+        )
+
+
 class Address:
     def __init__(self, target: str | os.PathLike[str]) -> None:
-        self._text = text = os.fspath(target)
+        text = os.fspath(target)
         self.path: Path | None = None
         scheme, is_url, rest = text.partition("://")
         if "\0" in text or not text or _MISTYPED_URL.match(text):
@@ -33,57 +52,91 @@ class Address:
             self.label = rest[1:] if is_url else text
             self.path = Path(os.path.expanduser(self.label))  # noqa: PTH111 - never raises
         elif scheme in ("postgresql", "postgres", "postgresql+psycopg"):
-            if rest.count("@") > 1:
-                raise StoreError("The database URL has a second @", "In a password, write it %40.")
-            self.label = "postgresql://" + re.sub(r"^.*@|\?.*", "", rest, flags=re.DOTALL)
+            self._settings = _settings(rest)
+            self.label = _label(self._settings)
         else:
             raise StoreError("The ledger keeps campaigns in SQLite or PostgreSQL only", _URL_HINT)
 
-    def engine(self, mode: str) -> Engine:
-        """`mode` is SQLite's: ro, rw, or rwc to create the file."""
-        return self._postgres() if self.path is None else self._sqlite(self.path, mode)
+    def connect(self, *, create: bool = False) -> Connection:
+        if self.path is None:
+            return _postgres(self._settings)
+        return _sqlite(sqlite_uri(self.path.absolute(), "rwc" if create else "rw"))
 
-    @staticmethod
-    def _sqlite(path: Path, mode: str) -> Engine:
-        uri = f"{path.absolute().as_uri()}?mode={mode}"
 
-        def connect() -> sqlite3.Connection:
-            # The driver's own transactions leave out reads and DDL, so we begin ours by hand.
-            connection = sqlite3.connect(
-                uri, uri=True, isolation_level=None, timeout=patience(), check_same_thread=False
-            )
-            # The default rollback journal, not WAL: a plain copy of the file must hold everything.
-            try:
-                connection.execute("PRAGMA synchronous = EXTRA")
-                connection.execute("PRAGMA fullfsync = ON")
-                # Until a writer's cache spills into the file, readers can go on.
-                connection.execute("PRAGMA cache_size = -32000")
-            except sqlite3.Error:
-                connection.close()
-                raise
-            return connection
+def _sqlite(uri: str) -> Connection:
+    check_sqlite()
 
-        return create_engine("sqlite://", creator=connect, poolclass=NullPool)
-
-    def _postgres(self) -> Engine:
+    def connect() -> sqlite3.Connection:
+        # The driver's own transactions leave out reads and DDL, so we begin ours by hand.
+        connection = sqlite3.connect(
+            uri, uri=True, isolation_level=None, timeout=patience(), check_same_thread=False
+        )
+        # The default rollback journal, not WAL: a plain copy of the file must hold everything.
         try:
-            url = make_url(self._text).set(drivername="postgresql+psycopg")
-            engine = create_engine(
-                url,
-                poolclass=NullPool,
-                isolation_level="AUTOCOMMIT",
-                connect_args={
-                    "client_encoding": "utf8",
-                    "connect_timeout": url.query.get("connect_timeout", 10),
-                },
-            )
-        except ImportError:
-            raise StoreError(
-                "PostgreSQL needs the `postgres` extra",
-                'In the project\'s folder, run: pip install ".[postgres]"',
-            ) from None
-        except (ArgumentError, ValueError):
-            raise StoreError("The database URL can't be read", _URL_HINT) from None
-        wait = f"SET lock_timeout = {round(patience() * 1000)}"
-        event.listen(engine, "connect", lambda connection, _: connection.execute(wait))
-        return engine
+            connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("PRAGMA fullfsync = ON")
+            # Until a writer's cache spills into the file, readers can go on.
+            connection.execute("PRAGMA cache_size = -32000")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    return create_engine("sqlite://", creator=connect, poolclass=NullPool).connect()
+
+
+def _settings(rest: str) -> dict[str, Any]:
+    """A URL after its scheme, as psycopg reads it."""
+    try:
+        from psycopg import Error
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError:
+        raise StoreError(
+            "PostgreSQL needs the `postgres` extra",
+            'In the project\'s folder, run: pip install ".[postgres]"',
+        ) from None
+    # A bare @ or / in a password would have the rest of it taken for a host, and shown.
+    place, *query = re.split(r"(?=\?\w+=)", rest, maxsplit=1)
+    login, at, place = place.rpartition("@")
+    try:
+        login = ":".join(quote(unquote_to_bytes(part), safe="") for part in login.split(":", 1))
+        url = f"postgresql://{login}{at}{place}{''.join(query).replace('@', '%40')}"
+        settings = conninfo_to_dict(url)
+    except (Error, ValueError):  # Its own words would quote the URL.
+        settings = None
+    if settings is None or not re.fullmatch(r"[\d,]*", str(settings.get("port", ""))):
+        raise StoreError("The database URL can't be read", _URL_HINT)
+    return {"connect_timeout": 10, **settings, "client_encoding": "utf8"}
+
+
+def _label(settings: dict[str, Any]) -> str:
+    hosts, ports = (settings.get(key, "").split(",") for key in ("host", "port"))
+    hosts = [f"[{host}]" if ":" in host else host.replace("/", "%2F") for host in hosts]
+    places = (f"{h}:{p}" if p else h for h, p in zip(hosts, cycle(ports)))
+    return f"postgresql://{','.join(places)}/{settings.get('dbname', '')}"
+
+
+def _postgres(settings: dict[str, Any]) -> Connection:
+    import psycopg
+
+    schemas: list[str] = []
+
+    def connect() -> Any:
+        driver: Any = psycopg.connect(**settings, autocommit=True)
+        process, schemas[:] = driver.execute(
+            "SELECT pg_backend_pid(), current_schemas(false)::text[]"
+        ).fetchone()
+        # A pooler makes up the process id that it greets us with. Behind one the session is
+        # shared with other clients, so nothing may outlast a transaction.
+        if process == driver.info.backend_pid:
+            driver.execute(f"SET lock_timeout = {round(patience() * 1000)}")
+        else:
+            driver.prepare_threshold = None
+        return driver
+
+    connection = create_engine(
+        "postgresql+psycopg://", creator=connect, poolclass=NullPool, isolation_level="AUTOCOMMIT"
+    ).connect()
+    if len(schemas) > 1:  # A table that ours lacks must not be found in the next.
+        connection.execution_options(schema_translate_map={None: schemas[0]})
+    return connection

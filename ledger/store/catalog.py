@@ -2,47 +2,76 @@
 
 import os
 
-from sqlalchemy import select, text
+from sqlalchemy import func, select, text
 
 from ledger import events as ev
-from ledger.errors import Refused, quoted
+from ledger.errors import Refused, StoreError, quoted
 from ledger.history import names
+from ledger.history.chain import RESTORE
 from ledger.store import failures, schema
 from ledger.store.database import Database, no_campaign
 from ledger.store.log import Log
 
 
-def revision(db: Database) -> str | None:
-    """None where the ledger has no tables yet."""
+def tables(db: Database) -> set[str]:
     listing = (
         "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
         if db.postgres
         else "SELECT name FROM sqlite_master WHERE type = 'table'"
     )
-    tables = {row[0] for row in db.rows(text(listing))}
-    if {"alembic_version", "events"} <= tables and (
-        stored := db.value(text("SELECT version_num FROM alembic_version"))
-    ):
+    return {row[0] for row in db.rows(text(listing))}
+
+
+def columns(db: Database, table: str) -> set[str]:
+    listing = (
+        "SELECT attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped"
+        " AND attrelid = to_regclass(quote_ident(current_schema()) || '.' || :name)"
+        if db.postgres
+        else "SELECT name FROM pragma_table_info(:name)"
+    )
+    return {row[0] for row in db.rows(text(listing), name=table)}
+
+
+def has_log(db: Database) -> bool:
+    """Other programs have an `events` and an `alembic_version` too."""
+    return {"campaign", "operation", "hash"} <= columns(db, "events")
+
+
+def revision(db: Database) -> str | None:
+    """None where the ledger has no tables yet."""
+    found = tables(db)
+    logged = has_log(db)
+    if not logged and not {"campaigns", "steps", "stints"} <= found:
+        # A PostgreSQL database may be shared with other programs, but a file is ours or theirs.
+        if found and not db.postgres:
+            raise failures.not_a_ledger(db.label)
+        return None
+    stored = "alembic_version" in found and db.value(text("SELECT * FROM alembic_version"))
+    if stored and (logged or str(stored) > schema.REVISION):
         return str(stored)
-    # A PostgreSQL database may be shared with other programs, but a file is ours or theirs.
-    if tables & {"alembic_version", *schema.metadata.tables} if db.postgres else tables:
-        raise failures.not_a_ledger(db.label)
-    return None
+    if not logged:
+        raise StoreError(f"The log is gone from {db.label}", RESTORE, lost="events")
+    raise failures.bad_projections(f"{db.label} has lost its format's number", lost="revision")
+
+
+def make_current(db: Database, *, create: bool = False) -> None:
+    if (stored := revision(db)) != schema.REVISION:
+        if stored is None and not create:
+            raise no_campaign(db.label)
+        from ledger.store.migrate import upgrade
+
+        upgrade(db, stored)
 
 
 def connect(target: str | os.PathLike[str], *, create: bool = False) -> Database:
     """A database at the present schema."""
     db = Database(target, create=create)
     try:
-        if (stored := revision(db)) != schema.REVISION:
-            if stored is None and not create:
-                raise no_campaign(db.label)
-            from ledger.store.migrate import upgrade
-
-            upgrade(db, stored)
+        make_current(db, create=create)
     except BaseException:
         db.close()
         raise
+    db.on_reopen = make_current
     return db
 
 
@@ -50,9 +79,15 @@ def logs(db: Database) -> list[Log]:
     return [Log(db, *row) for row in db.rows(select(schema.campaigns).order_by("id"))]
 
 
+def _last_id(db: Database) -> int:
+    return db.value(select(func.max(schema.events.c.campaign))) or 0
+
+
 def find(db: Database, name: str | None) -> Log:
     every = logs(db)
     if not every:
+        if _last_id(db):
+            raise failures.bad_projections(f"{db.label} has lost its list of campaigns")
         raise no_campaign(db.label)
     found = every
     if name is not None:
@@ -76,6 +111,6 @@ def found(db: Database, init: ev.Init) -> Log:
             f"{db.label} already has a campaign named {quoted(init.name)}",
             "Give the new one another name, or another database with --db.",
         )
-    log = Log(db, max((log.id for log in every), default=0) + 1, init.id, init.name)
+    log = Log(db, max([_last_id(db), *(log.id for log in every)]) + 1, init.id, init.name)
     db.insert(schema.campaigns, [(log.id, log.uid, log.name)])
     return log

@@ -1,24 +1,26 @@
 """One connection, with explicit transactions and errors that a GM can act on."""
 
 import os
+import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from operator import countOf, itemgetter
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Table, func, select
+from sqlalchemy import Connection, Executable, Table, func, select, text
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ledger.errors import StoreError
 from ledger.store import failures
-from ledger.store.address import Address
+from ledger.store.address import Address, patience
 
 WHOLE_DATABASE = 0
 _LOCK_SPACE = 0x1ED6E5
 _PAGE = 2_048
+_LAYOUT = "SELECT group_concat(name || ' ' || rootpage) FROM sqlite_master"
 
 
 @cache
@@ -30,8 +32,8 @@ def _insert_sql(table: Table, mark: str, used: tuple[int, ...]) -> str:
 
 
 class Database:
-    def __init__(self, target: str | os.PathLike[str], *, create: bool = False) -> None:
-        self.address = Address(target)
+    def __init__(self, target: str | os.PathLike[str] | Address, *, create: bool = False) -> None:
+        self.address = target if isinstance(target, Address) else Address(target)
         self.label = self.address.label
         self.path = self.address.path
         self.postgres = self.path is None
@@ -42,26 +44,55 @@ class Database:
         self._file: object = None
         self._writing = False
         self.turn = threading.RLock()
+        self.on_reopen: Callable[[Database], object] = lambda db: None
+        """Called when the file may have become another, such as one of an older format."""
 
     @property
     def connection(self) -> Connection:
         if self._connection is None:
             if self._writing:
                 raise failures.explain(ConnectionError(), self.label, lost=True)
-            self._connection = self.address.engine("rwc" if self._create else "rw").connect()
-            self._create, self._file = False, self._file_now()
+            self._connection = self.address.connect(create=self._create)
+            self._create, self._file = False, self._look_afresh()
         return self._connection
 
-    def _file_now(self) -> object:
-        with suppress(OSError):
-            return self.path and self.path.stat().st_ino
+    @contextmanager
+    def direct(self) -> Iterator[Connection]:
+        """The connection itself, with its errors explained."""
+        with self.turn:
+            try:
+                yield self.connection
+            except DBAPIError as error:
+                raise self.failure(error) from None
+
+    def _look_afresh(self) -> object:
+        """Empties SQLite's page cache, and says which file this is and where its tables lie.
+
+        SQLite trusts its cache while the file's change counter and size stay the same, as they do
+        from one backup to the next. A timestamp can be too coarse to tell them apart either.
+        """
+        if self.path and self._connection:
+            driver: Any = self._connection.connection.driver_connection
+            try:
+                driver.execute("PRAGMA shrink_memory")
+                return self.path.stat().st_ino, driver.execute(_LAYOUT).fetchall()
+            except (OSError, sqlite3.Error) as error:
+                if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
+                    raise failures.explain(error, self.label) from None
         return None
 
     def follow_path(self) -> None:
-        """Lets go of a file that was replaced, as by restoring a backup, for the one now there."""
+        """Starts a command on the file as it is now, even if another was put in its place."""
         with self.turn:
-            if not self._writing and self._file != self._file_now():
+            if self.postgres or self._writing:
+                return
+            if self._connection is None or self._file != self._look_afresh():
                 self.close()
+                try:
+                    self.on_reopen(self)
+                except BaseException:
+                    self.close()
+                    raise
 
     def close(self) -> None:
         """The next use opens it again."""
@@ -80,10 +111,14 @@ class Database:
     def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
         """Fetches everything at once: an open cursor would hold up SQLite's writers."""
         with self.turn:
+            was_idle = self._connection is not None and not self._writing
             try:
                 return self.connection.execute(statement, values).all()
             except DBAPIError as error:
-                raise self.failure(error) from None
+                failure = self.failure(error)
+                if was_idle and error.connection_invalidated:  # As after the server's restart.
+                    return self.rows(statement, **values)
+                raise failure from None
 
     def value(self, statement: Executable, /, **values: object) -> Any:
         rows = self.rows(statement, **values)
@@ -126,8 +161,25 @@ class Database:
         self.run(sql, list(map(itemgetter(*used), rows)))
 
     def copy_to(self, path: Path) -> None:
-        """A consistent copy of a SQLite database."""
-        self.run("VACUUM INTO ?", (str(path.absolute()),))
+        """A consistent copy of a SQLite database, into an empty file."""
+        with self.direct() as connection:
+            try:
+                connection.exec_driver_sql("VACUUM INTO ?", (str(path.absolute()),))
+            except DBAPIError as error:
+                if failures.sort_of(error.orig) not in ("full", "disk", "closed"):
+                    raise
+                raise failures.explain(error.orig or error, str(path)) from None
+
+    def check_pages(self) -> None:
+        """SQLite's own check of the whole file. Writers wait for it."""
+        self.follow_path()
+        if self.path and (found := self.value(text("PRAGMA integrity_check(1)"))) != "ok":
+            raise failures.damaged(self.label, str(found).splitlines()[-1])
+
+    def lock(self, campaign: int) -> None:
+        """Keeps that campaign's other writers out until the open transaction ends."""
+        if self.postgres:
+            self.rows(select(func.pg_advisory_xact_lock(_LOCK_SPACE, campaign)))
 
     @contextmanager
     def transaction(self, campaign: int, *, keep: bool = True) -> Iterator[None]:
@@ -138,8 +190,7 @@ class Database:
                 self._begin()
             try:
                 self._writing = True
-                if self.postgres:
-                    self.rows(select(func.pg_advisory_xact_lock(_LOCK_SPACE, campaign)))
+                self.lock(campaign)
                 yield
                 if not nested:
                     self.run("COMMIT" if keep else "ROLLBACK")
@@ -154,7 +205,12 @@ class Database:
         if not self.postgres:
             self.follow_path()
             return self.run("BEGIN IMMEDIATE")
-        begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+        # Local settings, since a pooler gives the session to another client afterwards.
+        begin = (
+            "BEGIN ISOLATION LEVEL READ COMMITTED;"
+            f" SET LOCAL lock_timeout = {round(patience() * 1000)};"
+            " SELECT set_config('search_path', quote_ident(current_schema()), true)"
+        )
         if self._connection is not None:
             # A server may have dropped an idle connection, and nothing is at stake yet.
             with suppress(StoreError):

@@ -20,39 +20,81 @@ _POSTGRES = {
     "55P03": "busy",
     "53100": "full",
     "25006": "read-only",
-    "42501": "read-only",
+    "42501": "forbidden",
+    "3F000": "no schema",
+    "42P01": "incomplete",
+    "42703": "incomplete",
     "23505": "inconsistent",
     "XX001": "damaged",
     "XX002": "damaged",
 }
+# SQLite has no code of their own for these.
+_WORDS = {
+    "no such table": "incomplete",
+    "no such column": "incomplete",
+    "has no column named": "incomplete",
+    "Could not decode to UTF-8": "damaged",
+    "unsupported file format": "damaged",
+}
+REBUILD = "`rebuild` checks the log, and makes everything else again from it."
 
 
-def not_a_ledger(label: str) -> StoreError:
+def not_a_ledger(label: str, **details: object) -> StoreError:
     return StoreError(
         f"{label} is not a campaign ledger",
-        "Check --db. If it was one, it is damaged: restore a backup. It was left untouched.",
+        "Check --db. If it was one, it is damaged: `restore` a backup. It was left untouched.",
+        **details,
     )
 
 
-def bad_projections(problem: str, **details: object) -> StoreError:
+def damaged(label: str, how: str = "") -> StoreError:
     return StoreError(
-        problem, "`rebuild` checks the log, and makes the projections again from it.", **details
+        f"{label} is damaged{how and f': {how}'}",
+        "`rebuild` mends it if the log is whole. If not, `restore` a backup or an export.",
+        damaged=True,
+    )
+
+
+def log_damaged(label: str, error: StoreError) -> StoreError:
+    """What `rebuild` says, so that it sends nobody back to itself."""
+    if not error.details.get("damaged"):
+        return error
+    return StoreError(f"{label} is damaged, and its log can't be read", RESTORE, damaged=True)
+
+
+def bad_projections(problem: str, **details: object) -> StoreError:
+    return StoreError(problem, REBUILD, **details)
+
+
+def name_taken(label: str, names: list[str]) -> StoreError:
+    return StoreError(
+        f"Something else in {label} has a name that the ledger needs: {', '.join(names)}",
+        "Nothing was changed. Rename it, or give the ledger a database or schema of its own.",
+    )
+
+
+def sort_of(error: BaseException | None) -> str | None:
+    return (
+        _SQLITE.get(getattr(error, "sqlite_errorname", "_").split("_")[1])
+        or _POSTGRES.get(getattr(error, "sqlstate", ""))
+        or next((sort for words, sort in _WORDS.items() if words in str(error)), None)
     )
 
 
 def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreError:
-    sqlite_name = getattr(error, "sqlite_errorname", "_")
-    sort = _SQLITE.get(sqlite_name.split("_")[1]) or _POSTGRES.get(getattr(error, "sqlstate", ""))
+    sort = sort_of(error)
     detail = (str(error).splitlines() or [type(error).__name__])[0]
     if lost:
         return StoreError(
             f"The connection to {label} was lost",
             "The next command reconnects. Look at `log` before you enter this one again.",
         )
-    if sqlite_name == "SQLITE_READONLY_DBMOVED":
+    if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_DBMOVED":
         return StoreError(f"{label} was moved or replaced while open", "Enter the command again.")
     if sort == "foreign":
-        return not_a_ledger(label)
+        return not_a_ledger(label, damaged=True)
+    if sort == "damaged":
+        return damaged(label)
     message, hint = {
         "busy": (
             f"{label} is busy: another program held it for {patience():g} seconds",
@@ -71,7 +113,15 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
             "Nothing was recorded. Get write access to it and its folder, or work on a copy.",
         ),
         "closed": (f"{label} can't be opened", "Check the path, and your access to its folder."),
-        "damaged": (f"{label} is damaged", RESTORE),
+        "forbidden": (
+            f"Your role lacks a right in {label}: {detail}",
+            "Nothing was recorded. Ask its owner to grant it; `init` needs CREATE on the schema.",
+        ),
+        "no schema": (
+            f"{label} has no schema that your role may use",
+            "Create the one that search_path names, or ask for USAGE and CREATE on it.",
+        ),
+        "incomplete": (f"Part of {label} is missing: {detail}", REBUILD),
         "inconsistent": (
             f"The log and the projections in {label} disagree",
             "Nothing was recorded. Run `verify` to see what was changed.",
@@ -82,4 +132,4 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
         if "://" in label
         else "Run `verify` to see whether it is damaged.",
     )
-    return StoreError(message, hint)
+    return StoreError(message, hint, **({"busy": True} if sort == "busy" else {}))

@@ -1,5 +1,8 @@
 """Triggers that keep `events` append-only, whatever program connects."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sqlalchemy import Connection, text
 
 _REFUSAL = "'events is append-only'"
@@ -62,3 +65,17 @@ def install(connection: Connection) -> list[str]:
             when = _POSTGRES[name][0]
             run(f"CREATE TRIGGER {name} BEFORE {when} EXECUTE FUNCTION guard_events()")
     return names
+
+
+@contextmanager
+def lifted(connection: Connection) -> Iterator[None]:
+    """Lets events be deleted, in a transaction that is rolled back if anything fails."""
+    run = connection.exec_driver_sql
+    if connection.dialect.name == "sqlite":
+        run("DROP TRIGGER events_no_delete")
+        yield
+        run(_SQLITE["events_no_delete"])
+    else:  # Dropping it would hold up readers too.
+        run("ALTER TABLE events DISABLE TRIGGER events_no_delete")
+        yield
+        run("ALTER TABLE events ENABLE TRIGGER events_no_delete")

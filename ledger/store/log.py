@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select, true
 
 from ledger import events as ev
 from ledger.errors import Refused, StoreError, newer_release, quoted
@@ -14,7 +14,8 @@ from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
 from ledger.rules import house
 from ledger.store.database import Database
-from ledger.store.schema import STILL, campaigns, events
+from ledger.store.failures import bad_projections
+from ledger.store.schema import STILL, campaigns, events, steps
 
 T = TypeVar("T")
 
@@ -23,8 +24,10 @@ _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
 _SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
-_OWN_HEAD = _HEAD.add_columns(
-    select(campaigns.c.uid).where(campaigns.c.id == bindparam("c")).scalar_subquery()
+_UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
+_OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
+_PROJECTED_HEAD = _HEAD.add_columns(
+    _UID.scalar_subquery(), exists().where(steps.c.campaign == bindparam("c"))
 )
 _ONWARD = (
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
@@ -66,20 +69,23 @@ class Log:
             raise broken(1, "is missing")
         return house.opening_rules(founding(found[1]))
 
-    def head(self) -> Record | None:
-        """Every command starts here, so this is where a swapped database is noticed."""
+    def head(self, *, projected: bool = False) -> Record | None:
+        """Every command starts here, so this is where a swapped database is noticed.
+        `projected` is for those that go on to trust the projections."""
         self.db.follow_path()
-        rows = self.db.rows(_OWN_HEAD, c=self.id)
-        if rows and rows[0][-1] != self.uid:
+        rows = self.db.rows(_PROJECTED_HEAD if projected else _OWN_HEAD, c=self.id)
+        if (rows[0][-2] if rows else self.db.value(_UID, c=self.id)) != self.uid:
             raise StoreError(
                 f"{self.db.label} was replaced by another campaign's while it was open",
                 "Nothing was recorded. Open it again; at the prompt, just enter the command again.",
                 replaced=True,
             )
-        return Record(*rows[0][:-1]) if rows else None
+        if rows and not rows[0][-1]:
+            raise bad_projections("The projections are missing")
+        return Record(*rows[0][:-2]) if rows else None
 
-    def length(self) -> int:
-        if (head := self.head()) is None:
+    def length(self, *, projected: bool = True) -> int:
+        if (head := self.head(projected=projected)) is None:
             raise broken(1, "is missing")
         return head.number
 
@@ -95,7 +101,7 @@ class Log:
             raise Refused(f"{quoted(number)} is not an event number", "`log` shows the numbers.")
         if 0 < number <= min(known, STILL) and (found := self.records([number])):
             return found[number]
-        last = self.length()
+        last = self.length(projected=False)
         if known < number <= last:
             raise Refused(
                 f"Event {number} was not yet recorded at event {known}",
@@ -124,7 +130,9 @@ class Log:
         return min(following - 1 if following else self.length(), known)
 
     def last_recorded_by(self, stamp: str) -> Record | None:
-        query = _HEAD.where(_e.recorded <= stamp)
+        """A clock can step back, but no event was known before an earlier one."""
+        later = select(_e.number).where(_MINE, _e.recorded > stamp).order_by(_e.number).limit(1)
+        query = _HEAD.where(_e.number < (self.db.value(later, c=self.id) or STILL))
         return next((Record(*row) for row in self.db.rows(query, c=self.id)), None)
 
     def with_key(self, key: str) -> Record | None:

@@ -1,18 +1,25 @@
 """Creating and upgrading the schema. Imported only when needed, as Alembic is slow to load."""
 
+import logging
 from itertools import count
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
-from sqlalchemy import select
+from sqlalchemy import select, text
 from sqlalchemy.exc import DBAPIError
 
 from ledger.errors import LedgerError, StoreError, newer_release
-from ledger.store import catalog, schema
+from ledger.store import catalog, failures, schema, views
 from ledger.store.database import WHOLE_DATABASE, Database
-from ledger.store.rebuild import rebuild
+from ledger.store.disk import private_like, unused
+from ledger.store.rebuild import rebuild_all
+
+_GUARD_FUNCTION = text(
+    "SELECT proname FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace"
+    " WHERE nspname = current_schema() AND proname = 'guard_events' AND pronargs = 0"
+)
 
 
 def folder() -> Path:
@@ -28,30 +35,63 @@ def upgrade(db: Database, stored: str | None) -> None:
     if stored and stored not in known:
         raise newer_release(db.label)
     if stored and db.path:
-        db.copy_to(_backup_path(db.path, stored))
-    with db.transaction(WHOLE_DATABASE):
+        _back_up_file(db, db.path, stored)
+    with db.transaction(WHOLE_DATABASE), db.direct() as connection:
         if catalog.revision(db) != stored:
             return  # Another process got there first.
-        if stored and db.postgres:
-            for table in ("campaigns", "events"):
-                db.run(f"CREATE TABLE {table}_backup_{stored} AS TABLE {table}")
-        config.attributes["connection"] = db.connection
+        if db.postgres and stored:
+            _back_up_tables(db, stored)
+        elif db.postgres:
+            _refuse_clashes(db)
+        config.attributes["connection"] = connection
         try:
             command.upgrade(config, "head")
         except LedgerError:
             raise
         except Exception as error:
             cause = db.failure(error) if isinstance(error, DBAPIError) else error
+            hint = cause.hint if isinstance(cause, StoreError) else "Mend the cause and try again."
             raise StoreError(
                 f"{db.label} couldn't be {'upgraded' if stored else 'set up'}: {cause}",
-                "It is as it was before. Mend the cause and try again.",
+                f"It is as it was before. {hint}",
+                **getattr(cause, "details", {}),
             ) from error
         # A revision that changes the projections empties them.
         if not db.rows(select(schema.steps.c.campaign).limit(1)):
-            for log in catalog.logs(db):
-                rebuild(log)
+            rebuild_all(catalog.logs(db))
+        warnings = views.warnings(connection)
+    for warning in warnings:
+        logging.getLogger("ledger").warning("Warning: %s", warning)
 
 
-def _backup_path(path: Path, revision: str) -> Path:
-    names = (f"{path.name}.{revision}{f'-{n}' if n > 1 else ''}.bak" for n in count(1))
-    return next(backup for name in names if not (backup := path.with_name(name)).exists())
+def _refuse_clashes(db: Database) -> None:
+    tables = schema.metadata.tables
+    needed = {"alembic_version", *tables, *views.wanted(db.connection)}
+    needed |= {str(index.name) for table in tables.values() for index in table.indexes}
+    taken = sorted(needed & views.names_in_use(db.connection).keys())
+    if taken := taken + [name for (name,) in db.rows(_GUARD_FUNCTION)]:
+        raise failures.name_taken(db.label, taken)
+
+
+def _back_up_file(db: Database, path: Path, revision: str) -> None:
+    backup = unused(path, revision, ".bak")
+    try:
+        backup.touch(private_like(path))
+    except OSError as error:
+        raise StoreError(
+            f"{db.label} needs an upgrade, and its backup {backup} can't be written:"
+            f" {error.strerror}",
+            "Get write access to its folder, or work on a copy.",
+        ) from None
+    try:
+        db.copy_to(backup)
+    except BaseException:
+        backup.unlink(missing_ok=True)  # Half a backup would pass for a whole one.
+        raise
+
+
+def _back_up_tables(db: Database, revision: str) -> None:
+    in_use = views.names_in_use(db.connection)
+    for table in ("campaigns", "events"):
+        names = (f"{table}_backup_{revision}{f'_{n}' if n > 1 else ''}" for n in count(1))
+        db.run(f"CREATE TABLE {next(n for n in names if n not in in_use)} AS TABLE {table}")

@@ -1,33 +1,26 @@
 """Users' own SQL, on a connection where the database itself refuses to write."""
 
-import math
+import json
 import sqlite3
-import time
-from collections.abc import Iterable
-from contextlib import closing
-from decimal import Decimal
+import sys
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import text
 
-from ledger.errors import Refused
+from ledger.errors import Refused, StoreError
 from ledger.rules import limits
-from ledger.store import failures
+from ledger.store import failures, views
+from ledger.store.address import patience, sqlite_uri
+from ledger.store.database import Database
 from ledger.store.log import Log
-from ledger.store.views import PUBLIC
 from ledger.text import counted
 
 # Well under a writer's patience: on SQLite, a running query holds writers up.
 SECONDS = 5
-MOST_ROWS = 100_000
-_MOST_TEXT = 50_000_000
-_READING = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
-_HINT = f"Give one SELECT over the views {', '.join(PUBLIC)}."
+_HINT = f"Give one SELECT over the views {', '.join(views.PUBLIC)}."
 
 
 class Answer(NamedTuple):
@@ -36,80 +29,104 @@ class Answer(NamedTuple):
 
 
 def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
+    from ledger.store.query_worker import MOST_ROWS
+
     limits.text("The query", sql)
-    try:
-        connection = log.db.address.engine("ro").connect()
-    except DBAPIError as error:
-        raise failures.explain(error.orig or error, log.db.label) from None
-    with closing(connection):
-        driver: Any = connection.connection.driver_connection
-        try:
-            run = _postgres if log.db.postgres else _sqlite
-            return run(driver, log.id, sql, seconds)
-        except connection.dialect.loaded_dbapi.Error as error:
-            if str(error) == "interrupted" or getattr(error, "sqlstate", "") == "57014":
-                raise Refused(
-                    f"The query was stopped after {counted(seconds, 'second')}",
-                    "Narrow it with WHERE, or allow it longer with --seconds.",
-                ) from None
-            cause = str(error).partition("\n")[0]
-            raise Refused(f"The database refused the query: {cause}", _HINT) from None
-
-
-def _scope(driver: Any, schema: str, campaign: int) -> None:
-    """Temporary views hide the stored ones, so that a query sees this campaign alone."""
-    for view in PUBLIC:
-        driver.execute(
-            f"CREATE TEMP VIEW {view} AS SELECT * FROM {schema}.{view} WHERE campaign = {campaign}"
+    path = log.db.path
+    reply = _sqlite(log, path, sql, seconds) if path else _postgres(log, sql, seconds)
+    if "out_of_time" in reply:
+        raise Refused(
+            f"The query was stopped after {counted(seconds, 'second')}",
+            "Narrow it with WHERE, or allow it longer with --seconds.",
         )
-
-
-def _sqlite(driver: sqlite3.Connection, campaign: int, sql: str, seconds: int) -> Answer:
-    _scope(driver, "main", campaign)
-    # Its first use declares a virtual table, which the authorizer would take for a write.
-    driver.execute("SELECT * FROM json_each('[]')").fetchall()
-    driver.execute("PRAGMA query_only = ON")
-    driver.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2_000_000)
-    driver.set_authorizer(
-        lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-    )
-    deadline = time.monotonic() + seconds
-    driver.set_progress_handler(lambda: time.monotonic() > deadline, 1_000)
-    cursor = driver.execute(sql)
-    return _answer(cursor.description, cursor)
-
-
-def _postgres(driver: Any, campaign: int, sql: str, seconds: int) -> Answer:
-    driver.execute("BEGIN")
-    _scope(driver, driver.execute("SELECT quote_ident(current_schema())").fetchone()[0], campaign)
-    driver.execute("SET TRANSACTION READ ONLY")
-    driver.execute(f"SET LOCAL statement_timeout = {seconds * 1000}")
-    driver.execute("SET LOCAL cursor_tuple_fraction = 1")
-    # A declared cursor takes exactly one statement, and only a query.
-    with driver.cursor(name="answer") as cursor:
-        cursor.execute(sql)
-        return _answer(cursor.description, cursor.fetchmany(MOST_ROWS + 1))
-
-
-def _answer(description: Any, rows: Iterable[Any]) -> Answer:
-    if not description:
+    if "too_big" in reply:
+        raise Refused(
+            f"The query was stopped: it gives more than {MOST_ROWS:,} rows or 50 MB",
+            "Narrow it with WHERE or LIMIT.",
+        )
+    if "error" in reply:
+        cause = reply["error"].partition("\n")[0]
+        raise Refused(f"The database refused the query: {cause}", _HINT)
+    if not reply["columns"]:
         raise Refused("That is not a query", _HINT)
-    answer, size = Answer([column[0] for column in description], []), 0
-    for row in rows:
-        answer.rows.append([_plain(value) for value in row])
-        size += sum(len(value) for value in answer.rows[-1] if isinstance(value, str))
-        if len(answer.rows) > MOST_ROWS or size > _MOST_TEXT:
-            raise Refused(
-                f"The query was stopped: it gives more than {MOST_ROWS:,} rows or 50 MB",
-                "Narrow it with WHERE or LIMIT.",
-            )
-    return answer
+    return Answer(**reply)
 
 
-def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, int | str):
-        return value
-    if isinstance(value, bytes):
-        return value.hex()
-    is_number = isinstance(value, float | Decimal) and math.isfinite(value)
-    return float(value) if is_number else str(value)
+def _scope(log: Log, schema: str) -> list[str]:
+    """Temporary views hide the stored ones, so that a query sees this campaign alone."""
+    with log.db.direct() as connection:
+        missing, blocked = views.missing(connection), views.blocked(connection)
+    if missing:
+        raise failures.bad_projections(f"Some views are missing: {', '.join(missing)}")
+    return [
+        f"CREATE TEMP VIEW {view} AS SELECT * FROM {schema}.{view} WHERE campaign = {log.id}"
+        for view in views.PUBLIC
+        if view not in blocked
+    ]
+
+
+def _sqlite(log: Log, path: Path, sql: str, seconds: int) -> dict[str, Any]:
+    import subprocess
+
+    from ledger.store import query_worker
+
+    job = {"uri": sqlite_uri(path.absolute(), "ro"), "scope": _scope(log, "main"), "sql": sql}
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", query_worker.__file__],
+        input=json.dumps(job | {"patience": patience(), "seconds": seconds}).encode(),
+        capture_output=True,
+    )
+    if done.returncode == query_worker.OUT_OF_TIME:
+        return {"out_of_time": True}
+    if done.returncode:
+        raise StoreError(
+            f"The query's process ended with code {done.returncode}",
+            "It may have run out of memory: narrow it with WHERE or LIMIT.",
+        )
+    reply: dict[str, Any] = json.loads(done.stdout)
+    error = sqlite3.Error(reply.get("error"))
+    error.sqlite_errorname = reply.get("name", "_")
+    if failures.sort_of(error) in ("busy", "disk", "closed"):
+        raise failures.explain(error, log.db.label)
+    return reply
+
+
+def _postgres(log: Log, sql: str, seconds: int) -> dict[str, Any]:
+    import socket
+
+    import psycopg
+
+    from ledger.store.query_worker import MOST_ROWS, collected
+
+    late = threading.Event()
+
+    def hang_up() -> None:
+        """The server too looks at its clock only between some functions."""
+        late.set()
+        with (
+            suppress(OSError, psycopg.Error),
+            socket.fromfd(driver.fileno(), socket.AF_INET, socket.SOCK_STREAM) as line,
+        ):
+            line.shutdown(socket.SHUT_RDWR)
+
+    with closing(Database(log.db.address)) as db, db.direct() as connection:
+        driver: Any = connection.connection.driver_connection
+        scope = _scope(log, db.value(text("SELECT quote_ident(current_schema())")))
+        alarm = threading.Timer(seconds + 0.5, hang_up)
+        alarm.start()
+        try:
+            driver.execute(f"BEGIN; SET LOCAL statement_timeout = {seconds * 1000}")
+            driver.execute(";".join([*scope, "SET TRANSACTION READ ONLY"]))
+            driver.execute("SET LOCAL cursor_tuple_fraction = 1")
+            # A declared cursor takes exactly one statement, and only a query.
+            with driver.cursor(name="answer") as cursor:
+                cursor.execute(sql)
+                return collected(cursor.description, cursor.fetchmany(MOST_ROWS + 1))
+        except psycopg.Error as error:
+            if late.is_set() or error.sqlstate == "57014":
+                return {"out_of_time": True}
+            return {"error": str(error)}
+        finally:
+            alarm.cancel()
+            if driver.broken:
+                connection.invalidate()

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from sqlalchemy import delete, func, select
-from sqlalchemy.exc import DBAPIError
 
 from ledger import events as ev
 from ledger.errors import StoreError
-from ledger.history.chain import checked
-from ledger.store import guards, schema
+from ledger.history.chain import Record, checked
+from ledger.store import schema
 from ledger.store.log import Log
 from ledger.store.projector import Projector
 
@@ -25,32 +24,51 @@ def tracked(items: Iterable[T], total: int, progress: Progress | None) -> Iterat
         yield item
 
 
-def rebuild(
-    log: Log, progress: Progress | None = None, *, force: bool = False
-) -> tuple[int, list[str]]:
-    """Returns the number of events, and the guards that had to be put back."""
-    db = log.db
-    with db.transaction(log.id):
-        length = log.length()
-        for table in schema.PROJECTIONS:
-            # The projections may be the only trace of what was cut, so don't wipe them unasked.
-            latest = select(func.max(table.c.known_from)).where(table.c.campaign == log.id)
-            if not force and (db.value(latest) or 0) > length:
-                raise StoreError(
-                    f"Event {length + 1} is missing: the log was cut short",
-                    "Import a longer export after `rebuild --force`, or restore a backup.",
-                    event=length + 1,
-                )
-            db.run(delete(table).where(table.c.campaign == log.id))
+def whole(log: Log, progress: Progress | None = None) -> Iterator[Record]:
+    """Every event, held against its hash. It needs no projections."""
+    length = log.length(projected=False)
+    return tracked(checked(log.onward(1, length)), length, progress)
+
+
+def check_not_cut(log: Log) -> None:
+    """The projections may be the only trace of what was cut, so don't wipe them unasked."""
+    length = log.length(projected=False)
+    for table in schema.PROJECTIONS:
+        latest = select(func.max(table.c.known_from)).where(table.c.campaign == log.id)
+        if (log.db.value(latest) or 0) > length:
+            raise StoreError(
+                f"Event {length + 1} is missing: the log was cut short",
+                "`restore` a backup or a longer export, or accept the loss with `rebuild --force`.",
+                event=length + 1,
+            )
+
+
+def wipe(log: Log) -> None:
+    for table in schema.PROJECTIONS:
+        log.db.run(delete(table).where(table.c.campaign == log.id))
+
+
+def rebuild(log: Log, progress: Progress | None = None) -> int:
+    """Returns the number of events."""
+    with log.db.transaction(log.id):
+        wipe(log)
         projector = Projector(log, 0)
-        for record in tracked(checked(log.onward(1, length)), length, progress):
+        for record in whole(log, progress):
             event = record.event()
             if isinstance(event, ev.StoryEvent):
                 projector.tell(record, event, new=False)
             elif isinstance(event, ev.Correction):
                 projector.correct(record, event)
         projector.pending.flush()
+        return log.length()
+
+
+def rebuild_all(logs: Iterable[Log]) -> None:
+    """A broken log holds up no other. It is left without projections, so its next use says so."""
+    for log in logs:
         try:
-            return length, guards.install(db.connection)
-        except DBAPIError as error:
-            raise db.failure(error) from None
+            rebuild(log)
+        except StoreError as error:
+            if "event" not in error.details:
+                raise
+            wipe(log)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+from sqlalchemy import delete
 
 from ledger import events as ev
 from ledger.errors import Refused, StoreError
@@ -16,9 +17,10 @@ from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended
 from ledger.rules import limits
 from ledger.rules.house import opening_rules
-from ledger.store import catalog
+from ledger.store import catalog, guards, schema
 from ledger.store.database import WHOLE_DATABASE, Database
-from ledger.store.log import Log, founding
+from ledger.store.log import Log, chunks, founding
+from ledger.store.rebuild import wipe
 from ledger.store.writer import Writer
 
 
@@ -50,6 +52,25 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
                 alone = record.number == 1 or record.kind in ev.CORRECTIONS
                 operation = record.number + 1 if alone else record.operation
     return log, writer.length - had
+
+
+def lacking(present: Log, other: Log) -> list[int]:
+    """The numbers of the events of `present` that `other` doesn't have."""
+    found: list[int] = []
+    for ours in chunks(present.backward(schema.STILL), 50):
+        theirs = other.records(record.number for record in ours)
+        for record in ours:
+            if record.number in theirs and theirs[record.number].hash == record.hash:
+                return found  # A hash stands for everything before it too.
+            found.append(record.number)
+    return found
+
+
+def erase(log: Log) -> None:
+    """Empties a campaign, for `restore` to fill in the same transaction."""
+    with log.db.direct() as connection, guards.lifted(connection):
+        log.db.run(delete(schema.events).where(schema.events.c.campaign == log.id))
+    wipe(log)
 
 
 def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
@@ -102,6 +123,7 @@ def scratch() -> Iterator[Database]:
     with TemporaryDirectory(prefix="ledger-") as folder:
         db = catalog.connect(Path(folder, "scratch.db"), create=True)
         try:
+            db.follow_path()  # Now, as reconnecting would forget the setting.
             db.run("PRAGMA synchronous = OFF")
             yield db
         finally:

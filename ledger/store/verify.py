@@ -5,35 +5,36 @@ from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import Table, bindparam, select
-from sqlalchemy.exc import DBAPIError
 
 from ledger.errors import Refused, StoreError
 from ledger.history import positions
-from ledger.history.chain import Receipt, broken, checked
-from ledger.store import guards, roster, schema
+from ledger.history.chain import Receipt, broken
+from ledger.store import guards, repair, roster, schema
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, founding
-from ledger.store.rebuild import Progress, tracked
+from ledger.store.rebuild import Progress, whole
 from ledger.store.restore import restore, scratch
 from ledger.store.story import Story
 
 
 def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None = None) -> int:
-    """Returns how many events it checked. Reads in pages, so it holds up no writer."""
-    length = log.length()
+    """Returns how many events it checked. Only SQLite's own check holds up writers."""
+    log.db.check_pages()
     with scratch() as db:
-        fresh, _ = restore(db, tracked(checked(log.onward(1, length)), length, progress))
+        fresh, length = restore(db, whole(log, progress))
         if (log.uid, log.name) != (fresh.uid, founding(fresh.record(1)).name):
-            raise broken(1, "doesn't match the campaign that it is listed under")
+            raise bad_projections("Event 1 doesn't match the campaign that it is under", event=1)
         if receipt:
             _hold_against(log, receipt, length)
+        if faults := repair.faults(log.db):
+            raise bad_projections(
+                f"The log is whole, but these were removed or changed: {', '.join(faults)}"
+            )
         for table in schema.PROJECTIONS:
             _compare(log, fresh, table, length)
         _compare_with_replay(Story(fresh, length))
-    try:
-        missing = guards.missing(log.db.connection)
-    except DBAPIError as error:
-        raise log.db.failure(error) from None
+    with log.db.direct() as connection:
+        missing = guards.missing(connection)
     if missing:
         raise StoreError(
             f"The log is whole, but its guards were removed or changed: {', '.join(missing)}",

@@ -1,8 +1,9 @@
 """The documented SQL views: the corrected story in plain columns, alike on both databases."""
 
+import re
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 
 from ledger.history.positions import FOREVER
 from ledger.history.steps import COUNTS, Effect
@@ -164,11 +165,82 @@ def _definitions(sql: _Sql) -> dict[str, str]:
     }
 
 
+_MARK = "made by campaign-ledger"
+# Release 1.0 left no mark, but nobody else's view of such a name reads the projections.
+_UNMARKED = ("story_clock", "story", "hits", "states", "wounds", "characters")
+# Whatever holds a name that a view could want, the latest first. A table or view is a type too.
+_IN_POSTGRES = """
+    SELECT coalesce(relname, typname), CASE WHEN relkind = 'v'
+        THEN concat(obj_description(c.oid, 'pg_class'), pg_get_viewdef(c.oid)) ELSE '' END
+    FROM pg_class c FULL JOIN pg_type t ON t.typrelid = c.oid
+    JOIN pg_namespace n ON n.oid = coalesce(relnamespace, typnamespace)
+    WHERE nspname = current_schema() ORDER BY c.oid DESC"""
+_IN_SQLITE = """
+    SELECT lower(name), CASE WHEN type = 'view' THEN sql ELSE '' END
+    FROM sqlite_master WHERE type != 'trigger'"""
+
+
+def _is_postgres(connection: Connection) -> bool:
+    return connection.dialect.name == "postgresql"
+
+
+def names_in_use(connection: Connection) -> dict[str, bool]:
+    """Each name in our schema, and whether it is that of a view of ours."""
+    listing = _IN_POSTGRES if _is_postgres(connection) else _IN_SQLITE
+    return {
+        name: _MARK in source or (name in _UNMARKED and f"known_until = {STILL}" in source)
+        for name, source in connection.execute(text(listing))
+    }
+
+
+def wanted(connection: Connection) -> dict[str, str]:
+    return _definitions(_Sql(_is_postgres(connection)))
+
+
+def blocked(connection: Connection) -> dict[str, str]:
+    """The views that can't be made, each with the name that is someone else's."""
+    in_use, found = names_in_use(connection), dict[str, str]()
+    for name, query in wanted(connection).items():
+        if not in_use.get(name, True):
+            found[name] = name
+        elif needed := found.keys() & set(re.findall(r"(?:FROM|JOIN) (\w+)", query)):
+            found[name] = found[min(needed)]
+    return found
+
+
+def missing(connection: Connection) -> list[str]:
+    settled = names_in_use(connection).keys() | blocked(connection)
+    return [name for name in wanted(connection) if name not in settled]
+
+
+def warnings(connection: Connection) -> list[str]:
+    return [
+        f"The view {name} was left out, as something else is named {taken}."
+        " Rename that, and run `rebuild`."
+        for name, taken in blocked(connection).items()
+    ]
+
+
 def drop(connection: Connection) -> None:
-    for name in (*PUBLIC, "story_clock"):
-        connection.exec_driver_sql(f"DROP VIEW IF EXISTS {name}")
+    """Ours only. One that someone else's view is built on stays, to be replaced in place."""
+    for name in [name for name, ours in names_in_use(connection).items() if ours]:
+        statement = f'DROP VIEW "{name}"'
+        if _is_postgres(connection):
+            statement = (
+                f"DO $$ BEGIN {statement};"
+                " EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END $$"
+            )
+        connection.exec_driver_sql(statement)
 
 
 def install(connection: Connection) -> None:
-    for name, query in _definitions(_Sql(connection.dialect.name == "postgresql")).items():
-        connection.exec_driver_sql(f"CREATE VIEW {name} AS {query}")
+    run, skipped = connection.exec_driver_sql, blocked(connection)
+    for name, query in wanted(connection).items():
+        if name in skipped:
+            continue
+        if _is_postgres(connection):
+            run(f"CREATE OR REPLACE VIEW {name} AS {query}")
+            run(f"COMMENT ON VIEW {name} IS '{_MARK}'")
+        else:
+            run(f"DROP VIEW IF EXISTS {name}")
+            run(f"CREATE VIEW {name} AS /* {_MARK} */ {query}")

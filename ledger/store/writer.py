@@ -32,7 +32,7 @@ class Writer:
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
         with self.log.db.transaction(self.log.id, keep=keep):
-            head, self.began = self.log.head(), times.stamp(datetime.now(UTC))
+            head, self.began = self.log.head(projected=True), times.stamp(datetime.now(UTC))
             if (latest := head.hash if head else "") != self._hash:
                 self.projector = Projector(self.log, head.number if head else 0)
                 self._hash = latest

@@ -16,21 +16,9 @@ from ledger.exchange.whole_log import export
 from ledger.store import catalog
 from ledger.store.verify import verify
 from tests.support import postgres
-from tests.support.cli import Ledger
+from tests.support.cli import Ledger, at_prompt
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
-
-
-def at_prompt(ledger, **options):
-    """A `play` on a pipe, and a function that sends it a line and reads the answer."""
-    process = ledger.start("--json", "play", "--keep-going", stdin=subprocess.PIPE, **options)
-
-    def send(line, *, wait=True):
-        process.stdin.write(f"{line}\n")
-        process.stdin.flush()
-        return json.loads(process.stdout.readline()) if wait else None
-
-    return process, send
 
 
 def test_eight_writers_lose_nothing_and_one_spends_the_last_point(any_ledger):
@@ -163,7 +151,7 @@ def test_a_damaged_file_is_a_clear_error_and_the_prompt_stays_open(john, keep):
     process.communicate()
 
 
-def test_a_lost_connection_is_a_clear_error_and_the_next_line_reconnects(postgres_url):
+def test_a_lost_connection_is_an_error_only_in_mid_write(postgres_url):
     def drop_connections():
         with postgres.connect(postgres_url) as admin:
             admin.execute(
@@ -176,7 +164,7 @@ def test_a_lost_connection_is_a_clear_error_and_the_next_line_reconnects(postgre
     process, send = at_prompt(club)
     assert send("hit john 1")["ok"]
     drop_connections()
-    assert "was lost" in send("status")["error"]
+    assert send("status")["ok"]
     assert send("hit john 1")["events"] == [4]
     drop_connections()
     assert send("hit john 1")["events"] == [5], "nothing was at stake, so it just reconnects"
@@ -261,3 +249,66 @@ def test_an_open_prompt_follows_a_restored_backup(john):
     assert "was replaced" in send("hit @2 3")["error"]
     assert send("hit @2 3")["ok"] and send("check otto base_tn=8")["ok"]
     process.communicate()
+
+
+@pytest.fixture(params=["full", "closed", "unread"])
+def lost_output(request):
+    """Options that start a process whose standard output takes nothing."""
+    if request.param == "full" and not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    reader, writer = os.pipe()
+    os.close(reader)
+    if request.param == "full":
+        os.close(writer)
+        writer = os.open("/dev/full", os.O_WRONLY)
+    closing_it = {"preexec_fn": lambda: os.close(1)} if request.param == "closed" else {}
+    yield {"stdout": writer, **closing_it}
+    os.close(writer)
+
+
+@posix
+def test_a_command_whose_answer_is_lost_says_that_it_was_stored(john, lost_output):
+    for line, said in {
+        "hit john 2": "It was stored as #3, so don't enter it again",
+        "--json hit john 2": "stored as #4",
+        "init Other --db other.db": "It was stored",
+        "backup copy.db": "copy.db was written",
+    }.items():
+        result = john.process(*line.split(), **lost_output)
+        assert result.code == 0 and said in result.err and result.err.count("\n") == 1
+    result = john.process("play", input="round\nround", **lost_output)
+    assert result.code == 0 and "line 2: It was stored as #6" in result.err
+    for line in ("status", "log --csv", "hit john 1 --dry-run", "--json hit nobody 1"):
+        result = john.process(*line.split(), **lost_output)
+        assert result.code == 1 and "stored" not in result.err and "Traceback" not in result.err
+    assert john.json("verify")["verified"] == 6
+
+
+@posix
+def test_a_closed_standard_error_fails_nothing(john):
+    assert john.process("verify", preexec_fn=lambda: os.close(2)).code == 0
+
+
+@posix
+@pytest.mark.parametrize("line", ["backup out.db", "export out.jsonl", "export out.csv"])
+def test_a_full_disk_names_the_file_being_written(any_ledger, line):
+    import resource
+
+    any_ledger.play("init", f"note {'x' * 9_000}")
+    before = set(Path().iterdir())
+    result = any_ledger.process(
+        *line.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5_000, 5_000))
+    )
+    assert result.code == 1 and line.split()[1] in result.err
+    assert "campaign.db" not in result.err and ".part" not in result.err
+    assert set(Path().iterdir()) == before
+
+
+@posix
+def test_every_copy_is_as_private_as_the_file(john):
+    Path("campaign.db").chmod(0o600)
+    john.play("backup a.db", "export a.jsonl", "export a.csv", "restore a.db")
+    assert [path.stat().st_mode & 0o777 for path in Path().iterdir()] == [0o600] * 5
+    Path("campaign.db").chmod(0o644)
+    john("backup a.db --force")
+    assert Path("a.db").stat().st_mode & 0o777 == 0o600

@@ -13,8 +13,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
-from ledger.store import catalog, guards, migrate, schema
+from ledger.store import catalog, guards, migrate, schema, views
 from ledger.store.database import Database
+from tests.support.cli import DATA
 
 REVISION = """
 import time
@@ -129,3 +130,40 @@ def test_a_campaign_with_newer_rules_is_refused(old):
     old.drop_guards()
     old.tamper("""UPDATE events SET body = replace(body, 'rules_version":1', 'rules_version":2')""")
     assert "newer release" in old.refused("hit john 1")
+
+
+def test_an_upgrade_skips_a_view_whose_name_is_taken(old, monkeypatch, caplog):
+    old.drop("VIEW", "wounds")
+    old.tamper(
+        "CREATE VIEW wounds AS SELECT 7 AS x",
+        "CREATE VIEW worst AS SELECT max(damage) AS most FROM hits",
+        f"CREATE TABLE events_backup_{schema.REVISION} (x int)",
+    )
+    upgrade_to(monkeypatch, later_release())
+    old.play("status", "verify")
+    assert "The view wounds was left out" in caplog.text
+    assert old.rows("SELECT * FROM wounds, worst") == [(7, 8)]
+    assert old.json("sql", "SELECT damage FROM hits")["rows"] == [[8]]
+    assert "wounds" in old.json("rebuild")["warnings"][0]
+    old.drop("VIEW", "wounds")
+    assert old.json("rebuild")["mended"] == ["wounds"]
+
+
+def test_the_unmarked_views_of_the_first_release_are_ours(old):
+    with closing(Database(old.db)) as db:
+        views.drop(db.connection)
+        for name, query in views.wanted(db.connection).items():
+            if name in ("story_clock", "story", "hits", "states", "wounds", "characters"):
+                db.run(f"CREATE VIEW {name} AS {query}")
+        assert views.blocked(db.connection) == {}
+    with closing(Database(shutil.copy(DATA / "promises" / "1.db", "first.db"))) as db:
+        views.drop(db.connection)
+        assert inspect(db.connection).get_view_names() == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_an_upgrades_backup_is_as_private_as_the_file(john, monkeypatch):
+    Path("campaign.db").chmod(0o600)
+    upgrade_to(monkeypatch, later_release())
+    john("status")
+    assert [path.stat().st_mode & 0o777 for path in Path().glob("*.bak")] == [0o600]

@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from ledger import Campaign
+from ledger import Campaign, StoreError
 from ledger.cli.run import Run
 from ledger.cli.script import play_line
+from ledger.store import address
 from tests.benchmarks.campaigns import generate
 from tests.support.cli import Ledger
 
@@ -80,7 +81,7 @@ def test_several_campaigns_share_a_database_and_nothing_else(any_ledger):
     any_ledger.play("init Noir", "add John --endurance 4")
     assert "needs a name" in any_ledger.refused("init")
     assert "already has" in any_ledger.refused("init NOIR")
-    assert '--campaign "Duels"' in any_ledger("init Duels --game bastards")
+    assert "--campaign Duels" in any_ledger("init Duels --game bastards")
     assert '"Noir", "Duels"' in any_ledger.refused("status")
     assert any_ledger.json("add Otto --campaign duels")["events"] == [2]
     any_ledger.has("@2", "--campaign noir", name="John")
@@ -147,3 +148,22 @@ def test_the_work_of_a_command_does_not_grow_with_the_campaign(tmp_path):
     assert {line: work[1][line] for line in lines if work[1][line] > 2 * work[0][line] + 60} == {}
     with Campaign.open(path) as campaign:
         assert campaign.verify() > 9_000
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [(r"\\nas\games\a b.db", "file:////nas/games/a%20b.db"), (r"C:\a#.db", "file:///C:/a%23.db")],
+)
+def test_a_windows_path_has_no_host_in_its_uri(path, uri):
+    assert address.sqlite_uri(PureWindowsPath(path), "rw") == f"{uri}?mode=rw"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there is //tmp a local path")
+def test_sqlite_opens_a_path_in_the_form_of_a_network_one(tmp_path):
+    Ledger(f"/{tmp_path}/campaign.db").play("init", "sql 'SELECT 1'")
+
+
+def test_too_old_an_sqlite_is_named():
+    address.check_sqlite((3, 31, 0))
+    with pytest.raises(StoreError, match=r"SQLite 3\.30\.1, and the ledger needs 3\.31"):
+        address.check_sqlite((3, 30, 1))

@@ -126,3 +126,13 @@ def test_a_plain_copy_of_an_open_file_holds_everything(john):
             campaign.hit("john", 0)
         shutil.copy("campaign.db", "copy.db")
     assert Ledger("copy.db").json("verify")["verified"] == 17
+
+
+def test_no_event_is_known_before_an_earlier_one(any_ledger):
+    any_ledger.play("init", "add John --endurance 4", "hit john 1", "hit john 2", "hit john 3")
+    any_ledger.drop_guards()
+    for number, day in enumerate((1, 1, 5, 2, 6), 1):  # The clock stepped back before event 4.
+        stamp = f"2020-03-0{day}T12:00:00.000000Z"
+        any_ledger.tamper(f"UPDATE events SET recorded = '{stamp}' WHERE number = {number}")
+    for day, resistance in {1: 12, 3: 12, 5: 9, 6: 6}.items():
+        any_ledger.has("john", f"--known-at 2020-03-0{day}", resistance=resistance)

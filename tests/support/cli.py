@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ledger.cli import tokens
 from ledger.cli.app import main
 from ledger.store import catalog
+from ledger.store.database import Database
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
@@ -82,11 +83,37 @@ class Ledger:
 
     def tamper(self, *statements):
         """Straight SQL, as anyone who holds the database could run."""
-        with closing(catalog.connect(self.db)) as db:
+        with closing(Database(self.db)) as db:
             for statement in statements:
                 db.connection.exec_driver_sql(statement)
+
+    def rows(self, query):
+        with closing(Database(self.db)) as db:
+            return [tuple(row) for row in db.connection.exec_driver_sql(query)]
+
+    def drop(self, sort, name):
+        self.tamper(f"DROP {sort} {name}{' CASCADE' if '://' in str(self.db) else ''}")
+
+    def scribble_on(self, table):
+        """Ruins the first page of a table in a SQLite file."""
+        ((page,),) = self.rows(f"SELECT rootpage FROM sqlite_master WHERE name = '{table}'")
+        with Path(self.db).open("rb+") as file:
+            file.seek((page - 1) * 4096)
+            file.write(b"\x07" * 4096)
 
     def drop_guards(self):
         table = " ON events" if "://" in str(self.db) else ""
         names = ("events_no_update", "events_no_delete", "events_in_order")
         self.tamper(*(f"DROP TRIGGER {name}{table}" for name in names))
+
+
+def at_prompt(ledger, **options):
+    """A `play` on a pipe, and a function that sends it a line and reads the answer."""
+    process = ledger.start("--json", "play", "--keep-going", stdin=subprocess.PIPE, **options)
+
+    def send(line, *, wait=True):
+        process.stdin.write(f"{line}\n")
+        process.stdin.flush()
+        return json.loads(process.stdout.readline()) if wait else None
+
+    return process, send

@@ -20,6 +20,11 @@ def _programs():
     return next((Path(path).parent for path in found if path), None)
 
 
+def _user():
+    """Neither server runs as root."""
+    return "postgres" if os.name == "posix" and os.geteuid() == 0 else None
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -32,7 +37,7 @@ def server():
         return
     if (programs := _programs()) is None:
         pytest.skip("needs PostgreSQL's server programs, or LEDGER_TEST_POSTGRES")
-    user = "postgres" if getattr(os, "geteuid", int)() == 0 and os.name == "posix" else None
+    user = _user()
     with tempfile.TemporaryDirectory(prefix="ledger-pg-") as folder:
         Path(folder, "password").write_text(PASSWORD)
         if user:
@@ -51,6 +56,33 @@ def server():
             yield f"postgresql://ledger:{PASSWORD.replace('%', '%25')}@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
+
+
+@contextmanager
+def pooler(database_url):
+    """PgBouncer in transaction mode, with one server session for all its clients."""
+    if not (program := shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")):
+        pytest.skip("needs pgbouncer")
+    url, port = make_url(database_url), free_port()
+    with tempfile.TemporaryDirectory(prefix="ledger-pool-") as folder:
+        Path(folder, "users").write_text(f'"{url.username}" "{url.password}"\n')
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host={url.host} port={url.port or 5432}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 1\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        if user := _user():
+            shutil.chown(folder, user)
+        with subprocess.Popen(
+            [program, "ini"], cwd=folder, user=user, stderr=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                assert any("process up" in line for line in process.stderr)
+                yield url.set(host="127.0.0.1", port=port).render_as_string(hide_password=False)
+            finally:
+                process.kill()
 
 
 def connect(url):

@@ -13,10 +13,11 @@ from ledger.cli.run import Run
 from ledger.errors import Refused, UsageError, quoted
 from ledger.exchange import csv_out, dates, files, spreadsheet, whole_log
 from ledger.exchange.backup import backup
+from ledger.exchange.recovery import restore_file
 from ledger.reports.answer import answer
 from ledger.reports.log import whole_story
 from ledger.store import catalog
-from ledger.text import counted
+from ledger.text import counted, listed
 
 
 @command("export", "export noir.jsonl")
@@ -31,15 +32,18 @@ def export(
             f"{file} ends in neither .jsonl nor .csv",
             "Use .jsonl to keep or move a campaign, and .csv for a spreadsheet.",
         )
-    lens = run.lens()
+    log = run.campaign._log
     with files.writing(file, force=force, database=run.path) as draft:
         if sort == ".jsonl":
             with run.progress("Exporting") as progress:
-                count = whole_log.export(lens.story.log, draft, progress)
+                count = whole_log.export(log, draft, progress)
         else:
             # The byte-order mark is how a spreadsheet knows that it is UTF-8.
             with draft.open("w", encoding="utf-8-sig", newline="") as out:
-                count = csv_out.write(out, sheets.STORY, map(sheets.story_row, whole_story(lens)))
+                count = csv_out.write(
+                    out, sheets.STORY, map(sheets.story_row, whole_story(run.lens()))
+                )
+    run.stored = f"{file} was written"
     what = "the whole log" if sort == ".jsonl" else "the story as corrected"
     said = f"Wrote {file}: {what}, {counted(count, 'event')}."
     run.answer({"file": str(file), "exported": count}, [say(said)])
@@ -58,7 +62,27 @@ def backup_(
         run.progress("Copying") as progress,
     ):
         backup(db, draft, progress)
+    run.stored = f"{file} was written"
     run.answer({"file": str(file)}, [say(f"Copied {db.label} to {file}. Open it with --db.")])
+
+
+@command("restore", "restore noir-copy.db")
+def restore_(
+    run: Run,
+    file: Annotated[Path, o.argument("FILE", "A backup, or an export (.jsonl).")],
+    force: Annotated[bool, o.switch("--force", "Even if FILE lacks some events.")] = False,
+) -> None:
+    """Put campaigns back as a backup or an export has them, keeping what that replaces."""
+    with run.progress("Restoring") as progress:
+        done = restore_file(run.db, file, run.campaign_name, force=force, progress=progress)
+    kept = [f"What was there is kept in {listed(done.kept)}."] if done.kept else []
+    run.stored = " ".join([f"{file} was restored.", *kept]).rstrip(".")
+    said = [
+        f"Restored {quoted(one.campaign)} in {run.label}: {counted(one.events, 'event')}"
+        + (f", without {one.dropped:,} that {file} lacks." if one.dropped else ".")
+        for one in done.restored
+    ]
+    run.answer(done, map(say, said + kept + done.warnings))
 
 
 @command("import", "import fights.csv --endurance 4 --dry-run", o.RECORDS)
@@ -83,7 +107,7 @@ def import_(
         map or (), sheet, order, endurance, add_missing, skip_bad, again, only_new
     )
     if files.is_database(file):
-        raise Refused(f"{file} is a database", "Open it with --db, or `export` from it first.")
+        raise Refused(f"{file} is a database", "Open it with --db, or put it back with `restore`.")
     if not whole_log.is_export(file):
         return _import_spreadsheet(run, file, choices)
     if choices != spreadsheet.Choices():

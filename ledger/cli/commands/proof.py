@@ -5,7 +5,7 @@ from ledger.cli.catalogue import command
 from ledger.cli.render.base import say
 from ledger.cli.run import Run
 from ledger.history.chain import Receipt
-from ledger.store.rebuild import rebuild
+from ledger.store.repair import repair
 from ledger.store.verify import verify
 from ledger.text import counted, listed
 
@@ -17,7 +17,7 @@ def verify_(
         str | None, o.option("--receipt", "TOKEN", "Also check that the log continues this one.")
     ] = None,
 ) -> None:
-    """Check the numbering, the hash chain, the guards and the projections."""
+    """Check the file, the numbering, the hash chain, the guards and the projections."""
     token = None if receipt is None else Receipt.parse(receipt)
     log = run.campaign._log
     with run.progress("Verifying") as progress:
@@ -48,9 +48,14 @@ def rebuild_(
     run: Run,
     force: Annotated[bool, o.switch("--force", "Even if the log was cut short.")] = False,
 ) -> None:
-    """Make the projections again from the log."""
+    """Make the projections, and any missing table, view or guard, again from the log."""
+    playing = run.opened.get((run.db, run.campaign_name))
     with run.progress("Rebuilding") as progress:
-        length, guards = rebuild(run.campaign._log, progress, force=force)
-    said = [f"Rebuilt the projections from {counted(length, 'event')}."]
-    said += [f"Put back the guards {listed(guards)}."] if guards else []
-    run.answer({"rebuilt": length, "guards_restored": guards}, map(say, said))
+        done = repair(run.db, playing.name if playing else run.campaign_name, progress, force=force)
+    run.stored = "The rebuild was stored"
+    run.adopt(done.campaign)
+    said = [f"Rebuilt the projections from {counted(done.rebuilt, 'event')}."]
+    said += [f"Mended {listed(done.mended)}."] if done.mended else []
+    said += [f"Put back the guards {listed(done.guards_restored)}."] if done.guards_restored else []
+    said += [f"The damaged file is kept as {file}." for file in done.kept]
+    run.answer(done, map(say, said + done.warnings))
