@@ -4,40 +4,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ledger.campaign.api import Campaign, Status
-    from ledger.campaign.outcome import Outcome
-    from ledger.errors import LedgerError, Refused, StoreError, UsageError
-    from ledger.rules.character import Change, Character
-    from ledger.rules.rolls import RollResult
-    from ledger.rules.state import Wound
+    from ledger.api.names import *  # noqa: F403
 
-__all__ = [
+__all__ = [  # noqa: F405
+    "Audit",
     "Campaign",
     "Change",
     "Character",
+    "Check",
+    "Diff",
     "LedgerError",
+    "Line",
+    "Listed",
     "Outcome",
+    "Period",
+    "Recap",
     "Refused",
+    "Reply",
     "RollResult",
+    "Rows",
+    "Shown",
+    "Stats",
     "Status",
     "StoreError",
+    "Timeline",
     "UsageError",
+    "Why",
     "Wound",
 ]
-_HOMES = {
-    **dict.fromkeys(("Campaign", "Status"), "campaign.api"),
-    **dict.fromkeys(("LedgerError", "Refused", "StoreError", "UsageError"), "errors"),
-    **dict.fromkeys(("Change", "Character"), "rules.character"),
-    "Outcome": "campaign.outcome",
-    "RollResult": "rules.rolls",
-    "Wound": "rules.state",
-}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line decides what is imported, and when.
-    if name in _HOMES:
-        return getattr(import_module(f"ledger.{_HOMES[name]}"), name)
+    if name in __all__:
+        return getattr(import_module("ledger.api.names"), name)
     raise AttributeError(f"module 'ledger' has no attribute {name!r}")
 
 

@@ -17,6 +17,8 @@ class LedgerError(Exception):
     """Names a cause (`message`) and the way out (`hint`)."""
 
     exit_code = 1
+    about = 0
+    """The id of the character whose state it speaks of, if any."""
 
     def __init__(self, message: str, hint: str, **details: object) -> None:
         self.message = _masked(message)

@@ -1,12 +1,30 @@
-"""What can be recorded. These kinds and field names are the stored format."""
+"""The kinds of event that every game shares. Kinds and field names are the stored format."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 
+from ledger.fields import NAME_LENGTH, EventNumber, Field, Name, Someone, Switch, Text
+
 VERSION = 1
 """The version of every kind of event so far."""
+
+Throw = Callable[[int, int], tuple[int, ...]]
+"""Rolls so many dice of so many sides."""
+
+Remark = Annotated[str | None, Text("A note on the event.", public=True, open=True)]
+Title = Annotated[str | None, Text("Its name.", NAME_LENGTH)]
+By = Annotated[
+    int | None,
+    Someone(
+        "Who did it.",
+        short="-b",
+        public=True,
+        open=True,
+        columns=("attacker", "source", "from", "dealt by", "hit by"),
+    ),
+]
 
 
 class Event(
@@ -18,212 +36,212 @@ class Event(
     gc=False,
 ):
     kind: ClassVar[str]
+    book: ClassVar[str | None] = None
+    """The rulebook that it belongs to, in a game that may play several."""
+    example: ClassVar[str] = ""
+    """With one, the kind has a command of its name, whose help is the class's docstring."""
+    aliases: ClassVar[tuple[str, ...]] = ()
+    """Other names of that command."""
+    actions: ClassVar[tuple[str, ...] | None] = None
+    """It can be imported, as an action of its name or of these others."""
+    exclusive: ClassVar[Sequence[tuple[str, str]]] = ()
+    """Pairs of fields that don't go together. Amending one in removes the other."""
+    one_of: ClassVar[Sequence[str]] = ()
+    """At least one of these fields must be given."""
+    extras: ClassVar[Mapping[str, Field]] = {}
+    """Options that are not stored, which `prepare` turns into fields."""
+    private: ClassVar[bool] = False
+    """For a non-player character, even the notes and reasons on it are secret."""
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        """The fields for some options. `old` is the event, if it is being amended."""
+        return given
 
 
-class StoryEvent(Event, frozen=True, kw_only=True):
+class StoryEvent(Event, frozen=True):
     """Something that happened in the game, and so has a place in the story."""
 
-    note: str | None = None
+
+class Noted(StoryEvent, frozen=True, kw_only=True):
+    note: Remark = None
 
 
-class Init(StoryEvent, frozen=True):
+class Init(Noted, frozen=True):
     kind = "init"
     id: str
-    name: str
+    name: Annotated[str, Name()]
     game: str
     rules: dict[str, str]
     rules_version: int
     hash_version: int
+    package: Annotated[str | None, Name()] = None
+    """What to install, for a game that doesn't come with the ledger."""
 
 
-class Add(StoryEvent, frozen=True):
-    """The character's id is this event's number."""
-
-    kind = "add"
-    name: str
-    endurance: int | None = None
-    max_resistance: int | None = None
-    protection: int | None = None
-    drive: int | None = None
-    npc: bool = False
-    extra: bool = False
-    hidden: bool = False
+class _Named(StoryEvent, frozen=True):
+    name: Annotated[str, Name("Their name.", public=True)]
 
 
-class CharacterEvent(StoryEvent, frozen=True):
-    character: int
+class Add(_Named, frozen=True, kw_only=True):
+    """Each game adds its sheet to this. The character's id is this event's number."""
+
+    kind, actions, private = "add", (), True
+    npc: Annotated[
+        bool, Switch("A non-player character: players see no numbers.", columns=("non player",))
+    ] = False
+    extra: Annotated[bool, Switch(fixed=True)] = False
+    hidden: Annotated[bool, Switch("Absent from the players' view until `reveal`.", columns=())] = (
+        False
+    )
+    # Not from Noted, which would store it ahead of the three above.
+    note: Remark = None
 
 
-class Hit(CharacterEvent, frozen=True):
-    kind = "hit"
-    damage: int | None = None
-    level: int | None = None
-    by: int | None = None
-    location: str | None = None
-    type: str | None = None
-    bleed: int | None = None
-    ignore_protection: bool = False
+class CharacterEvent(Noted, frozen=True):
+    character: Annotated[int, Someone("Whom it happened to.", flag="--target", public=True)]
 
-
-class Rest(CharacterEvent, frozen=True):
-    kind = "rest"
-
-
-class Drive(CharacterEvent, frozen=True):
-    """With neither field, a point spent to get Resistance back."""
-
-    kind = "drive"
-    purpose: str | None = None
-    gain: int | None = None
-
-
-class Bandage(CharacterEvent, frozen=True):
-    kind = "bandage"
-    wound: int | None = None
-    amount: int | None = None
-    failed: bool = False
-    by: int | None = None
-
-
-class Heal(CharacterEvent, frozen=True):
-    kind = "heal"
-    steps: int | None = None
-    fully: bool = False
-    wound: int | None = None
-
-
-class Fatigue(CharacterEvent, frozen=True):
-    kind = "fatigue"
-    level: int
-
-
-class Roll(CharacterEvent, frozen=True):
-    kind = "roll"
-    dice: tuple[int, ...] | None = None
-    rolled_by_ledger: bool = False
-    successes: int | None = None
-    tn: int | None = None
-    purpose: str | None = None
-
-
-class Set(CharacterEvent, frozen=True):
-    kind = "set"
-    endurance: int | None = None
-    max_resistance: int | None = None
-    protection: int | None = None
-    drive: int | None = None
-
-
-class Overrule(CharacterEvent, frozen=True):
-    kind = "overrule"
-    reason: str
-    health: str | None = None
-    resistance: int | None = None
-    drive: int | None = None
-    blood_lost: int | None = None
-    alive: bool = False
+    several: ClassVar[bool] = False
+    """Its command takes several names."""
+    everyone: ClassVar[str] = ""
+    """The help of its `--all`, if it has one."""
+    player: ClassVar[str] = ""
+    """Players may record it, if this field names a character whom they play."""
+    ruling: ClassVar[str] = ""
+    """What to call it, if it is the GM's word on a state that a correction may change."""
 
 
 class Die(CharacterEvent, frozen=True):
-    kind = "die"
+    """Record a death."""
+
+    kind, example, ruling, actions = "die", "die john", "death", ("death", "died")
 
 
 class Retire(CharacterEvent, frozen=True):
-    kind = "retire"
+    """Take characters off the table. Their history stays."""
+
+    kind, example, several, actions = "retire", "retire john", True, ()
 
 
 class Return(CharacterEvent, frozen=True):
-    kind = "return"
+    """Bring a retired character back."""
+
+    kind, example, actions = "return", "return boris", ()
 
 
 class Rename(CharacterEvent, frozen=True):
     kind = "rename"
-    name: str
+    name: Annotated[str, Name("Their new name.", public=True)]
 
 
 class Reveal(CharacterEvent, frozen=True):
-    kind = "reveal"
+    """Let the players see a character who was added with --hidden."""
+
+    kind, example = "reveal", "reveal sniper"
 
 
-class ClockEvent(StoryEvent, frozen=True):
+class ClockEvent(Noted, frozen=True):
     """Time passing for everyone on the table."""
 
 
 class CombatStart(ClockEvent, frozen=True):
-    kind = "combat-start"
-    name: str | None = None
+    kind, actions = "combat-start", ()
+    name: Title = None
 
 
 class CombatEnd(ClockEvent, frozen=True):
-    kind = "combat-end"
+    kind, actions = "combat-end", ()
 
 
 class Round(ClockEvent, frozen=True):
-    kind = "round"
+    """Start the next round. `tempo` and `page` do the same."""
+
+    kind, example, aliases, actions = "round", "round", ("tempo", "page"), ("tempo",)
 
 
-class Bleed(ClockEvent, frozen=True):
-    kind = "bleed"
+class SessionStart(Noted, frozen=True):
+    kind, actions = "session-start", ()
+    name: Title = None
 
 
-class SessionStart(StoryEvent, frozen=True):
-    kind = "session-start"
-    name: str | None = None
+class SessionEnd(Noted, frozen=True):
+    kind, actions = "session-end", ()
 
 
-class SessionEnd(StoryEvent, frozen=True):
-    kind = "session-end"
+class Note(Noted, frozen=True):
+    kind, actions = "note", ()
+    text: Annotated[str, Text("A note's text.", label="the note")]
+    about: Annotated[
+        int | None, EventNumber("The event that it stands beside in an audit.", open=True)
+    ] = None
+    secret: Annotated[bool, Switch("Absent from the players' view.")] = False
 
 
-class Note(StoryEvent, frozen=True):
-    kind = "note"
-    text: str
-    about: int | None = None
-    secret: bool = False
-
-
-class HouseRule(StoryEvent, frozen=True):
+class HouseRule(Noted, frozen=True):
     kind = "rule"
-    key: str
-    value: str
+    key: Annotated[str, Text(fixed=True)]
+    value: Annotated[str, Text("A house rule's value.", metavar="VALUE", bare=True)]
+
+
+class Aside(Event, frozen=True):
+    """On the record, but no part of the story. These apply in log order, and can be undone."""
+
+
+class Seat(Aside, frozen=True):
+    """Whom a player plays from now on: nobody, if `characters` is empty."""
+
+    kind = "seat"
+    player: Annotated[str, Name(longest=80)]
+    characters: Annotated[tuple[int, ...], Someone(many=True)] = ()
+
+
+Reason = Annotated[str | None, Text("Why, for the audit.", open=True)]
+Events = Annotated[tuple[int, ...], EventNumber(many=True)]
 
 
 class Correction(Event, frozen=True, kw_only=True):
-    reason: str | None = None
+    reason: Reason = None
 
 
 class Undo(Correction, frozen=True):
     kind = "undo"
-    events: tuple[int, ...]
+    events: Events
 
 
 class Redo(Correction, frozen=True):
     kind = "redo"
-    events: tuple[int, ...]
+    events: Events
 
 
 class Amend(Correction, frozen=True):
     """`fields` holds only what changes; a null removes that field."""
 
     kind = "amend"
-    event: int
+    event: Annotated[int, EventNumber()]
     fields: dict[str, Any]
 
 
-def _kinds(base: type[Event]) -> dict[str, type[Event]]:
-    found = {base.kind: base} if "kind" in vars(base) else {}
-    for subclass in base.__subclasses__():
-        found |= _kinds(subclass)
-    return found
-
-
-KINDS = _kinds(Event)
-CORRECTIONS = frozenset(_kinds(Correction))
-TURNS = (Undo.kind, Redo.kind)
-"""The corrections that no undo or redo may name."""
-DECODERS: dict[str, Callable[[str], Any]] = {
-    kind: msgspec.json.Decoder(cls).decode for kind, cls in KINDS.items()
+KINDS: dict[str, type[Event]] = {
+    cls.kind: cls
+    for cls in list(globals().values())
+    if isinstance(cls, type) and issubclass(cls, Event) and "kind" in vars(cls)
 }
+"""The shared kinds. `Game.events` has a game's own too."""
+CORRECTIONS = frozenset(kind for kind, cls in KINDS.items() if issubclass(cls, Correction))
+PLACELESS = frozenset(kind for kind, cls in KINDS.items() if not issubclass(cls, StoryEvent))
+ASIDES = PLACELESS - CORRECTIONS
+UNDO_REDO = (Undo.kind, Redo.kind)
+"""The corrections that no undo or redo may name."""
+
+Decoders = Mapping[tuple[str, int], Callable[[str], Any]]
+"""By kind and version. An old version's decoder gives today's event."""
+
+
+def decoders(kinds: Mapping[str, type[Event]]) -> Decoders:
+    return {(kind, VERSION): msgspec.json.Decoder(cls).decode for kind, cls in kinds.items()}
+
+
+DECODERS = decoders({kind: KINDS[kind] for kind in (Init.kind, *PLACELESS)})
 _encode = msgspec.json.Encoder().encode
 
 

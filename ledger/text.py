@@ -1,11 +1,18 @@
 """Small helpers for words, and the one place that makes users' text safe to show."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 # Control codes, the marks that reorder text, and bytes that were never text.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Accents, and Hebrew and Arabic points. Other scripts' marks are vowels that tell names apart.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"}
+)
+_MARKUP = re.compile(r"[\\`*_\[\]|~]|<(?! )|&(?=\S)")
 
 
 def visible(text: str, *, lines: bool = False) -> str:
@@ -47,3 +54,35 @@ def typed(word: str, otherwise: str = "NAME") -> str:
     if re.fullmatch(r"\w[\w./:=-]*", word):
         return word
     return f'"{word}"' if re.fullmatch(r"[^-\"“”„$`!\\][^\"“”„$`!\\]*", word) else otherwise
+
+
+def tidy(name: str) -> str:
+    return " ".join(name.split()) if isinstance(name, str) else name
+
+
+def keyword(word: str) -> str:
+    """So that "Badly injured" is `badly-injured`."""
+    return "-".join(str(word).lower().replace("_", " ").split())
+
+
+def chosen(typed: str, choices: Collection[str]) -> str:
+    """The choice that a word is, or clearly starts; or else the word."""
+    word = keyword(typed)
+    started = [choice for choice in choices if word and choice.startswith(word)]
+    return started[0] if len(started) == 1 and word not in choices else word
+
+
+def spoken(word: str) -> str:
+    """So that `badly-injured` is "Badly injured"."""
+    return capital(word.replace("-", " "))
+
+
+def normalise(text: str) -> str:
+    """Text without its case or accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+
+
+def escaped(text: str) -> str:
+    """For Markdown."""
+    # The joiner keeps a chat from reading a name as a mention of everyone.
+    return _MARKUP.sub(r"\\\g<0>", visible(text)).replace("@", "@\u200d")

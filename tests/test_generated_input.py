@@ -9,12 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ledger.cli import catalogue, tokens
+from ledger.cli.run import Run
+from ledger.commands import parser, tokens
 from ledger.errors import UsageError
-from ledger.exchange.columns import COLUMNS
+from ledger.exchange.columns import headings
+from ledger.fields import Switch
+from ledger.games import registry
 from tests.reports.conftest import FIGHT
+from tests.support import manual
 from tests.support.cli import DATA
 
+COLUMNS = sorted(set(headings(registry.load(registry.DEFAULT)).values()))
 often = settings(max_examples=10 * int(os.environ.get("LEDGER_TEST_EXAMPLES", "25")))
 ODD = [
     "",
@@ -42,7 +47,7 @@ POINTS = ["session:1", "combat:1:2", "combat:", "2026-03-14", "0001-01-01", "999
 POINTS += ["2026-03-14T10:00+99:00", "14/03/2026", "31.02.26", "46095", "12:30"]
 junk = st.one_of(st.sampled_from(ODD + NUMBERS + NAMES + POINTS), st.text(max_size=12))
 # These would wait for a person, or write files wherever the junk says.
-SKIPPED = {"play", "serve", "demo", "export", "backup", "import", "init"}
+SKIPPED = {"play", "serve", "demo", "export", "backup", "import", "init", "restore"}
 UNSAFE = {"--db", "--html", "--help", "--seconds"}
 
 
@@ -70,19 +75,17 @@ def fresh(ledger):
 
 @st.composite
 def command_lines(draw):
-    command = catalogue.load(
-        name := draw(st.sampled_from(sorted(catalogue.HOMES.keys() - SKIPPED)))
-    )
-    words = [name]
-    if inner := getattr(command, "commands", None):
-        words.append(draw(st.sampled_from(sorted(inner))))
-        command = inner[words[-1]]
+    every = manual.commands()
+    command = every[draw(st.sampled_from(sorted(every.keys() - SKIPPED)))]
+    words, params = command.name.split(), parser.params(Run(), command)
     likely = st.one_of(st.sampled_from(["john", "8", "3", "2"]), junk)
-    arguments = [p for p in command.params if p.param_type_name == "argument"]
+    arguments = [p for p in params if p.positional]
     words += draw(st.lists(likely, min_size=len(arguments), max_size=2 * len(arguments)))
-    options = [p for p in command.params if p not in arguments and p.opts[0] not in UNSAFE]
+    options = [p for p in params if p not in arguments and p.option not in UNSAFE]
     for option in draw(st.lists(st.sampled_from(options), max_size=3)):
-        words += [option.opts[0]] if option.is_flag else [option.opts[0], draw(likely)]
+        words += (
+            [option.option] if isinstance(option.field, Switch) else [option.option, draw(likely)]
+        )
     return words
 
 

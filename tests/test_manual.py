@@ -2,12 +2,9 @@ import re
 
 import pytest
 
-from ledger.cli import catalogue, tokens
-from ledger.cli.app import root
 from ledger.cli.run import Run
-from ledger.events import KINDS
-from ledger.rules.house import OPTIONS
-from ledger.store.views import PUBLIC
+from ledger.commands import parser, tokens
+from ledger.games import registry
 from tests.support import manual
 from tests.support.cli import ROOT
 
@@ -32,22 +29,23 @@ def test_the_reference_is_that_of_the_command_line():
 
 def test_every_commands_help_has_an_example_that_parses(ledger):
     for name, command in manual.commands().items():
-        example = catalogue.SPECS[name].example
-        assert f"Example: ledger {example}" in " ".join(ledger(f"{name} --help").split())
-        ctx = root().make_context("ledger", [name], obj=Run())
-        assert command.make_context(name, tokens.split(example.removeprefix(name)), parent=ctx)
+        assert f"Example: ledger {command.example}" in " ".join(ledger(f"{name} --help").split())
+        found, words = parser.split(run := Run(), tokens.split(command.example))
+        assert found.name.startswith(name)
+        parser.values(run, found, *parser.read(run, found, words))
     assert "Fight and recover" in ledger("--help")
 
 
 def test_the_manual_names_every_house_rule_event_field_and_view_column(john):
-    for key, option in OPTIONS.items():
+    game = registry.load(registry.DEFAULT)
+    for key, option in game.options.items():
         assert f"| `{key}` | `{option.default}` |" in page("rules")
-    for kind, cls in KINDS.items():
+    for kind, cls in game.events.items():
         (row,) = re.findall(rf"^\|[^|]*`{kind}`.*", page("format").partition("## Kinds")[2], re.M)
         assert {*cls.__struct_fields__} - {"note", "character", "reason"} <= {
             *re.findall(r"\w+", row)
         }
-    for view in PUBLIC:
+    for view in manual.VIEWS:
         for column in john.json("sql", f"SELECT * FROM {view}")["columns"]:
             assert f"`{re.sub('_(before|after)$', '', column)}`" in page("history"), column
 

@@ -1,115 +1,58 @@
 """From a command line to its exit code. One-shot commands, scripts and the prompt all come here."""
 
 import os
-import re
 import sys
-from contextlib import redirect_stdout
-from difflib import get_close_matches
-from functools import cache
-from io import StringIO
 from itertools import takewhile
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
-
-from ledger.cli import catalogue, naming, streams
-from ledger.cli.options import switch
-from ledger.cli.run import Run
-from ledger.errors import LedgerError, Refused, StoreError, UsageError, quoted
+from ledger.cli import streams
+from ledger.cli.run import SETTINGS, Run
+from ledger.commands import dispatch, parser
+from ledger.commands.call import Result
+from ledger.errors import LedgerError, Refused, StoreError
 
 _COMPLETING = "_LEDGER_COMPLETE", "_CAMPAIGN_LEDGER_COMPLETE"
+_COMPLETION = {"--install-completion", "--show-completion"}
 
 
-class _Commands(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(catalogue.HOMES)
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        name = catalogue.ALIASES.get(cmd_name.lower(), cmd_name.lower())
-        if name in catalogue.HOMES:
-            return catalogue.load(name)
-        if ctx.resilient_parsing:
-            return None
-        near = get_close_matches(name[:50], [*catalogue.HOMES, *catalogue.ALIASES], n=1)
-        raise UsageError(
-            f"There is no command {quoted(cmd_name)}",
-            f"Did you mean {near[0]}?" if near else "`ledger --help` lists them.",
-        )
+class Exit(Exception):
+    """A command has said all that there is to say, and failed."""
 
 
-def _ledger(
-    run: Run, version: Annotated[bool, switch("--version", "Print the version.")] = False
-) -> None:
-    """An auditable record of tabletop combat, for Blacksad and Band of Bastards."""
-    if not version:
-        raise UsageError("No command was given", "`ledger --help` lists them; try `ledger demo`.")
-    from importlib.metadata import version as installed
-
-    number = installed("campaign-ledger")
-    run.answer({"version": number}, [f"campaign-ledger {number}"])
-
-
-@cache
-def root() -> Any:
-    app = typer.Typer(cls=_Commands)
-    app.callback(invoke_without_command=True, epilog="Example: ledger hit john 9 --location arm")(
-        catalogue.entry_point(catalogue.Spec(_ledger, "", {}))
-    )
-    return catalogue.built(app)
+def foresee(run: Run, args: list[str]) -> None:
+    """A line's settings choose the campaign, and so the game whose options it is read with."""
+    flags = {field.option(name): name for name, field in SETTINGS.items()}
+    words, found = [*takewhile("--".__ne__, args)], dict[str, object]()
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        flag, joined, value = word.partition("=")
+        if flag in flags:
+            found[flags[flag]] = True if flag == "--json" else value if joined else following
+    run.configure(found)
 
 
-def _misuse(error: typer.TyperException) -> LedgerError:
-    message = error.format_message().rstrip(".")
-    if re.match(r"No such option\W+-[\d.]", message):
-        return UsageError(
-            "A number can't be negative", "To take damage back use `undo`, `amend` or `heal`."
-        )
-    path = getattr(getattr(error, "ctx", None), "command_path", "ledger")
-    name = path.partition(" ")[2].lower()
-    spec = catalogue.SPECS.get(catalogue.ALIASES.get(name, name))
-    example = f"For example: `{spec.example}`. " if spec else ""
-    return UsageError(message[:300], f"{example}`{path} --help` has more.")
+def _answer(run: Run, args: list[str]) -> Result:
+    if "--version" not in args or parser.split(run, args)[0]:
+        return dispatch.run(run, args)
+    from importlib.metadata import version
 
-
-def _invoke(run: Run, words: list[str]) -> None:
-    run.words = words
-    try:
-        with root().make_context("ledger", list(words), obj=run) as ctx:
-            root().invoke(ctx)
-    except naming.Rejoined as again:
-        _invoke(run, again.words)
-
-
-def _help_as_json(run: Run, words: list[str]) -> None:
-    try:
-        with redirect_stdout(StringIO()) as printed:
-            _invoke(run, words)
-    except typer.Exit:
-        run.print_json({"help": printed.getvalue()})
-    else:  # It was only some option's text.
-        sys.stdout.write(printed.getvalue())
+    number = version("campaign-ledger")
+    return Result({"version": number}, lambda: [f"campaign-ledger {number}"])
 
 
 def execute(run: Run, args: list[str]) -> int:
-    # Until the line is parsed, this is all that there is to say how to answer it.
-    wants_json = run.json or "--json" in takewhile("--".__ne__, args)
-    if args[:1] == ["help"]:
-        args = [*args[1:], "--help"]
+    foresee(run, args)
     try:
-        (_help_as_json if wants_json and "--help" in args else _invoke)(run, args)
+        if result := _answer(run, args):
+            run.answer(result)
         sys.stdout.flush()
         return 0
-    except typer.Exit as done:
-        return done.exit_code
+    except Exit:
+        return 1
     except streams.OutputLost as lost:
         if lost.unread and not run.stored:  # As after `| head`, which is no news.
             raise
         error: LedgerError = Refused(
             f"The answer couldn't be written: {lost}", "Check where standard output goes."
         )
-    except typer.TyperException as misuse:
-        error = _misuse(misuse)
     except LedgerError as refusal:
         error = refusal
     except OSError as failure:
@@ -126,7 +69,6 @@ def execute(run: Run, args: list[str]) -> int:
     if run.stored:  # To report a failure would invite a duplicate.
         run.warn(f"{run.stored}, so don't enter it again. {error}.")
         return 0
-    run.json = wants_json
     return run.refuse(error)
 
 
@@ -137,8 +79,10 @@ def main(args: list[str]) -> int:
     streams.prepare()
     run = Run()
     try:
-        if any(map(os.environ.get, _COMPLETING)):
-            root().main(args)
+        if any(map(os.environ.get, _COMPLETING)) or _COMPLETION.intersection(args[:1]):
+            from ledger.cli.shell import complete
+
+            complete(run, args)
         code = execute(run, args or ["--help"])
         sys.stdout.flush()
         return code

@@ -5,14 +5,15 @@ from io import StringIO
 from itertools import count
 from pathlib import Path
 
-import typer
 from rich.text import Text
 
-from ledger.cli.render.base import dim, say
+from ledger.cli.app import Exit
 from ledger.cli.run import Run
 from ledger.cli.script import play_line
+from ledger.commands.call import Result
 from ledger.errors import LedgerError
 from ledger.exchange import files
+from ledger.reports.render.base import dim, say
 from ledger.store import catalog
 
 AUTHOR = "the demo"
@@ -72,10 +73,10 @@ def _play(run: Run) -> None:
             run.show([Text(f"$ ledger {line}", "cyan")])
         with redirect_stdout(StringIO()) if line.startswith("-") else nullcontext():
             if play_line(run, line.lstrip("-")):
-                raise typer.Exit(1)
+                raise Exit
 
 
-def play_demo(outer: Run) -> None:
+def play_demo(outer: Run) -> Result:
     path = _free_path()
     with (
         files.writing(path, force=True) as draft,
@@ -85,6 +86,7 @@ def play_demo(outer: Run) -> None:
         _play(run)
     tips = [dim(f"  ledger --db {path} {command}") for command in _NEXT]
     ending = say('For a campaign of your own: ledger init "Its name"')
-    outer.answer(
-        {"file": str(path)}, ["", say(f"The demo is in {path}. Try:", "bold"), *tips, ending]
+    return Result(
+        {"file": str(path)},
+        lambda: ["", say(f"The demo is in {path}. Try:", "bold"), *tips, ending],
     )

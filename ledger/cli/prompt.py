@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import typer
 from prompt_toolkit import PromptSession
@@ -11,21 +10,18 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Word
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from ledger.cli import catalogue, tokens
-from ledger.cli.app import INTERRUPTED, execute, root
-from ledger.cli.completion import fitting
-from ledger.cli.render.base import dim, say
+from ledger.cli.app import INTERRUPTED, execute
 from ledger.cli.run import Run
 from ledger.cli.script import LEAVE, play_line
+from ledger.commands import completion, tokens
 from ledger.errors import LedgerError
+from ledger.games import registry
+from ledger.reports.render.base import dim, say
 from ledger.reports.status import Status, clock_in_words, status
-from ledger.rules.games import GAMES
 from ledger.text import capital, listed, visible
 
 
 class _Completer(Completer):
-    """Offers what the commands' own parser knows: commands, options, names and locations."""
-
     def __init__(self, run: Run) -> None:
         self._run = run
 
@@ -33,33 +29,11 @@ class _Completer(Completer):
         line = document.text_before_cursor
         if len(line) > 1_000:
             return
-        # The mark makes a word of nothing, when the line ends in a space.
-        *words, typed = tokens.split(line + "\0", unfinished=True) or ["\0"]
-        typed = typed[:-1]
+        words, typed = completion.last_word(line)
         opened = line[: len(line) - len(typed)].endswith(tuple("\"'“‘"))
-        with suppress(LedgerError, typer.TyperException):
-            for offer in self._offers(words, typed):
-                yield Completion(tokens.quote(offer), -len(typed) - opened, display=offer)
-
-    def _offers(self, words: list[str], typed: str) -> list[str]:
-        ctx = typer.Context(root(), obj=self._run.next_line(None), resilient_parsing=True)
-        command: Any = root()
-        while hasattr(command, "list_commands"):
-            if not words:
-                extra = [*catalogue.ALIASES, "help", *LEAVE] if command is root() else []
-                return [c for c in [*command.list_commands(ctx), *extra] if c.startswith(typed)]
-            if (inner := command.get_command(ctx, words[0])) is None:
-                break
-            command, ctx.info_name, words = inner, words[0], words[1:]
-        options = {flag: p for p in command.params for flag in p.opts if flag.startswith("-")}
-        if typed.startswith("-"):
-            return [flag for flag in options if flag.startswith(typed)]
-        taking = options.get(words[-1]) if words else None
-        if taking is None or taking.is_flag:
-            taking = next((p for p in command.params if p.param_type_name == "argument"), None)
-        # Asked with the typed letters, Typer would keep only what starts with exactly those.
-        every = taking.shell_complete(ctx, "") if taking else ()
-        return fitting(typed, (item.value for item in every))
+        leaving = [word for word in LEAVE if not words and word.startswith(typed)]
+        for offer in (*completion.offers(self._run.next_line(None), words, typed), *leaving):
+            yield Completion(tokens.quote(offer), -len(typed) - opened, display=offer)
 
 
 class _Bar:
@@ -72,24 +46,26 @@ class _Bar:
 
     def __call__(self) -> str:
         try:
-            lens = self._run.lens()
-            if (now := (lens.story.log.uid, lens.story.known)) != self._seen:
-                self._seen, self._text = now, _summary(status(lens))
+            reader = self._run.next_line(None).reader()
+            if (now := reader.story.log.receipt(reader.story.known)) != self._seen:
+                self._seen, self._text = now, _summary(status(reader))
         except LedgerError as error:
             return visible(error.message)
         return self._text
 
 
 def _summary(table: Status) -> str:
-    living = [who for who in table.characters if not who.dead]
-    dying = [who.name for who in living if who.health == "dying"]
-    bleeding = [f"{who.name} ({who.bleeding})" for who in living if who.bleeding]
+    game, living = table.view.plays, [who for who in table.characters if not who.dead]
+    perils = [(game.peril(who), who.name) for who in living]
     first = (
         f"{table.view.campaign} · {capital(clock_in_words(table.clock)) or 'No session or combat'}"
     )
-    alarms = [f"DYING: {listed(dying, 4)}"] if dying else []
-    alarms += [f"Bleeding: {listed(bleeding, 4)}"] if bleeding else []
-    return f"{visible(first)}\n{visible(' · '.join(alarms) or 'Nobody is bleeding')}"
+    alarms = [
+        f"{word.upper()}: {listed([name for peril, name in perils if peril == word], 4)}"
+        for word in dict.fromkeys(peril for peril, _ in perils if peril)
+    ]
+    alarms += game.alarms(living)
+    return f"{visible(first)}\n{visible(' · '.join(alarms) or 'Nobody is in danger')}"
 
 
 class _KeptHistory(FileHistory):
@@ -114,9 +90,11 @@ def _offer_a_campaign(run: Run) -> None:
     answer = ask.prompt(visible(f"There is no campaign in {run.label}. Start one? [Y/n] "))
     while not answer.strip().lower().startswith("n"):
         name = ask.prompt("Its name: ", completer=WordCompleter([])).strip()
-        run.show(say(f"  {n}. {g.name}: {g.title}") for n, g in enumerate(GAMES.values(), 1))
-        game = ask.prompt("Which game? [combined] ", completer=WordCompleter([*GAMES])).strip()
-        game = {str(n): one for n, one in enumerate(GAMES, 1)}.get(game, game or "combined")
+        games = {str(n): game for n, game in enumerate(registry.installed(), 1)}
+        run.show(say(f"  {n}. {game.name}: {game.title}") for n, game in games.items())
+        known = WordCompleter(registry.names())
+        game = ask.prompt(f"Which game? [{registry.DEFAULT}] ", completer=known).strip()
+        game = games[game].name if game in games else game or registry.DEFAULT
         if not execute(
             run.next_line(None), ["init", f"--game={game}", "--", *filter(None, [name])]
         ):
@@ -125,7 +103,7 @@ def _offer_a_campaign(run: Run) -> None:
 
 def play_at_prompt(run: Run) -> None:
     try:
-        run.campaign  # noqa: B018 - opens it
+        run.unit  # noqa: B018 - opens it
     except LedgerError as error:
         if not error.details.get("missing"):
             raise

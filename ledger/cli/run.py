@@ -3,26 +3,42 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from ledger.campaign.api import DEFAULT_DB, Campaign
 from ledger.cli import streams
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import Fields
+from ledger.commands.founding import DEFAULT_DB
+from ledger.commands.unit import UnitOfWork
 from ledger.errors import LedgerError
-from ledger.reports.lens import Lens
-from ledger.rules import limits
+from ledger.exchange import csv_out
+from ledger.fields import Switch, not_together
+from ledger.fields import Text as Words
+from ledger.games import registry
+from ledger.games.game import Game
+from ledger.reports.render.base import dim, plain
 from ledger.store.address import Address
 from ledger.store.rebuild import Progress
 from ledger.text import visible
 
-Shown = Iterable[RenderableType]
+SETTINGS: Fields = {
+    "database": Words(
+        "A file or PostgreSQL URL (LEDGER_DB; campaign.db).", flag="--db", metavar="PATH"
+    ),
+    "campaign_name": Words(
+        "If it holds several (LEDGER_CAMPAIGN).", flag="--campaign", metavar="NAME"
+    ),
+    "author": Words("Who records (LEDGER_AUTHOR; your login).", metavar="NAME"),
+    "json": Switch("Print one JSON object."),
+}
 
 
 def _setting(variable: str) -> Any:
@@ -30,25 +46,38 @@ def _setting(variable: str) -> Any:
 
 
 @dataclass
-class Run:
+class Run(Call):
     database: str | None = _setting("LEDGER_DB")
     campaign_name: str | None = _setting("LEDGER_CAMPAIGN")
     author: str | None = _setting("LEDGER_AUTHOR")
     json: bool = False
-    options: dict[str, Any] = field(default_factory=dict)
-    """The options that every recording command shares."""
-    words: list[str] = field(default_factory=list)
-    """The command line as it was typed."""
     playing: bool = False
     line: int | None = None
     """Its line in a script."""
-    stored: str | None = None
-    """What the command has done for good, to be said if its answer can't be."""
-    opened: dict[tuple[str, str | None], Campaign] = field(default_factory=dict)
+    opened: dict[tuple[str, str | None], UnitOfWork] = field(default_factory=dict)
     """Shared by every line of a `play`, so that a campaign is opened once."""
 
+    settings: ClassVar[Fields] = SETTINGS
+    own: ClassVar[tuple[str, ...]] = (
+        *("init", "demo", "play", "serve", "campaigns"),
+        *("export", "import", "backup", "restore", "rebuild"),
+    )
+    modules: ClassVar[tuple[str, ...]] = (
+        "ledger.cli.start",
+        "ledger.cli.files",
+        "ledger.cli.importing",
+    )
+
+    def __post_init__(self) -> None:
+        self._defaults = {name: getattr(self, name) for name in SETTINGS}
+        self._failed: dict[tuple[str, str | None], LedgerError] = {}
+
     def next_line(self, number: int | None) -> "Run":
-        return replace(self, options={}, stored=None, playing=True, line=number)
+        return replace(self, playing=True, line=number)
+
+    def configure(self, settings: Mapping[str, Any]) -> None:
+        vars(self).update(self._defaults | dict(settings))
+        self.wants_data = self.json
 
     @property
     def db(self) -> str:
@@ -64,68 +93,67 @@ class Run:
         return Address(self.db).path
 
     @property
-    def dry_run(self) -> bool:
-        return bool(self.options.get("dry_run"))
-
-    @property
-    def campaign(self) -> Campaign:
-        if (which := (self.db, self.campaign_name)) not in self.opened:
-            self.opened[which] = Campaign.open(*which, author=self.author)
-        self.opened[which].author = self.author
+    def unit(self) -> UnitOfWork:
+        if (which := (self.db, self.campaign_name)) in self._failed:
+            raise self._failed[which]
+        if which not in self.opened:
+            self.opened[which] = UnitOfWork.open(*which)
         return self.opened[which]
+
+    def game(self) -> Game:
+        """With no campaign to ask, a line is still read, so that wrong usage is told first."""
+        try:
+            return self.unit.log.game
+        except LedgerError as error:
+            if "game" in error.details and "--help" not in self.words:
+                raise
+            if "game" not in error.details:
+                self._failed[self.db, self.campaign_name] = error
+            return registry.load(registry.DEFAULT)
 
     def adopt(self, name: str) -> None:
         """The lines that follow in a `play` go to the campaign that this one made."""
         if old := self.opened.pop((self.db, self.campaign_name), None):
             old.close()
         if self.playing:
-            self.opened[self.db, self.campaign_name] = Campaign.open(self.db, name)
+            self.opened[self.db, self.campaign_name] = UnitOfWork.open(self.db, name)
 
     def close(self) -> None:
         while self.opened:
             self.opened.popitem()[1].close()
 
-    def lens(
-        self, at: str | None = None, known_at: str | None = None, player: bool = False
-    ) -> Lens:
-        return Lens.on(self.campaign, at, known_at, player=player)
-
-    def show(self, shown: Shown, *, error: bool = False) -> None:
+    def show(self, shown: Iterable[RenderableType], *, error: bool = False) -> None:
         console = Console(stderr=error, markup=False, emoji=False, highlight=False)
-        for part in shown:
-            if console.is_terminal:
+        if console.is_terminal:
+            for part in shown:
                 console.print(part)
-                continue
-            # A sentence stays on one line in a pipe, where a script may look for it.
-            with console.capture() as captured:
-                console.print(part, soft_wrap=isinstance(part, Text))
-            console.file.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+        else:
+            console.file.writelines(plain(console, shown))
         console.file.flush()
 
-    def print_json(self, data: object, **more: object) -> None:
+    def print_json(self, data: Mapping[str, Any]) -> None:
         where = {} if self.line is None else {"line": self.line}
-        whole = {"ok": True, **msgspec.to_builtins(data), **msgspec.to_builtins(more), **where}
-        print(json.dumps(whole), flush=True)
+        print(json.dumps({**data, **where}), flush=True)
 
-    def answer(self, data: object, shown: Shown, **more: object) -> None:
-        """`shown` is a generator, so that JSON never pays for it."""
-        if "dry_run" in self.options and not self.dry_run:  # It is one that records.
-            self.stored = self.stored or "It was stored"
+    def answer(self, result: Result) -> None:
+        if self.json and result.rows:
+            raise not_together("--csv", "--json")
+        self.show(map(dim, result.remarks), error=True)
         if self.json:
-            self.print_json(data, **more)
+            self.print_json(result.json())
+        elif rows := result.rows:
+            csv_out.write(streams.Data(), rows.columns, rows.rows)
+            sys.stdout.flush()
+            self.show([dim(rows.label)], error=True)
+        elif result.as_markdown and result.markdown:
+            streams.Data().write(result.markdown())
         else:
-            self.show(shown)
-
-    def print_csv(
-        self, label: str, columns: Sequence[str], rows: Iterable[Iterable[object]]
-    ) -> None:
-        from ledger.exchange import csv_out
-
-        if self.json:
-            raise limits.not_together("--csv", "--json")
-        csv_out.write(streams.Data(), columns, rows)
-        sys.stdout.flush()
-        self.show([Text(visible(label), "dim")], error=True)
+            console = Console()
+            while result.shorten and console.is_terminal:
+                fits = len(console.render_lines(Group(*result.draw()))) < console.height
+                if fits or not result.shorten():
+                    break
+            self.show(result.draw())
 
     @property
     def _where(self) -> str:
@@ -138,13 +166,14 @@ class Run:
     def refuse(self, error: LedgerError) -> int:
         if self.json:
             with suppress(streams.OutputLost):
-                self.print_json(error.details, ok=False, error=error.message, hint=error.hint)
+                said = {"ok": False, "error": error.message, "hint": error.hint}
+                self.print_json({**said, **msgspec.to_builtins(error.details)})
         message = self._where + visible(error.message, lines=True)
-        said = [
+        shown = [
             Text.assemble(("Error: ", "bold red"), message),
             Text.assemble(("Hint: ", "bold cyan"), visible(error.hint)),
         ]
-        self.show(said, error=True)
+        self.show(shown, error=True)
         return error.exit_code
 
     @contextmanager

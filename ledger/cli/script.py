@@ -6,11 +6,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
-import typer
-
-from ledger.cli import tokens
-from ledger.cli.app import execute
+from ledger.cli.app import Exit, execute
 from ledger.cli.run import Run
+from ledger.commands import tokens
 from ledger.errors import LedgerError, Refused
 from ledger.exchange import files
 
@@ -44,4 +42,4 @@ def play_script(run: Run, file: Path | None, keep_going: bool) -> None:
                 if not keep_going:
                     break
     if refused:
-        raise typer.Exit(1)
+        raise Exit

@@ -1,18 +1,17 @@
 """Numbers as spreadsheets write them, and amounts that name their target: `18 to Creature 1`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
-from ledger.rules.state import WOUND_TYPES
 
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,3}([ \xa0\u202f'’.,])\d{3}")
 # Any other word might mean healing, or "each", so it isn't guessed at.
 _SORTS = (
-    *WOUND_TYPES,
+    *("cutting", "piercing", "blunt", "generic"),
     *("acid", "bludgeoning", "cold", "crushing", "electric", "fire", "force", "ice", "lightning"),
     *("magic", "magical", "necrotic", "poison", "psychic", "radiant", "slashing", "thunder"),
 )
@@ -66,7 +65,7 @@ def value(column: str, text: str) -> int:
     return number(column, text)
 
 
-def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
+def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> list[Blow]:
     """`is_name` vouches for a known name that would otherwise look like several."""
     if len(text) > 1_000 or _NUMBER.fullmatch(text) or not any(map(str.isalpha, text)):
         return [Blow(number("amount", text))]
@@ -76,7 +75,7 @@ def blows(text: str, is_name: Callable[[str], bool]) -> list[Blow]:
         if not blow or not (could_be_one_name(blow[5] or "") or is_name(blow[5])):
             raise Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
         sort = blow[3] and blow[3].lower()
-        wound = sort if sort in WOUND_TYPES else None
-        aside = ", ".join(filter(None, (blow[2], None if wound else blow[3], blow[4])))
-        found.append(Blow(number("amount", blow[1]), blow[5], wound, aside or None))
+        known = sort if sort in types else None
+        aside = ", ".join(filter(None, (blow[2], None if known else blow[3], blow[4])))
+        found.append(Blow(number("amount", blow[1]), blow[5], known, aside or None))
     return found

@@ -2,41 +2,44 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.exchange.grid import MOST_ROWS, Cells, Grid, grids, too_big
+from ledger.fields import Field, declared
+from ledger.games.game import Game
 from ledger.history import names
 
-_SYNONYMS = {
+_SHARED = {
     "action": "event, kind, command, event type",
     "character": "target, name, who, victim, defender, character name",
     "amount": "damage, dmg, damage taken, damage dealt",
-    "by": "attacker, source, from, dealt by, hit by",
-    "level": "wound level, wound",
-    "location": "hit location, body part",
-    "type": "wound type, damage type",
-    "bleed": "bleeding, blood loss",
-    "endurance": "",
-    "max-resistance": "maximum resistance",
-    "drive": "drive pool",
-    "protection": "armour, armor",
     "session": "episode",
     "combat": "fight, encounter, battle",
     "round": "tempo, page",
     "date": "played, when, day, timestamp, date time",
     "note": "notes, comment, comments, description, remarks",
 }
-COLUMNS = tuple(_SYNONYMS)
-_MEANINGS = {
-    names.key(word): column
-    for column, words in _SYNONYMS.items()
-    for word in filter(None, (column, *words.split(", ")))
-}
 _IGNORE = "ignore"
 _TITLE_ROWS = 100
+
+
+@cache
+def fields_of(game: Game) -> dict[str, Field]:
+    """The game's fields that can be imported, by name."""
+    every = (pair for cls in game.events.values() for pair in declared(cls).items())
+    return {name: field for name, field in every if field.columns is not None}
+
+
+@cache
+def headings(game: Game) -> dict[str, str]:
+    """The column that each known heading means."""
+    own = {name.replace("_", "-"): field.columns or () for name, field in fields_of(game).items()}
+    every = {column: words.split(", ") for column, words in _SHARED.items()} | own
+    return {names.key(word): column for column, words in every.items() for word in (column, *words)}
 
 
 class Row(NamedTuple):
@@ -54,18 +57,18 @@ class Table(NamedTuple):
     other_sheets: list[str]
 
 
-def _mapping(pairs: Sequence[str]) -> dict[str, str]:
-    found = {}
+def _mapping(pairs: Sequence[str], known: dict[str, str]) -> dict[str, str]:
+    found, columns = {}, dict.fromkeys(known.values())
     for pair in pairs:
         theirs, _, ours = pair.rpartition("=")
         if not theirs.strip():
             raise UsageError(
                 f"{quoted(pair)} maps nothing", 'Write it as --map "Victim=character".'
             )
-        meaning = _MEANINGS.get(names.key(ours), names.key(ours) or _IGNORE)
-        if meaning not in (*COLUMNS, _IGNORE):
+        meaning = known.get(names.key(ours), names.key(ours) or _IGNORE)
+        if meaning not in (*columns, _IGNORE):
             raise UsageError(
-                f"There is no column {quoted(ours)}", suggest(ours, (*COLUMNS, _IGNORE))
+                f"There is no column {quoted(ours)}", suggest(ours, (*columns, _IGNORE))
             )
         found[_key(theirs)] = meaning
     return found
@@ -75,24 +78,25 @@ def _key(heading: str) -> str:
     return names.key(heading[:200]) or heading.strip()
 
 
-def _meanings(header: list[str], mapped: dict[str, str]) -> list[str | None]:
+def _meanings(header: list[str], mapped: dict[str, str], known: dict[str, str]) -> list[str | None]:
     """A mapped heading wins its column over one that we would have recognised."""
     found: list[str | None] = []
     for heading in header:
-        usual = _MEANINGS.get(_key(re.sub(r"\(.*\)|\[.*\]", "", heading[:200])))
+        usual = known.get(_key(re.sub(r"\(.*\)|\[.*\]", "", heading[:200])))
         meaning = mapped.get(_key(heading)) or (None if usual in mapped.values() else usual)
         found.append(None if meaning == _IGNORE else meaning)
     return found
 
 
-def _score(cells: Cells, mapped: dict[str, str]) -> int:
-    found = set(_meanings(cells.values[:500], mapped)) - {None}
+def _score(cells: Cells, mapped: dict[str, str], known: dict[str, str]) -> int:
+    found = set(_meanings(cells.values[:500], mapped, known)) - {None}
     enough = len(found) > 1 or (found and len(mapped) == 1)
     return len(found) if enough and found & {"character", "amount", "action"} else 0
 
 
-def read(path: Path, pairs: Sequence[str] = (), sheet: str | None = None) -> Table:
-    mapped, every = _mapping(pairs), grids(path)
+def read(path: Path, game: Game, pairs: Sequence[str] = (), sheet: str | None = None) -> Table:
+    known = headings(game)
+    mapped, every = _mapping(pairs, known), grids(path)
     titles = [grid.sheet for grid in every if grid.sheet is not None]
     if sheet is not None:
         every = [grid for grid in every if _key(grid.sheet or "") == _key(sheet)]
@@ -102,9 +106,9 @@ def read(path: Path, pairs: Sequence[str] = (), sheet: str | None = None) -> Tab
     found: list[tuple[int, Cells, Grid]] = []
     for grid in every:
         top = list(islice(grid.rows, _TITLE_ROWS))
-        if header := max(top, key=lambda cells: _score(cells, mapped), default=None):
+        if header := max(top, key=lambda cells: _score(cells, mapped, known), default=None):
             rest = chain(top[top.index(header) + 1 :], grid.rows)
-            found.append((_score(header, mapped), header, Grid(grid.sheet, rest)))
+            found.append((_score(header, mapped, known), header, Grid(grid.sheet, rest)))
     if not (found := [one for one in found if one[0]]):
         raise Refused(
             f"{path} has no header that the ledger knows",
@@ -114,17 +118,17 @@ def read(path: Path, pairs: Sequence[str] = (), sheet: str | None = None) -> Tab
         choices = ", ".join(quoted(grid.sheet) for *_, grid in found)
         raise Refused(f"{path} has several sheets to import", f"Pick one with --sheet: {choices}.")
     _, header, grid = max(found, key=lambda one: one[0])
-    meanings = _checked(header.values, mapped)
+    meanings = _checked(header.values, mapped, known)
     ignored = [text for text, meaning in zip(header.values, meanings, strict=True) if not meaning]
     others = [title for title in titles if title != grid.sheet]
     return Table(_rows(path, grid, header, meanings), [*filter(None, ignored)], grid.sheet, others)
 
 
-def _checked(header: list[str], mapped: dict[str, str]) -> list[str | None]:
+def _checked(header: list[str], mapped: dict[str, str], known: dict[str, str]) -> list[str | None]:
     if missing := mapped.keys() - set(map(_key, header)):
         headings = ", ".join(quoted(text) for text in header[:30] if text)
         raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {headings}.")
-    meanings = _meanings(header, mapped)
+    meanings = _meanings(header, mapped, known)
     for index, meaning in enumerate(meanings):
         if meaning not in (None, "note") and (first := meanings.index(meaning)) != index:
             one, other = quoted(header[first]), quoted(header[index])

@@ -1,18 +1,19 @@
 """The events that one row needs, tried out first so that a row goes in whole or not at all."""
 
-from typing import Any
+from typing import Any, cast
 
 from ledger import events as ev
-from ledger.campaign.cast import Cast
-from ledger.campaign.operation import Operation
 from ledger.errors import Refused, quoted
+from ledger.exchange.actions import MARKS, Entry, RowAction, mark_key, needed
 from ledger.exchange.amounts import could_be_one_name
-from ledger.exchange.deeds import MARKS, Deed, Entry, mark_key
+from ledger.fields import declared
+from ledger.games import limits
+from ledger.games.refusals import Forbidden
 from ledger.history import names
 from ledger.history.positions import LAST, START
 from ledger.history.table import Table
-from ledger.rules import blacksad, limits
-from ledger.rules.refusals import Forbidden, refusal
+from ledger.store.operation import Operation
+from ledger.store.resolver import NameResolver
 
 
 class Plan:
@@ -34,28 +35,29 @@ class Plan:
             self.table.play(number, event)
         except Forbidden as forbidden:
             name = self.table.states[ev.subject(number, event)].name
-            raise refusal(forbidden.cause, name) from None
+            raise self._op.game.refusal(forbidden.cause, name) from None
         self.events.append(event)
         return number
 
 
 class Planner:
     def __init__(
-        self, op: Operation, entries: list[Entry], endurance: int | None, add_missing: bool
+        self, op: Operation, entries: list[Entry], sheet: dict[str, int], add_missing: bool
     ) -> None:
-        if endurance is not None or add_missing:
-            limits.check(
-                ev.Add("Everyone whom the file doesn't add", endurance), op.log.opening_rules
-            )
-        self._op, self._endurance = op, endurance
-        self._add_missing = add_missing or endurance is not None
+        self._op, self._sheet, self._add_missing = op, sheet, add_missing or bool(sheet)
+        if self._add_missing:
+            limits.check(self._add("Everyone whom the file doesn't add", {}), op.log.opening_rules)
         self._introduced = {
             names.key(deed.who or "") for e in entries for deed in e.deeds if deed.kind == "add"
         }
         self._marks: dict[str, str] = {}
-        self._cast: Cast | None = None
+        self._resolver: NameResolver | None = None
         self._misses: dict[str, Refused] = {}
         self._sessions = op.projector.story().count(ev.SessionStart.kind, START, LAST)
+
+    def _add(self, name: str, sheet: dict[str, int]) -> ev.Add:
+        add: Any = self._op.game.events["add"]
+        return cast(ev.Add, add(name, **self._sheet | sheet))
 
     def _moved(self, entry: Entry) -> list[str]:
         now = {mark: mark_key(text) for mark, text in entry.marks.items()}
@@ -83,7 +85,7 @@ class Planner:
         kinds = [event.kind for event in plan.events]
         self._sessions += kinds.count(ev.SessionStart.kind)
         if {"add", "retire", "return"}.intersection(kinds):
-            self._cast, self._misses = None, {}
+            self._resolver, self._misses = None, {}
         return plan
 
     def _markers(self, entry: Entry, plan: Plan) -> list[ev.StoryEvent]:
@@ -105,17 +107,17 @@ class Planner:
         said = {deed.kind for deed in entry.deeds}
         return [event for event in found if event.kind not in said]
 
-    def _event(self, plan: Plan, deed: Deed, sheet: dict[str, int]) -> ev.StoryEvent:
+    def _event(self, plan: Plan, deed: RowAction, sheet: dict[str, int]) -> ev.StoryEvent:
         fields: dict[str, Any] = dict(deed.fields)
         if deed.by:
             fields["by"] = self._id(plan, deed.by, {})
         if deed.kind == "add":
-            fields = {"name": deed.who, "endurance": self._endurance, **fields}
+            fields = {"name": deed.who, **self._sheet, **fields}
         elif deed.kind == "return":
             fields["character"] = self._known(plan, deed.who or "", retired=True)
         elif deed.who:
             fields["character"] = self._id(plan, deed.who, sheet)
-        event = ev.KINDS[deed.kind](**fields)
+        event = self._op.game.events[deed.kind](**fields)
         assert isinstance(event, ev.StoryEvent)
         return event
 
@@ -125,24 +127,20 @@ class Planner:
             return plan.newcomers[key]
         here = self._op.projector.named(name)
         if not here and not name.startswith("@") and key not in self._introduced:
-            if self._add_missing or "endurance" in sheet:
+            if self._add_missing or (sheet and sheet.keys() >= {*needed(self._op.game)}):
                 if not could_be_one_name(name):
                     raise Refused(
                         f"{quoted(name)} doesn't read as one character's name",
                         "Mend it, or if it is one, `add` them first.",
                     )
-                given: dict[str, Any] = {"endurance": self._endurance, **sheet}
-                plan.newcomers[key] = plan.then(ev.Add(name, **given))
+                plan.newcomers[key] = plan.then(self._add(name, sheet))
                 plan.added.append(name)
                 return plan.newcomers[key]
         id = next(iter(here)) if len(here) == 1 else self._known(plan, name)
         if sheet and (state := plan.table.states.get(id)):
-            theirs = {
-                "endurance": state.endurance,
-                "max_resistance": blacksad.maximum(state),
-                "protection": state.protection,
-                "drive": state.drive_pool,
-            }
+            game = self._op.game
+            who, own = game.character(id, state, plan.table.rules), declared(game.events["add"])
+            theirs = {column: getattr(who, own[column].track or column) for column in sheet}
             for column in (column for column in sheet if sheet[column] != theirs[column]):
                 raise Refused(
                     f"the {column} {sheet[column]} is not the one on {quoted(name)}'s sheet",
@@ -153,12 +151,12 @@ class Planner:
     def _known(self, plan: Plan, name: str, *, retired: bool = False) -> int:
         if name in self._misses and not retired:
             raise self._misses[name].with_traceback(None)
-        if self._cast is None:
-            way = "--endurance N" if self._op.game.blacksad else "--add-missing"
+        if self._resolver is None:
+            way = " ".join(f"--{name} N" for name in needed(self._op.game)) or "--add-missing"
             hint = f"Add them on an earlier row, or add everyone missing with {way}."
-            self._cast = Cast(self._op.projector.story(), LAST, way_in=hint)
+            self._resolver = NameResolver(self._op.projector.story(), LAST, way_in=hint)
         try:
-            id = self._cast.one(name, retired=retired, whole=True)
+            id = self._resolver.one(name, retired=retired, whole=True)
         except Refused as error:
             self._misses[name] = error
             raise

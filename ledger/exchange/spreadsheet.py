@@ -1,22 +1,21 @@
 """A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from ledger.campaign.api import Campaign
-from ledger.campaign.operation import Operation
-from ledger.campaign.outcome import Outcome
-from ledger.campaign.recorder import fingerprint
 from ledger.errors import Refused, UsageError, quoted, suggest
-from ledger.exchange import columns, dates, deeds, repeats
+from ledger.exchange import actions, columns, dates, repeats
 from ledger.exchange.plans import Planner
+from ledger.fields import not_together
+from ledger.games.game import Game
 from ledger.history import names, times
-from ledger.rules import limits
+from ledger.store.operation import Operation
 from ledger.store.rebuild import Progress, tracked
 from ledger.text import counted
 
@@ -26,7 +25,8 @@ class Choices:
     map: Sequence[str] = ()
     sheet: str | None = None
     dates: str | None = None
-    endurance: int | None = None
+    stranger: dict[str, int] = field(default_factory=dict)
+    """The sheet of those whom the file never introduces."""
     add_missing: bool = False
     skip_bad: bool = False
     again: bool = False
@@ -56,21 +56,22 @@ class Imported(msgspec.Struct):
     """Characters that the file never introduces."""
 
 
-def import_(
-    campaign: Campaign,
-    path: Path,
-    choices: Choices,
-    *,
-    key: str | None = None,
-    progress: Progress | None = None,
-) -> tuple[Outcome, Imported]:
+class Prepared(NamedTuple):
+    record: Callable[[Operation], None]
+    rows: list[str]
+    """What a retry's key is held against."""
+    report: Imported
+    """It is filled in as the rows are recorded."""
+
+
+def prepare(game: Game, path: Path, choices: Choices, progress: Progress | None = None) -> Prepared:
+    """Reads the file, before any transaction is open."""
     if choices.dates not in (None, *dates.ORDERS):
         raise UsageError(f"--dates can't be {quoted(choices.dates)}", suggest("", dates.ORDERS))
     if choices.again and choices.only_new:
-        raise limits.not_together("--again", "--only-new")
-    table = columns.read(path, choices.map, choices.sheet)
+        raise not_together("--again", "--only-new")
+    table = columns.read(path, game, choices.map, choices.sheet)
     report = Imported(table.ignored, table.sheet, table.other_sheets)
-    request = key and fingerprint("import", [json.dumps(row.cells) for row in table.rows], {})
 
     def record(op: Operation) -> None:
         _record(op, _entries(op, table, choices, report), choices, report, progress)
@@ -86,12 +87,12 @@ def import_(
                 ignored_columns=report.ignored_columns,
             )
 
-    return campaign._perform(record, {"key": key}, request), report
+    return Prepared(record, [json.dumps(row.cells) for row in table.rows], report)
 
 
 def _entries(
     op: Operation, table: columns.Table, choices: Choices, report: Imported
-) -> list[deeds.Entry]:
+) -> list[actions.Entry]:
     dated = ((row.line, row.cells["date"]) for row in table.rows if "date" in row.cells)
     day_first = dates.day_first(dated, choices.dates)
     introduced = {
@@ -103,11 +104,11 @@ def _entries(
     def is_name(text: str) -> bool:
         return bool(op.projector.named(text)) or names.key(text) in introduced
 
-    totals = {row.line for row in table.rows if deeds.is_total(row, is_name)}
+    totals = {row.line for row in table.rows if actions.is_total(row, is_name)}
     report.totals, found = sorted(totals), []
-    for row in deeds.carried_on(row for row in table.rows if row.line not in totals):
+    for row in actions.carried_on(row for row in table.rows if row.line not in totals):
         try:
-            found.append(deeds.entry(row, op.game, day_first, is_name))
+            found.append(actions.entry(row, op.game, day_first, is_name))
         except Refused as error:
             report.bad_rows.append(BadRow(row.line, error.message, error.hint))
     # A heading with nothing under it yet, or a footer, starts no session.
@@ -118,7 +119,7 @@ def _entries(
 
 def _record(
     op: Operation,
-    entries: list[deeds.Entry],
+    entries: list[actions.Entry],
     choices: Choices,
     report: Imported,
     progress: Progress | None,
@@ -128,7 +129,7 @@ def _record(
     if not choices.again:
         earlier = repeats.earlier(op.projector.story(), keys, only_new=choices.only_new)
     last_old = max((n for n, key in enumerate(keys) if key in earlier.keys), default=-1)
-    planner = Planner(op, entries, choices.endurance, choices.add_missing)
+    planner = Planner(op, entries, choices.stranger, choices.add_missing)
     for index, entry in enumerate(tracked(entries, len(entries), progress)):
         if keys[index] in earlier.keys:
             report.already_imported += 1

@@ -11,11 +11,11 @@ import msgspec
 from ledger.errors import Refused, StoreError, newer_release
 from ledger.exchange import files
 from ledger.history.chain import Receipt, Record, checked
-from ledger.store.log import Log, founding
+from ledger.store.log import Log, founding, opening_rules
 from ledger.store.rebuild import Progress, tracked
 from ledger.store.restore import destination, restore
 
-FORMAT, VERSION = "campaign-ledger", 1
+FORMAT, VERSION = "campaign-ledger", 2
 _LONGEST_LINE = 20_000_000
 
 
@@ -103,7 +103,7 @@ def import_(
     """Founds the campaign, or adds the events that it lacks."""
     header = _header(path)
     # A whole pass first, so that a damaged file is refused before any database is made.
-    founding(next(_whole(path, header)))
+    opening_rules(founding(next(_whole(path, header))))
     (last,) = deque(_whole(path, header), maxlen=1)
     with destination(db, dry_run=dry_run) as database:
         records = tracked(_whole(path, header), header.events, progress)

@@ -40,11 +40,12 @@ class Record(msgspec.Struct, kw_only=False, omit_defaults=True, gc=False):
         """Its own number, or for an amendment that of the event that it amends."""
         return ev.targets(self.event())[0] if self.kind == ev.Amend.kind else self.number
 
-    def event(self) -> ev.Event:
-        if self.kind not in ev.KINDS or self.version != ev.VERSION:
+    def event(self, decoders: ev.Decoders = ev.DECODERS) -> ev.Event:
+        """A story event other than the first needs its game's decoders: see `Log.event`."""
+        if (decode := decoders.get((self.kind, self.version))) is None:
             raise newer_release(f"Event {self.number}")
         try:
-            event: ev.Event = ev.DECODERS[self.kind](self.body)
+            event: ev.Event = decode(self.body)
         except msgspec.DecodeError:
             raise broken(self.number, "can't be read") from None
         return event

@@ -6,16 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import groupby
 
-# Accents, and Hebrew and Arabic points. Other scripts' marks are vowels that tell names apart.
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"}
-)
-
-
-def fold(text: str) -> str:
-    """Text without its case or accents."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+from ledger.text import normalise
 
 
 def _sort(letter: str) -> str:
@@ -26,7 +17,7 @@ def _sort(letter: str) -> str:
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
-    return tuple("".join(run) for sort, run in groupby(fold(name), _sort) if sort)
+    return tuple("".join(run) for sort, run in groupby(normalise(name), _sort) if sort)
 
 
 @lru_cache(maxsize=4096)

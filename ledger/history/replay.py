@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ledger import events as ev
+from ledger.games.house import Rules
+from ledger.games.refusals import Forbidden
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, amended
 from ledger.history.table import Table
-from ledger.rules.house import Rules
-from ledger.rules.refusals import Forbidden
 
-Stored = tuple[int, str, str]
-"""An event's number, kind and body."""
+Stored = tuple[int, str, int, str]
+"""An event's number, kind, version and body."""
 
 
 def replay(rules: Rules, log: Iterable[Stored], late: Sequence[Record]) -> Table:
-    """`late` is the log's corrections and insertions, the only events that need a look ahead."""
+    """`late` is what is placeless or inserted, the only events that need a look ahead."""
     corrections = Corrections((r.number, r.event()) for r in late if r.kind in ev.CORRECTIONS)
     corrected = corrections.undone | corrections.setters.keys()
     table = Table(rules, {})
-    decoders, act = ev.DECODERS, table.act
-    for number, kind, body in _in_story_order(log, late) if late else log:
-        event = decoders[kind](body)
+    decoders, act = rules.game.decoders, table.act
+    for number, kind, version, body in _in_story_order(log, late) if late else log:
+        event = decoders[kind, version](body)
         if number in corrected:
             if number in corrections.undone:
                 continue
@@ -41,9 +41,13 @@ def _in_story_order(log: Iterable[Stored], late: Sequence[Record]) -> Iterator[S
     after: defaultdict[int, list[Stored]] = defaultdict(list)
     for record in late:
         if record.placed_before:
-            before[record.placed_before].append((record.number, record.kind, record.body))
+            before[record.placed_before].append(
+                (record.number, record.kind, record.version, record.body)
+            )
         elif record.placed_after:
-            after[record.placed_after].append((record.number, record.kind, record.body))
+            after[record.placed_after].append(
+                (record.number, record.kind, record.version, record.body)
+            )
     skipped = {record.number for record in late}
     anchors = before.keys() | after.keys()
     for stored in log:

@@ -1,10 +1,9 @@
 """Everyone's state at one place in the story, moved on an event at a time."""
 
 from ledger import events as ev
-from ledger.rules import fold
-from ledger.rules.character import reading
-from ledger.rules.house import Rules
-from ledger.rules.state import State
+from ledger.games import fold
+from ledger.games.house import Rules
+from ledger.games.state import State
 
 Move = tuple[int, State | None, State]
 """A character's id, with their state before and after."""
@@ -37,25 +36,26 @@ class Table:
         if id := ev.subject(number, event):
             return [(id, self.states.get(id), self.act(id, number, event))]
         if isinstance(event, ev.ClockEvent):
-            return self._tick(event)
+            return self._tick(number, event)
         if isinstance(event, ev.HouseRule):
             old, self.rules = self.rules, self.rules.changed(event.key, event.value)
             self._restless.clear()
+            read = old.game.read
             return [
                 (id, state, state)
                 for id, state in sorted(self.states.items())
-                if not state.retired and reading(state, old) != reading(state, self.rules)
+                if not state.retired and read(state, old) != read(state, self.rules)
             ]
         return []
 
-    def _tick(self, event: ev.ClockEvent) -> list[Move]:
+    def _tick(self, number: int, event: ev.ClockEvent) -> list[Move]:
         for waiting in self._restless.values():
             waiting |= self._changed
         self._changed.clear()
         moves: list[Move] = []
         for id in sorted(self._restless.get(type(event), self.states)):
             before = self.states.get(id)
-            if before and (after := fold.tick(before, event, self.rules)) != before:
+            if before and (after := fold.tick(before, event, number, self.rules)) != before:
                 self.put(id, after)
                 moves.append((id, before, after))
         self._restless[type(event)] = set()

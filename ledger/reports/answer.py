@@ -1,18 +1,19 @@
 """What the ledger says back after it records something."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 
 import msgspec
 
 from ledger import events as ev
-from ledger.campaign.outcome import Outcome
+from ledger.games import registry
+from ledger.games.state import Change, RollResult
 from ledger.reports import effects
 from ledger.reports.edits import Edit, Edits
-from ledger.reports.lens import Lens
-from ledger.reports.lines import Line, line, lines
-from ledger.rules.character import Change
+from ledger.reports.lines import Line, aside, line, lines
+from ledger.reports.outcome import Done, outcome_between
+from ledger.reports.reader import Reader
 from ledger.store.periods import Calendar
 from ledger.store.story import Story
 
@@ -33,6 +34,8 @@ class Answer(msgspec.Struct):
     revived: list[int]
     warnings: list[str]
     repeated: bool
+    game: str
+    roll: RollResult | None
     lines: list[Line] = []
     correction: Edit | None = None
     revisions: list[Revision] = []
@@ -43,36 +46,40 @@ class Answer(msgspec.Struct):
     dry_run: bool = False
 
 
-def by_character(changes: Iterable[Change]) -> list[tuple[str, str]]:
+def by_character(game: str, changes: Iterable[Change]) -> list[tuple[str, str]]:
     """Each character's name, with their changes in words."""
     groups = (list(group) for _, group in groupby(changes, attrgetter("id")))
-    return [(theirs[0].name, words) for theirs in groups if (words := effects.in_words(theirs))]
+    told = ((theirs[0].name, effects.in_words(registry.load(game), theirs)) for theirs in groups)
+    return [(name, words) for name, words in told if words]
 
 
-def answer(lens: Lens, outcome: Outcome, *, dry_run: bool = False) -> Answer:
+def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool = False) -> Answer:
     """For a dry run, call it before the transaction is rolled back."""
-    o = outcome
-    kept = [] if dry_run else o.events
-    said = Answer(kept, o.changes, o.stranded, o.revived, o.warnings, o.repeated, dry_run=dry_run)
-    if not (numbers := o.events or o._numbers):
+    log, numbers = reader.story.log, done.numbers
+    then = reader.moved(reader.at, Story(log, numbers.stop - 1))
+    facts = outcome_between(then, done)
+    kept = [] if dry_run else [*filter(reader.redactor.shows_event, numbers)]
+    said = Answer(kept, *facts[:4], repeated, reader.game.name, facts.roll, dry_run=dry_run)
+    if not numbers:
         return said
-    log = lens.story.log
-    then = lens.moved(lens.at, Story(log, numbers[-1]))
     record = log.record(numbers[0])
-    said.retold = record.inserted or record.kind in ev.CORRECTIONS
-    said.knock_on = [_line(then, n) for n in (*o.stranded, *o.revived)[:_MOST_RETOLD]]
+    said.knock_on = [*_lines(then, (*facts.stranded, *facts.revived)[:_MOST_RETOLD])]
     if record.kind in ev.CORRECTIONS:
         said.correction = Edits(then).get(record.number)
-        earlier = lens.moved(lens.at, Story(log, record.number - 1))
+        earlier = reader.moved(reader.at, Story(log, record.number - 1))
         named = log.records(ev.targets(record.event())[:_MOST_RETOLD]).values()
-        told = sorted({r.story_event() for r in named})
-        said.revisions = [Revision(_line(earlier, n), _line(then, n)) for n in told]
-    elif record.source is None:
-        seen = list(then.seen(map(then.story.step, numbers)))
+        for number in sorted({r.story_event() for r in named if r.kind not in ev.ASIDES}):
+            both = zip(_lines(earlier, [number]), _lines(then, [number]), strict=False)
+            said.revisions += (Revision(*pair) for pair in both)
+    elif record.kind in ev.ASIDES:
+        said.lines = [*filter(None, [aside(then, record)])]
+    else:
+        seen = list(then.seen(facts.steps))
         timed = record.kind in Calendar.KINDS
         said.lines = lines(then, seen) if timed else [line(then, one) for one in seen]
+    said.retold = bool((record.inserted and said.lines) or said.revisions or said.correction)
     return said
 
 
-def _line(lens: Lens, number: int) -> Line:
-    return line(lens, next(lens.seen([lens.story.step(number)])))
+def _lines(reader: Reader, numbers: Iterable[int]) -> Iterator[Line]:
+    return (line(reader, seen) for seen in reader.seen(map(reader.story.step, numbers)))

@@ -1,13 +1,16 @@
 """The geometry of a fighter's chart. The template draws it."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
+from ledger.games.game import Game
+from ledger.games.tracks import Track, bound
 from ledger.reports.audit import Audit
-from ledger.reports.phrases import health_word
 from ledger.reports.timeline import Mark, Series
-from ledger.rules.state import HEALTH
+from ledger.text import capital
 
 WIDTH, LEFT, RIGHT = 360, 68, 358
 TOP, PLOT, STRIP = 30, 64, 17
@@ -40,6 +43,7 @@ class Strip(NamedTuple):
 
 class Chart(NamedTuple):
     name: str
+    label: str
     summary: str
     height: float
     top: int | None
@@ -51,22 +55,14 @@ class Chart(NamedTuple):
     strips: list[Strip]
 
 
-def _health(mark: Mark) -> tuple[str, int] | None:
-    if mark.dead:
-        return "Dead", 4
-    return (health_word(mark.health), HEALTH.index(mark.health)) if mark.health else None
+def _band(track: Track, mark: Mark) -> tuple[str, int] | None:
+    if (value := getattr(mark, track.key)) is None:
+        return None
+    return ("Dead", 4) if mark.dead and track.levels else (track.word(value), track.alarm(mark))
 
 
-def _number(value: int | None, least: int, step: int) -> tuple[str, int] | None:
-    return None if value is None else (str(value), min(4, -((least - value) // step)))
-
-
-_STRIPS: dict[str, Callable[[Mark], tuple[str, int] | None]] = {
-    "Health": _health,
-    "Base TN": lambda mark: _number(mark.base_tn, 6, 1),
-    "Blood lost": lambda mark: _number(mark.blood_lost, 0, 2),
-    "State": lambda mark: ("up", 0) if mark.conscious else ("down", 4),
-}
+def _awake(mark: Mark) -> tuple[str, int]:
+    return ("up", 0) if mark.conscious else ("down", 4)
 
 
 class _Axis:
@@ -117,29 +113,31 @@ def _bands(
     return bands
 
 
-def _chart(axis: _Axis, fighter: Series) -> Chart:
-    marks, top = fighter.points, fighter.max_resistance
+def _chart(game: Game, axis: _Axis, fighter: Series) -> Chart:
+    marks, main = fighter.points, [track for track in game.tracks if track.main]
+    drawn = next((t for t in main if t.scale and getattr(marks[0], t.key) is not None), None)
+    key, top = (drawn.key, bound(drawn.scale, fighter)) if drawn else ("", None)
     y = TOP + PLOT + 8 if top else TOP - 14
     strips: list[Strip] = []
-    for title, read in _STRIPS.items():
-        if (bands := _bands(axis, marks, read)) and (
-            title != "State" or len(bands) > 1 or not strips
-        ):
-            strips.append(Strip(title, y + STRIP * len(strips), bands))
-    levels = [next(run) for _, run in groupby(marks, lambda mark: mark.resistance)] if top else []
-    values = (
-        Label(axis.x(m) + 2, _y(m.resistance or 0, top or 1) - 4, str(m.resistance)) for m in levels
-    )
-    said = [f"Resistance {' to '.join(str(m.resistance) for m in levels[:30])}"] if levels else []
+    for track in (track for track in main if track is not drawn and not track.living):
+        if bands := _bands(axis, marks, partial(_band, track)):
+            strips.append(Strip(capital(track.label), y + STRIP * len(strips), bands))
+    if len(bands := _bands(axis, marks, _awake)) > 1 or not strips:
+        strips.append(Strip("State", y + STRIP * len(strips), bands))
+    levels = [(axis.x(next(run)), n) for n, run in groupby(marks, attrgetter(key))] if top else []
+    values = (Label(x + 2, _y(n, top or 1) - 4, str(n)) for x, n in levels)
+    label = drawn.label if drawn else ""
+    said = [f"{label} {' to '.join(str(n) for _, n in levels[:30])}"] if levels else []
     said += [f"{s.title} {' to '.join(band.title for band in s.bands[:30])}" for s in strips]
     return Chart(
         fighter.name,
+        label,
         "; ".join(said),
         y + STRIP * len(strips) + 2,
         top,
-        _path(axis, marks, "resistance", top),
-        _path(axis, fighter.as_played, "resistance", top),
-        _path(axis, marks, "resistance_cap", top),
+        _path(axis, marks, key, top),
+        _path(axis, fighter.as_played, key, top),
+        _path(axis, marks, str(drawn.top), top) if drawn and drawn.top in game.by_key else "",
         list(_spaced(values)),
         axis.rounds,
         strips,
@@ -150,4 +148,7 @@ def charts(report: Audit) -> list[Chart]:
     """For those whom most happened to, if there are too many."""
     axis = _Axis(report)
     busiest = sorted(report.fighters, key=lambda fighter: -len(fighter.points))[:MOST_FIGHTERS]
-    return [_chart(axis, fighter) for fighter in sorted(busiest, key=lambda fighter: fighter.id)]
+    return [
+        _chart(report.view.plays, axis, fighter)
+        for fighter in sorted(busiest, key=lambda fighter: fighter.id)
+    ]

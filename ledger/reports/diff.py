@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from ledger.campaign.cast import Who
-from ledger.reports.lens import Lens, View
-from ledger.rules.character import Change, Character, changes, character_if_any
+from ledger.games.state import Change, Vitals, changes
+from ledger.reports.reader import Reader, View
+from ledger.store.resolver import Who
 from ledger.store.viewpoint import Point, place
 
 
@@ -18,15 +18,16 @@ class Diff(msgspec.Struct):
     warnings: list[str]
 
 
-def diff(lens: Lens, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
-    story = lens.story
-    first, last = (lens.moved(place(story, point)) for point in (start, end))
+def diff(reader: Reader, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
+    story = reader.story
+    first, last = (reader.moved(place(story, reader.point(point))) for point in (start, end))
     low, high = sorted((first.at, last.at))
     # The earlier place comes first: those who were on the table then are the ones compared.
-    ids = lens.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
+    ids = reader.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
 
-    def sheet(at: str, id: int) -> Character | None:
-        return character_if_any(id, story.state(id, at), story.rules(at))
+    def sheet(at: str, id: int) -> Vitals | None:
+        state = story.state(id, at) if reader.redactor.shows(id) else None
+        return reader.moved(at).character(id, state) if state else None
 
     moved = [c for id in sorted(ids) for c in changes(sheet(first.at, id), sheet(last.at, id))]
     one, other = first.view.at, last.view.at

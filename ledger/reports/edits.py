@@ -9,13 +9,14 @@ import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.fields import TEXT, Someone, declared
+from ledger.games.limits import flag
+from ledger.games.seen import Seen
 from ledger.history import times
 from ledger.history.chain import Record
 from ledger.history.steps import Step
-from ledger.reports.lens import Lens
-from ledger.reports.screen import Seen
-from ledger.rules.limits import flag
-from ledger.store.story import Row, Story, as_steps
+from ledger.reports.reader import Reader
+from ledger.store.story import Row, Story
 from ledger.text import event_numbers
 
 
@@ -50,10 +51,10 @@ def versions(story: Story, rows: Iterable[Row]) -> Iterator[Versions]:
     for _, group in groupby(rows, itemgetter(0)):
         here = list(group)
         number = here[0].number
-        first = next(as_steps(row for row in here if row.known_from == number))
+        first = next(story.as_steps(row for row in here if row.known_from == number))
         turns = {n for row in here for n in (row.known_from, row.known_until)}
         if causes := sorted(n for n in turns if number < n <= story.known):
-            last = next(as_steps(row for row in here if row.known_until > story.known))
+            last = next(story.as_steps(row for row in here if row.known_until > story.known))
         yield Versions(first, last if causes else first, causes)
 
 
@@ -65,15 +66,15 @@ def versions_of(story: Story, number: int) -> Versions:
 class Edits:
     """Describes corrections for one reader, and remembers them."""
 
-    def __init__(self, lens: Lens) -> None:
-        self._lens = lens
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         self._known: dict[int, Edit | None] = {}
         self._named: dict[int, set[int]] = {}
 
     def get(self, number: int) -> Edit | None:
         """None if the reader may not know of it."""
         if number not in self._known:
-            self._known[number] = self._edit(self._lens.story.log.record(number))
+            self._known[number] = self._edit(self._reader.story.log.record(number))
         return self._known[number]
 
     def all(self, numbers: Iterable[int]) -> list[Edit]:
@@ -89,7 +90,11 @@ class Edits:
         return found
 
     def _edit(self, record: Record) -> Edit | None:
-        event, story, number = record.event(), self._lens.story, record.number
+        event, story, number = (
+            self._reader.story.log.event(record),
+            self._reader.story,
+            record.number,
+        )
         named = list(ev.targets(event)) or [number]
         if isinstance(event, ev.Amend):
             what = self._amendment(number, event)
@@ -110,31 +115,30 @@ class Edits:
             record.author,
             record.recorded,
             None
-            if self._lens.screen.guards(number) or not isinstance(event, ev.Correction)
+            if self._reader.redactor.guards(number) or not isinstance(event, ev.Correction)
             else event.reason,
             number in story.corrections([number]).undone,
         )
 
     def _shown(self, number: int) -> bool:
-        if not self._lens.screen.guards(number):
-            return True
-        if self._lens.story.log.record(number).kind in ev.CORRECTIONS:
+        redactor = self._reader.redactor
+        if redactor.guards(number) and self._reader.story.log.record(number).kind == ev.Amend.kind:
             return self.get(number) is not None
-        return self._lens.screen.see(self._lens.story.step(number)) is not None
+        return redactor.shows_event(number)
 
     def _amendment(self, number: int, event: ev.Amend) -> str | None:
-        log, see = self._lens.story.log, self._lens.screen.see
+        log, see = self._reader.story.log, self._reader.redactor.see
         old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
         if new is None:
             return None
         moved = [
-            f"{flag(field).lstrip('-')} {was} → {now}"
+            f"{flag(self._reader.game.events[new.kind], field).lstrip('-')} {was} → {now}"
             for field in event.fields
             if old
-            and field != "rolled_by_ledger"
+            and not declared(self._reader.game.events[new.kind]).get(field, TEXT).fixed
             and (was := self._value(old, field)) != (now := self._value(new, field))
         ]
-        if not moved and not self._lens.screen.player:
+        if not moved and not self._reader.redactor.player:
             moved = ["to what it was already"]
         return f"amended #{event.event}" + (f" ({', '.join(moved)})" if moved else "")
 
@@ -144,8 +148,8 @@ class Edits:
             return times.local(seen.played)
         if value is None:
             return "someone" if field == "by" and seen.by_someone else "none"
-        if field in ("character", "by"):
-            return self._lens.name_of(value, seen.position)
+        if isinstance(declared(self._reader.game.events[seen.kind])[field], Someone):
+            return self._reader.name_of(value, seen.position)
         if isinstance(value, list | tuple):
             return ",".join(map(str, value))
         return "yes" if value is True else str(value)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from ledger.games.seen import Clock, Seen
 from ledger.history.positions import is_inserted
 from ledger.history.steps import COUNTS
 from ledger.reports.edits import Edit
-from ledger.reports.screen import Seen
-from ledger.store.periods import Clock
 
 FLAGS = {
     "late": "entered late",
@@ -20,15 +19,11 @@ FLAGS = {
     "repeated": "the same as the hit before it",
     "by-dead": "done by someone who was dead",
     "by-absent": "done by someone who was not on the table",
-    "drive-outside-combat": "Drive spent outside a combat",
-    "drive-while-dying": "Drive spent while Dying",
-    "roll-while-unconscious": "rolled while unconscious",
-    "roll-while-dying": "rolled while Dying",
 }
 
 
 def flags(
-    seen: Seen, previous: Seen | None, clock: Clock, edits: list[Edit], changed: bool
+    seen: Seen, previous: Seen | None, clock: Clock, edits: list[Edit], changed: bool, ruling: str
 ) -> Iterator[str]:
     """`previous` is the last event that counts before this one, notes aside."""
     own = {edit.kind for edit in edits if seen.number in edit.events}
@@ -43,22 +38,10 @@ def flags(
         yield "restored"
     if changed and "amend" not in own:
         yield "changed"
-    if seen.kind == "overrule":
+    if ruling and seen.kind != "die":
         yield "overruled"
     if seen.kind == "rule" and clock.combat:
         yield "rule-change"
     if seen.kind == "hit" and previous and previous.kind == "hit":
         if {**seen.fields, "note": None} == {**previous.fields, "note": None}:
             yield "repeated"
-    before = seen.moves[0][0] if seen.subject and seen.moves else None
-    if before and seen.kind == "drive" and seen.effects:
-        recovery = not seen.fields.keys() & {"gain", "purpose"}
-        if recovery and not clock.combat:
-            yield "drive-outside-combat"
-        if "gain" not in seen.fields and before.health == "dying":
-            yield "drive-while-dying"
-    if before and seen.kind == "roll":
-        if not before.conscious:
-            yield "roll-while-unconscious"
-        if before.health == "dying":
-            yield "roll-while-dying"

@@ -5,14 +5,13 @@ from functools import cache
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from ledger.games.tracks import bound
 from ledger.history import times
 from ledger.reports import chart
 from ledger.reports.audit import Audit
-from ledger.reports.phrases import health_word
 from ledger.reports.recap import Recap
-from ledger.reports.standing import condition, standing
+from ledger.reports.standing import standing, status_word
 from ledger.reports.status import clock_in_words
-from ledger.rules.state import HEALTH
 from ledger.text import capital, event_numbers, visible
 
 
@@ -32,14 +31,11 @@ def environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(chart=chart, HEALTH=HEALTH)
+    made.globals.update(chart=chart, bound=bound, standing=standing, status_word=status_word)
     helpers = (
         capital,
         clock_in_words,
-        condition,
         event_numbers,
-        health_word,
-        standing,
         times.local,
     )
     made.filters.update({helper.__name__: helper for helper in helpers})

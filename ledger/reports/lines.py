@@ -3,27 +3,27 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import msgspec
-
-from ledger.history.positions import just_before
+from ledger import events as ev
+from ledger.games.seen import Clock, Seen
+from ledger.games.state import Open, RollResult, Vitals, widened
+from ledger.history.chain import Record
+from ledger.history.positions import LAST, just_before
 from ledger.history.steps import COUNTS
 from ledger.reports import effects, phrases
-from ledger.reports.lens import Lens
-from ledger.reports.screen import Seen
+from ledger.reports.reader import Reader
 from ledger.reports.working import Working, working
-from ledger.rules.character import Vitals
-from ledger.rules.refusals import refusal
-from ledger.rules.rolls import RollResult
-from ledger.rules.state import SEVERITIES
-from ledger.store.periods import Calendar, Clock
+from ledger.store.periods import Calendar
+from ledger.text import listed
 
 
-class Line(msgspec.Struct, kw_only=True):
+class Line(Open, kw_only=True):
+    """An event in words and figures. A game may add keys of its own."""
+
     number: int
     kind: str
     text: str
     brief: str | None = None
-    """A hit's text without its arithmetic."""
+    """The text without its arithmetic."""
     what: str
     effect: str
     status: str
@@ -39,35 +39,34 @@ class Line(msgspec.Struct, kw_only=True):
     session: int | None = None
     combat: int | None = None
     round: int | None = None
-    net_damage: int | None = None
-    severity: str | None = None
-    wound_level: int | None = None
     roll: RollResult | None = None
     became: list[str] = []
     working: list[Working] = []
     after: list[Vitals] = []
 
 
-def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 - it is frozen
-    name = _name(lens, seen)
+def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 - it is frozen
+    name, game = _name(reader, seen), reader.game
     by = seen.fields.get("by")
-    by_name = "someone" if seen.by_someone else lens.name_of(by, seen.position) if by else None
+    by_name = "someone" if seen.by_someone else reader.name_of(by, seen.position) if by else None
     told = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in Calendar.KINDS:
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
-    what, effect = phrases.what(seen.kind, name or "", told), effects.effect(seen)
-    cause = seen.cause and refusal(seen.cause, name or "").message
+    what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
+    cause = seen.cause and game.refusal(seen.cause, name or "").message
     if seen.status != COUNTS:
         effect = f"{seen.status}, as {cause}" if cause else seen.status
     text = f"{what}: {effect}" if effect else what
-    hit = seen.effects[0] if seen.kind == "hit" and seen.effects else None
-    sums = working(seen, lens.story.rules(seen.position)) if seen.effects else []
-    game = lens.game
-    return Line(
+    brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
+    sums = working(seen, reader.story.rules(seen.position)) if seen.effects else []
+    own = game.line_keys(seen)
+    passing = [track.key for track in game.tracks if track.passing and not seen.subject]
+    return widened(Line, *own)(
+        **own,
         number=seen.number,
         kind=seen.kind,
         text=text if seen.kind == "note" else f"{text}.",
-        brief=f"{what}: {effects.in_brief(*seen.moves[0])}." if hit else None,
+        brief=f"{what}: {brief(seen)}." if brief else None,
         what=what,
         effect=effect,
         status=seen.status,
@@ -82,17 +81,37 @@ def line(lens: Lens, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 
         session=clock.session,
         combat=clock.combat,
         round=clock.round,
-        net_damage=hit.net if hit and game.blacksad else None,
-        severity=SEVERITIES[hit.severity] if hit and game.blacksad else None,
-        wound_level=sum(w.level for w in hit.wounds) if hit and game.bastards else None,
         roll=seen.roll,
-        became=[*dict.fromkeys(word for move in seen.moves for word in effects.became(*move))],
-        working=[one for one in sums if seen.subject or one.field != "impact"],
+        became=[
+            *dict.fromkeys(word for move in seen.moves for word in effects.became(game, *move))
+        ],
+        working=[one for one in sums if one.field not in passing],
         after=[after for _, after in seen.moves],
     )
 
 
-def _name(lens: Lens, seen: Seen) -> str | None:
+def aside(reader: Reader, record: Record) -> Line | None:
+    """For an event that is on the record, but not in the story."""
+    if not reader.redactor.shows_event(record.number):
+        return None
+    event = record.event()
+    assert isinstance(event, ev.Seat)
+    ids = [*filter(reader.redactor.shows, event.characters)]
+    plays = listed([reader.name_of(id, LAST) for id in ids])
+    what = f"{event.player} plays {plays}" if ids else f"{event.player} leaves their seat"
+    return Line(
+        number=record.number,
+        kind=record.kind,
+        text=f"{what}.",
+        what=what,
+        effect="",
+        status=COUNTS,
+        fields={"player": event.player, "characters": ids},
+        played=record.played,
+    )
+
+
+def _name(reader: Reader, seen: Seen) -> str | None:
     if not seen.subject:
         return None
     if seen.moves:
@@ -100,16 +119,16 @@ def _name(lens: Lens, seen: Seen) -> str | None:
     return (
         str(seen.fields["name"])
         if seen.kind == "add"
-        else lens.name_of(seen.subject, seen.position)
+        else reader.name_of(seen.subject, seen.position)
     )
 
 
-def clocks(lens: Lens, positions: Sequence[str]) -> Iterator[Clock]:
+def clocks(reader: Reader, positions: Sequence[str]) -> Iterator[Clock]:
     """The session, combat and round at each of these places, given in story order."""
     if not positions:
         return
-    calendar = Calendar(lens.story, just_before(positions[0]))
-    turns = lens.story.steps(positions[0], positions[-1], characters=[0], kinds=Calendar.KINDS)
+    calendar = Calendar(reader.story, just_before(positions[0]))
+    turns = reader.story.steps(positions[0], positions[-1], characters=[0], kinds=Calendar.KINDS)
     turn = next(turns, None)
     for position in positions:
         clock = calendar.clock
@@ -120,7 +139,7 @@ def clocks(lens: Lens, positions: Sequence[str]) -> Iterator[Clock]:
         yield clock
 
 
-def lines(lens: Lens, seen: Sequence[Seen]) -> list[Line]:
+def lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """Lines for events in story order, each with its session, combat and round."""
-    times = clocks(lens, [one.position for one in seen])
-    return [line(lens, one, clock) for one, clock in zip(seen, times, strict=True)]
+    times = clocks(reader, [one.position for one in seen])
+    return [line(reader, one, clock) for one, clock in zip(seen, times, strict=True)]

@@ -1,30 +1,23 @@
 """Audits and recaps as text to paste into a group chat, which shows lists but not tables."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import COUNTS
 from ledger.reports.audit import Audit, Entry
 from ledger.reports.lines import Line
 from ledger.reports.recap import Recap
 from ledger.reports.standing import standing
-from ledger.text import event_numbers, visible
-
-_MARKUP = re.compile(r"[\\`*_\[\]|~]|<(?! )|&(?=\S)")
-
-
-def escaped(text: str) -> str:
-    # The joiner keeps a chat from reading a name as a mention of everyone.
-    return _MARKUP.sub(r"\\\g<0>", visible(text)).replace("@", "@\u200d")
+from ledger.text import escaped, event_numbers
 
 
 def _told(line: Line) -> str:
     return escaped(line.text + (f" Note: {line.note}" if line.note else ""))
 
 
-def _entry(entry: Entry) -> Iterator[str]:
+def _entry(game: Game, entry: Entry) -> Iterator[str]:
     line, played = entry.line, entry.as_played
     flags = f" **{entry.warning}.**" if entry.flags else ""
     yield f"- **#{line.number}** {'As corrected: ' if played else ''}{_told(line)}{flags}"
@@ -32,7 +25,7 @@ def _entry(entry: Entry) -> Iterator[str]:
     if line.working:
         below.append("; ".join(f"{w.text} ({w.mark})" for w in line.working))
     if line.character and line.after:
-        below.append(f"After: {', '.join(standing(line.after[0]))}")
+        below.append(f"After: {', '.join(standing(game, line.after[0]))}")
     below += [f"#{edit.number} {edit.text}" for edit in entry.edits]
     below += [f"#{note.number} {note.text}" for note in entry.notes]
     yield from (f"  - {escaped(text)}" for text in below)
@@ -54,7 +47,7 @@ def audit(report: Audit) -> str:
         out += ["", f"Worth a look: {event_numbers(report.flagged)}."]
     for section in report.rounds:
         out += ["", f"## {escaped(section.title)}", ""]
-        out += (text for entry in section.entries for text in _entry(entry))
+        out += (text for entry in section.entries for text in _entry(report.view.plays, entry))
     return "\n".join([*out, "", f"Receipt: `{report.receipt}`", ""])
 
 
@@ -72,8 +65,8 @@ def recap(report: Recap) -> str:
             out += (f"  - {_told(note)}" for note in entry.notes)
     out += ["", "## How everyone stands", ""]
     for who in report.standing.characters:
-        drive = [f"Drive {who.drive}/{who.drive_pool}"] if who.drive is not None else []
-        out.append(f"- **{escaped(who.name)}**: {', '.join([*standing(who), *drive])}")
+        parts = standing(report.view.plays, who, pools=True)
+        out.append(f"- **{escaped(who.name)}**: {escaped(', '.join(parts))}")
     return "\n".join([*out, "", f"Receipt: `{report.receipt}`", ""])
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from ledger.errors import Refused
 from ledger.history.positions import START
-from ledger.reports.lens import Lens, View
+from ledger.reports.reader import Reader, View
 from ledger.store import catalog, periods
 from ledger.store.database import Database
 from ledger.store.periods import Span
@@ -50,13 +50,14 @@ def period(story: Story, span: Span) -> Period:
     )
 
 
-def every(lens: Lens, sort: str) -> Periods:
-    spans = periods.every(lens.story, sort, lens.at)
-    return Periods(lens.view, [period(lens.story, span) for span in spans])
+def every(reader: Reader, sort: str) -> Periods:
+    spans = periods.every(reader.story, sort, reader.at)
+    return Periods(reader.view, [period(reader.story, span) for span in spans])
 
 
-def find(story: Story, sort: str, which: str) -> Span:
+def find(story: Story, sort: str, which: int | str) -> Span:
     """By `2`, `combat:2`, `session:3`, `combat:2:3`, `last`, or a name."""
+    which = str(which)
     if found := re.fullmatch(r"(?i)(?:(session|combat):)?(\d{1,9})(?::(\d{1,9}))?", which.strip()):
         span = periods.find(story, (found[1] or sort).lower(), int(found[2]))
         if found[3] and span.sort == "combat":
@@ -68,12 +69,14 @@ def find(story: Story, sort: str, which: str) -> Span:
     return periods.find(story, sort, which)
 
 
-def scope(lens: Lens, session: str | None, combat: str | None) -> tuple[str, str, str]:
+def scope(
+    reader: Reader, session: int | str | None, combat: int | str | None
+) -> tuple[str, str, str]:
     """The first and last position that `--session` and `--combat` leave, and a title."""
     asked = (("session", session), ("combat", combat))
-    spans = [find(lens.story, sort, which) for sort, which in asked if which is not None]
+    spans = [find(reader.story, sort, which) for sort, which in asked if which is not None]
     low = max([START, *(span.start.position for span in spans)])
-    high = min([lens.at, *(span.stop for span in spans)])
+    high = min([reader.at, *(span.stop for span in spans)])
     if len(spans) > 1 and low > high:
         raise Refused("That combat is not in that session", "Give just one of the two.")
     return low, high, title(spans[-1]) if spans else "The whole campaign"
@@ -83,6 +86,6 @@ def campaigns(db: Database) -> list[Listing]:
     found = []
     for log in catalog.logs(db):
         first, last = log.record(1), log.record(log.length())
-        game = log.opening_rules.game.name
+        game = log.init.game
         found.append(Listing(log.name, game, last.number, first.recorded, last.recorded))
     return found

@@ -4,7 +4,7 @@ import msgspec
 
 from ledger.reports import periods as spans
 from ledger.reports.audit import Audit, audit_of
-from ledger.reports.lens import Lens, View
+from ledger.reports.reader import Reader, View
 from ledger.reports.status import Status, status
 from ledger.store import periods
 
@@ -17,13 +17,13 @@ class Recap(msgspec.Struct):
     receipt: str
 
 
-def recap(lens: Lens, which: str | None = None) -> Recap:
+def recap(reader: Reader, which: int | str | None = None) -> Recap:
     """By default the latest session, or the whole campaign if there is none."""
-    story = lens.story
+    story = reader.story
     if which is None:
-        span = periods.latest(story, "session", lens.at)
+        span = periods.latest(story, "session", reader.at)
     else:
         span = spans.find(story, "session", which)
-    told = audit_of(lens, span)
-    standing = status(lens.moved(span.stop) if span and span.stop < lens.at else lens)
-    return Recap(lens.view, told.title, told, standing, told.receipt)
+    told = audit_of(reader, span)
+    standing = status(reader.moved(span.stop) if span and span.stop < reader.at else reader)
+    return Recap(reader.view, told.title, told, standing, told.receipt)

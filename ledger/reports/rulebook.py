@@ -2,8 +2,8 @@
 
 import msgspec
 
-from ledger.reports.lens import Lens, View
-from ledger.rules import book, house
+from ledger.games.house import HOUSE
+from ledger.reports.reader import Reader, View
 
 
 class Listed(msgspec.Struct):
@@ -23,12 +23,12 @@ class Rulebook(msgspec.Struct):
     rules: list[Listed]
 
 
-def rulebook(lens: Lens) -> Rulebook:
-    rules = lens.story.rules(lens.at)
-    keys = {key: rules.value(key) for key, o in house.OPTIONS.items() if lens.game.plays(o.book)}
-    listed = [Listed(None, rule.rule, rule.value, rule.mark) for rule in book.in_play(rules)]
+def rulebook(reader: Reader) -> Rulebook:
+    game, rules = reader.game, reader.story.rules(reader.at)
+    keys = {key: rules.value(key) for key, one in game.options.items() if game.plays(one.book)}
+    listed = [Listed(None, rule.rule, rule.value, rule.mark) for rule in game.rulebook(rules)]
     for key, value in keys.items():
-        option = house.OPTIONS[key]
-        mark = book.option_mark(key, value)
+        option = game.options[key]
+        mark = option.mark if value == option.default else HOUSE
         listed.append(Listed(key, option.meaning, value, mark, option.default, option.values))
-    return Rulebook(lens.view, lens.game.name, keys, listed)
+    return Rulebook(reader.view, game.name, keys, listed)

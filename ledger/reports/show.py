@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 
 from ledger import events as ev
-from ledger.campaign.ripple import ripple
 from ledger.reports.answer import Answer, answer
 from ledger.reports.audit import Entry, entries
 from ledger.reports.edits import Edit, Edits, versions_of
-from ledger.reports.lens import Lens, View
 from ledger.reports.lines import Line, line
+from ledger.reports.outcome import Done
+from ledger.reports.reader import Reader, View
 
 
 class Shown(msgspec.Struct):
@@ -32,18 +32,18 @@ class Shown(msgspec.Struct):
     entry: Entry | None = None
     """For a story event."""
     ripple: Answer | None = None
-    """For a correction: what it changed when it was recorded."""
+    """For any other: what it changed when it was recorded."""
 
 
-def show(lens: Lens, number: int) -> Shown:
-    story = lens.story
-    record = story.log.record(number, story.known)
+def show(reader: Reader, which: int | str) -> Shown:
+    story, record = reader.story, reader.event(which)
+    number = record.number
     shown = Shown(
-        lens.view,
+        reader.view,
         number,
         record.operation,
         record.kind,
-        ev.fields_of(record.event()),
+        ev.fields_of(story.log.event(record)),
         record.author,
         record.recorded,
         record.played,
@@ -51,11 +51,11 @@ def show(lens: Lens, number: int) -> Shown:
         record.placed_after,
         record.hash,
         number in story.corrections([number]).undone,
-        Edits(lens).all(correction for correction, *_ in story.links([number])),
-        [line(lens, seen) for seen in lens.seen(story.notes_about([number]))],
+        Edits(reader).all(correction for correction, *_ in story.links([number])),
+        [line(reader, seen) for seen in reader.seen(story.notes_about([number]))],
     )
-    if record.kind in ev.CORRECTIONS:
-        shown.ripple = answer(lens, ripple(story.log, range(number, number + 1)))
+    if record.kind in ev.PLACELESS:
+        shown.ripple = answer(reader, Done(range(number, number + 1)))
     else:
-        _, shown.entry = next(entries(lens, [versions_of(story, number)]))
+        _, shown.entry = next(entries(reader, [versions_of(story, number)]))
     return shown

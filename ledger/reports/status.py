@@ -2,30 +2,31 @@
 
 from collections.abc import Sequence
 
-import msgspec
+from ledger.games.seen import Clock
+from ledger.games.state import Open, Vitals, widened
+from ledger.reports.reader import Reader, View
+from ledger.store.periods import Calendar
+from ledger.store.resolver import Who
 
-from ledger.campaign.cast import Who
-from ledger.reports.lens import Lens, View
-from ledger.rules.character import Character
-from ledger.store.periods import Calendar, Clock
 
+class Status(Open):
+    """The game's limits are keys too."""
 
-class Status(msgspec.Struct):
     view: View
     clock: Clock
-    characters: list[Character]
+    characters: list[Vitals]
     stranded: list[int]
-    blood_pool: int | None
 
 
-def status(lens: Lens, who: Sequence[Who] = (), *, all: bool = False) -> Status:
-    story = lens.story
-    return Status(
-        lens.view,
-        Calendar(story, lens.at).clock,
-        lens.characters(who, all=all),
-        [number for number, id in story.stranded(lens.at) if lens.screen.shows(id)],
-        story.rules(lens.at).blood_pool if lens.game.bastards else None,
+def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
+    story = reader.story
+    limits = reader.game.limits(story.rules(reader.at))
+    return widened(Status, *limits)(
+        reader.view,
+        Calendar(story, reader.at).clock,
+        reader.characters(who, all=all),
+        reader.stranded(),
+        **limits,
     )
 
 

@@ -7,8 +7,8 @@ import msgspec
 from ledger.history.positions import START
 from ledger.history.steps import COUNTS
 from ledger.reports import periods as spans
-from ledger.reports.lens import Lens
 from ledger.reports.lines import Line, lines
+from ledger.reports.reader import Reader
 from ledger.reports.status import Status, status
 from ledger.store import periods
 
@@ -23,11 +23,11 @@ class TableView(msgspec.Struct):
     combats: list[tuple[int, str]]
 
 
-def table_view(lens: Lens, place: int | None) -> TableView:
+def table_view(reader: Reader, place: int | None) -> TableView:
     """`place` counts the story's events from 0."""
-    story = lens.story
+    story = reader.story
     number = None if place is None else story.number_at(place)
-    here = lens if number is None else lens.moved(story.position(number))
+    here = reader if number is None else reader.moved(story.position(number))
     earlier = (s for s in story.steps(START, here.at, backward=True) if s.status == COUNTS)
     total = story.count("combat-start", START, story.end)
     recent = (periods.find(story, "combat", n) for n in range(total, 0, -1))

@@ -1,85 +1,107 @@
 """Characters' numbers over time."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-import msgspec
+from msgspec.structs import replace
 
-from ledger.campaign.cast import Who
+from ledger.games.game import Game
+from ledger.games.seen import Seen
+from ledger.games.state import Open, Vitals, widened
 from ledger.reports import periods
-from ledger.reports.lens import Lens, View
-from ledger.reports.screen import Seen
-from ledger.rules.character import Vitals
+from ledger.reports.reader import Reader, View
+from ledger.store.resolver import Who
 
 
-class Mark(msgspec.Struct):
-    """One character just after one event. The first may be from just before: its event is None."""
-
+class _Event(Open):
     event: int | None
     kind: str | None
-    resistance: int | None
-    resistance_cap: int | None
-    health: str | None
-    base_tn: int | None
-    bleeding: int | None
-    blood_lost: int | None
+
+
+class Mark(_Event, kw_only=True):
+    """A character's main tracks just after one event. The first may be from just before: its
+    event is None."""
+
     conscious: bool
     dead: bool
 
 
-class Series(msgspec.Struct):
+class _Whose(Open):
     id: int
     name: str
-    max_resistance: int | None
+
+
+class Series(_Whose, kw_only=True):
+    """The greatest scale of each track that has one is a key too."""
+
     points: list[Mark] = []
     as_played: list[Mark] = []
     """Given only where it differs."""
 
 
-class Timeline(msgspec.Struct):
+class Timeline(_Whose, kw_only=True):
     view: View
     title: str
-    id: int
-    name: str
-    max_resistance: int | None
     points: list[Mark]
 
 
-def _mark(seen: Seen | None, who: Vitals) -> Mark:
-    values = (getattr(who, field) for field in Mark.__struct_fields__[2:])
-    return Mark(seen and seen.number, seen and seen.kind, *values)  # type: ignore[arg-type]
+@cache
+def mark_of(game: Game) -> type[Mark]:
+    keys = (key for t in game.tracks if t.main for key in (t.key, t.top) if key in game.by_key)
+    return widened(Mark, *dict.fromkeys(map(str, keys)))
 
 
-def _gather(seen: Iterable[Seen]) -> dict[int, Series]:
+@cache
+def _scales(game: Game) -> list[str]:
+    return [*dict.fromkeys(str(t.scale) for t in game.tracks if t.scale in game.by_key)]
+
+
+def _mark(game: Game, seen: Seen | None, who: Vitals) -> Mark:
+    cls = mark_of(game)
+    values = {field: getattr(who, field) for field in cls.__struct_fields__[2:]}
+    return cls(seen.number if seen else None, seen.kind if seen else None, **values)
+
+
+def _gather(game: Game, seen: Iterable[Seen]) -> dict[int, Series]:
     found: dict[int, Series] = {}
+    cls = widened(Series, *_scales(game))
     for one in seen:
         for before, after in one.moves:
-            own = found.setdefault(after.id, Series(after.id, after.name, after.max_resistance))
+            own = found.setdefault(after.id, cls(after.id, after.name))
             if before and not own.points:
-                own.points.append(_mark(None, before))
-            if not before or _mark(None, before) != _mark(None, after):
-                own.points.append(_mark(one, after))
+                own.points.append(_mark(game, None, before))
+            if not before or _mark(game, None, before) != _mark(game, None, after):
+                own.points.append(_mark(game, one, after))
             own.name = after.name
-            if after.max_resistance is not None:
-                own.max_resistance = max(own.max_resistance or 0, after.max_resistance)
+            for key in _scales(game):
+                if (scale := getattr(after, key)) is not None:
+                    setattr(own, key, max(getattr(own, key) or 0, scale))
     return found
 
 
-def series(corrected: Iterable[Seen], played: Iterable[Seen]) -> list[Series]:
+def series(game: Game, corrected: Iterable[Seen], played: Iterable[Seen]) -> list[Series]:
     """Everyone whom these events touched."""
-    found, first = _gather(corrected), _gather(played)
+    found, first = _gather(game, corrected), _gather(game, played)
     for id, old in first.items():
         if id not in found and old.points[0].event is None:
-            found[id] = Series(id, old.name, old.max_resistance, old.points[:1])
+            found[id] = replace(old, points=old.points[:1])
         if id in found and old.points != found[id].points:
             found[id].as_played = old.points
     return [found[id] for id in sorted(found)]
 
 
 def timeline(
-    lens: Lens, who: Sequence[Who], session: str | None = None, combat: str | None = None
+    reader: Reader,
+    who: Sequence[Who],
+    session: int | str | None = None,
+    combat: int | str | None = None,
 ) -> Timeline:
-    id = lens.one(who)
-    low, high, title = periods.scope(lens, session, combat)
-    own = _gather(lens.seen(lens.story.steps(low, high, characters=[id]))).get(id)
-    own = own or Series(id, lens.name_of(id, high), None)
-    return Timeline(lens.view, title, id, own.name, own.max_resistance, own.points)
+    id = reader.one(who)
+    low, high, title = periods.scope(reader, session, combat)
+    game = reader.game
+    own = _gather(game, reader.seen(reader.story.steps(low, high, characters=[id]))).get(id)
+    scales = {key: getattr(own, key, None) for key in _scales(game)}
+    name, points = (own.name, own.points) if own else (reader.name_of(id, high), [])
+    return widened(Timeline, *scales)(
+        id, name, **scales, view=reader.view, title=title, points=points
+    )

@@ -1,19 +1,10 @@
-"""The arithmetic behind each number, with the mark of the rule that it follows.
-
-It only describes: every result here is read from what the fold gave.
-"""
-
-from collections.abc import Callable, Iterator
+"""The arithmetic behind each number, with the mark of the rule that it follows."""
 
 import msgspec
 
-from ledger.history.steps import Effect
-from ledger.reports.phrases import health_word
-from ledger.reports.screen import Seen
-from ledger.rules import blacksad
-from ledger.rules.book import HOUSE, mark, tn_mark
-from ledger.rules.house import Rules
-from ledger.rules.state import DYING, HEALTH, INJURED, SEVERITIES, State
+from ledger.games.house import HOUSE, Rules
+from ledger.games.seen import Seen, Sum
+from ledger.games.state import AnyEffect, changes
 
 
 class Working(msgspec.Struct, frozen=True):
@@ -23,141 +14,26 @@ class Working(msgspec.Struct, frozen=True):
     mark: str
 
 
-Sum = tuple[str, str, str]
-"""A field, its arithmetic, and the mark."""
-
-
-def cap_sum(state: State) -> tuple[str, str]:
-    """Where the Resistance cap comes from, and its mark."""
-    cap, word = blacksad.cap(state, state.health), health_word(HEALTH[state.health])
-    if cap == blacksad.maximum(state):
-        source = f"3 × {state.endurance}" if state.given_maximum is None else "from the sheet"
-        return f"{cap}, the maximum ({source})", mark("maximum")
-    source = f"2 × {state.endurance}" if state.health == INJURED else "Endurance"
-    return f"{cap} ({word}: {source})", mark(f"cap-{HEALTH[state.health]}")
-
-
-def _health(state: State) -> str:
-    return health_word(HEALTH[state.health])
-
-
-def _hit(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    new, damage = e.after, seen.fields.get("damage")
-    if damage is not None:
-        if e.net != damage:
-            yield (
-                "resistance",
-                f"{damage} − {old.protection} Protection = {e.net}",
-                mark("protection"),
-            )
-        result = f"= {old.resistance - e.net}" if e.net <= old.resistance else "stops at 0"
-        yield "resistance", f"Resistance {old.resistance} − {e.net} {result}", mark("damage")
-        if new.resistance < old.resistance - e.net:
-            cap, cap_mark = cap_sum(new)
-            yield "resistance", f"held to the cap of {cap}", cap_mark
-    if e.severity:
-        injury = f"{e.net} ≥ {e.severity} × {old.endurance}: {SEVERITIES[e.severity]}"
-        yield "health", f"{injury}, {_health(old)} → {_health(new)}", mark("severity")
-        if old.health + e.severity > DYING:
-            yield "health", "health stops at Dying", mark("last-step")
-    for wound in e.wounds:
-        if "level" not in seen.fields:
-            yield "base_tn", f"leaves a level {wound.level} wound", mark("injury-wound")
-        tn = f"level {wound.level} wound: TN {rules.wound_tn[wound.level - 1]}"
-        yield "base_tn", tn, tn_mark(wound.level, rules)
-        yield "impact", f"Impact 2 × {wound.level} = {new.impact - old.impact}", mark("impact")
-        if wound.bleed:
-            source = "as given" if "bleed" in seen.fields else f"level {wound.level}, {wound.type}"
-            yield "blood", f"bleeds {wound.bleed} ({source.removesuffix(', generic')})", HOUSE
-    if new.health == DYING != old.health:
-        yield "blood", "the Dying bleed", mark("dying")
-
-
-def _drive(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    new, fields = e.after, seen.fields
-    rule = "drive-gain" if "gain" in fields else "drive-other" if "purpose" in fields else "drive"
-    if rule == "drive":
-        lost, half = blacksad.recovery(old, rules)
-        top = f"{rules.drive_lost_from} {lost + old.resistance}"
-        yield "resistance", f"{top} − {old.resistance} = {lost} lost", HOUSE
-        if lost % 2:
-            yield "resistance", f"half rounds {rules.drive_rounding} to {half}", HOUSE
-        result = "=" if old.resistance + half == new.resistance else "stops at the cap of"
-        back = f"half back: Resistance {old.resistance} + {half} {result} {new.resistance}"
-        yield "resistance", back, mark("drive")
-    if old.drive != new.drive:
-        yield "drive", f"Drive {old.drive} → {new.drive}", mark(rule)
-
-
-def _rest(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    if rules.game.blacksad:
-        cap, cap_mark = cap_sum(e.after)
-        yield "resistance", f"Resistance {old.resistance} fills to the cap", mark("rest")
-        yield "resistance", f"the cap is {cap}", cap_mark
-
-
-def _heal(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    for wound in e.wounds[:8]:
-        left = f"falls to level {wound.level}" if wound.level else "is gone"
-        yield "base_tn", f"wound #{wound.id} {left}", mark("heal")
-
-
-def _roll(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    if (roll := seen.roll) and roll.dice:
-        tn = f"the GM's TN {roll.tn}" if "tn" in seen.fields else f"Base TN {roll.tn}"
-        yield "roll", f"{roll.successes} of {len(roll.dice)} dice reach {tn}", mark("roll")
-    if roll and (failures := blacksad.AUTO_FAILURES[old.health]):
-        yield "roll", f"{roll.successes} − {failures} automatic: {roll.net} net", mark("net")
-
-
-_OWN: dict[str, Callable[[Seen, Effect, State, Rules], Iterator[Sum]]] = {
-    "hit": _hit,
-    "drive": _drive,
-    "rest": _rest,
-    "heal": _heal,
-    "roll": _roll,
-}
-
-
-def _others(seen: Seen, e: Effect, old: State, rules: Rules) -> Iterator[Sum]:
-    """Whatever else moved. With no rule of its own named, a change is a house rule's."""
-    new = e.after
-    if old.resistance != new.resistance:
-        yield "resistance", f"Resistance {old.resistance} → {new.resistance}", HOUSE
-    if old.health != new.health:
-        yield "health", f"{_health(old)} → {_health(new)}", HOUSE
-    if old.dead != new.dead and not seen.subject:
-        yield "health", f"dead after {new.rounds_dying} rounds of Dying", HOUSE
-    if old.drive != new.drive:
-        yield "drive", f"Drive {old.drive} → {new.drive}", HOUSE
-    if old.fatigue != new.fatigue:
-        yield "base_tn", f"fatigue {old.fatigue} → {new.fatigue}", mark("fatigue")
-    if e.was and e.was.base_tn != e.now.base_tn and seen.kind != "hit":
-        yield "base_tn", f"Base TN {e.was.base_tn} → {e.now.base_tn}", HOUSE
-    if old.impact > new.impact:
-        ends = mark("impact-ends") if seen.kind == "round" else HOUSE
-        yield "impact", f"Impact {old.impact} → {new.impact}", ends
-    if old.bleeding != new.bleeding:
-        yield "blood", f"bleeding {old.bleeding} → {new.bleeding}", HOUSE
-    if gained := new.blood_lost - old.blood_lost:
-        lost = f"{old.blood_lost} {'+' if gained > 0 else '−'} {abs(gained)} = {new.blood_lost}"
-        yield "blood", f"blood lost {lost}, of {rules.blood_pool}", HOUSE
-    if e.was and e.was.blood != e.now.blood and seen.kind == "rule":
-        yield "blood", f"blood {e.was.blood} → {e.now.blood}", HOUSE
+def _plain(effect: AnyEffect, rules: Rules) -> list[Sum]:
+    game = rules.game
+    sides = ((effect.before, effect.was), (effect.after, effect.now))
+    return [
+        (c.field, words, HOUSE)
+        for c in changes(*(game.vitals(0, *side) for side in sides))
+        if c.field in game.topics and (words := game.by_key[c.field].changed(c.before, c.after))
+    ]
 
 
 def working(seen: Seen, rules: Rules) -> list[Working]:
     found: list[Working] = []
+    own = getattr(rules.game.by_kind.get(seen.kind), "working", None)
     for effect in seen.effects:
-        sums: list[Sum] = []
-        if (old := effect.before) is None:
-            if rules.game.blacksad:
-                cap, cap_mark = cap_sum(effect.after)
-                sums.append(("resistance", f"Resistance {cap}", cap_mark))
-        else:
-            sums += _OWN[seen.kind](seen, effect, old, rules) if seen.kind in _OWN else ()
-            told = {field for field, *_ in sums}
-            sums += (s for s in _others(seen, effect, old, rules) if s[0] not in told)
+        sums: list[Sum] = list(own(seen, effect, rules)) if own else []
+        if effect.before is not None:
+            told, rest = {field for field, *_ in sums}, rules.game.working(seen, effect, rules)
+            sums += (
+                s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
+            )
         who = "" if seen.subject else f"{effect.after.name}: "
         found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
     return found

@@ -103,7 +103,7 @@ def find(db: Database, name: str | None) -> Log:
     )
 
 
-def found(db: Database, init: ev.Init) -> Log:
+def create_campaign(db: Database, init: ev.Init) -> Log:
     """Makes room for a new campaign, in a transaction that holds the whole database."""
     every = logs(db)
     if any(names.key(log.name) == names.key(init.name) for log in every):
@@ -113,4 +113,5 @@ def found(db: Database, init: ev.Init) -> Log:
         )
     log = Log(db, max([_last_id(db), *(log.id for log in every)]) + 1, init.id, init.name)
     db.insert(schema.campaigns, [(log.id, log.uid, log.name)])
+    log.init = init
     return log

@@ -9,13 +9,16 @@ from sqlalchemy import bindparam, exists, select, true
 
 from ledger import events as ev
 from ledger.errors import Refused, StoreError, newer_release, quoted
+from ledger.games import registry
+from ledger.games.game import Game
+from ledger.games.house import RULES_VERSION, Rules
+from ledger.games.sql import STILL
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
-from ledger.rules import house
 from ledger.store.database import Database
 from ledger.store.failures import bad_projections
-from ledger.store.schema import STILL, campaigns, events, steps
+from ledger.store.schema import campaigns, events, steps
 
 T = TypeVar("T")
 
@@ -23,6 +26,7 @@ _e = events.c
 _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
 _SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
+_KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
 _OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
@@ -48,15 +52,19 @@ def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 
 
 def founding(record: Record) -> ev.Init:
-    init = record.event()
+    init = record.event() if record.kind == ev.Init.kind else None
     if not isinstance(init, ev.Init):
         raise broken(1, "doesn't create a campaign")
-    newer = init.rules_version > house.RULES_VERSION or init.hash_version > HASH_VERSION
-    if newer or init.rules.keys() - house.OPTIONS.keys():
+    if init.rules_version > RULES_VERSION or init.hash_version > HASH_VERSION:
         raise newer_release("This campaign")
-    if init.rules.keys() != house.OPTIONS.keys():
-        raise broken(1, "lacks some house rules")
     return init
+
+
+def opening_rules(init: ev.Init) -> Rules:
+    game = registry.load(init.game, init.package)
+    if init.rules.keys() - game.options.keys():
+        raise newer_release("This campaign")
+    return Rules.opening(game, init.rules)
 
 
 class Log:
@@ -64,10 +72,22 @@ class Log:
         self.db, self.id, self.uid, self.name = db, id, uid, name
 
     @cached_property
-    def opening_rules(self) -> house.Rules:
+    def init(self) -> ev.Init:
         if 1 not in (found := self.records([1])):
             raise broken(1, "is missing")
-        return house.opening_rules(founding(found[1]))
+        return founding(found[1])
+
+    @cached_property
+    def opening_rules(self) -> Rules:
+        return opening_rules(self.init)
+
+    @cached_property
+    def game(self) -> Game:
+        game: Game = self.opening_rules.game
+        return game
+
+    def event(self, record: Record) -> ev.Event:
+        return record.event(self.game.decoders)
 
     def head(self, *, projected: bool = False) -> Record | None:
         """Every command starts here, so this is where a swapped database is noticed.
@@ -135,9 +155,8 @@ class Log:
         query = _HEAD.where(_e.number < (self.db.value(later, c=self.id) or STILL))
         return next((Record(*row) for row in self.db.rows(query, c=self.id)), None)
 
-    def with_key(self, key: str) -> Record | None:
-        rows = self.db.rows(_RECORDS.where(_e.retry_key == key), c=self.id)
-        return Record(*rows[0]) if rows else None
+    def with_key(self, key: str) -> list[Record]:
+        return [Record(*row) for row in self.db.rows(_KEYED, c=self.id, key=key)]
 
     def imported(self, last: int) -> Iterator[tuple[int, int, str]]:
         """The number, operation and source of each event that came from a spreadsheet."""
@@ -147,12 +166,13 @@ class Log:
     def replay(self, last: int) -> Table:
         """Everyone's state, from the events alone."""
         is_late = (
-            _e.kind.in_(ev.CORRECTIONS)
-            | _e.placed_before.is_not(None)
-            | _e.placed_after.is_not(None)
+            _e.kind.in_(ev.PLACELESS) | _e.placed_before.is_not(None) | _e.placed_after.is_not(None)
         )
         late = self.db.paged(_ONWARD.where(is_late), 1, c=self.id, last=last)
         stored: Iterator[Stored] = self.db.paged(
-            _ONWARD.with_only_columns(_e.number, _e.kind, _e.body), 1, c=self.id, last=last
+            _ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body),
+            1,
+            c=self.id,
+            last=last,
         )
         return replay(self.opening_rules, stored, [Record(*row) for row in late])

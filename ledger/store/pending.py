@@ -6,12 +6,13 @@ from typing import Any
 from sqlalchemy import Table, bindparam, case, delete, update
 
 from ledger import events as ev
+from ledger.games.sql import STILL
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
 from ledger.history.steps import COUNTS, Step
 from ledger.store import schema
 from ledger.store.log import Log
-from ledger.store.schema import STILL, steps, stints
+from ledger.store.schema import steps, stints
 from ledger.store.story import Row, Story, tag_of
 
 _s, _t = steps.c, stints.c

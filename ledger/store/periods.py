@@ -7,6 +7,7 @@ import msgspec
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted
+from ledger.games.seen import Clock
 from ledger.history import names, points, times
 from ledger.history.positions import START, just_before
 from ledger.history.steps import COUNTS, Step
@@ -95,16 +96,6 @@ def backdated(story: Story, at: str) -> tuple[str, str] | None:
     record = story.log.record(start.number)
     typed = times.day(record.recorded)
     return (typed, start.played) if times.day(start.played) < typed and not record.source else None
-
-
-class Clock(msgspec.Struct, frozen=True):
-    """The session, combat and round that are open, if any."""
-
-    session: int | None = None
-    session_name: str | None = None
-    combat: int | None = None
-    combat_name: str | None = None
-    round: int | None = None
 
 
 class Calendar:

@@ -4,19 +4,19 @@ from collections import defaultdict
 from functools import cached_property
 
 from ledger import events as ev
+from ledger.games import fold
+from ledger.games.house import Rules
+from ledger.games.refusals import Forbidden
+from ledger.games.state import State
 from ledger.history import names, positions
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, amended
 from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.history.table import Table
-from ledger.rules import fold
-from ledger.rules.house import Rules
-from ledger.rules.refusals import Forbidden
-from ledger.rules.state import State
 from ledger.store import periods, roster, schema
 from ledger.store.log import Log
+from ledger.store.partial_replay import PRESENCE, PartialReplay, play
 from ledger.store.pending import Pending, rows_of
-from ledger.store.retelling import PRESENCE, Retelling, play
 from ledger.store.story import Story
 
 
@@ -69,15 +69,22 @@ class Projector:
         if state and not state.retired:
             self._named[names.key(state.name)].add(id)
 
-    def tell(self, record: Record, event: ev.StoryEvent, *, new: bool) -> Step:
-        """Projects a story event. If it is `new`, raises Forbidden rather than strand it."""
+    def project(self, record: Record, event: ev.Event, *, new: bool = False) -> None:
+        """If a story event is `new`, raises Forbidden rather than strand it."""
+        if isinstance(event, ev.StoryEvent):
+            self._tell(record, event, new)
+        elif isinstance(event, ev.Correction):
+            self._correct(record, event)
+        else:
+            self.pending.add(schema.links, [(schema.ASIDE, record.number, record.kind)])
+        self.known = record.number
+
+    def _tell(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         step = self._insert(record, event, new) if record.inserted else self._append(record, event)
         if step.cause and new:
             raise Forbidden(step.cause)
         if not record.inserted:
             self.pending.add(schema.steps, rows_of(step, record.number, record.body))
-        self.known = record.number
-        return step
 
     def _append(self, record: Record, event: ev.StoryEvent) -> Step:
         table, number = self.table, record.number
@@ -116,16 +123,15 @@ class Projector:
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> Step:
         position = self.place(record.placed_before, record.placed_after)
         step = Step(record.number, position, event, record.played)
-        retelling = Retelling(self.pending, self.story(), [step], {step.subject})
+        replay = PartialReplay(self.pending, self.story(), [step], {step.subject})
         if new and step.subject:
-            table = retelling.table
+            table = replay.table
             fold.apply(table.states.get(step.subject), event, record.number, table.rules)
         self.pending.add(schema.insertions, [(record.number, position)])
-        self._retell(retelling)
+        self._retell(replay)
         return step
 
-    def correct(self, record: Record, event: ev.Correction) -> None:
-        """Projects an undo, redo or amendment that is already in the log."""
+    def _correct(self, record: Record, event: ev.Correction) -> None:
         number, named = record.number, ev.targets(event)
         self.pending.add(schema.links, ((target, number, event.kind) for target in named))
         story = self.story()
@@ -133,11 +139,14 @@ class Projector:
         for target in [r for r in originals.values() if r.kind == ev.Amend.kind]:
             del originals[target.number]
             originals |= self.log.records(ev.targets(target.event()))
+        originals = {n: record for n, record in originals.items() if record.kind not in ev.ASIDES}
+        if not originals:
+            return
         corrections = story.corrections(originals.keys() - self._corrected, self._corrections)
         self._corrected.update(originals)
 
         def told(original: Record) -> Step:
-            n, first = original.number, original.event()
+            n, first = original.number, self.log.event(original)
             assert isinstance(first, ev.StoryEvent)
             fields = corrections.fields(n)
             position = story.position(n) if original.inserted else positions.appended(n)
@@ -149,17 +158,16 @@ class Projector:
         corrections.add(number, event)
         revised = [*map(told, originals.values())]
         subjects = {step.subject for step in (*before, *revised)}
-        self._retell(Retelling(self.pending, story, revised, subjects))
-        self.known = number
+        self._retell(PartialReplay(self.pending, story, revised, subjects))
 
-    def _retell(self, retelling: Retelling) -> None:
-        reach = (retelling.start, retelling.run(), *(self.reach or ()))
+    def _retell(self, replay: PartialReplay) -> None:
+        reach = (replay.start, replay.run(), *(self.reach or ()))
         self.reach = min(reach), max(reach)
         vars(self).pop("backdated", None)
-        if any(isinstance(step.event, ev.HouseRule) for step in retelling.revised.values()):
+        if any(isinstance(step.event, ev.HouseRule) for step in replay.revised.values()):
             self._rule_changes = None
-        if retelling.table.rules != retelling.old_rules:
+        if replay.table.rules != replay.old_rules:
             self._table = None
         elif self._table is not None:
-            for id in retelling.diverged:
-                self._seat(id, self._table.states.get(id), retelling.table.states.get(id))
+            for id in replay.diverged:
+                self._seat(id, self._table.states.get(id), replay.table.states.get(id))

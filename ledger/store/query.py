@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import text
 
 from ledger.errors import Refused, StoreError
-from ledger.rules import limits
+from ledger.fields import TEXT, Number
 from ledger.store import failures, views
 from ledger.store.address import patience, sqlite_uri
 from ledger.store.database import Database
@@ -20,7 +20,6 @@ from ledger.text import counted
 
 # Well under a writer's patience: on SQLite, a running query holds writers up.
 SECONDS = 5
-_HINT = f"Give one SELECT over the views {', '.join(views.PUBLIC)}."
 
 
 class Answer(NamedTuple):
@@ -31,7 +30,10 @@ class Answer(NamedTuple):
 def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
     from ledger.store.query_worker import MOST_ROWS
 
-    limits.text("The query", sql)
+    TEXT.check("The query", sql)
+    Number("", 1, 3_600).check("--seconds", seconds)
+    named = (name for name in views.of(log.game, log.db.postgres) if name != views.CLOCK)
+    hint = f"Give one SELECT over the views {', '.join(named)}."
     path = log.db.path
     reply = _sqlite(log, path, sql, seconds) if path else _postgres(log, sql, seconds)
     if "out_of_time" in reply:
@@ -46,9 +48,9 @@ def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
         )
     if "error" in reply:
         cause = reply["error"].partition("\n")[0]
-        raise Refused(f"The database refused the query: {cause}", _HINT)
+        raise Refused(f"The database refused the query: {cause}", hint)
     if not reply["columns"]:
-        raise Refused("That is not a query", _HINT)
+        raise Refused("That is not a query", hint)
     return Answer(**reply)
 
 
@@ -56,12 +58,15 @@ def _scope(log: Log, schema: str) -> list[str]:
     """Temporary views hide the stored ones, so that a query sees this campaign alone."""
     with log.db.direct() as connection:
         missing, blocked = views.missing(connection), views.blocked(connection)
+        stored = views.wanted(connection)
     if missing:
         raise failures.bad_projections(f"Some views are missing: {', '.join(missing)}")
+    sources = {view: f"{schema}.{view}" for view in stored if view not in (*blocked, views.CLOCK)}
+    own = views.of(log.game, log.db.postgres).items()
+    sources |= {view: f"({query}) own" for view, query in own if query != stored.get(view)}
     return [
-        f"CREATE TEMP VIEW {view} AS SELECT * FROM {schema}.{view} WHERE campaign = {log.id}"
-        for view in views.PUBLIC
-        if view not in blocked
+        f"CREATE TEMP VIEW {view} AS SELECT * FROM {source} WHERE campaign = {log.id}"
+        for view, source in sources.items()
     ]
 
 

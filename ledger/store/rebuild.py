@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from sqlalchemy import delete, func, select
 
-from ledger import events as ev
 from ledger.errors import StoreError
 from ledger.history.chain import Record, checked
 from ledger.store import schema
@@ -54,21 +53,18 @@ def rebuild(log: Log, progress: Progress | None = None) -> int:
         wipe(log)
         projector = Projector(log, 0)
         for record in whole(log, progress):
-            event = record.event()
-            if isinstance(event, ev.StoryEvent):
-                projector.tell(record, event, new=False)
-            elif isinstance(event, ev.Correction):
-                projector.correct(record, event)
+            projector.project(record, log.event(record))
         projector.pending.flush()
         return log.length()
 
 
 def rebuild_all(logs: Iterable[Log]) -> None:
-    """A broken log holds up no other. It is left without projections, so its next use says so."""
+    """A broken log, or a missing game, holds up no other.
+    It is left without projections, so its next use says so."""
     for log in logs:
         try:
             rebuild(log)
         except StoreError as error:
-            if "event" not in error.details:
+            if not error.details.keys() & {"event", "game"}:
                 raise
             wipe(log)

@@ -8,18 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from ledger import events as ev
 from ledger.errors import Refused, StoreError
+from ledger.fields import TEXT
+from ledger.games import limits
+from ledger.games.sql import STILL
 from ledger.history import times
 from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended
-from ledger.rules import limits
-from ledger.rules.house import opening_rules
 from ledger.store import catalog, guards, schema
 from ledger.store.database import WHOLE_DATABASE, Database
-from ledger.store.log import Log, chunks, founding
+from ledger.store.log import Log, chunks, founding, opening_rules
 from ledger.store.rebuild import wipe
 from ledger.store.writer import Writer
 
@@ -33,8 +34,8 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
     with db.transaction(log.id if log else WHOLE_DATABASE, keep=keep):
         if log is None:
             limits.check_values(init, opening_rules(init))
-            log = catalog.found(db, init)
-        log.opening_rules = opening_rules(init)
+            log = catalog.create_campaign(db, init)
+        log.init = init
         writer = Writer(log)
         with writer.transaction():
             had = writer.length
@@ -54,10 +55,19 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
     return log, writer.length - had
 
 
+def copy_rows(log: Log, db: Database) -> None:
+    """A campaign as it is stored, for when its game is not here to replay it."""
+    with log.db.transaction(log.id), db.transaction(WHOLE_DATABASE):
+        id = catalog.create_campaign(db, log.init).id
+        for table in (schema.events, *schema.PROJECTIONS):
+            every = select(table).where(table.c.campaign == log.id).order_by(*table.primary_key)
+            db.insert(table, [(id, *row[1:]) for row in log.db.rows(every)])
+
+
 def lacking(present: Log, other: Log) -> list[int]:
     """The numbers of the events of `present` that `other` doesn't have."""
     found: list[int] = []
-    for ours in chunks(present.backward(schema.STILL), 50):
+    for ours in chunks(present.backward(STILL), 50):
         theirs = other.records(record.number for record in ours)
         for record in ours:
             if record.number in theirs and theirs[record.number].hash == record.hash:
@@ -75,17 +85,18 @@ def erase(log: Log) -> None:
 
 def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
     """A hash proves no more than that someone computed it, so check what we would have."""
-    event, rules = record.event(), writer.log.opening_rules
+    event, rules = writer.log.event(record), writer.log.opening_rules
     named = [*ev.targets(event), *filter(None, (record.placed_before, record.placed_after))]
     try:
         limits.check_values(event, rules)
         for text in (record.author, record.retry_key, record.request, record.source):
             if text is not None:
-                limits.text("A field", text)
+                TEXT.check("A field", text)
         sound = (
             record.operation in (operation, record.number)
             and (record.operation == record.number or not isinstance(event, ev.Correction))
             and isinstance(event, ev.Init) == (record.number == 1)
+            and (not isinstance(event, ev.Aside) or _stands_aside(writer, record, event))
             and all(map(times.is_stamp, (record.played, record.recorded)))
             and (not (named or isinstance(event, ev.Correction)) or _fits(writer, record, named))
         )
@@ -96,18 +107,23 @@ def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
     return event
 
 
+def _stands_aside(writer: Writer, record: Record, event: ev.Aside) -> bool:
+    ids = set(event.characters if isinstance(event, ev.Seat) else ())
+    added = writer.projector.story().log.records(ids).values()
+    return not record.inserted and ids == {r.number for r in added if r.kind == ev.Add.kind}
+
+
 def _fits(writer: Writer, record: Record, named: list[int]) -> bool:
-    event = record.event()
+    event = writer.log.event(record)
     first = 1 if record.placed_after else 2
     if not named or len(set(named)) < len(named):
         return False
     if not all(first <= number < record.number for number in named):
         return False
-    writer.projector.pending.flush()
-    others = list(writer.log.records(named).values())
+    others = list(writer.projector.story().log.records(named).values())
     if isinstance(event, ev.Undo | ev.Redo):
-        return not record.inserted and all(other.kind not in ev.TURNS for other in others)
-    told = others[0].event()
+        return not record.inserted and all(other.kind not in ev.UNDO_REDO for other in others)
+    told = writer.log.event(others[0])
     if len(others) > 1 or not isinstance(told, ev.StoryEvent):
         return False
     if isinstance(event, ev.Amend):

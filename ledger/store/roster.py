@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, select, union_all
 
 from ledger import events as ev
+from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
-from ledger.rules.state import State
 from ledger.store.log import chunks
 from ledger.store.schema import steps, stints
 from ledger.store.story import Story, believed

@@ -9,9 +9,7 @@ from typing import Any
 from sqlalchemy import Column, Index, Integer, MetaData, Table, Text, text
 from sqlalchemy.types import UserDefinedType
 
-REVISION = "0001"
-STILL = 2**31 - 1
-"""The `known_until` of a row that no correction has replaced."""
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -107,11 +105,22 @@ stints = _table(
     Index("stints_by_name", "campaign", "name_key"),
 )
 
-# Each event that an undo, redo or amendment names.
+# Each event that a correction names. What is on the record but not in the story names ASIDE.
+ASIDE = 0
 links = _table("links", _key("campaign"), _key("target"), _key("known_from"), _given("kind"))
 
 insertions = _table(
     "insertions", _key("campaign"), _key("known_from"), _given("position", _Position)
+)
+
+# Who may use the table's web app. It is no part of the record, and no log can make it again.
+invites = _table(
+    "invites",
+    _key("token_hash", Text),
+    _given("campaign_uid"),
+    _given("player"),
+    _given("gm", Integer),
+    _given("created"),
 )
 
 PROJECTIONS = (steps, stints, links, insertions)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -11,14 +11,15 @@ import msgspec
 from sqlalchemy import ColumnElement, Table, bindparam, func, select
 
 from ledger import events as ev
+from ledger.games.house import Rules
+from ledger.games.state import AnyEffect, State
 from ledger.history import positions
+from ledger.history.chain import Record
 from ledger.history.corrections import Corrections
-from ledger.history.steps import COUNTS, STRANDED, Effect, Step, is_abridged, unabridged
-from ledger.rules.house import Rules
-from ledger.rules.state import State
+from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, chunks
-from ledger.store.schema import insertions, links, steps
+from ledger.store.schema import ASIDE, insertions, links, steps
 
 
 class Row(NamedTuple):
@@ -80,8 +81,6 @@ _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
 _PLACED = select(insertions.c.position).where(
     insertions.c.campaign == bindparam("c"), insertions.c.known_from == bindparam("number")
 )
-_RULINGS = {ev.Die, ev.Overrule}
-_decode_effect = msgspec.json.Decoder(Effect).decode
 
 
 def tag_of(event: ev.StoryEvent, status: str) -> str | None:
@@ -89,32 +88,10 @@ def tag_of(event: ev.StoryEvent, status: str) -> str | None:
     if status != COUNTS:
         return status if status == STRANDED else None
     if isinstance(event, ev.CharacterEvent):
-        return f"ruling:{event.character}" if type(event) in _RULINGS else None
+        return f"ruling:{event.character}" if event.ruling else None
     if isinstance(event, ev.Add):
         return None
     return f"about:{event.about}" if isinstance(event, ev.Note) and event.about else event.kind
-
-
-def effect_in(text: str) -> Effect:
-    try:
-        return _decode_effect(text)
-    except (msgspec.DecodeError, TypeError):
-        raise bad_projections("The projections are damaged") from None
-
-
-def event_in(row: Row) -> ev.StoryEvent:
-    try:
-        event: ev.StoryEvent = ev.DECODERS[row.kind](row.body)
-    except (msgspec.DecodeError, KeyError):
-        raise bad_projections("The projections are damaged") from None
-    return event
-
-
-def as_steps(rows: Iterable[Row]) -> Iterator[Step]:
-    for position, group in groupby(rows, itemgetter(0)):
-        own, *_ = here = sorted(group, key=itemgetter(1))
-        effects = [effect_in(row.effect) for row in here if row.effect]
-        yield Step(own.number, position, event_in(own), own.played, own.status, own.cause, effects)
 
 
 class Story:
@@ -124,8 +101,28 @@ class Story:
         self.log, self.db = log, log.db
         self.known = log.length() if known is None else known
         self.end = positions.appended(self.known)
-        self.game = log.opening_rules.game
+        self.game = log.game
         self.scope: dict[str, Any] = {"c": log.id, "k": self.known}
+
+    def effect_in(self, text: str) -> AnyEffect:
+        try:
+            return self.game.decode_effect(text)
+        except (msgspec.DecodeError, TypeError):
+            raise bad_projections("The projections are damaged") from None
+
+    def event_in(self, row: Row) -> ev.StoryEvent:
+        try:
+            event: ev.StoryEvent = self.game.decoders[row.kind, ev.VERSION](row.body)
+        except (msgspec.DecodeError, KeyError):
+            raise bad_projections("The projections are damaged") from None
+        return event
+
+    def as_steps(self, rows: Iterable[Row]) -> Iterator[Step]:
+        for position, group in groupby(rows, itemgetter(0)):
+            own, *_ = here = sorted(group, key=itemgetter(1))
+            effects = [self.effect_in(row.effect) for row in here if row.effect]
+            event = self.event_in(own)
+            yield Step(own.number, position, event, own.played, own.status, own.cause, effects)
 
     def position(self, number: int) -> str:
         placed = self.db.value(_PLACED, c=self.log.id, number=number)
@@ -159,7 +156,7 @@ class Story:
 
     def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
         """From `low` to `high` inclusive, with the filters that `rows` takes."""
-        return as_steps(self.rows(low, high, **only))
+        return self.as_steps(self.rows(low, high, **only))
 
     def versions(self, low: str, high: str) -> Iterator[Row]:
         """Every row known so far in a stretch of the story, replaced ones too."""
@@ -197,14 +194,15 @@ class Story:
         )
         if effect is None:
             return None
-        if not is_abridged(state := effect_in(effect).after):
-            return state
-        run = []
-        for _, text in self.db.paged(_LATEST, at, id=id, **self.scope):
-            run.append(effect_in(text))
-            if not is_abridged(run[-1].after):
-                break
-        return unabridged(run[::-1])
+
+        def texts() -> Iterator[str]:
+            yield effect
+            yield from islice(
+                (row[1] for row in self.db.paged(_LATEST, at, id=id, **self.scope)), 1, None
+            )
+            raise bad_projections("The projections are damaged")
+
+        return self.game.whole(map(self.effect_in, texts()))
 
     @cached_property
     def rule_changes(self) -> list[tuple[str, Rules]]:
@@ -233,7 +231,7 @@ class Story:
         return int(self.db.value(query, tag=tag, low=low, high=high, **self.scope))
 
     def _tagged(self, query: Any, tag: str, low: str, high: str) -> list[Step]:
-        return list(as_steps(self.db.rows(query, tag=tag, low=low, high=high, **self.scope)))
+        return list(self.as_steps(self.db.rows(query, tag=tag, low=low, high=high, **self.scope)))
 
     def stranded(self, at: str) -> list[tuple[int, int]]:
         """The number and the character of each stranded event up to there, by number."""
@@ -248,7 +246,7 @@ class Story:
         return [
             step
             for chunk in chunks(f"about:{number}" for number in numbers)
-            for step in as_steps(self.db.rows(_ROWS.where(_s.tag.in_(chunk)), **self.scope))
+            for step in self.as_steps(self.db.rows(_ROWS.where(_s.tag.in_(chunk)), **self.scope))
         ]
 
     def last_played_by(self, stamp: str) -> str | None:
@@ -281,6 +279,19 @@ class Story:
         ]
         amendments = [number for number, _, kind in found if kind == ev.Amend.kind]
         return sorted({*found, *(self.links(amendments) if amendments else ())})
+
+    def asides(self, *kinds: str) -> list[Record]:
+        """The events of these kinds that are in force, in log order."""
+        numbers = [number for number, _, kind in self.links([ASIDE]) if kind in kinds]
+        found = self.log.records(set(numbers) - self.corrections(numbers).undone)
+        return [found[number] for number in sorted(found)]
+
+    def in_force(self) -> Iterator[int]:
+        """The story events that are not undone, latest recorded first."""
+        told = (r.number for r in self.log.backward(self.known) if r.kind not in ev.PLACELESS)
+        for some in chunks(told, 32):
+            undone = self.corrections(some).undone
+            yield from (number for number in some if number not in undone)
 
     def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
         found, into = self.links(numbers), into or Corrections()

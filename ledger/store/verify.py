@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Table, bindparam, select
 
 from ledger.errors import Refused, StoreError
+from ledger.games.sql import STILL
 from ledger.history import positions
 from ledger.history.chain import Receipt, broken
 from ledger.store import guards, repair, roster, schema
@@ -84,10 +85,10 @@ def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
                 raise broken(latest + 1, "is missing: the log was cut short")
             continue
         if row.get("known_until", 0) > known:
-            if latest < row["known_until"] < schema.STILL:
+            if latest < row["known_until"] < STILL:
                 latest = log.length()
             if row["known_until"] <= latest:
-                row["known_until"] = schema.STILL
+                row["known_until"] = STILL
         if end < row.get("stop", "") < positions.FOREVER:
             if row["stop"] <= positions.appended(latest := log.length()):
                 row.update(stop=positions.FOREVER, lasting=1)
@@ -108,7 +109,7 @@ def _compare(log: Log, fresh: Log, table: Table, known: int) -> None:
 
 
 def _compare_with_replay(story: Story) -> None:
-    """A check on the ledger itself: the retelling of corrections against a straight replay."""
+    """A check on the ledger itself: the partial replay of corrections against a straight replay."""
     replayed = story.log.replay(story.known).states
     on_table = {id: state for id, state in replayed.items() if not state.retired}
     retired = {stint.id for stint in roster.present(story, story.end, retired=True)}

@@ -7,7 +7,6 @@ from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history import points, positions, times
 from ledger.store import periods
-from ledger.store.log import Log
 from ledger.store.story import Story
 
 Point = int | str | date
@@ -16,17 +15,14 @@ Point = int | str | date
 class Viewpoint(NamedTuple):
     story: Story
     at: str
-    present: Story
-    """The story as it is known now."""
     point: Point | None = None
     known_at: Point | None = None
 
 
-def look(log: Log, at: Point | None = None, known_at: Point | None = None) -> Viewpoint:
-    story = present = Story(log)
+def look(story: Story, at: Point | None, known_at: Point | None) -> Viewpoint:
     if known_at is not None:
-        story = Story(log, _known(present, known_at))
-    return Viewpoint(story, story.end if at is None else place(story, at), present, at, known_at)
+        story = Story(story.log, _known(story, known_at))
+    return Viewpoint(story, story.end if at is None else place(story, at), at, known_at)
 
 
 def place(story: Story, point: Point) -> str:
@@ -39,10 +35,10 @@ def place(story: Story, point: Point) -> str:
             return found
         raise _too_early("played", parsed)
     record = story.log.record(parsed.number, story.known)
-    if record.kind not in ev.CORRECTIONS:
+    if record.kind not in ev.PLACELESS:
         return story.position(record.number)
     earlier = story.log.backward(record.number)
-    last = next(r for r in earlier if r.kind not in ev.CORRECTIONS and not r.inserted)
+    last = next(r for r in earlier if r.kind not in ev.PLACELESS and not r.inserted)
     return positions.appended(last.number)
 
 

@@ -1,68 +1,27 @@
 """The documented SQL views: the corrected story in plain columns, alike on both databases."""
 
 import re
-from typing import Any
+from functools import cache
 
 from sqlalchemy import Connection, text
 
+from ledger.games import registry
+from ledger.games.game import Game
+from ledger.games.sql import STILL, Sql
 from ledger.history.positions import FOREVER
-from ledger.history.steps import COUNTS, Effect
-from ledger.rules.character import Reading
-from ledger.rules.games import GAMES
-from ledger.rules.state import HEALTH, SEVERITIES, State
-from ledger.store.schema import STILL
+from ledger.history.steps import COUNTS
 
-PUBLIC = ("story", "hits", "states", "wounds", "characters")
+CLOCK = "story_clock"
+"""The one view that is only for the others to build on."""
 
 
-class _Sql:
-    """Reads the projections' JSON in one database's dialect."""
-
-    def __init__(self, postgres: bool) -> None:
-        self.postgres = postgres
-
-    def text(self, column: str, *path: str | int) -> str:
-        if self.postgres:
-            return f"({column}::json #>> '{{{','.join(map(str, path))}}}')"
-        steps = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-        return f"json_extract({column}, '${steps}')"
-
-    def number(self, column: str, *path: str | int) -> str:
-        return f"CAST({self.text(column, *path)} AS INTEGER)"
-
-    def switch(self, column: str, *path: str | int) -> str:
-        true = "'true'" if self.postgres else "1"
-        return f"CASE WHEN {self.text(column, *path)} = {true} THEN 1 ELSE 0 END"
-
-    def each(self, column: str, index: int) -> str:
-        if self.postgres:
-            return f"json_array_elements({column}::json -> {index}) AS w(value)"
-        return f"json_each({column}, '$[{index}]') AS w"
-
-    def only(self, book: str, value: str) -> str:
-        """NULL in a game that doesn't track it."""
-        games = ", ".join(f"'{name}'" for name, game in GAMES.items() if game.plays(book))
-        return f"CASE WHEN c.game IN ({games}) THEN {value} END"
+def _own_row(sql: Sql, s: str = "") -> str:
+    """Not one of the further rows that an event has for each character whom it changed."""
+    named = sql.text(f"{s}body", "character")
+    return f"({s}character_id = 0 OR {s}kind = 'add' OR {named} IS NOT NULL)"
 
 
-def _path(part: str, field: str | None = None) -> tuple[Any, ...]:
-    path = ("s.effect", Effect.__struct_fields__.index(part))
-    inner = State if part in ("before", "after") else Reading
-    return (*path, inner.__struct_fields__.index(field)) if field else path
-
-
-def _word(number: str, words: tuple[str, ...]) -> str:
-    cases = " ".join(f"WHEN {index} THEN '{word}'" for index, word in enumerate(words))
-    return f"CASE {number} {cases} END"
-
-
-def _name(column: str) -> str:
-    return f"""(SELECT n.name FROM stints n
-        WHERE n.campaign = s.campaign AND n.character_id = {column} AND n.known_until = {STILL}
-        ORDER BY n.start DESC LIMIT 1)"""
-
-
-def _clock(sql: _Sql) -> str:
+def _clock(sql: Sql) -> str:
     """Each story event's session, combat and round."""
     so_far = "PARTITION BY campaign ORDER BY position ROWS UNBOUNDED PRECEDING"
     earlier = so_far.replace("ROWS", "ROWS BETWEEN") + " AND 1 PRECEDING"
@@ -84,81 +43,25 @@ def _clock(sql: _Sql) -> str:
             count(CASE WHEN tag = 'round' THEN 1 END) OVER so_far AS rounds
         FROM steps
         WHERE known_until = {STILL} AND status = '{COUNTS}'
-            AND (character_id = 0 OR kind NOT IN
-                ('round', 'bleed', 'combat-start', 'combat-end', 'rule'))
+            AND {_own_row(sql)}
         WINDOW so_far AS ({so_far}), earlier AS ({earlier})
     ) t"""
 
 
-def _definitions(sql: _Sql) -> dict[str, str]:
-    def number(part: str, field: str | None = None) -> str:
-        return sql.number(*_path(part, field))
-
-    def switch(part: str, field: str) -> str:
-        return sql.switch(*_path(part, field))
-
-    def standing(state: str, read: str, suffix: str) -> str:
-        return f"""
-        {sql.only("blacksad", number(state, "resistance"))} AS resistance{suffix},
-        {sql.only("blacksad", _word(number(state, "health"), HEALTH))} AS health{suffix},
-        {sql.only("bastards", number(read, "base_tn"))} AS base_tn{suffix},
-        {sql.only("bastards", number(state, "bleeding"))} AS bleeding{suffix},
-        {switch(read, "conscious")} AS conscious{suffix}"""
-
-    when = "s.campaign, s.number AS event, c.place, c.session, c.combat, c.round, s.played"
-    who = f"nullif(s.character_id, 0) AS character_id, {_name('s.character_id')} AS name"
-    told = f"""steps s JOIN story_clock c ON c.campaign = s.campaign AND c.position = s.position
-        AND s.known_until = {STILL}"""
-    by = sql.number("s.body", "by")
-    wounds = Effect.__struct_fields__.index("wounds")
-    history = "PARTITION BY campaign, wound ORDER BY position"
+@cache
+def of(game: Game, postgres: bool) -> dict[str, str]:
+    sql = Sql(game, postgres=postgres)
     return {
-        "story_clock": _clock(sql),
+        CLOCK: _clock(sql),
         "story": f"""
-            SELECT {when}, s.kind, {who}, {by} AS by_id, {_name(by)} AS by_name,
+            SELECT {sql.when}, s.kind, {sql.who}, {sql.by} AS by_id, {sql.name(sql.by)} AS by_name,
                 coalesce({sql.text("s.body", "text")}, {sql.text("s.body", "note")}) AS note,
                 e.author, e.recorded, s.body AS fields
-            FROM {told} JOIN events e ON e.campaign = s.campaign AND e.number = s.number
-            WHERE s.character_id = 0 OR s.kind = 'add'
-                OR {sql.number("s.body", "character")} IS NOT NULL""",
-        "hits": f"""
-            SELECT {when}, {who}, {by} AS attacker_id, {_name(by)} AS attacker,
-                {sql.only("blacksad", f"coalesce({sql.number('s.body', 'damage')}, 0)")} AS damage,
-                {sql.only("blacksad", number("net"))} AS net_damage,
-                {sql.only("blacksad", _word(number("severity"), SEVERITIES))} AS severity,
-                {sql.only("bastards", f"coalesce({sql.number('s.effect', wounds, 0, 'level')}, 0)")}
-                    AS level,
-                {sql.text("s.body", "location")} AS location,
-                coalesce({sql.text("s.body", "type")}, 'generic') AS type,
-                {standing("before", "was", "_before")}, {standing("after", "now", "_after")}
-            FROM {told} WHERE s.kind = 'hit'""",
-        "states": f"""
-            SELECT {when}, s.kind, {who}, {standing("after", "now", "")},
-                CASE WHEN {number("after", "drive_pool")} IS NOT NULL
-                    THEN {number("after", "drive")} END AS drive,
-                {sql.only("bastards", number("after", "fatigue"))} AS fatigue,
-                {sql.only("bastards", number("after", "blood_lost"))} AS blood_lost,
-                {sql.text(*_path("now", "blood"))} AS blood,
-                {switch("after", "dead")} AS dead, {switch("after", "retired")} AS retired
-            FROM {told} WHERE s.effect IS NOT NULL""",
-        "wounds": f"""
-            SELECT campaign, wound, character_id, {_name("s.character_id")} AS name, location, type,
-                level_dealt, level, bleed
-            FROM (
-                SELECT t.*, first_value(level) OVER ({history}) AS level_dealt,
-                    row_number() OVER ({history} DESC) AS age
-                FROM (
-                    SELECT s.campaign, s.position, s.character_id,
-                        {sql.number("w.value", "id")} AS wound,
-                        {sql.text("w.value", "location")} AS location,
-                        {sql.text("w.value", "type")} AS type,
-                        {sql.number("w.value", "level")} AS level,
-                        {sql.number("w.value", "bleed")} AS bleed
-                    FROM steps s, {sql.each("s.effect", wounds)} WHERE s.known_until = {STILL}
-                ) t
-            ) s WHERE age = 1""",
+            FROM {sql.told} JOIN events e ON e.campaign = s.campaign AND e.number = s.number
+            WHERE {_own_row(sql, "s.")}""",
+        **game.views(sql),
         "characters": f"""
-            SELECT s.campaign, s.character_id, t.name, {switch("after", "npc")} AS npc, t.retired
+            SELECT s.campaign, s.character_id, t.name, {sql.track("npc")} AS npc, t.retired
             FROM stints t JOIN steps s ON s.campaign = t.campaign AND s.position = t.start
                 AND s.character_id = t.character_id AND s.known_until = {STILL}
             WHERE t.known_until = {STILL} AND t.stop = '{FOREVER}'""",
@@ -166,8 +69,6 @@ def _definitions(sql: _Sql) -> dict[str, str]:
 
 
 _MARK = "made by campaign-ledger"
-# Release 1.0 left no mark, but nobody else's view of such a name reads the projections.
-_UNMARKED = ("story_clock", "story", "hits", "states", "wounds", "characters")
 # Whatever holds a name that a view could want, the latest first. A table or view is a type too.
 _IN_POSTGRES = """
     SELECT coalesce(relname, typname), CASE WHEN relkind = 'v'
@@ -187,14 +88,17 @@ def _is_postgres(connection: Connection) -> bool:
 def names_in_use(connection: Connection) -> dict[str, bool]:
     """Each name in our schema, and whether it is that of a view of ours."""
     listing = _IN_POSTGRES if _is_postgres(connection) else _IN_SQLITE
+    ours = wanted(connection)
+    # Release 1.0 left no mark, but nobody else's view of such a name reads the projections.
     return {
-        name: _MARK in source or (name in _UNMARKED and f"known_until = {STILL}" in source)
+        name: _MARK in source or (name in ours and f"known_until = {STILL}" in source)
         for name, source in connection.execute(text(listing))
     }
 
 
 def wanted(connection: Connection) -> dict[str, str]:
-    return _definitions(_Sql(_is_postgres(connection)))
+    """The stored views, which hold every campaign, are those of the default game."""
+    return of(registry.load(registry.DEFAULT), _is_postgres(connection))
 
 
 def blocked(connection: Connection) -> dict[str, str]:

@@ -9,7 +9,6 @@ from msgspec.structs import astuple
 from ledger import events as ev
 from ledger.history import times
 from ledger.history.chain import Record, digest
-from ledger.history.steps import Step
 from ledger.store import schema
 from ledger.store.log import Log
 from ledger.store.projector import Projector
@@ -43,18 +42,13 @@ class Writer:
                 self._hash = None
                 raise
 
-    def append(self, record: Record, event: ev.Event) -> Step | None:
+    def append(self, record: Record, event: ev.Event) -> None:
         """Stores a new event, or one that is hashed already. Raises Forbidden for a new one
         that the rules refuse, with nothing changed."""
         assert self._hash is not None
         new = not record.hash
         if new:
             record.hash = digest(self._hash, record)
-        step = None
-        if isinstance(event, ev.StoryEvent):
-            step = self.projector.tell(record, event, new=new)
+        self.projector.project(record, event, new=new)
         self.projector.pending.add(schema.events, (astuple(record),))
-        if isinstance(event, ev.Correction):
-            self.projector.correct(record, event)
         self._hash = record.hash
-        return step

@@ -9,13 +9,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from ledger.campaign.api import Campaign
 from ledger.errors import LedgerError, Refused, StoreError
 from ledger.reports import html
 from ledger.reports.audit import audit
-from ledger.reports.lens import Lens
+from ledger.reports.reader import Reader
 from ledger.reports.table import table_view
 from ledger.reports.why import why
+from ledger.store.log import Log
 from ledger.store.story import Story
 
 _HEADERS = {
@@ -41,18 +41,18 @@ def _place(request: Request) -> int | None:
 
 
 class _Pages:
-    def __init__(self, campaign: Campaign, *, gm: bool) -> None:
-        self._campaign, self._gm = campaign, gm
+    def __init__(self, log: Log, *, gm: bool) -> None:
+        self._log, self._gm = log, gm
         # Every open page asks twice a second, so count the story only when the log grows.
-        self._length = lru_cache(1)(lambda known: Story(campaign._log, known).length())
+        self._length = lru_cache(1)(lambda head: Story(log, head.number).length())
 
-    def _lens(self, request: Request) -> Lens:
-        return Lens.on(self._campaign, request.query_params.get("at"), player=not self._gm)
+    def _reader(self, request: Request) -> Reader:
+        return Reader.on(self._log, request.query_params.get("at"), player=not self._gm)
 
     def _table(self, template: str, request: Request) -> Response:
-        lens = Lens.on(self._campaign, player=not self._gm)
-        place, last = _place(request), self._length(lens.story.known) - 1
-        return _page(template, table=table_view(lens, place), last=last, place=place)
+        reader = Reader.on(self._log, player=not self._gm)
+        place, last = _place(request), self._length(self._log.receipt(reader.story.known)) - 1
+        return _page(template, table=table_view(reader, place), last=last, place=place)
 
     def home(self, request: Request) -> Response:
         return self._table("table.html", request)
@@ -61,16 +61,17 @@ class _Pages:
         return self._table("state.html", request)
 
     def head(self, request: Request) -> Response:
-        known = self._campaign._log.length()
-        return JSONResponse({"known": known, "last": self._length(known) - 1})
+        head = self._log.receipt(self._log.length())
+        last = self._length(head) - 1
+        return JSONResponse({"known": head.number, "last": last}, headers={"ETag": f'"{head}"'})
 
     def why(self, request: Request) -> Response:
-        lens = self._lens(request)
-        found = why(lens, [f"@{request.path_params['id']}"])
-        return _page("why.html", why=found, blood_pool=lens.story.rules(lens.at).blood_pool)
+        reader = self._reader(request)
+        found = why(reader, [f"@{request.path_params['id']}"])
+        return _page("why.html", why=found, limits=reader.story.rules(reader.at))
 
     def audit(self, request: Request) -> Response:
-        found = audit(self._lens(request), request.path_params["combat"])
+        found = audit(self._reader(request), request.path_params["combat"])
         return HTMLResponse(html.report(found, home="/"))
 
     def script(self, request: Request) -> Response:
@@ -79,7 +80,7 @@ class _Pages:
         )
 
 
-def make(campaign: Campaign, *, gm: bool, is_ours: Callable[[str], bool]) -> Starlette:
+def make(log: Log, *, gm: bool, is_ours: Callable[[str], bool]) -> Starlette:
     """`is_ours` judges the Host header, which stops another site from reading the page."""
 
     def route(path: str, page: Callable[[Request], Response]) -> Route:
@@ -102,7 +103,7 @@ def make(campaign: Campaign, *, gm: bool, is_ours: Callable[[str], bool]) -> Sta
 
         return Route(path, answer, methods=["GET"])
 
-    pages = _Pages(campaign, gm=gm)
+    pages = _Pages(log, gm=gm)
     return Starlette(
         routes=[
             route("/", pages.home),

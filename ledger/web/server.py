@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import uvicorn
 
-from ledger.campaign.api import Campaign
 from ledger.errors import Refused, quoted
-from ledger.rules import limits
+from ledger.fields import Number
+from ledger.store.log import Log
 from ledger.web import app
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?")
@@ -28,10 +28,8 @@ def _is_loopback(host: str) -> bool:
 
 
 class Server:
-    def __init__(
-        self, campaign: Campaign, host: str, port: int, names: Sequence[str], *, gm: bool
-    ) -> None:
-        limits.between(0, 65_535)("The port", port)
+    def __init__(self, log: Log, host: str, port: int, names: Sequence[str], *, gm: bool) -> None:
+        Number(high=65_535).check("The port", port)
         host = host.lower().strip("[]") or "0.0.0.0"
         self._private = _is_loopback(host)
         if gm and (names or not self._private):
@@ -54,7 +52,7 @@ class Server:
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
         shown = f"[{shown}]" if ":" in shown else shown
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}/"
-        self._app = app.make(campaign, gm=gm, is_ours=self.is_ours)
+        self._app = app.make(log, gm=gm, is_ours=self.is_ours)
 
     def is_ours(self, header: str) -> bool:
         """Another site can point its own name at this computer, but can't pose as an address."""

@@ -3,7 +3,7 @@ const slider = document.getElementById("place");
 const now = document.getElementById("now");
 const state = document.getElementById("state");
 const offline = document.getElementById("offline");
-let known = Number(state.dataset.known);
+let known = null; // The log's receipt: another log may have the same length.
 let loading = false;
 let stale = false;
 
@@ -28,7 +28,7 @@ async function refresh() {
       state.innerHTML = await (await get(`/state${query}`)).text();
     }
   } catch {
-    known = 0; // The next poll tries again.
+    known = null; // The next poll tries again.
   } finally {
     loading = false;
   }
@@ -36,11 +36,12 @@ async function refresh() {
 
 async function poll() {
   try {
-    const head = await (await get("/head")).json();
+    const answer = await get("/head");
+    const head = await answer.json();
     offline.hidden = true;
-    if (head.known !== known) {
+    if (answer.headers.get("ETag") !== known) {
       const wasFollowing = following();
-      known = head.known;
+      known = answer.headers.get("ETag");
       slider.max = head.last;
       if (wasFollowing) slider.value = head.last;
       refresh();

@@ -109,7 +109,7 @@ def compare(folder, repeats):
     report("Bulk append", events, medians([bulk_ours, bulk_theirs], repeats), 1.2)
     with Campaign.open(paths["ours"], author="gm") as campaign, _theirs(paths["theirs"]) as app:
         _as_durable_as_ours(app)
-        log = campaign._log
+        log = campaign._unit.log
         replays = [
             lambda: list(log.replay(log.length()).states.values()),
             lambda: [app.repository.get(id) for id in ids],

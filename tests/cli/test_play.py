@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger.cli import tokens
+from ledger.commands import tokens
 
 
 @pytest.mark.parametrize(

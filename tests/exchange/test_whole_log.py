@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from ledger import Campaign
 from ledger.history.chain import Record, digest
-from ledger.rules.games import GAMES
 from tests.support import chance
+from tests.support.chance import GAMES
 from tests.support.cli import Ledger
 
 QUESTIONS = ("status --all", "log --all", "log --all --recorded", "audit --all", "stats", "receipt")

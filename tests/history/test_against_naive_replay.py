@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from ledger import Campaign
-from ledger.rules.games import GAMES
 from tests.support import chance, naive
+from tests.support.chance import GAMES
 
 EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "25"))
 luck = st.integers(0, 2**32).map(random.Random)
@@ -82,7 +82,7 @@ class TwoAuthors(RuleBasedStateMachine):
         self.open["ann"] = self.ann = Campaign.create(self.path, game=game, author="ann")
         self.open["ben"] = Campaign.open(self.path, author="ben")
         for campaign in self.open.values():
-            campaign._log.db.run("PRAGMA synchronous = OFF")
+            campaign._unit.log.db.run("PRAGMA synchronous = OFF")
         chance.play(rng, self.ann, 6, chance.tell)
 
     def checked(self, command):

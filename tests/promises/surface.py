@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import get_args
 
 import ledger
-from ledger.cli import catalogue
-from ledger.store.views import PUBLIC
+from ledger.cli.run import Run
+from ledger.commands import catalogue, parser
 from ledger.web import app
 from tests.support import manual
 from tests.support.cli import DATA, Ledger
@@ -52,8 +52,9 @@ def _command_line():
     yield from (f"command {alias}" for alias in catalogue.ALIASES)
     for name, command in manual.commands().items():
         yield f"command {name}"
-        flags = (flag for p in command.params for flag in p.opts if flag.startswith("-"))
-        yield from (f"option {name}: {flag}" for flag in flags)
+        options = (p for p in parser.params(Run(), command) if not p.positional)
+        flags = (flag for p in options for flag in (p.option, p.field.short) if flag)
+        yield from (f"option {name}: {flag}" for flag in flags if flag != "--help")
 
 
 def _outputs():
@@ -63,7 +64,7 @@ def _outputs():
     for line in _TABLES:
         columns = run(f"{line} --csv").out.splitlines()[0].split(",")
         yield from (f"csv {line.split()[0]}: {column}" for column in columns)
-    for view in PUBLIC:
+    for view in manual.VIEWS:
         columns = Ledger().json("sql", f"SELECT * FROM {view}")["columns"]
         yield from (f"view {view}: {column}" for column in columns)
     for line in _LINES:
@@ -74,9 +75,8 @@ def _outputs():
 def _parameters(name, function):
     for index, p in enumerate(inspect.signature(function).parameters.values()):
         if p.kind is p.VAR_KEYWORD:
-            yield from (
-                f"python {name}({key}=)" for key in get_args(p.annotation)[0].__annotations__
-            )
+            keys = (key for typed in get_args(p.annotation) for key in typed.__annotations__)
+            yield from (f"python {name}({key}=)" for key in keys)
         elif p.name != "self":
             place = "" if p.kind is p.KEYWORD_ONLY else f" at {index}"
             default = "" if p.default is p.empty else f"={p.default!r}"
@@ -97,7 +97,9 @@ def _python():
 
 def _routes():
     with ledger.Campaign.open() as campaign:
-        return [f"route {r.path}" for r in app.make(campaign, gm=False, is_ours=bool).routes]
+        return [
+            f"route {r.path}" for r in app.make(campaign._unit.log, gm=False, is_ours=bool).routes
+        ]
 
 
 def surface():

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from ledger import Campaign
-from ledger.events import KINDS
 from tests.promises import released
 from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive
 from tests.support.cli import Ledger
 
+UNRELEASED = {"seat"}
 RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
 
 
@@ -51,7 +51,7 @@ def test_a_released_export_opens(db, release):
 def test_the_latest_pinned_campaign_has_every_kind_of_event_and_the_right_states():
     with Campaign.open(shutil.copy(PROMISES / f"{RELEASES[-1]}.db", "campaign.db")) as campaign:
         log = chance.records(campaign)
-        assert {record.kind for record in log} == KINDS.keys()
+        assert {record.kind for record in log} == campaign._unit.log.game.events.keys() - UNRELEASED
         for at, expected in naive.replay(log).items():
             assert naive.plain(campaign.status(all=True, at=at)) == expected
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ledger import Campaign
-from ledger.rules import house
+from ledger.games.blacksad_bastards.book import OPTIONS
 
 RANGES = [
     ("hit john {}", 0, 9999),
@@ -13,7 +13,7 @@ RANGES = [
     ("set john --drive {}", 0, 9999),
     ("fatigue john {}", 0, 4),
     ("roll john --pool {}", 1, 100),
-    ("roll john --dice {}", 1, 10),
+    ("roll john --dice={}", 0, 10),
     ("add Rat --endurance 1 --count {}", 1, 500),
     ("rules set dying-rounds {}", 0, 99),
     ("rules set severe-level {}", 1, 6),
@@ -46,7 +46,7 @@ def test_a_house_rule_takes_only_its_values(john, setting):
 
 
 def test_other_defaults_never_change_an_old_campaign(john, monkeypatch):
-    monkeypatch.setitem(house.DEFAULTS, "wound-tn", "10,10,10,10,10")
+    monkeypatch.setitem(OPTIONS, "wound-tn", OPTIONS["wound-tn"]._replace(default="10,10,10,10,10"))
     john.play("hit john 4", "rebuild")
     john.has("john", base_tn=6)
     with Campaign.create("new.db") as new:

@@ -129,7 +129,7 @@ def test_a_full_disk_is_a_clear_error_and_the_prompt_stays_open(john):
 
 def test_sqlite_out_of_pages_is_a_full_disk(john):
     with Campaign.open() as campaign:
-        campaign._log.db.run("PRAGMA max_page_count = 1")
+        campaign._unit.log.db.run("PRAGMA max_page_count = 1")
         with pytest.raises(StoreError, match="is full"):
             campaign.note("x" * 10_000)
         assert campaign.hit("john", 1).events == [3]

@@ -140,7 +140,7 @@ def test_the_work_of_a_command_does_not_grow_with_the_campaign(tmp_path):
         generate(path := tmp_path / f"{size}.db", size)
         with closing(Run(str(path), None, "gm", json=True)) as run:
             steps = dict.fromkeys(lines, 0)
-            driver = run.campaign._log.db.connection.connection.driver_connection
+            driver = run.unit.log.db.connection.connection.driver_connection
             for line in lines:
                 driver.set_progress_handler(lambda s=steps, k=line: s.update({k: s[k] + 1}), 100)
                 assert play_line(run, line) == 0

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ledger import Refused
 
+GAMES = ("combined", "blacksad", "bastards")
 NAMES = ("Ada", "Bo", "Cy", "Dot", "Eve")
 HOUSE = {
     "drive-rounding": ("up", "down"),
@@ -38,7 +39,7 @@ _BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice"}
 
 
 def records(campaign):
-    return list(campaign._log.onward(1, campaign._log.length()))
+    return list(campaign._unit.log.onward(1, campaign._unit.log.length()))
 
 
 def _options(rng, campaign, kind, log):

@@ -8,8 +8,8 @@ from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
-from ledger.cli import tokens
 from ledger.cli.app import main
+from ledger.commands import tokens
 from ledger.store import catalog
 from ledger.store.database import Database
 

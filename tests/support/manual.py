@@ -9,12 +9,17 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from ledger.cli import catalogue
-from ledger.cli.options import COMMON, DESCRIBES, RECORDS, TELLS
+from ledger.cli.run import SETTINGS, Run
+from ledger.commands import catalogue
+from ledger.commands.declare import TELLS, Param
+from ledger.commands.help import meaning
+from ledger.games import registry
+from ledger.store import views
 from tests.support.cli import ROOT, Ledger
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = ROOT / "docs" / "commands.md"
+VIEWS = [name for name in views.of(registry.load(registry.DEFAULT), False) if name != views.CLOCK]
 _BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -61,48 +66,46 @@ def rerun(page):
         os.environ.pop("LEDGER_DB", None)
 
 
-def commands():
-    """Every command by its whole name, subcommands too."""
-    found = {}
-    for name in catalogue.HOMES:
-        found[name] = command = catalogue.load(name)
-        found |= {f"{name} {word}": one for word, one in getattr(command, "commands", {}).items()}
-    return found
+def commands(game=registry.DEFAULT):
+    """Every command by its whole name."""
+    return catalogue.every(registry.load(game), Run.modules)
 
 
 def _table(params):
-    rows = []
-    for p in params:
-        flag = "" if p.param_type_name == "argument" else p.opts[0]
-        rows.append(f"| `{' '.join(filter(None, (flag, p.metavar)))}` | {p.help} |")
+    shown = ((", ".join(filter(None, (p.field.short, p.usage))), meaning(p)) for p in params)
+    rows = [f"| `{usage}` | {help} |" for usage, help in shown]
     return ["| Argument or option | Meaning |", "|---|---|", *rows, ""] if rows else []
 
 
 def reference():
-    every = commands()
-    shared = {p.name: p for p in every["round"].params}
     out = [
         "# Commands",
         "",
-        "Generated from the command line's own help by `python -m tests.support.manual`.",
+        "Generated from the commands' declarations by `python -m tests.support.manual`, for the",
+        "`combined` game; `ledger --help` gives those of yours. [Scripting](scripting.md) has",
+        "names, points in time, JSON and the limits.",
+        "",
     ]
-    out += ["[Scripting](scripting.md) has names, points in time, JSON and the limits.", ""]
     out += ["## Shared options", "", "Every command takes these, before or after its name:", ""]
-    out += _table(shared[name] for name in COMMON)
+    out += _table(Param(*one) for one in SETTINGS.items())
     out += ["Commands that record take some of these, as noted under each:", ""]
-    out += _table(shared[name] for name in TELLS)
+    out += _table(Param(*one) for one in TELLS.items())
     task = None
-    for name, command in every.items():
-        spec = catalogue.SPECS[name]
-        if task != (task := catalogue.HOMES[name.split()[0]][0]):
+    for name, command in commands().items():
+        if task != (task := command.task):
             out += [f"## {task}", ""]
         if name in ("session", "combat"):
             continue
-        taken = next((s for s in (TELLS, DESCRIBES, RECORDS) if s.keys() <= spec.shared.keys()), {})
-        out += [f"### {name}", "", command.help, "", f"    ledger {spec.example}", ""]
-        out += _table(p for p in command.params if p.name not in {*COMMON, *taken})
-        if taken:
-            out += ["Also " + ", ".join(f"`{shared[n].opts[0]}`" for n in taken) + ".", ""]
+        out += [f"### {name}", "", command.help, "", f"    ledger {command.example}", ""]
+        # An amendment's options are those of the other commands.
+        out += _table(command.own[:4] if name == "amend" else command.own)
+        if command.shared:
+            out += [
+                "Also "
+                + ", ".join(f"`{Param(*one).option}`" for one in command.shared.items())
+                + ".",
+                "",
+            ]
     return "\n".join(out)
 
 

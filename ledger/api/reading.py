@@ -1,0 +1,170 @@
+"""The reports, as typed results."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import msgspec
+
+from ledger.commands.kinds import flat
+from ledger.commands.unit import UnitOfWork
+from ledger.games.blacksad_bastards.state import Character
+from ledger.reports import audit, check, diff, log, periods, recap, show, stats, timeline, why
+from ledger.reports.audit import Audit
+from ledger.reports.check import Check
+from ledger.reports.diff import Diff
+from ledger.reports.log import Listed
+from ledger.reports.periods import Period
+from ledger.reports.reader import Reader
+from ledger.reports.recap import Recap
+from ledger.reports.show import Shown
+from ledger.reports.stats import Stats
+from ledger.reports.timeline import Timeline
+from ledger.reports.why import Why
+from ledger.store import query
+from ledger.store.query import Answer as Rows
+from ledger.store.resolver import Who
+from ledger.store.viewpoint import Point
+
+Which = int | str | None
+"""A session or combat: its number or its name."""
+
+
+class Status(msgspec.Struct, frozen=True):
+    characters: list[Character]
+    stranded: list[int]
+    """Every stranded event up to the point shown."""
+
+
+class Reading:
+    _unit: UnitOfWork
+
+    def _reader(self, at: Point | None, known_at: Point | None, player: bool = False) -> Reader:
+        return Reader.on(self._unit.current_log(), at, known_at, player=player)
+
+    def status(
+        self,
+        *who: Who | Sequence[Who],
+        all: bool = False,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+    ) -> Status:
+        reader = self._reader(at, known_at, player)
+        return Status(
+            cast(list[Character], reader.characters(flat(who), all=all)), reader.stranded()
+        )
+
+    def character(
+        self,
+        who: Who,
+        *,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+    ) -> Character:
+        reader = self._reader(at, known_at, player)
+        return cast(Character, reader.character(reader.one([who])))
+
+    def why(
+        self,
+        who: Who,
+        field: str | None = None,
+        *,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+    ) -> Why:
+        return why.why(self._reader(at, known_at, player), [who, *filter(None, [field])], all=True)
+
+    def audit(
+        self,
+        combat: Which = None,
+        *,
+        all: bool = False,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+    ) -> Audit:
+        return audit.audit(self._reader(at, known_at, player), combat, all=all)
+
+    def recap(
+        self, session: Which = None, *, known_at: Point | None = None, player: bool = False
+    ) -> Recap:
+        return recap.recap(self._reader(None, known_at, player), session)
+
+    def log(
+        self,
+        *who: Who | Sequence[Who],
+        by: Who | None = None,
+        kind: str | Sequence[str] = (),
+        session: Which = None,
+        combat: Which = None,
+        start: Point | None = None,
+        end: Point | None = None,
+        text: str | None = None,
+        became: str | None = None,
+        limit: int | None = None,
+        recorded: bool = False,
+        recorded_by: str | None = None,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+        **filters: Any,
+    ) -> Listed:
+        """Every match, or the latest `limit`. `filters` are the game's own."""
+        reader = self._reader(at, known_at, player)
+        filters.pop("all", None)
+        for unknown in filters.keys() - reader.game.filters:
+            raise TypeError(f"log() got an unexpected keyword argument {unknown!r}")
+        given = (flat([kind]), session, combat, start, end, text, became, recorded_by, filters)
+        return log.log(reader, log.Filters(flat(who), by, *given), limit, recorded=recorded)
+
+    def stats(
+        self,
+        *,
+        session: Which = None,
+        combat: Which = None,
+        at: Point | None = None,
+        known_at: Point | None = None,
+        player: bool = False,
+    ) -> Stats:
+        return stats.stats(self._reader(at, known_at, player), session, combat)
+
+    def timeline(
+        self,
+        who: Who,
+        *,
+        session: Which = None,
+        combat: Which = None,
+        at: Point | None = None,
+        known_at: Point | None = None,
+    ) -> Timeline:
+        return timeline.timeline(self._reader(at, known_at), [who], session, combat)
+
+    def diff(
+        self, start: Point, end: Point, *who: Who | Sequence[Who], known_at: Point | None = None
+    ) -> Diff:
+        return diff.diff(self._reader(None, known_at), start, end, flat(who))
+
+    def show(self, event: int | str, *, known_at: Point | None = None) -> Shown:
+        return show.show(self._reader(None, known_at), event)
+
+    def check(
+        self, who: Who, *, at: Point | None = None, known_at: Point | None = None, **sheet: Any
+    ) -> Check:
+        """A wrong sheet raises nothing: it has `differences`."""
+        texts = (
+            (k, v if isinstance(v, str) else msgspec.json.encode(v).decode())
+            for k, v in sheet.items()
+        )
+        return check.check(self._reader(at, known_at), [who, *map("=".join, texts)])
+
+    def sessions(self, *, known_at: Point | None = None) -> list[Period]:
+        return periods.every(self._reader(None, known_at), "session").periods
+
+    def combats(self, *, known_at: Point | None = None) -> list[Period]:
+        return periods.every(self._reader(None, known_at), "combat").periods
+
+    def sql(self, text: str, *, seconds: int = query.SECONDS) -> Rows:
+        """It reads on a connection of its own, so it doesn't see an open batch."""
+        return query.ask(self._unit.log, text, seconds)

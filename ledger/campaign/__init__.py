@@ -1,1 +1,0 @@
-"""The Python API: record, correct and read one campaign."""

@@ -1,1 +1,0 @@
-"""The commands, a module to a task. `ledger.cli.catalogue` lists them."""

@@ -1,0 +1,129 @@
+"""The commands that start a campaign, a prompt or a server."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from rich.text import Text as Shown
+
+from ledger.cli.run import Run
+from ledger.commands.call import Result
+from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Phrase, command
+from ledger.commands.founding import Founding
+from ledger.errors import Refused, UsageError, quoted
+from ledger.fields import Number, Switch, Text
+from ledger.games import registry
+from ledger.reports import periods, rows
+from ledger.reports.render import lists
+from ledger.reports.render.base import dim, say
+from ledger.store import catalog
+from ledger.store.restore import destination
+from ledger.text import typed
+
+
+@command("init", START, 'init "Noir nights"', DESCRIBES, local=True)
+def init(
+    run: Run,
+    name: Annotated[str | None, Phrase("The campaign's name.", metavar="[NAME]")] = None,
+    *,
+    game: Annotated[str, Text("What it plays.", metavar="GAME")] = registry.DEFAULT,
+    **given: str,
+) -> Result:
+    """Start a campaign."""
+    dry_run = bool(given.get("dry_run"))
+    note, when, key = map(given.get, ("note", "played", "key"))
+    founding = Founding(name or run.campaign_name, game, run.author, note, when, key)
+    with destination(run.db, dry_run=dry_run) as db:
+        log = founding.carry_out(db, keep=not dry_run)
+        several = len(catalog.logs(db)) + dry_run > 1
+    played = founding.game
+    if not dry_run:
+        run.stored = "It was stored"
+        run.adopt(log.name)
+
+    def shown() -> Iterator[Shown]:
+        verb = "Dry run: would start" if dry_run else "#1 Started"
+        yield say(f"{verb} {quoted(log.name)} in {run.label}, playing {played.title}.")
+        others = " or ".join(
+            f"--game {other}" for other in registry.names() if other != played.name
+        )
+        yield dim(f"That is the `{played.name}` game. For another, use `init NAME` with {others}.")
+        if several:
+            yield say(
+                f"It holds several now: pick with --campaign {typed(log.name)} or LEDGER_CAMPAIGN."
+            )
+        yield dim(f"Next: {played.example(played.events['add'])}")
+
+    data = {"events": [] if dry_run else [1], "changes": [], "stranded": [], "warnings": []}
+    return Result(data, shown, {"campaign": log.name, "game": played.name, "dry_run": dry_run})
+
+
+@command("demo", START, "demo", local=True)
+def demo(run: Run) -> Result:
+    """Play a short campaign into its own file, to see what the ledger does."""
+    from ledger.cli.demo import play_demo
+
+    return play_demo(run)
+
+
+def _not_within_play(run: Run, name: str) -> None:
+    if run.playing:
+        raise UsageError(f"`{name}` can't run inside `play`", "Run it in another terminal.")
+
+
+@command("play", START, "play evening.txt", local=True)
+def play(
+    run: Run,
+    file: Annotated[str | None, Text("Commands, one a line.", metavar="[FILE]")] = None,
+    *,
+    keep_going: Annotated[bool, Switch("Go on after a refusal.")] = False,
+) -> None:
+    """Stay open at a prompt, or run commands from a file or a pipe."""
+    _not_within_play(run, "play")
+    if file is None and sys.stdin is not None and sys.stdin.isatty():
+        from ledger.cli.prompt import play_at_prompt
+
+        play_at_prompt(run)
+    else:
+        from ledger.cli.script import play_script
+
+        play_script(run, None if file in (None, "-") else Path(str(file)), keep_going)
+
+
+@command("serve", START, "serve --port 8642", local=True)
+def serve(
+    run: Run,
+    *,
+    host: Annotated[str, Text("0.0.0.0 lets phones in.", metavar="ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, Number("8642 by default; 0 picks a free one.")] = 8642,
+    allow_host: Annotated[
+        list[str] | None, Text("A name that players reach it by.", metavar="NAME", many=True)
+    ] = None,
+    gm: Annotated[bool, Switch("Show the secrets too. Loopback only.")] = False,
+) -> None:
+    """Serve a read-only page of the table that follows the game."""
+    _not_within_play(run, "serve")
+    try:
+        from ledger.web.server import Server
+    except ImportError:
+        raise Refused(
+            "`serve` needs the `web` extra", 'In the project\'s folder, run: pip install ".[web]"'
+        ) from None
+    server = Server(run.reader().story.log, host, port, allow_host or (), gm=gm)
+    whose = "The GM's view" if gm else "The players' view"
+    run.answer(
+        Result({"url": server.url}, lambda: [say(f"{whose} is at {server.url}  (Ctrl-C stops it)")])
+    )
+    sys.stdout.flush()
+    server.run()
+
+
+@command("campaigns", HISTORY, "campaigns", local=True)
+def campaigns(run: Run, *, csv: Csv = False) -> Result:
+    """List the campaigns in the database."""
+    with closing(catalog.connect(run.db)) as db:
+        found = periods.campaigns(db)
+    table = rows.structs(None, periods.Listing, found) if csv else None
+    return Result({"campaigns": found}, lambda: lists.campaigns(found), rows=table)

@@ -1,0 +1,59 @@
+"""Finding a command. Modules are imported one by one until it turns up, to start quickly."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib import import_module
+
+from ledger import events as ev
+from ledger.commands.declare import DECLARED, TASKS, Command
+from ledger.commands.kinds import command_for
+from ledger.games.game import Game
+
+MODULES = tuple(
+    f"ledger.commands.{name}" for name in ("status", "story", "correcting", "audits", "history")
+)
+ALIASES = {alias: kind for kind, cls in ev.KINDS.items() for alias in cls.aliases}
+
+
+@cache
+def _declared(name: str, game: Game | None) -> Command:
+    return DECLARED[name].build(game)
+
+
+def declared(name: str, game: Callable[[], Game], modules: Sequence[str]) -> Command | None:
+    """`game` is called only if the command depends on it."""
+    for module in modules:
+        import_module(module)
+        if name in DECLARED:
+            return _declared(name, game() if DECLARED[name].by_game else None)
+    return None
+
+
+def find(name: str, game: Game) -> Command | None:
+    cls = game.events.get(name := ALIASES.get(name, name))
+    if cls and cls.example and not issubclass(cls, ev.Add):
+        return command_for(cls, game)
+    return declared(name, lambda: game, MODULES)
+
+
+def every(game: Game, modules: Sequence[str] = ()) -> dict[str, Command]:
+    """By task, as help lists them. Only with `modules` does it have the local ones."""
+    for module in (*modules, *MODULES):
+        import_module(module)
+    names = dict.fromkeys([*game.by_kind, *game.events, *sorted(DECLARED, key=_place)])
+    found = (one for name in names if (one := find(name, game)) and (modules or not one.local))
+    return {one.name: one for one in sorted(found, key=lambda one: TASKS.index(one.task))}
+
+
+def _place(name: str) -> tuple[str, int]:
+    """An order that doesn't depend on which module was imported first."""
+    return DECLARED[name].place
+
+
+@cache
+def recorder(method: str, game: Game) -> Command | None:
+    """The command that a Python method records with."""
+    found = find(method.rstrip("_").replace("_", "-"), game)
+    if found and found.method == method:
+        return found
+    return next((one for one in every(game).values() if one.method == method), None)

@@ -1,0 +1,166 @@
+"""How a command is declared: a function, each of whose parameters is annotated with a Field."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from ledger.fields import EventNumber, Field, Someone, Switch, Text, field_in
+from ledger.games.game import Game
+
+F = TypeVar("F", bound=Callable[..., Any])
+Fields = Mapping[str, Field]
+
+TASKS = START, CHARACTERS, FIGHT, TIME, CORRECT, LOOK, HISTORY, FILES = (
+    *("Start", "Characters", "Fight and recover", "Time and rules", "Correct"),
+    *("Look and audit", "History", "Files and proof"),
+)
+
+RECORDS: Fields = {
+    "dry_run": Switch("Show what would change; store nothing.", open=True),
+    "key": Text("A repeat with the same key records nothing.", open=True),
+}
+DESCRIBES: Fields = {
+    "note": Text("A note on the event.", open=True),
+    "played": Text("When it was played, if not now.", metavar="WHEN"),
+    **RECORDS,
+}
+TELLS: Fields = {
+    "before": EventNumber("It happened before event N."),
+    "after": EventNumber("It happened after event N."),
+    **DESCRIBES,
+}
+
+Names = Annotated[str, Someone("Only these characters.", metavar="[NAME…]", many=True, open=True)]
+At = Annotated[
+    str | None,
+    Text(
+        "Just after an event number, session:3, combat:2:3, a name or a date.",
+        metavar="POINT",
+        open=True,
+    ),
+]
+KnownAt = Annotated[
+    str | None,
+    Text("What the table believed then, before corrections.", metavar="POINT", open=True),
+]
+Player = Annotated[bool, Switch("The players' view, without the GM's secrets.", open=True)]
+Csv = Annotated[bool, Switch("Print CSV.", open=True)]
+Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
+Session = Annotated[
+    str | None, Text("Only this session: a number or title.", metavar="N", open=True)
+]
+Combat = Annotated[str | None, Text("Only this combat: a number or name.", metavar="N", open=True)]
+
+
+class Phrase(Text):
+    """An argument that takes the rest of the words, as one text."""
+
+
+class Param(NamedTuple):
+    name: str
+    field: Field
+    positional: bool = False
+    required: bool = False
+    spread: bool = False
+    """Each of its words is an argument of the function."""
+
+    @property
+    def option(self) -> str:
+        return self.field.option(self.name)
+
+    @property
+    def usage(self) -> str:
+        field = self.field
+        if self.positional:
+            return field.metavar
+        value = self.name.upper() if field.choices and field.metavar == "TEXT" else field.metavar
+        return self.option if isinstance(field, Switch) else f"{self.option} {value}"
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    name: str
+    task: str
+    example: str
+    help: str
+    run: Callable[..., Any]
+    """It takes an Operation first if it records, and otherwise a Call."""
+    own: tuple[Param, ...]
+    shared: Fields
+    """The options that its Operation or Call takes for it."""
+    method: str = ""
+    """If it records: its name in Python. A retry's fingerprint holds this, so it never changes."""
+    open: bool = False
+    """A player may run it, with those of its options that are open too."""
+    public: bool = False
+    """It reads through the GM's screen, so that its answer can be made fit for the players."""
+    local: bool = False
+    """It reaches outside the campaign, so only the command line has it."""
+    book: str | None = None
+
+    @cached_property
+    def params(self) -> tuple[Param, ...]:
+        return (*self.own, *(Param(name, field) for name, field in self.shared.items()))
+
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        """What a Python call may name."""
+        return frozenset({"author", *(p.name for p in self.params if not p.positional)})
+
+
+class Declaration(NamedTuple):
+    build: Callable[[Game | None], Command]
+    by_game: bool
+    place: tuple[str, int]
+
+
+DECLARED: dict[str, Declaration] = {}
+
+
+def _params(function: Callable[..., Any]) -> list[Param]:
+    found = []
+    for p in list(inspect.signature(function).parameters.values())[1:]:
+        if p.kind is not p.VAR_KEYWORD:
+            spread = p.kind is p.VAR_POSITIONAL
+            required = p.default is p.empty and not spread
+            field = field_in(p.annotation)
+            found.append(Param(p.name, field, p.kind is not p.KEYWORD_ONLY, required, spread))
+    return found
+
+
+def command(
+    name: str,
+    task: str,
+    example: str | Callable[[Game], str],
+    shared: Fields | None = None,
+    *,
+    more: Callable[[Game], Fields] | None = None,
+    **marks: Any,
+) -> Callable[[F], F]:
+    """`more` gives the options that depend on the game, for the function's ** parameter."""
+
+    def register(function: F) -> F:
+        def build(game: Any) -> Command:
+            own = [
+                *_params(function),
+                *(Param(*one) for one in (more(game) if more else {}).items()),
+            ]
+            shown = example if isinstance(example, str) else example(game)
+            return Command(
+                name,
+                task,
+                shown,
+                function.__doc__ or "",
+                function,
+                tuple(own),
+                shared or {},
+                **marks,
+            )
+
+        by_game = more is not None or not isinstance(example, str)
+        DECLARED[name] = Declaration(build, by_game, (function.__module__, len(DECLARED)))
+        return function
+
+    return register

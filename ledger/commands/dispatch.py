@@ -1,0 +1,81 @@
+"""One line in, one result out. Every front end comes here, and permissions are applied here."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from ledger.commands import help, parser, players
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import Command
+from ledger.errors import Refused, UsageError
+from ledger.reports.answer import answer
+from ledger.reports.reader import Reader
+from ledger.reports.redactor import Redactor
+from ledger.reports.render import answers
+from ledger.store.operation import Operation
+from ledger.store.story import Story
+from ledger.text import event_numbers
+
+
+def run(call: Call, words: list[str]) -> Result:
+    """Raises LedgerError."""
+    call.words = words
+    command, words = parser.split(call, words)
+    if command is None:
+        if "--help" not in words:
+            raise UsageError("No command was given", "`help` lists them.")
+        return help.of_all(call)
+    if call.player is not None:
+        players.permit(command, {})
+    words, options = parser.read(call, command, parser.rejoined(call, command, words))
+    if options.pop("help", False):
+        return help.of(call, command)
+    call.configure({name: options.pop(name) for name in call.settings if name in options})
+    *earlier, last = parser.spellings(command, words, options)
+    for spelling in earlier:
+        try:
+            return _perform(call, command, parser.values(call, command, *spelling))
+        except Refused:
+            continue
+    return _perform(call, command, parser.values(call, command, *last))
+
+
+def _perform(call: Call, command: Command, given: dict[str, Any]) -> Result:
+    if call.player is not None:
+        players.permit(command, given)
+    args: list[Any] = []
+    for param in (param for param in command.own if param.positional and param.name in given):
+        args += given.pop(param.name) if param.spread else [given.pop(param.name)]
+    if command.method:
+        return _record(call, command, args, given)
+    if call.public and not (command.public or command.open):
+        raise Refused(f"`{command.name}` has no view for the players", "Run it in private.")
+    result: Result = command.run(call, *args, **given)
+    return result
+
+
+def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]) -> Result:
+    unit, begin = call.unit, Operation
+    given |= {"key": call.key} if call.key is not None else {}
+    # A dry run is the real thing rolled back, so the answer is worked out inside the transaction.
+    with unit.log.db.turn, unit.transaction(given.get("dry_run", False)):
+        if call.player is not None:
+            author, begin = (
+                players.author_of(Story(unit.current_log()), call.player),
+                players.PlayerOperation,
+            )
+        else:
+            author = unit.author if call.author is None else call.author
+        done, repeated = unit.record(command, args, given | {"author": author}, begin)
+        reader = call.reader()
+        if unit.dry_run and reader.redactor.player:
+            stored = Story(unit.log, done.numbers.start - 1)
+            redactor = Redactor(reader.story, player=True, stored=stored)
+            reader = Reader(reader.viewpoint, redactor, strict=reader.strict)
+        said = answer(reader, done, dry_run=unit.dry_run, repeated=repeated)
+        more = asdict(said.roll) if said.roll else {}
+        if said.events and command.name == "session end":
+            more["receipt"] = str(unit.log.receipt(said.events[-1]))
+    if said.events:
+        call.stored = f"It was stored as {event_numbers(said.events)}"
+    return Result(said, lambda: answers.answer(said, more.get("receipt")), more)

@@ -1,0 +1,237 @@
+"""The commands that list, add up and prove."""
+
+from typing import Annotated, Any
+
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import (
+    CHARACTERS,
+    FILES,
+    HISTORY,
+    TIME,
+    At,
+    Combat,
+    Csv,
+    KnownAt,
+    Names,
+    Player,
+    Session,
+    command,
+)
+from ledger.fields import Number, Someone, Switch, Text
+from ledger.history.chain import Receipt
+from ledger.history.positions import LAST
+from ledger.reports import log, periods, rows, stats, timeline
+from ledger.reports.render import lists
+from ledger.reports.render import stats as render_stats
+from ledger.reports.render import timeline as render_timeline
+from ledger.reports.render.base import say
+from ledger.reports.rulebook import Listed, rulebook
+from ledger.store import query, seats
+from ledger.text import counted, listed
+
+_NOT_A_FILTER = "--author says who records. To filter, use --recorded-by NAME."
+
+
+@command(
+    "log",
+    HISTORY,
+    "log john --kind hit --limit 5",
+    more=lambda game: {name: one.field for name, one in game.filters.items()},
+    open=True,
+)
+def log_(
+    call: Call,
+    *names: Names,
+    character: Annotated[
+        list[str] | None, Someone("The same as NAME.", many=True, open=True)
+    ] = None,
+    by: Annotated[str | None, Someone("Who did it.", short="-b", open=True)] = None,
+    kind: Annotated[
+        list[str] | None, Text("Only this kind of event.", metavar="KIND", many=True, open=True)
+    ] = None,
+    session: Session = None,
+    combat: Combat = None,
+    start: Annotated[
+        str | None, Text("From the start of this.", flag="--from", metavar="POINT", open=True)
+    ] = None,
+    end: Annotated[
+        str | None, Text("To the end of this.", flag="--to", metavar="POINT", open=True)
+    ] = None,
+    text: Annotated[str | None, Text("Words in the line or note.", open=True)] = None,
+    became: Annotated[
+        str | None, Text("It left someone so, as unconscious.", metavar="STATE", open=True)
+    ] = None,
+    limit: Annotated[int | None, Number(f"The latest N, not {log.SCREENFUL}.", open=True)] = None,
+    all: Annotated[bool, Switch("Every match, as --csv gives.", open=True)] = False,
+    recorded: Annotated[bool, Switch("The log, with its corrections.", open=True)] = False,
+    recorded_by: Annotated[
+        str | None, Text("Only what this author recorded.", metavar="NAME", open=True)
+    ] = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    player: Player = False,
+    csv: Csv = False,
+    **own: Any,
+) -> Result:
+    """List the story, a line an event. Filters combine."""
+    who = [*names, *(character or ())]
+    filters = log.Filters(
+        who, by, kind or (), session, combat, start, end, text, became, recorded_by, own
+    )
+    if fitted := limit is None and not (all or csv):
+        limit = log.SCREENFUL
+    found = log.log(call.reader(at, known_at, player), filters, limit, recorded=recorded)
+    mistaken = recorded_by is None and any(w.partition("=")[0] == "--author" for w in call.words)
+    return Result(
+        found,
+        lambda: lists.log(found),
+        rows=rows.log(found) if csv else None,
+        shorten=(lambda: lists.less_log(found)) if fitted else None,
+        remarks=[_NOT_A_FILTER] * mistaken,
+    )
+
+
+@command("stats", HISTORY, "stats --combat 1", open=True)
+def stats_(
+    call: Call,
+    *,
+    session: Session = None,
+    combat: Combat = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    player: Player = False,
+    csv: Csv = False,
+) -> Result:
+    """Add up damage, knockouts, the game's own figures, and who hit whom."""
+    found = stats.stats(call.reader(at, known_at, player), session, combat)
+    return Result(
+        found, lambda: render_stats.stats(found), rows=rows.tallies(found) if csv else None
+    )
+
+
+@command("timeline", HISTORY, "timeline john", public=True)
+def timeline_(
+    call: Call,
+    *name: Annotated[str, Someone("Whose.", many=True)],
+    session: Session = None,
+    combat: Combat = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    csv: Csv = False,
+) -> Result:
+    """Chart a character's main numbers."""
+    found = timeline.timeline(call.reader(at, known_at), name, session, combat)
+    table = (
+        rows.structs(found.view, timeline.mark_of(found.view.plays), found.points) if csv else None
+    )
+    return Result(found, lambda: [render_timeline.Chart(found)], rows=table)
+
+
+def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Result:
+    found = periods.every(call.reader(None, known_at), sort)
+    table = rows.structs(found.view, periods.Period, found.periods) if csv else None
+    return Result(
+        {"view": found.view, f"{sort}s": found.periods},
+        lambda: lists.periods(found, sort),
+        rows=table,
+    )
+
+
+@command("sessions", HISTORY, "sessions", public=True)
+def sessions(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """List the sessions."""
+    return _periods(call, "session", known_at, csv)
+
+
+@command("combats", HISTORY, "combats", public=True)
+def combats(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """List the combats."""
+    return _periods(call, "combat", known_at, csv)
+
+
+@command("rules", TIME, "rules", open=True)
+def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """Show each rule with its value and its mark."""
+    book = rulebook(call.reader(at, known_at))
+    table = rows.structs(book.view, Listed, book.rules) if csv else None
+    return Result(book, lambda: lists.rules(book), rows=table)
+
+
+@command("seats", CHARACTERS, "seats", public=True)
+def seats_(call: Call) -> Result:
+    """List who plays whom."""
+    reader = call.reader()
+    every = (
+        (s.player, [*filter(reader.redactor.shows, s.characters)])
+        for s in seats.every(reader.story).values()
+    )
+    found = [
+        {"player": player, "characters": ids, "names": [reader.name_of(id, LAST) for id in ids]}
+        for player, ids in every
+        if ids
+    ]
+    said = [f"{seat['player']} plays {listed(seat['names'])}." for seat in found]  # type: ignore[arg-type]
+    return Result(
+        {"seats": found}, lambda: map(say, said or ["Nobody has a seat: `seat PLAYER NAME`."])
+    )
+
+
+@command("sql", HISTORY, 'sql "SELECT name, count(*) FROM hits GROUP BY name"', local=True)
+def sql(
+    call: Call,
+    text: Annotated[
+        str, Text("A SELECT over views such as story, hits and states.", metavar="QUERY")
+    ],
+    *,
+    seconds: Annotated[int | None, Number(f"Stop it after this long, not {query.SECONDS}.")] = None,
+    csv: Csv = False,
+) -> Result:
+    """Ask the corrected story anything, in read-only SQL."""
+    reader = call.reader()
+    found = query.ask(reader.story.log, text, query.SECONDS if seconds is None else seconds)
+    table = rows.Rows(reader.view, *found) if csv else None
+    return Result(
+        found._asdict(),
+        lambda: [lists.Rows(reader.view, *found)],
+        {"view": reader.view},
+        rows=table,
+    )
+
+
+@command("receipt", FILES, "receipt", public=True)
+def receipt(call: Call, *, known_at: KnownAt = None) -> Result:
+    """Print a token of the log so far, for the players to keep."""
+    story = call.reader(None, known_at).story
+    token = str(story.log.receipt(story.known))
+    return Result(
+        {"receipt": token, "campaign": story.log.name, "event": story.known}, lambda: [say(token)]
+    )
+
+
+@command("verify", FILES, "verify", public=True)
+def verify_(
+    call: Call,
+    *,
+    receipt: Annotated[
+        str | None, Text("Also check that the log continues this one.", metavar="TOKEN")
+    ] = None,
+) -> Result:
+    """Check the numbering, the hash chain, the guards and the projections."""
+    from ledger.store.verify import verify
+
+    token = None if receipt is None else Receipt.parse(receipt)
+    log = call.unit.current_log()
+    with call.progress("Verifying") as progress:
+        length = verify(log, token, progress)
+    said = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
+    if token:
+        later = counted(length - token.number, "event")
+        said.append(
+            f"This log continues the receipt's: the same up to #{token.number}, then {later}."
+        )
+    data = {
+        "verified": length,
+        "receipt": str(log.receipt(length)),
+        "receipt_check": token and "continues",
+    }
+    return Result(data, lambda: map(say, said))

@@ -1,0 +1,166 @@
+"""The command that a kind of event gets from its own declaration."""
+
+import inspect
+import random
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from typing import Any
+
+from ledger import events as ev
+from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
+from ledger.errors import Refused, UsageError
+from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, declared, not_together
+from ledger.games import fold
+from ledger.games.game import Game
+from ledger.games.refusals import Forbidden
+from ledger.store import words
+from ledger.store.operation import Operation
+from ledger.store.resolver import Who
+from ledger.text import typed
+
+
+def throw(count: int, sides: int) -> tuple[int, ...]:
+    return tuple(random.SystemRandom().choices(range(1, sides + 1), k=count))
+
+
+def options_of(cls: type[ev.Event], *but: str) -> dict[str, Field]:
+    """The fields that its command takes as options."""
+    return {
+        name: field
+        for name, field in {**declared(cls), **cls.extras}.items()
+        if name not in ("character", "note", *but)
+        and not field.fixed
+        and (field.flag or not field.bare)
+    }
+
+
+def fields_from(op: Operation, cls: type[ev.Event], given: dict[str, Any]) -> dict[str, Any]:
+    """Options as the fields that are stored: names as ids, and each value in one spelling."""
+    own, found = declared(cls), {}
+    for name, value in given.items():
+        field = own.get(name) or cls.extras[name]
+        found[name] = op.one(value) if type(field) is Someone else cleaned(op, field, value)
+        if name not in own:
+            op.game.require(field.book, field.option(name))
+            field.check(f"The {field.title(name).lower()}", found[name])
+    return found
+
+
+def cleaned(op: Operation, field: Field, value: Any) -> Any:
+    if type(field) is EventNumber and value == LAST:
+        return op.event(value).number
+    return field.clean(value)
+
+
+def flat(given: Iterable[Any]) -> list[Any]:
+    """Lists and single arguments alike."""
+    return [one for some in given for one in (some if isinstance(some, list | tuple) else [some])]
+
+
+def named(
+    op: Operation, cls: type[ev.CharacterEvent], given: Sequence[Who], several: bool
+) -> list[int]:
+    retired = cls is ev.Return
+    if not given:
+        raise UsageError(
+            "Nobody was named", f"Say who, as in `{cls.example.replace('--all', 'john')}`."
+        )
+    if len(given) == 1 and not retired and not str(given[0]).endswith("*"):
+        return [op.one(given[0])]
+    return words.named(op.resolver, given, retired=retired, several=several)
+
+
+def _numbered(
+    op: Operation, cls: type[ev.CharacterEvent], args: Sequence[Any], field: Field
+) -> list[tuple[int, Any]]:
+    """Each character with their number, which is given apart or else among the words."""
+    who, number = (flat(args[:-1]), args[-1]) if len(args) > 1 else (flat(args), None)
+    if number is not None or len(who) < 2:
+        return [(id, number) for id in named(op, cls, who, True)]
+    assert isinstance(field, Number)
+    groups = words.groups(op.resolver, who, number=field)
+    return [(id, n) for run, n in groups for id in words.everyone(op.resolver, run)]
+
+
+def _takes(op: Operation, event: ev.CharacterEvent) -> bool:
+    try:
+        fold.apply(op.state(event.character), event, op.first, op.rules())
+    except Forbidden:
+        return False
+    return True
+
+
+def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> None:
+    op.game.require(cls.book, f"`{cls.kind}`")
+    everyone, given = given.pop("all", False), fields_from(op, cls, given)
+    if not issubclass(cls, ev.CharacterEvent):
+        return op.record(cls(**given))
+
+    def event(id: int, **more: Any) -> ev.CharacterEvent:
+        return cls(id, **cls.prepare(given | more, None, throw))
+
+    if everyone:
+        if flat(args):
+            raise not_together("--all", "a name")
+        if not (told := [one for one in map(event, sorted(op.table())) if _takes(op, one)]):
+            raise Refused(f"`{cls.kind}` applies to nobody on the table", "See `status`.")
+    elif bare := op.game.number_field(cls):
+        told = [
+            event(id, **_number(op, cls, bare, id, number, given))
+            for id, number in _numbered(op, cls, args, declared(cls)[bare])
+        ]
+    else:
+        told = [*map(event, named(op, cls, flat(args), cls.several))]
+    for one in told:
+        op.record(one)
+    return None
+
+
+def _number(
+    op: Operation, cls: type[ev.Event], bare: str, id: int, number: Any, given: dict[str, Any]
+) -> dict[str, Any]:
+    field = declared(cls)[bare]
+    if number is not None:
+        if bare in given:
+            raise UsageError(
+                f"In {op.game.title} a {cls.kind}'s number is its {bare}",
+                f"Give the number or {field.option(bare)}.",
+            )
+        return {bare: number}
+    if not any(declared(cls)[name].bare for name in given.keys() & declared(cls)):
+        name = op.name_of(id)
+        raise UsageError(
+            f"{name} needs a number: the {field.title(bare).lower()}",
+            f"Put it last, as in `{cls.kind} {typed(name, f'id:{id}')} 3`.",
+        )
+    return {}
+
+
+@cache
+def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
+    needed = ev.required(cls)
+    own = [Param(name, field, required=name in needed) for name, field in options_of(cls).items()]
+    task, is_open = TIME, False
+    if issubclass(cls, ev.CharacterEvent):
+        task = CHARACTERS if cls.private or cls.kind in ev.KINDS else FIGHT
+        is_open = bool(cls.player)
+        usage, about = (
+            "NAME…" if cls.several else "NAME",
+            "A name, the start of one, or an id such as id:2.",
+        )
+        if bare := game.number_field(cls):
+            usage, about = (
+                "NAME… NUMBER",
+                f"Who, then a number; may repeat. {declared(cls)[bare].help}",
+            )
+        who = Someone(
+            about, metavar=f"[{usage}]" if cls.everyone else usage, many=True, open=is_open
+        )
+        own.insert(0, Param("who", who, positional=True, required=not cls.everyone))
+        own += [Param("all", Switch(cls.everyone))] if cls.everyone else []
+    method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
+    help = inspect.getdoc(cls) or ""
+    run = partial(tell, cls)
+    return Command(
+        cls.kind, task, cls.example, help, run, tuple(own), TELLS, method, is_open, book=cls.book
+    )

@@ -1,0 +1,93 @@
+"""A result or a refusal, in the forms that a bot or a page wants."""
+
+import io
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from rich.text import Text
+
+from ledger.commands import dispatch, players, tokens
+from ledger.commands.call import Call, Result
+from ledger.errors import LedgerError, StoreError
+from ledger.exchange import csv_out
+from ledger.reports.render.base import as_text, say
+from ledger.text import escaped
+
+
+def _fenced(text: str) -> str:
+    # The joiner keeps users' text from closing the block, or from mentioning everyone.
+    return "```\n" + text.replace("``", "`\u200d`\u200d").replace("@", "@\u200d") + "```"
+
+
+class Reply:
+    """The answer to one line."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.data["ok"])
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self._result.json()))
+        return data
+
+    @cached_property
+    def text(self) -> str:
+        """What the command line prints, 80 columns wide and without colour."""
+        if rows := self._result.rows:
+            csv_out.write(out := io.StringIO(), rows.columns, rows.rows)
+            return out.getvalue().rstrip("\n")
+        if self._result.as_markdown:
+            return self.markdown
+        return as_text(self._result.draw()).rstrip("\n")
+
+    @cached_property
+    def markdown(self) -> str:
+        """For a chat: sentences as they are, and tables in blocks."""
+        if self._result.markdown:
+            return self._result.markdown()
+        if self._result.rows:
+            return _fenced(f"{self.text}\n")
+        return "\n".join(
+            escaped(str(part).strip()) + "  "
+            if isinstance(part, Text | str)
+            else _fenced(as_text([part]))
+            for part in self._result.draw()
+        ).rstrip()
+
+    def __repr__(self) -> str:
+        return f"Reply(ok={self.ok}, text={self.text!r})"
+
+
+def reply(call: Call, line: str) -> Reply:
+    words: list[str] = []
+    try:
+        if line.strip()[:1] in ("", "#"):
+            return Reply(Result({}, list))
+        return Reply(dispatch.run(call, words := tokens.split(line)))
+    except LedgerError as error:
+        refusal = _as_told(call, error, words)
+    data = {**refusal.details, "ok": False, "error": refusal.message, "hint": refusal.hint}
+    said = [say(f"Error: {refusal.message}"), say(f"Hint: {refusal.hint}")]
+    return Reply(Result(data, lambda: said))
+
+
+def _as_told(call: Call, error: LedgerError, words: list[str]) -> LedgerError:
+    try:
+        if call.player is None and call.public and not isinstance(error, StoreError):
+            return players.fit_for_players(call.reader(), error, words)
+    except StoreError as failure:
+        error = failure
+    if not isinstance(error, StoreError):
+        return error
+    if call.player is None and not call.public:
+        return StoreError(error.message, error.hint, **error.details, unavailable=True)
+    # Its own words name the GM's files.
+    return StoreError(
+        "The campaign can't be reached just now", "Try again shortly.", unavailable=True
+    )

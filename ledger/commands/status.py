@@ -1,0 +1,28 @@
+"""The reports that are asked for most, apart from the rest so that they start quickly."""
+
+from typing import Annotated
+
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import LOOK, At, Csv, KnownAt, Player, command
+from ledger.fields import Someone, Switch
+from ledger.reports import rows
+from ledger.reports import status as report
+from ledger.reports.render import status as render
+
+
+@command("status", LOOK, "status --at 3", open=True)
+def status(
+    call: Call,
+    *names: Annotated[
+        str, Someone("Show their full sheets.", metavar="[NAME…]", many=True, open=True)
+    ],
+    all: Annotated[bool, Switch("The retired too.", open=True)] = False,
+    at: At = None,
+    known_at: KnownAt = None,
+    player: Player = False,
+    csv: Csv = False,
+) -> Result:
+    """Show how everyone stands, now or at any point."""
+    found = report.status(call.reader(at, known_at, player), names, all=all)
+    table = rows.structs(found.view, found.view.plays.Vitals, found.characters) if csv else None
+    return Result(found, lambda: (render.sheets if names else render.table)(found), rows=table)

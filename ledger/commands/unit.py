@@ -1,0 +1,188 @@
+"""What every recording command shares: its transaction, its dry run and its retry key."""
+
+import getpass
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from hashlib import sha256
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from ledger.commands.declare import Command
+from ledger.errors import LedgerError, Refused, UsageError, quoted
+from ledger.fields import TITLE, Text
+from ledger.reports.outcome import Done, Outcome
+from ledger.store import catalog
+from ledger.store.log import Log
+from ledger.store.operation import Operation, Options
+from ledger.store.writer import Writer
+
+KEY = Text(longest=200)
+AS_PLAYER = "\u00a0(player)"
+"""Ends the author of whatever a player records. The no-break space is in no other author."""
+Begin = Callable[[Writer, str, Any, str | None], Operation]
+
+
+def author_or_login(author: str | None) -> str:
+    if author is None:
+        try:
+            author = getpass.getuser()
+        except (KeyError, OSError, ImportError):
+            author = "gm"
+    TITLE.check("The author", author)
+    return author.strip().replace(AS_PLAYER, " (player)")
+
+
+def fingerprint(command: str, words: Iterable[Any], options: Mapping[str, Any]) -> str:
+    """What a retry key is held against, so it is part of the stored format.
+
+    It is the command as it would be typed. What was left out doesn't count, so an option that a
+    later release adds changes nothing.
+    """
+    typed = [
+        str(word)
+        for given in words
+        for word in (given if isinstance(given, list | tuple) else [given])
+        if word is not None
+    ]
+    given = {
+        name: value
+        for name, value in options.items()
+        if name not in Options.__annotations__ and value is not None and value not in ((), [])
+    }
+    text = json.dumps([command, typed, given], sort_keys=True, default=str)
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+class UnitOfWork:
+    """The way into one campaign's log."""
+
+    def __init__(self, log: Log, author: str | None = None) -> None:
+        self.log, self.author = log, author_or_login(author)
+        self._writer = Writer(log)
+        self._batching = self._dry_run = self._spoiled = False
+        self._unread: WeakValueDictionary[int, Outcome] = WeakValueDictionary()
+
+    @classmethod
+    def open(
+        cls, db: str | os.PathLike[str], campaign: str | None, author: str | None = None
+    ) -> Self:
+        with ExitStack() as on_failure:
+            on_failure.callback((database := catalog.connect(db)).close)
+            opened = cls(catalog.find(database, campaign), author)
+            on_failure.pop_all()
+        return opened
+
+    def current_log(self) -> Log:
+        """The log, with whatever an open batch has recorded so far."""
+        with self.log.db.turn:
+            if self._batching:
+                self._writer.projector.pending.flush()
+        return self.log
+
+    def close(self) -> None:
+        """Outcomes that are still held are read first, as the file may be gone afterwards."""
+        with suppress(LedgerError):
+            for outcome in list(self._unread.values()):
+                outcome.changes  # noqa: B018
+        self._unread.clear()
+        self.log.db.close()
+
+    @contextmanager
+    def batch(self, *, dry_run: bool = False) -> Iterator[None]:
+        """Many calls in one transaction: much faster, and stored together or not at all."""
+        with self.log.db.turn:
+            if self._batching:
+                raise UsageError("A batch is already open", "Record inside the open one.")
+            with self._writer.transaction(keep=not dry_run):
+                self._batching, self._spoiled, self._dry_run = True, False, dry_run
+                try:
+                    yield
+                    self._check_batch()
+                finally:
+                    self._batching = False
+
+    def _check_batch(self) -> None:
+        if self._spoiled:
+            raise Refused(
+                "A call in this batch failed part-way, so none of the batch is stored",
+                "Mend that call, and run the batch again.",
+            )
+
+    def transaction(self, dry_run: bool) -> AbstractContextManager[None]:
+        """A batch for one call, unless one is open. The caller holds the database's turn."""
+        if not self._batching:
+            return self.batch(dry_run=dry_run)
+        if dry_run:
+            raise UsageError("One call in a batch can't be a dry run", "Use batch(dry_run=True).")
+        self._check_batch()
+        return nullcontext()
+
+    @property
+    def dry_run(self) -> bool:
+        return self._dry_run
+
+    def outcome(self, command: Command, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
+        with self.log.db.turn:
+            alone = not self._batching
+            with self.transaction(kwargs.get("dry_run", False)):
+                done, repeated = self.record(command, args, kwargs)
+                outcome = Outcome(self.current_log, done, not self._dry_run, repeated)
+                if self._dry_run:
+                    outcome.changes  # noqa: B018 - read before it is rolled back
+                elif alone:
+                    self._unread[id(outcome)] = outcome
+        return outcome
+
+    def record(
+        self,
+        command: Command,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        begin: Begin = Operation,
+    ) -> tuple[Done, bool]:
+        """Inside a transaction. Returns what was done, and whether that was on an earlier try."""
+        own = {k: v for k, v in kwargs.items() if k not in command.shared and k != "author"}
+        request = None
+        if "key" in kwargs:
+            # Only to an amendment does False say anything.
+            given = {k: v for k, v in kwargs.items() if v is not False or command.name == "amend"}
+            request = fingerprint(command.method, args, given)
+        return self.perform(lambda op: command.run(op, *args, **own), kwargs, request, begin)
+
+    def perform(
+        self,
+        work: Callable[[Operation], object],
+        options: Any,
+        request: str | None = None,
+        begin: Begin = Operation,
+    ) -> tuple[Done, bool]:
+        author, everyone = options.get("author"), bool(options.get("all"))
+        if begin is Operation:
+            author = self.author if author is None else author_or_login(author)
+        if (key := options.get("key")) is not None and (first := self._first(key, request, author)):
+            return first._replace(everyone=everyone), True
+        op = begin(self._writer, author, options, request)
+        op.projector.reach = None
+        try:
+            work(op)
+        except BaseException as error:
+            self._spoiled = bool(op.numbers) or not isinstance(error, Refused | TypeError)
+            raise
+        return Done(op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash), False
+
+    def _first(self, key: str, request: str | None, author: str) -> Done | None:
+        """Each player's keys are their own, and everyone else shares theirs."""
+        KEY.check("The key", key)
+        for record in self.current_log().with_key(key):
+            if record.author != author and AS_PLAYER in record.author + author:
+                continue
+            if record.request != request:
+                raise Refused(
+                    f"The key {quoted(key)} was used for a different command,"
+                    f" at event {record.number}",
+                    "Use a new key for each new command, and the same one only to retry it.",
+                )
+            return Done(range(record.number, self.log.operation_end(record) + 1), hash=record.hash)
+        return None

@@ -1,0 +1,243 @@
+"""What a field is: how it is typed, what it may hold, and who may see it or give it.
+
+One of these goes in the annotation of each field of an event, and of each option of a command.
+Options, `amend`, limits, secrecy, import columns and forms are all made from it.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from typing import Any, ClassVar
+
+import msgspec
+
+from ledger.errors import Refused, UsageError, quoted, suggest
+from ledger.text import capital, chosen, tidy
+
+MOST = 9_999
+MOST_DICE = 100
+MOST_EVENTS = 2**31 - 2
+NAME_LENGTH = 100
+TEXT_LENGTH = 10_000
+LAST = "last"
+"""In place of an event's number: the latest story event in force."""
+
+WHOLE_NUMBER = re.compile(r"[+-]?\d+")
+# PostgreSQL holds no NUL, and a lone surrogate is a byte that was never text.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    help: str = ""
+    _: KW_ONLY
+    label: str = ""
+    """What messages call it, if not its name."""
+    flag: str = ""
+    """Its option, if not its name."""
+    short: str = ""
+    metavar: str = "TEXT"
+    bare: bool = False
+    """It is the number after the name, as in `hit john 9`. It is an option only with a `flag`."""
+    fixed: bool = False
+    """No option sets it."""
+    needed: bool = False
+    """It must be given wherever its book is in play."""
+    many: bool = False
+    """The option or argument may be repeated."""
+    public: bool = False
+    """Players see it on a non-player character's event."""
+    hinted: bool = False
+    """Players see that it was given, but not its value."""
+    open: bool = False
+    """A player may give it."""
+    local: bool = False
+    """It reaches outside the campaign, so only the command line takes it."""
+    book: str | None = None
+    """The rulebook that it belongs to, in a game that may play several."""
+    columns: tuple[str, ...] | None = None
+    """It can be imported, under its name or these other headings."""
+    track: str = ""
+    """The track that shows it, for a field of a sheet whose name differs."""
+    choices: Sequence[str] = ()
+
+    def parse(self, text: str) -> Any:
+        """A typed word, as a Python call would give it."""
+        return text
+
+    def joined(self, words: list[str]) -> list[str]:
+        """The words of an argument that takes many, as its values."""
+        return words
+
+    def clean(self, value: Any) -> Any:
+        """A value in the one spelling that is stored."""
+        return value
+
+    def check(self, label: str, value: Any) -> None:
+        """Refuses a value that is out of bounds."""
+
+    def option(self, name: str) -> str:
+        return self.flag or "--" + name.replace("_", "-")
+
+    def title(self, name: str) -> str:
+        return capital(self.label or name.replace("_", " "))
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Field):
+    low: int = 0
+    high: int = MOST
+    _: KW_ONLY
+    metavar: str = "N"
+    adds: bool = False
+    """It is added to something, so that a plus sign misleads nobody."""
+
+    def parse(self, text: str) -> Any:
+        number = whole_number(text.removeprefix("#"))
+        if not self.adds and text.strip()[0] in "+-" and number >= 0:
+            raise UsageError(
+                f"{quoted(text)} has a sign, but this sets the value and doesn't add to it",
+                "Give the new value, without a sign.",
+            )
+        return number
+
+    def check(self, label: str, value: Any) -> None:
+        if type(value) is not int or not self.low <= value <= self.high:
+            huge = isinstance(value, int) and abs(value) > 10**15
+            raise Refused(
+                f"{label} can't be {'that large' if huge else quoted(value)[1:-1]}",
+                f"Give a whole number from {self.low} to {self.high:,}.",
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class EventNumber(Number):
+    """It refers to another event."""
+
+    low: int = 1
+    high: int = MOST_EVENTS
+
+    def parse(self, text: str) -> Any:
+        return LAST if text.lower() == LAST else super().parse(text)
+
+
+@dataclass(frozen=True, eq=False)
+class Someone(Field):
+    """A character: typed as a name, and stored as an id."""
+
+    _: KW_ONLY
+    metavar: str = "NAME"
+    _ID: ClassVar = EventNumber()
+
+    def check(self, label: str, value: Any) -> None:
+        self._ID.check(label, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Field):
+    """Its `choices` are only offered."""
+
+    longest: int = TEXT_LENGTH
+
+    def check(self, label: str, value: Any) -> None:
+        if not isinstance(value, str) or not value.strip():
+            raise Refused(f"{label} needs some text", "Write something, or leave it out.")
+        if len(value) > self.longest:
+            raise Refused(
+                f"{label} is {len(value):,} characters long",
+                f"The limit is {self.longest:,}. Shorten it.",
+            )
+        if _NOT_TEXT.search(value):
+            raise Refused(
+                f"{label} holds bytes that are not text", "Type it again, as Unicode text."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Name(Text):
+    longest: int = NAME_LENGTH
+
+    def clean(self, value: Any) -> Any:
+        return tidy(value)
+
+    def check(self, label: str, value: Any) -> None:
+        super().check(label, value)
+        if not any(letter.isalpha() for letter in value):
+            raise Refused(f"The name {quoted(value)} needs a letter", 'Try one such as "Guard 7".')
+
+
+class Choice(Field):
+    """One of its `choices`, or any clear start of one."""
+
+    def clean(self, value: Any) -> Any:
+        return chosen(value, self.choices) if isinstance(value, str) else value
+
+    def check(self, label: str, value: Any) -> None:
+        if value not in self.choices:
+            raise Refused(f"{label} can't be {quoted(value)}", suggest(str(value), self.choices))
+
+
+class Choices(Choice):
+    """Several of its `choices`, with commas between; `none` is none of them."""
+
+    def parse(self, text: str) -> Any:
+        return text.replace(",", " ").split()
+
+    def clean(self, value: Any) -> Any:
+        words = self.parse(value) if isinstance(value, str) else value
+        return () if words == ["none"] else tuple(dict.fromkeys(map(super().clean, words)))
+
+    def check(self, label: str, value: Any) -> None:
+        for word in value:
+            super().check(label, word)
+
+
+class Switch(Field):
+    def check(self, label: str, value: Any) -> None:
+        if not isinstance(value, bool):
+            raise Refused(f"{label} can't be {quoted(value)}", "Give true or false.")
+
+
+@dataclass(frozen=True, eq=False)
+class Dice(Field):
+    sides: int = 10
+
+    def parse(self, text: str) -> Any:
+        return [whole_number(die) for die in text.replace(",", " ").split()]
+
+    def clean(self, value: Any) -> Any:
+        # Most ten-sided dice show their 10 as a 0.
+        return tuple(10 if self.sides == 10 and type(f) is int and not f else f for f in value)
+
+    def check(self, label: str, value: Any) -> None:
+        Number("", 1, MOST_DICE).check("The number of dice", len(value))
+        die = Number("", 1, self.sides)
+        for face in value:
+            die.check(f"A d{self.sides}", face)
+
+
+TEXT, TITLE = Text(), Text("", NAME_LENGTH)
+
+
+def whole_number(word: str) -> int:
+    if not WHOLE_NUMBER.fullmatch(word.strip()):
+        raise UsageError(f"{quoted(word)} is not a whole number", "Give one such as 9.")
+    if len(word) > 18:
+        raise Refused("That number is too large", "Check it for a slip of the fingers.")
+    return int(word)
+
+
+def not_together(first: str, second: str) -> UsageError:
+    return UsageError(f"{first} and {second} don't go together", "Give one or the other.")
+
+
+def field_in(annotation: Any) -> Field:
+    """What has no Field in its annotation is the ledger's own, and has no option."""
+    marks = getattr(annotation, "__metadata__", ())
+    return next((mark for mark in marks if isinstance(mark, Field)), Field(fixed=True))
+
+
+@cache
+def declared(cls: type[msgspec.Struct]) -> Mapping[str, Field]:
+    return {info.name: field_in(info.type) for info in msgspec.structs.fields(cls)}

@@ -1,0 +1,51 @@
+"""The games, as pure functions of a state and an event. These names are for games' authors."""
+
+from ledger.events import Add, By, CharacterEvent, ClockEvent, CombatEnd, CombatStart, Round, Throw
+from ledger.fields import Choice, Choices, Dice, EventNumber, Number, Someone, Switch, Text
+from ledger.games.game import Figure, Filter, Game, Kind, Past, Rule, Topic
+from ledger.games.house import HOUSE, INFERRED, PUBLISHED, Option, Rules
+from ledger.games.refusals import Forbidden
+from ledger.games.seen import Clock, Seen, Sum
+from ledger.games.state import Effect, Reading, RollResult, State, Vitals
+from ledger.games.tracks import Track
+
+__all__ = [
+    "HOUSE",
+    "INFERRED",
+    "PUBLISHED",
+    "Add",
+    "By",
+    "CharacterEvent",
+    "Choice",
+    "Choices",
+    "Clock",
+    "ClockEvent",
+    "CombatEnd",
+    "CombatStart",
+    "Dice",
+    "Effect",
+    "EventNumber",
+    "Figure",
+    "Filter",
+    "Forbidden",
+    "Game",
+    "Kind",
+    "Number",
+    "Option",
+    "Past",
+    "Reading",
+    "RollResult",
+    "Round",
+    "Rule",
+    "Rules",
+    "Seen",
+    "Someone",
+    "State",
+    "Sum",
+    "Switch",
+    "Text",
+    "Throw",
+    "Topic",
+    "Track",
+    "Vitals",
+]

@@ -1,0 +1,1 @@
+"""Blacksad and Band of Bastards: one package, since `combined` plays both."""

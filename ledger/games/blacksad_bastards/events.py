@@ -1,0 +1,207 @@
+"""What can be recorded in these games. Kinds and field names are the stored format."""
+
+from typing import Annotated, Any
+
+from ledger import games
+from ledger.fields import MOST_DICE, not_together
+from ledger.games import By, CharacterEvent, Choice, Dice, EventNumber, Number, Switch, Text, Throw
+from ledger.games.blacksad_bastards.state import BASTARDS, BLACKSAD, HEALTH, WOUND_TYPES
+
+_BODY = ("head", "face", "neck", "shoulder", "arm", "hand", "chest", "belly", "back", "leg", "foot")
+_SEEN: dict[str, Any] = {"public": True, "open": True}
+_ENDURANCE: dict[str, Any] = {"low": 1, "high": 999, "book": BLACKSAD, "columns": ()}
+
+LOCATION = Text(
+    "Where it hit.", short="-l", choices=_BODY, columns=("hit location", "body part"), **_SEEN
+)
+MaxResistance = Annotated[
+    int | None, Number("If not 3 × Endurance.", book=BLACKSAD, columns=("maximum resistance",))
+]
+Protection = Annotated[
+    int | None, Number("Taken off each hit's damage.", book=BLACKSAD, columns=("armour", "armor"))
+]
+DrivePool = Annotated[
+    int | None,
+    Number(
+        "The Drive pool. With none, it isn't counted.",
+        book=BLACKSAD,
+        columns=("drive pool",),
+        track="drive_pool",
+    ),
+]
+Purpose = Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN)]
+WoundId = Annotated[
+    int | None, EventNumber("Only this wound.", metavar="ID", book=BASTARDS, open=True)
+]
+
+
+class Add(games.Add, frozen=True):
+    example = "add John --endurance 4 --drive 3"
+    endurance: Annotated[int | None, Number("Endurance.", needed=True, **_ENDURANCE)] = None
+    max_resistance: MaxResistance = None
+    protection: Protection = None
+    drive: DrivePool = None
+
+
+class Set(CharacterEvent, frozen=True):
+    """Change a sheet from now on. To mend a mistyped one, `amend` its `add`."""
+
+    kind, example, book = "set", "set john --protection 1", BLACKSAD
+    actions, private = (), True
+    one_of = ("endurance", "max_resistance", "protection", "drive")
+    endurance: Annotated[int | None, Number("Endurance.", **_ENDURANCE)] = None
+    max_resistance: MaxResistance = None
+    protection: Protection = None
+    drive: DrivePool = None
+
+
+class Hit(CharacterEvent, frozen=True):
+    """Record a hit on one character or several."""
+
+    kind, example, player = "hit", "hit john 9 --by t1 --location arm", "character"
+    actions, one_of = ("damage", "wound"), ("damage", "level")
+    damage: Annotated[
+        int | None, Number("The damage.", bare=True, adds=True, book=BLACKSAD, **_SEEN)
+    ] = None
+    level: Annotated[
+        int | None,
+        Number(
+            "The wound's level, 0 to 5.",
+            high=5,
+            bare=True,
+            flag="--level",
+            book=BASTARDS,
+            open=True,
+            columns=("wound level", "wound"),
+        ),
+    ] = None
+    by: By = None
+    location: Annotated[str | None, LOCATION] = None
+    type: Annotated[
+        str | None,
+        Choice(
+            "The wound's type.", choices=WOUND_TYPES, columns=("wound type", "damage type"), **_SEEN
+        ),
+    ] = None
+    bleed: Annotated[
+        int | None,
+        Number(
+            "The wound's Blood Loss, if not the default.",
+            book=BASTARDS,
+            open=True,
+            columns=("bleeding", "blood loss"),
+        ),
+    ] = None
+    ignore_protection: Annotated[
+        bool, Switch("Protection doesn't count.", book=BLACKSAD, open=True)
+    ] = False
+
+
+class Drive(CharacterEvent, frozen=True):
+    """Spend a Drive point for half the lost Resistance, or --for something else."""
+
+    kind, example, book, player = "drive", "drive john", BLACKSAD, "character"
+    actions, exclusive = (), (("purpose", "gain"),)
+    purpose: Purpose = None
+    gain: Annotated[
+        int | None, Number("Gain this many points back instead.", 1, adds=True, hinted=True)
+    ] = None
+
+
+class Roll(CharacterEvent, frozen=True):
+    """Record a roll, and count its successes."""
+
+    kind, example, player = "roll", "roll john --dice 7,6,2,9", "character"
+    one_of = ("dice", "pool", "successes")
+    exclusive = (("dice", "successes"), ("tn", "successes"), ("rolled_by_ledger", "successes"))
+    extras = {
+        "pool": Number(
+            "Have the ledger roll this many d10s.", 1, MOST_DICE, book=BASTARDS, open=True
+        )
+    }
+    dice: Annotated[
+        tuple[int, ...] | None,
+        Dice("The d10s rolled at the table.", metavar="7,6,2", book=BASTARDS, open=True),
+    ] = None
+    rolled_by_ledger: bool = False
+    successes: Annotated[
+        int | None,
+        Number("A Blacksad roll made at the table.", 0, MOST_DICE, book=BLACKSAD, open=True),
+    ] = None
+    tn: Annotated[
+        int | None,
+        Number(
+            "The target number, if not the Base TN.", 1, 10, label="TN", book=BASTARDS, open=True
+        ),
+    ] = None
+    purpose: Purpose = None
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        if "pool" in given:
+            for other in given.keys() & {"dice", "successes"}:
+                raise not_together("--pool", f"--{other}")
+            pool = given.pop("pool")
+            return {
+                "dice": None if pool is None else throw(pool, 10),
+                "rolled_by_ledger": True,
+            } | given
+        if old and old.rolled_by_ledger and "dice" in given:
+            return given | {"rolled_by_ledger": None}
+        return given
+
+
+class Fatigue(CharacterEvent, frozen=True):
+    """Set a character's fatigue."""
+
+    kind, example, book, actions = "fatigue", "fatigue john 2", BASTARDS, ()
+    level: Annotated[int, Number("The level of fatigue, 0 to 4.", high=4, bare=True)]
+
+
+class Bandage(CharacterEvent, frozen=True):
+    """Stop the bleeding, and stabilise the Dying."""
+
+    kind, example, player, actions = "bandage", "bandage john --by t1", "by", ()
+    wound: WoundId = None
+    amount: Annotated[
+        int | None,
+        Number("Lower Blood Loss by this much, not to 0.", adds=True, book=BASTARDS, open=True),
+    ] = None
+    failed: Annotated[bool, Switch("Record the attempt, with no effect.", **_SEEN)] = False
+    by: By = None
+
+
+class Rest(CharacterEvent, frozen=True):
+    """Fill Resistance to its cap, and clear fatigue and Impact."""
+
+    kind, example, several, actions = "rest", "rest --all", True, ()
+    everyone = "Everyone on the table who can."
+
+
+class Heal(CharacterEvent, frozen=True):
+    """Heal a step of health and a level of a wound."""
+
+    kind, example, actions, exclusive = "heal", "heal john --steps 2", (), (("steps", "fully"),)
+    steps: Annotated[int | None, Number("How many steps; one by default.", 1, adds=True)] = None
+    fully: Annotated[bool, Switch("To Healthy, with no wounds.")] = False
+    wound: WoundId = None
+
+
+class Overrule(CharacterEvent, frozen=True):
+    """Set a character's state outright, as a ruling."""
+
+    kind, example = "overrule", 'overrule john --health bruised --reason "the doctor"'
+    ruling, private = "overruling", True
+    one_of = ("health", "resistance", "drive", "blood_lost", "alive")
+    reason: Annotated[str, Text("Why, for the audit.", label="the reason")]
+    health: Annotated[str | None, Choice("Health.", choices=HEALTH, book=BLACKSAD)] = None
+    resistance: Annotated[int | None, Number("Resistance, held to the cap.", book=BLACKSAD)] = None
+    drive: Annotated[int | None, Number("Drive points, held to the pool.", book=BLACKSAD)] = None
+    blood_lost: Annotated[int | None, Number("Blood lost.", book=BASTARDS)] = None
+    alive: Annotated[bool, Switch("Lift a death.")] = False
+
+
+class Bleed(games.ClockEvent, frozen=True):
+    """Let a stretch of aftermath pass, in which every open wound bleeds."""
+
+    kind, example, actions = "bleed", "bleed", ()

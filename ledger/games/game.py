@@ -1,0 +1,288 @@
+"""What a game gives the ledger. Only its name, state, kinds and tracks have no default."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import msgspec
+
+from ledger import events as ev
+from ledger.errors import Refused
+from ledger.fields import Field, declared
+from ledger.games import fold, refusals, tracks
+from ledger.games import state as core
+from ledger.games.house import Option, Rules
+from ledger.games.seen import Clock, Seen, Sum
+from ledger.games.sql import Sql
+from ledger.games.state import AnyEffect, Effect, RollResult, widened
+from ledger.games.tracks import Track
+
+
+class Kind(NamedTuple):
+    """One kind of event in a game: one of its own, or a shared one that passes time."""
+
+    event: type[ev.StoryEvent]
+    rule: fold.Fold
+    phrase: Callable[[str, Mapping[str, Any]], str] | None = None
+    """What happened, from the name and the fields that the reader may see. `by` is a name."""
+    working: Callable[[Seen, Any, Rules], Iterable[Sum]] | None = None
+    """The arithmetic behind an effect. Topics that it leaves out get "before → after"."""
+    effect: Callable[[Seen, str], str] | None = None
+    """What came of it, given the plain list of changes."""
+    brief: Callable[[Seen], str] | None = None
+    """The same without its arithmetic, for lists."""
+    skipped: str = ""
+    """How to warn of someone whom its `--all` passes over, as "didn't rest"."""
+
+
+class Rule(NamedTuple):
+    """A line of `rules`."""
+
+    book: str | None
+    rule: str
+    value: str
+    mark: str
+
+
+class Past(Protocol):
+    """One character's story, up to the point that `why` is asked about."""
+
+    def backward(
+        self, kinds: Collection[str] | None = None, since: str = ...
+    ) -> Iterator[Seen]: ...
+    def event(self, number: int) -> Seen: ...
+    def explains(self, seen: Seen) -> bool: ...
+
+
+class Topic(NamedTuple):
+    """A part of `why`."""
+
+    title: str
+    summary: Callable[[Any, Rules], tuple[str, Sequence[tuple[str, str]]]]
+    """The value of a state, and the rules that give it, each with its mark. May raise Forbidden."""
+    causes: Callable[[Past, Any], Iterable[Seen]] = lambda past, state: past.backward()
+    """The events that may still matter to a state, latest first."""
+    main: bool = True
+    aliases: Sequence[str] = ()
+    book: str | None = None
+
+
+class Figure(NamedTuple):
+    """A total that `stats` keeps for each character."""
+
+    key: str
+    column: str = ""
+    private: bool = False
+    """Players don't get it of a non-player character."""
+    parts: Sequence[str] = ()
+    """It is several counts, each kept under one of these keys."""
+    book: str | None = None
+
+
+class Filter(NamedTuple):
+    """An option of `log`."""
+
+    field: Field
+    test: Callable[[Any], Callable[[Seen], bool]]
+    """From the option's value to a test of each event."""
+
+
+class Game:
+    name: str
+    """As `init --game` takes it, and as its entry point is named."""
+    title: str
+    State: type[core.State]
+    kinds: Sequence[Kind]
+    tracks: Sequence[Track]
+    """Each is a field of `State` or of `Reading`, unless `values` says otherwise."""
+    Reading: type[core.Reading] = core.Reading
+    Detail: Any = None
+    """The type of what `effect` keeps beside the states."""
+    books: Collection[str] = ()
+    """The rulebooks in play, where one package has several games."""
+    options: Mapping[str, Option] = {}
+    refusals: Mapping[str, tuple[str, str]] = {}
+    """For each cause that its rules give Forbidden: a message about {name}, and a hint."""
+    flags: Mapping[str, str] = {}
+    """The words for what `flagged` gives."""
+    filters: Mapping[str, Filter] = {}
+    figures: Sequence[Figure] = (
+        *(Figure("hits_dealt"), Figure("hits_taken")),
+        *(Figure("damage_dealt", "Dealt"), Figure("damage_taken", "Taken")),
+        *(Figure("biggest_hit", "Best"), Figure("knockouts", "Out")),
+    )
+    """The ledger counts these six. `count` gives any others."""
+    figures_note = ""
+    exported_keys: Sequence[str] = ()
+    """Those of `line_keys` that get a column in CSV."""
+    breakdowns: Mapping[str, Callable[[Seen], Iterable[str]]] = {}
+    """Further keys of `stats`: how often each word comes up."""
+
+    # The rules
+
+    def read(self, state: Any, rules: Rules) -> core.Reading:
+        return self.Reading(not state.dead)
+
+    def effect(self, event: Any, effect: AnyEffect) -> AnyEffect:
+        """What to store of an effect. It may add a detail, and leave a long list out of a state."""
+        return effect
+
+    def whole(self, effects: Iterator[AnyEffect]) -> core.State:
+        """The latest state in full, from a character's stored effects, latest first."""
+        state: core.State = next(effects).after
+        return state
+
+    def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
+        return None
+
+    def rulebook(self, rules: Rules) -> Iterable[Rule]:
+        """The rules that no house rule names."""
+        return ()
+
+    # How a character reads
+
+    @cached_property
+    def Vitals(self) -> type[core.Vitals]:
+        return widened(core.Vitals, *(track.key for track in self.tracks))
+
+    @cached_property
+    def Character(self) -> type[core.Vitals]:
+        """The same, with anything that is too long to give for every event."""
+        return self.Vitals
+
+    def values(self, state: Any, read: Any) -> dict[str, Any]:
+        keys = (track.key for track in self.tracks if self.plays(track.book))
+        return {key: getattr(read if hasattr(read, key) else state, key) for key in keys}
+
+    def limits(self, rules: Rules) -> dict[str, Any]:
+        """Keys of `status` that are the same for everyone."""
+        return {}
+
+    def peril(self, who: core.Vitals) -> str | None:
+        """A word for someone who is alive, but about to die."""
+        return None
+
+    def sheet(self, who: core.Vitals, limits: Any) -> Iterable[tuple[str, Track | None, str]]:
+        """The rows of `status NAME`: a label, a track to draw, and the text after that."""
+        texts = ((track, track.shown(who, limits)) for track in self.tracks)
+        return [
+            (t.label, t, "") if t.column else (t.label, None, text) for t, text in texts if text
+        ]
+
+    def alarms(self, table: Sequence[core.Vitals]) -> Iterable[str]:
+        """What the prompt's bar should keep in sight of the living, besides who is in peril."""
+        return ()
+
+    # How an event reads
+
+    def line_keys(self, seen: Seen) -> dict[str, Any]:
+        """Further keys of an event's line: always the same ones."""
+        return {}
+
+    def working(self, seen: Seen, effect: AnyEffect, rules: Rules) -> Iterable[Sum] | None:
+        """The arithmetic for whatever its kind's own leaves out. None gives "before → after"."""
+        return None
+
+    def reminders(self, seen: Seen, table: Callable[[], Sequence[core.Vitals]]) -> Iterable[str]:
+        """What must not be overlooked after an event. `table` gives the living."""
+        return ()
+
+    def flagged(self, seen: Seen, clock: Clock) -> Iterable[str]:
+        """What an audit should point out in an event that counts."""
+        return ()
+
+    def harm(self, seen: Seen) -> tuple[int, int]:
+        """A `hit`'s damage, and its size for the biggest hit."""
+        amount = seen.fields.get(self.number_field(self.events[seen.kind]) or "", 0)
+        return amount, amount
+
+    def count(self, seen: Seen) -> Iterable[tuple[int, str, int]]:
+        """Whose figure, which, and what to add to it."""
+        return ()
+
+    @cached_property
+    def topics(self) -> Mapping[str, Topic]:
+        def topic(track: Track) -> Topic:
+            def summary(state: core.State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:
+                return track.text(self.character(0, state, rules)) or "none", []
+
+            return Topic(track.label, summary, main=track.main, book=track.book)
+
+        return {track.key: topic(track) for track in self.tracks}
+
+    @cached_property
+    def exported(self) -> Sequence[str]:
+        """The fields that get a column when the story is written as CSV."""
+        every = (pair for kind in self.kinds for pair in declared(kind.event).items())
+        return [*{n: f for n, f in every if f.columns is not None and not f.bare and n != "by"}]
+
+    def views(self, sql: Sql) -> dict[str, str]:
+        return sql.plain_views()
+
+    # What the ledger makes of the above
+
+    def plays(self, book: str | None) -> bool:
+        return book is None or book in self.books
+
+    def require(self, book: str | None, what: str) -> None:
+        if not self.plays(book):
+            raise Refused(
+                f"{what} belongs to {book}, and this campaign plays {self.title}",
+                "Leave it out. A campaign's game is fixed by `init`.",
+            )
+
+    def refusal(self, cause: str, name: str) -> Refused:
+        message, hint = self.refusals.get(cause) or refusals.CAUSES[cause]
+        return Refused(message.format(name=name), hint)
+
+    def example(self, cls: type[ev.Event]) -> str:
+        """A kind's example, without the options that are not in play."""
+        start, *options = (cls.example or f"{cls.kind} John").split(" --")
+        books = {field.option(name)[2:]: field.book for name, field in declared(cls).items()}
+        return " --".join([start, *(o for o in options if self.plays(books.get(o.split()[0])))])
+
+    def number_field(self, cls: type[ev.Event]) -> str | None:
+        """The field that the 3 in `hit NAME 3` fills."""
+        return next((n for n, f in declared(cls).items() if f.bare and self.plays(f.book)), None)
+
+    def vitals(
+        self, id: int, state: core.State, read: core.Reading, cls: Any = None
+    ) -> core.Vitals:
+        return (cls or self.Vitals)(
+            id,
+            state.name,
+            **self.values(state, read),
+            conscious=read.conscious,
+            dead=state.dead,
+            retired=state.retired,
+            npc=state.npc,
+            hidden=state.hidden,
+        )
+
+    def character(self, id: int, state: core.State, rules: Rules) -> core.Vitals:
+        return self.vitals(id, state, self.read(state, rules), self.Character)
+
+    @cached_property
+    def by_kind(self) -> Mapping[str, Kind]:
+        return {kind.event.kind: kind for kind in self.kinds}
+
+    @cached_property
+    def by_key(self) -> Mapping[str, Track]:
+        return {track.key: track for track in (*tracks.SHARED, *self.tracks)}
+
+    @cached_property
+    def events(self) -> Mapping[str, type[ev.Event]]:
+        return ev.KINDS | {kind.event.kind: kind.event for kind in self.kinds}
+
+    @cached_property
+    def folds(self) -> Mapping[type[ev.Event], fold.Fold]:
+        return fold.SHARED | {kind.event: kind.rule for kind in self.kinds}
+
+    @cached_property
+    def decoders(self) -> ev.Decoders:
+        return ev.decoders(self.events)
+
+    @cached_property
+    def decode_effect(self) -> Callable[[str], AnyEffect]:
+        stored = Effect[self.State, self.Reading, self.Detail]  # type: ignore[name-defined]
+        return msgspec.json.Decoder(stored).decode

@@ -1,0 +1,67 @@
+"""Finding games by the entry point `ledger.games`, and loading only the one that is wanted."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import EntryPoint, distribution, entry_points
+
+from ledger.errors import Refused, StoreError, quoted, suggest
+from ledger.games.game import Game
+from ledger.text import chosen, typed
+
+DEFAULT = "combined"
+_GROUP = "ledger.games"
+
+
+@cache
+def _own() -> dict[str, EntryPoint]:
+    """Apart from the rest, since reading every package's entry points slows each command."""
+    points = distribution("campaign-ledger").entry_points.select(group=_GROUP)
+    return {point.name: point for point in sorted(points, key=lambda p: p.name != DEFAULT)}
+
+
+def _every() -> dict[str, EntryPoint]:
+    return {**_own(), **{point.name: point for point in entry_points(group=_GROUP)}, **_own()}
+
+
+def names() -> list[str]:
+    return list(_every())
+
+
+@cache
+def load(name: str, package: str | None = None) -> Game:
+    """`package` is what the campaign says that its game came in."""
+    wanted = f"pip install {typed(package, 'PACKAGE')}" if package else "upgrade campaign-ledger"
+    if (point := _own().get(name) or _every().get(name)) is None:
+        problem = "is not installed"
+    else:
+        try:
+            game: Game = point.load()
+        except Exception as error:
+            problem = f"can't be loaded: {error}"
+        else:
+            return game
+    raise StoreError(
+        f"This campaign plays {quoted(name)}, which {problem}",
+        f"To get it: {wanted}. `export` and `backup` work without it.",
+        game=name,
+    )
+
+
+def installed() -> Iterator[Game]:
+    """Loads them all, and passes over any that is broken."""
+    for name in names():
+        with suppress(StoreError):
+            yield load(name)
+
+
+def named(word: str) -> Game:
+    if (name := chosen(word, every := names())) not in every:
+        raise Refused(f"There is no game {quoted(word)}", suggest(name, every))
+    return load(name)
+
+
+def package_of(name: str) -> str | None:
+    """None for a game that comes with the ledger."""
+    source = None if name in _own() else _every()[name].dist
+    return source.name if source else None

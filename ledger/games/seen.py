@@ -1,0 +1,40 @@
+"""An event as a report gets it, which is what a game words and explains."""
+
+from typing import Any
+
+import msgspec
+
+from ledger.games.state import AnyEffect, RollResult, Vitals
+
+Move = tuple[Vitals | None, Vitals]
+"""A character before and after."""
+Sum = tuple[str, str, str]
+"""A topic of `why`, some arithmetic, and the mark of the rule that it follows."""
+
+
+class Seen(msgspec.Struct):
+    """A story event, less whatever this reader may not know."""
+
+    number: int
+    position: str
+    kind: str
+    subject: int
+    fields: dict[str, Any]
+    played: str
+    status: str
+    cause: str | None
+    moves: list[Move]
+    effects: list[AnyEffect]
+    """Only for those whose numbers may be shown."""
+    roll: RollResult | None
+    by_someone: bool = False
+
+
+class Clock(msgspec.Struct, frozen=True):
+    """The session, combat and round that are open, if any."""
+
+    session: int | None = None
+    session_name: str | None = None
+    combat: int | None = None
+    combat_name: str | None = None
+    round: int | None = None

@@ -1,0 +1,120 @@
+"""What the ledger keeps of a character in any game, and how people read it.
+
+The SQL views read the stored structs by position.
+"""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import msgspec
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+
+class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What the rules remember. Each game adds its own fields, with defaults."""
+
+    name: str
+    npc: bool = False
+    extra: bool = False
+    hidden: bool = False
+    dead: bool = False
+    retired: bool = False
+
+    @property
+    def frozen(self) -> bool:
+        return self.dead or self.retired
+
+
+class Reading(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What follows from a state, under the house rules in force. A game may add to it."""
+
+    conscious: bool
+
+
+S = TypeVar("S")
+R = TypeVar("R")
+D = TypeVar("D")
+
+
+class Effect(msgspec.Struct, Generic[S, R, D], frozen=True, array_like=True, gc=False):
+    """What one event did to one character."""
+
+    character: int
+    before: S | None
+    after: S
+    was: R | None
+    now: R
+    detail: D | None = None
+    """Whatever else the game wants kept of it."""
+
+
+AnyEffect = Effect[Any, Any, Any]
+
+
+class Open(msgspec.Struct):
+    """A result to which each game adds keys of its own."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, key: str) -> Any: ...
+
+
+class _Who(msgspec.Struct, frozen=True):
+    id: int
+    name: str
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, track: str) -> Any: ...
+
+
+class Vitals(_Who, frozen=True, kw_only=True):
+    """One character at one point in the story. Each game's tracks come after the name."""
+
+    conscious: bool
+    dead: bool
+    retired: bool
+    npc: bool
+    hidden: bool = False
+
+
+class Change(msgspec.Struct, frozen=True):
+    """One field of one character. Either side is None where they weren't in the story."""
+
+    id: int
+    name: str
+    field: str
+    before: Any
+    after: Any
+
+
+class RollResult(msgspec.Struct, frozen=True):
+    """`dice` is None if only the successes were given, and `tn` if there was none to reach."""
+
+    dice: tuple[int, ...] | None
+    tn: int | None
+    successes: int
+    net: int
+
+
+@cache
+def _widened(cls: type[msgspec.Struct], keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    return msgspec.defstruct(cls.__name__, [(key, Any, None) for key in keys], bases=(cls,))
+
+
+def widened(cls: type[T], *keys: str) -> type[T]:
+    """A struct with a game's keys too. They come before its keyword-only fields."""
+    return cast(type[T], _widened(cls, keys))
+
+
+def changes(before: Vitals | None, after: Vitals | None) -> list[Change]:
+    who = after or before
+    if who is None:
+        return []
+    sides = (
+        (field, getattr(before, field, None), getattr(after, field, None))
+        for field in who.__struct_fields__
+        if field != "id"
+    )
+    return [Change(who.id, who.name, field, old, new) for field, old, new in sides if old != new]

@@ -1,0 +1,64 @@
+"""`stats`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from rich.console import RenderableType
+
+from ledger.reports.render.base import dim, filled, heading, say, table
+from ledger.reports.stats import Stats, Tally
+from ledger.text import capital, counted
+
+_MOST = 25
+_HITS = {"damage_dealt": "hits_dealt", "damage_taken": "hits_taken"}
+
+
+def _cell(key: str, tally: Tally) -> object:
+    """Where there is no damage to count, the hits stand in for it."""
+    value = getattr(tally, key)
+    if value is None and key in _HITS:
+        return getattr(tally, _HITS[key])
+    return "/".join(map(str, value.values())) if isinstance(value, dict) else value
+
+
+def stats(found: Stats) -> Iterator[RenderableType]:
+    yield heading(found.title, found.view)
+    damage = found.damage is not None
+    total = counted(found.hits, "hit") + (f", {found.damage:,} damage" if damage else "")
+    if best := found.biggest_hit:
+        attacker = f" from {best.by_name}" if best.by_name else ""
+        size = best.amount if damage else f"level {best.amount}"
+        total += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
+    yield say(f"{total}.")
+    if not found.characters:
+        return
+    busiest = sorted(found.characters, key=lambda t: -t.hits_dealt - t.hits_taken)[:_MOST]
+    shown = sorted(busiest, key=lambda t: t.id)
+    game = found.view.plays
+    every = {f">{f.column}": partial(_cell, f.key) for f in game.figures if f.column}
+    columns = {c: cell for c, cell in every.items() if any(cell(t) is not None for t in shown)}
+    shared = Counter(t.name for t in found.characters)
+
+    def called(name: str, id: int | None) -> str:
+        return f"{name} @{id}" if shared[name] > 1 else name
+
+    rows = ([called(t.name, t.id), *(cell(t) for cell in columns.values())] for t in shown)
+    yield ""
+    yield filled(table("Name", *columns), rows)
+    if more := len(found.characters) - len(shown):
+        yield say(f"And {more:,} more: --csv lists everyone.")
+    yield dim(f"Dealt and taken are {'damage' if damage else 'hits'}. {game.figures_note}".strip())
+    for key in game.breakdowns:
+        if words := list(getattr(found, key).items())[:_MOST]:
+            yield ""
+            yield say(
+                f"{capital(key.replace('_', ' '))}: " + ", ".join(f"{w} {n}" for w, n in words)
+            )
+    if found.who_hit_whom:
+        pairs = (
+            (called(p.by_name, p.by), called(p.name, p.character), p.hits, p.damage)
+            for p in found.who_hit_whom[:_MOST]
+        )
+        yield ""
+        yield filled(table("Attacker", "Target", ">Hits", ">Damage" * damage), pairs)

@@ -1,0 +1,142 @@
+"""The table at a glance, and one character's full sheet."""
+
+from collections.abc import Iterator
+
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.text import Text
+
+from ledger.games.game import Game
+from ledger.games.state import Vitals
+from ledger.games.tracks import Track, bound
+from ledger.reports.render import base
+from ledger.reports.render.base import ALARMS, dim, heading, say
+from ledger.reports.standing import standing, status_word
+from ledger.reports.status import Status, clock_in_words
+from ledger.text import capital, event_numbers, visible
+
+_BAR = 6
+_SHORTEST_NAME = 8
+
+
+def style(game: Game, who: object) -> str:
+    """That of the first main track that is a word."""
+    worded = (t for t in game.tracks if t.main and not t.is_number)
+    return next((ALARMS[track.alarm(who)] for track in worded), "")
+
+
+def _drawn(found: Status, track: Track, who: Vitals, width: int = _BAR) -> Text:
+    """In a bar, █ is what they have, ░ what they could get back, and · what is out of reach."""
+    text, value = track.shown(who, found), track.value(who)
+    if value is None or track.cell:
+        return say(text, "red" if track.levels else "")
+    if track.levels:
+        steps = track.levels.index(value)
+        dots = "●" * steps + "○" * (len(track.levels) - 1 - steps)
+        return say(f"{dots} {text}" if width else text, ALARMS[track.alarm(who)])
+    if not (track.scale and width):
+        return say(text)
+    scale = bound(track.scale, who, found) or 1
+    now, top = (
+        min(width, max(round(width * n / scale), min(n, 1)))
+        for n in (value, bound(track.top or track.scale, who, found) or 0)
+    )
+    bar = "█" * now + "░" * (top - now) + "·" * (width - max(top, now))
+    return Text.assemble((bar, style(found.view.plays, who)), " " * (1 + (value < 10)), say(text))
+
+
+def _word(game: Game, who: Vitals) -> Text:
+    word = status_word(game, who)
+    return say("" if word == "up" else word.upper(), "dim" if word == "retired" else "bold red")
+
+
+def _columns(found: Status, width: int) -> dict[str, list[Text]]:
+    game, everyone = found.view.plays, found.characters
+    cells = {
+        "Id": [dim(f"@{who.id}") for who in everyone],
+        "Name": [say(who.name, "" if who.npc else "bold") for who in everyone],
+    }
+    for track in (track for track in game.tracks if track.column):
+        numeric = track.is_number and not (track.scale or track.cell)
+        title = track.column[:3] if track.scale and not width else track.column
+        cells[">" * numeric + title] = [_drawn(found, track, who, width) for who in everyone]
+    cells[""] = [_word(game, who) for who in everyone]
+    return {title: column for title, column in cells.items() if any(column)}
+
+
+class _Table:
+    """When the terminal is narrow the names give way, then the bars, and last the columns."""
+
+    def __init__(self, found: Status) -> None:
+        self._found = found
+
+    def __rich_console__(
+        self, console: Console, options: ConsoleOptions
+    ) -> Iterator[RenderableType]:
+        found = self._found
+        if _beside_names(cells := _columns(found, _BAR)) + _SHORTEST_NAME > options.max_width:
+            cells = _columns(found, 0)
+        others = _beside_names(cells)
+        if others + min(_SHORTEST_NAME, max(n.cell_len for n in cells["Name"])) > options.max_width:
+            yield base.hanging(
+                (dim(f"@{who.id}"), _in_words(found.view.plays, who)) for who in found.characters
+            )
+            return
+        for name in cells["Name"]:
+            _shorten(name, max(options.max_width - others, _SHORTEST_NAME))
+        made = base.table(*cells)
+        # A column to a cell: Rich lays out one tall row many times faster than hundreds of rows.
+        made.add_row(*(Text("\n", no_wrap=True).join(column) for column in cells.values()))
+        if others + max(name.cell_len for name in cells["Name"]) + len(cells) <= options.max_width:
+            made.padding = (0, 1, 0, 0)
+        yield made
+
+
+def _in_words(game: Game, who: Vitals) -> Text:
+    parts = ", ".join(standing(game, who, pools=True))
+    return Text.assemble(say(who.name, "bold"), say(f": {parts}"))
+
+
+def _beside_names(cells: dict[str, list[Text]]) -> int:
+    return sum(
+        1 + max(len(title.lstrip(">")), *(text.cell_len for text in column))
+        for title, column in cells.items()
+        if title != "Name"
+    )
+
+
+def _shorten(name: Text, width: int) -> None:
+    """Keeps the end, which is what tells Dock worker 1 from Dock worker 2."""
+    if name.cell_len > width:
+        end = name.plain[-2:]
+        name.truncate(width - 1 - Text(end).cell_len)
+        name.append(f"…{end}")
+
+
+def _stranded(found: Status) -> Iterator[Text]:
+    if found.stranded:
+        latest, earlier = found.stranded[-5:], found.stranded[:-5]
+        more = f" ({len(earlier):,} earlier too)" if earlier else ""
+        yield say(f"Stranded: {event_numbers(latest)}{more}. `show N` says why.", "yellow")
+
+
+def table(found: Status) -> Iterator[RenderableType]:
+    yield heading(found.view.campaign, found.view, clock_in_words(found.clock))
+    yield _Table(found) if found.characters else say("Nobody is on the table.")
+    yield from _stranded(found)
+
+
+def sheets(found: Status) -> Iterator[RenderableType]:
+    for index, who in enumerate(found.characters):
+        roles = ("hidden" if who.hidden else who.npc and "non-player", who.retired and "retired")
+        state = "dead" if who.dead else "conscious" if who.conscious else "unconscious"
+        about = ", ".join(word for word in (f"@{who.id}", *roles, state) if isinstance(word, str))
+        yield from [""] if index else ()
+        yield heading(f"{who.name} ({about})", found.view)
+        yield base.hanging(
+            (
+                dim(capital(label)),
+                (_drawn(found, track, who, 20) if track else Text()).append(visible(text)),
+            )
+            for label, track, text in found.view.plays.sheet(who, found)
+        )
+    yield from _stranded(found)

@@ -1,1 +1,0 @@
-"""The rules of the games, as pure functions of a state and an event."""

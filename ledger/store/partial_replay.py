@@ -1,0 +1,153 @@
+"""Replaying the story from a correction or an insertion, only as far as it makes a difference."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+from msgspec.structs import replace
+
+from ledger import events as ev
+from ledger.games.refusals import Forbidden
+from ledger.games.state import State
+from ledger.history.positions import FOREVER, START, just_before
+from ledger.history.steps import COUNTS, STRANDED, UNDONE, Step, effect_of
+from ledger.history.table import Table
+from ledger.store import roster, schema
+from ledger.store.pending import Pending, rows_of
+from ledger.store.story import Row, Story
+
+PRESENCE = (ev.Add, ev.Rename, ev.Retire, ev.Return)
+PRESENCE_KINDS = [cls.kind for cls in PRESENCE]
+_FEW = 30
+
+
+def play(table: Table, step: Step) -> Step:
+    """Fills in what a step does to the table, or why it is stranded."""
+    if step.status == UNDONE:
+        return step
+    before = table.rules
+    try:
+        moves = table.play(step.number, step.event)
+    except Forbidden as forbidden:
+        return replace(step, status=STRANDED, cause=forbidden.cause)
+    step.effects = [effect_of(step.event, move, before, table.rules) for move in moves]
+    return step
+
+
+class PartialReplay:
+    """`revised` are the steps that the next event changes or inserts. `subjects` are all whom
+    they concern, before and after, with 0 for everyone."""
+
+    def __init__(self, pending: Pending, story: Story, revised: list[Step], subjects: set[int]):
+        self.pending, self.story, self.known = pending, story, story.known + 1
+        self.revised = {step.position: step for step in revised}
+        self.start, self.last = min(self.revised), max(self.revised)
+        self.cast = None if 0 in subjects or len(subjects) > _FEW else subjects
+        self.before = just_before(self.start)
+        self.old_rules = self.story.rules(self.before)
+        everyone = roster.states(self.story, self.before) if self.cast is None else {}
+        self.table = Table(self.old_rules, everyone)
+        self._loaded = set(everyone)
+        for id in self.cast or ():
+            self._load(id)
+        self.diverged: dict[int, State | None] = {}
+        """Those whose state now differs from the old telling's, with their state in that one."""
+        self.renamed: set[int] = set()
+        """Those whose name or presence on the table may have changed anywhere."""
+
+    def _load(self, id: int) -> None:
+        if id and id not in self._loaded:
+            self._loaded.add(id)
+            self.table.put(id, self.story.state(id, self.before))
+
+    def run(self) -> str:
+        """Returns the last position that it had to look at."""
+        position = self.start
+        quiet_after = self._last_own_row()
+        for position, old in self._old_rows():
+            step = self.revised.get(position)
+            if step is None:
+                status = UNDONE if old[0].status == UNDONE else COUNTS
+                step = Step(
+                    old[0].number, position, self.story.event_in(old[0]), old[0].played, status
+                )
+            if isinstance(step.event, ev.Add):
+                self._loaded.add(step.number)
+            self._load(step.subject)
+            self._compare(old, play(self.table, step))
+            if position >= self.last and self._settled(position >= quiet_after):
+                break
+        for id in sorted(self.renamed):
+            self._restint(id)
+        return position
+
+    def _last_own_row(self) -> str:
+        if self.cast is None:
+            return FOREVER
+        own = (
+            self.story.rows(self.start, FOREVER, characters=[id], backward=True) for id in self.cast
+        )
+        return max(next((row.position for row in rows), START) for rows in own)
+
+    def _old_rows(self) -> Iterator[tuple[str, list[Row]]]:
+        if self.revised[self.start].number == self.known:
+            yield self.start, []
+        only = None if self.cast is None else [0, *self.cast]
+        rows = self.story.rows(self.start, FOREVER, characters=only)
+        for position, group in groupby(rows, itemgetter(0)):
+            yield position, sorted(group)
+
+    def _settled(self, past_their_rows: bool) -> bool:
+        if self.table.rules != self.old_rules:
+            return False
+        if not self.diverged:
+            return True
+        # Time passes the dead and the retired by, so nothing more can happen to them.
+        states = (self.table.states.get(id) for id in self.diverged)
+        return past_their_rows and all(state is None or state.frozen for state in states)
+
+    def _compare(self, old: list[Row], step: Step) -> None:
+        if old and old[0].tag == ev.HouseRule.kind:
+            rule = self.story.event_in(old[0])
+            assert isinstance(rule, ev.HouseRule)
+            self.old_rules = self.old_rules.changed(rule.key, rule.value)
+        was = {row.character_id: row for row in old}
+        now = {row[1]: Row._make(row) for row in rows_of(step, self.known)}
+        moved = {effect.character: effect for effect in step.effects}
+        for id in sorted(was.keys() | now.keys()):
+            before, after = was.get(id), now.get(id)
+            if before and after and before[4:] == after[4:]:
+                if id not in self.diverged:
+                    continue
+            else:
+                if before:
+                    self.pending.replace_step(before, self.known)
+                if after:
+                    self.pending.add(schema.steps, [after])
+                if isinstance(step.event, PRESENCE):
+                    self.renamed.add(id)
+            # Stored states may be abridged. They then compare unequal, which is safe:
+            # the retelling just goes on further than it needed to.
+            if before and before.effect:
+                self.diverged[id] = self.story.effect_in(before.effect).after
+            elif id in moved:
+                self.diverged.setdefault(id, moved[id].before)
+            if id in self.diverged:
+                self._load(id)
+                if self.diverged[id] == self.table.states.get(id):
+                    del self.diverged[id]
+
+    def _restint(self, id: int) -> None:
+        story = self.pending.story(self.known)
+        steps = story.steps(START, FOREVER, characters=[id], kinds=PRESENCE_KINDS)
+        turns = [(step.position, step.effects[0].after) for step in steps if step.effects]
+        stops = [*(position for position, _ in turns[1:]), FOREVER]
+        new = {
+            roster.Stint(id, state.name, int(state.retired), start, stop)
+            for (start, state), stop in zip(turns, stops, strict=False)
+        }
+        old = set(roster.of(story, [id]))
+        for stint in old - new:
+            self.pending.replace_stint(id, stint.start, self.known)
+        for stint in new - old:
+            self.pending.add_stint(*stint, self.known)
