@@ -59,11 +59,12 @@ class Run(Call):
 
     settings: ClassVar[Fields] = SETTINGS
     own: ClassVar[tuple[str, ...]] = (
-        *("init", "demo", "play", "serve", "campaigns"),
-        *("export", "import", "backup", "restore", "rebuild"),
+        *("init", "demo", "play", "table", "invite", "serve", "campaigns"),
+        *("export", "import", "merge", "backup", "restore", "rebuild"),
     )
     modules: ClassVar[tuple[str, ...]] = (
         "ledger.cli.start",
+        "ledger.cli.serving",
         "ledger.cli.files",
         "ledger.cli.importing",
     )

@@ -1,4 +1,4 @@
-"""The commands that start a campaign, a prompt or a server."""
+"""The commands that start a campaign or a prompt."""
 
 import sys
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from ledger.cli.run import Run
 from ledger.commands.call import Result
 from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Phrase, command
 from ledger.commands.founding import Founding
-from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import Number, Switch, Text
+from ledger.errors import UsageError, quoted
+from ledger.fields import Switch, Text
 from ledger.games import registry
 from ledger.reports import periods, rows
 from ledger.reports.render import lists
@@ -68,7 +68,7 @@ def demo(run: Run) -> Result:
     return play_demo(run)
 
 
-def _not_within_play(run: Run, name: str) -> None:
+def not_within_play(run: Run, name: str) -> None:
     if run.playing:
         raise UsageError(f"`{name}` can't run inside `play`", "Run it in another terminal.")
 
@@ -81,7 +81,7 @@ def play(
     keep_going: Annotated[bool, Switch("Go on after a refusal.")] = False,
 ) -> None:
     """Stay open at a prompt, or run commands from a file or a pipe."""
-    _not_within_play(run, "play")
+    not_within_play(run, "play")
     if file is None and sys.stdin is not None and sys.stdin.isatty():
         from ledger.cli.prompt import play_at_prompt
 
@@ -90,34 +90,6 @@ def play(
         from ledger.cli.script import play_script
 
         play_script(run, None if file in (None, "-") else Path(str(file)), keep_going)
-
-
-@command("serve", START, "serve --port 8642", local=True)
-def serve(
-    run: Run,
-    *,
-    host: Annotated[str, Text("0.0.0.0 lets phones in.", metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, Number("8642 by default; 0 picks a free one.")] = 8642,
-    allow_host: Annotated[
-        list[str] | None, Text("A name that players reach it by.", metavar="NAME", many=True)
-    ] = None,
-    gm: Annotated[bool, Switch("Show the secrets too. Loopback only.")] = False,
-) -> None:
-    """Serve a read-only page of the table that follows the game."""
-    _not_within_play(run, "serve")
-    try:
-        from ledger.web.server import Server
-    except ImportError:
-        raise Refused(
-            "`serve` needs the `web` extra", 'In the project\'s folder, run: pip install ".[web]"'
-        ) from None
-    server = Server(run.reader().story.log, host, port, allow_host or (), gm=gm)
-    whose = "The GM's view" if gm else "The players' view"
-    run.answer(
-        Result({"url": server.url}, lambda: [say(f"{whose} is at {server.url}  (Ctrl-C stops it)")])
-    )
-    sys.stdout.flush()
-    server.run()
 
 
 @command("campaigns", HISTORY, "campaigns", local=True)
