@@ -10,6 +10,9 @@ from ledger.fields import NAME_LENGTH, EventNumber, Field, Name, Someone, Switch
 VERSION = 1
 """The version of every kind of event so far."""
 
+AS_PLAYER = "\u00a0(player)"
+"""Ends the author of whatever a player records. The no-break space is in no other author."""
+
 Throw = Callable[[int, int], tuple[int, ...]]
 """Rolls so many dice of so many sides."""
 
@@ -193,6 +196,20 @@ class Seat(Aside, frozen=True):
     kind = "seat"
     player: Annotated[str, Name(longest=80)]
     characters: Annotated[tuple[int, ...], Someone(many=True)] = ()
+
+
+class Dispute(Aside, frozen=True):
+    kind = "dispute"
+    about: Annotated[int, EventNumber()]
+    text: Annotated[str, Text(label="the objection")]
+
+
+class Settle(Aside, frozen=True):
+    """The GM's ruling. It is `about` a dispute."""
+
+    kind = "settle"
+    about: Annotated[int, EventNumber()]
+    text: Annotated[str, Text(label="the ruling")]
 
 
 Reason = Annotated[str | None, Text("Why, for the audit.", open=True)]

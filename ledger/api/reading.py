@@ -8,15 +8,30 @@ import msgspec
 from ledger.commands.kinds import flat
 from ledger.commands.unit import UnitOfWork
 from ledger.games.blacksad_bastards.state import Character
-from ledger.reports import audit, check, diff, log, periods, recap, show, stats, timeline, why
+from ledger.reports import (
+    audit,
+    check,
+    diff,
+    disputes,
+    log,
+    periods,
+    recap,
+    show,
+    since,
+    stats,
+    timeline,
+    why,
+)
 from ledger.reports.audit import Audit
 from ledger.reports.check import Check
 from ledger.reports.diff import Diff
+from ledger.reports.disputes import Dispute
 from ledger.reports.log import Listed
 from ledger.reports.periods import Period
 from ledger.reports.reader import Reader
 from ledger.reports.recap import Recap
 from ledger.reports.show import Shown
+from ledger.reports.since import Since
 from ledger.reports.stats import Stats
 from ledger.reports.timeline import Timeline
 from ledger.reports.why import Why
@@ -121,14 +136,23 @@ class Reading:
 
     def stats(
         self,
-        *,
+        *who: Who | Sequence[Who],
+        party: bool = False,
+        by: str | None = None,
         session: Which = None,
         combat: Which = None,
         at: Point | None = None,
         known_at: Point | None = None,
         player: bool = False,
     ) -> Stats:
-        return stats.stats(self._reader(at, known_at, player), session, combat)
+        reader = self._reader(at, known_at, player)
+        return stats.stats(reader, session, combat, flat(who), party=party, by=by)
+
+    def disputes(self, *, known_at: Point | None = None, player: bool = False) -> list[Dispute]:
+        return disputes.every(self._reader(None, known_at, player))
+
+    def since(self, receipt: int | str, *, player: bool = False) -> Since:
+        return since.since(self._reader(None, None, player), receipt)
 
     def timeline(
         self,

@@ -280,6 +280,14 @@ class Recording:
         """Says whom a player plays from now on."""
 
     @recorded
+    def dispute(self, event: int | str, text: str, **options: Unpack[Options]) -> None:
+        """Puts an objection on the record."""
+
+    @recorded
+    def settle(self, dispute: int, text: str, **options: Unpack[Options]) -> None:
+        """Rules on a dispute."""
+
+    @recorded
     def undo(
         self,
         *events: int | str | Sequence[int],

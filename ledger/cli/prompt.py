@@ -109,10 +109,10 @@ def play_at_prompt(run: Run) -> None:
             raise
         with suppress(EOFError, KeyboardInterrupt):
             _offer_a_campaign(run)
-    if not run.json:
+    if not (run.json or run.sandbox):
         run.show([dim("Each line is stored as you enter it. Tab completes; `help`; `exit`.")])
     session: PromptSession[str] = PromptSession(
-        "> ",
+        "sandbox> " if run.sandbox else "> ",
         history=_history(),
         completer=_Completer(run),
         complete_while_typing=False,

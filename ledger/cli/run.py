@@ -15,10 +15,10 @@ from rich.text import Text
 
 from ledger.cli import streams
 from ledger.commands.call import Call, Result
-from ledger.commands.declare import Fields
+from ledger.commands.declare import Command, Fields
 from ledger.commands.founding import DEFAULT_DB
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import LedgerError
+from ledger.errors import LedgerError, Refused
 from ledger.exchange import csv_out
 from ledger.fields import Switch, not_together
 from ledger.fields import Text as Words
@@ -52,6 +52,7 @@ class Run(Call):
     author: str | None = _setting("LEDGER_AUTHOR")
     json: bool = False
     playing: bool = False
+    sandbox: bool = False
     line: int | None = None
     """Its line in a script."""
     opened: dict[tuple[str, str | None], UnitOfWork] = field(default_factory=dict)
@@ -79,6 +80,32 @@ class Run(Call):
     def configure(self, settings: Mapping[str, Any]) -> None:
         vars(self).update(self._defaults | dict(settings))
         self.wants_data = self.json
+        if self.sandbox:  # Its lines must not reach the real thing.
+            self.database, self.campaign_name = self._defaults["database"], None
+
+    def permit(self, command: Command, given: Mapping[str, Any]) -> None:
+        if self.sandbox and (
+            command.name in self.own or given.keys() & {"database", "campaign_name"}
+        ):
+            raise Refused(
+                "A sandbox reaches no file or database but its own", "Leave it first, with `exit`."
+            )
+
+    @contextmanager
+    def sandboxed(self) -> Iterator["Run"]:
+        from ledger.store.restore import throwaway
+
+        with throwaway(self.unit.log) as log:
+            copy = replace(
+                self, database=str(log.db.path), campaign_name=None, sandbox=True, opened={}
+            )
+            copy.opened[copy.db, None] = UnitOfWork(log)
+            if not self.json:
+                self.show(
+                    [dim("This is a sandbox: a throwaway copy. Nothing here is stored.")],
+                    error=True,
+                )
+            yield copy
 
     @property
     def db(self) -> str:
@@ -167,8 +194,8 @@ class Run(Call):
     def refuse(self, error: LedgerError) -> int:
         if self.json:
             with suppress(streams.OutputLost):
-                said = {"ok": False, "error": error.message, "hint": error.hint}
-                self.print_json({**said, **msgspec.to_builtins(error.details)})
+                said = {"error": error.message, "hint": error.hint}
+                self.print_json({"ok": False, **msgspec.to_builtins(error.details), **said})
         message = self._where + visible(error.message, lines=True)
         shown = [
             Text.assemble(("Error: ", "bold red"), message),

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -79,17 +79,19 @@ def play(
     file: Annotated[str | None, Text("Commands, one a line.", metavar="[FILE]")] = None,
     *,
     keep_going: Annotated[bool, Switch("Go on after a refusal.")] = False,
+    sandbox: Annotated[bool, Switch("Try things on a throwaway copy: nothing is stored.")] = False,
 ) -> None:
     """Stay open at a prompt, or run commands from a file or a pipe."""
     not_within_play(run, "play")
-    if file is None and sys.stdin is not None and sys.stdin.isatty():
-        from ledger.cli.prompt import play_at_prompt
+    with run.sandboxed() if sandbox else nullcontext(run) as own:
+        if file is None and sys.stdin is not None and sys.stdin.isatty():
+            from ledger.cli.prompt import play_at_prompt
 
-        play_at_prompt(run)
-    else:
-        from ledger.cli.script import play_script
+            play_at_prompt(own)
+        else:
+            from ledger.cli.script import play_script
 
-        play_script(run, None if file in (None, "-") else Path(str(file)), keep_going)
+            play_script(own, None if file in (None, "-") else Path(str(file)), keep_going)
 
 
 @command("campaigns", HISTORY, "campaigns", local=True)

@@ -12,6 +12,7 @@ from ledger.commands.declare import (
     At,
     Force,
     KnownAt,
+    Markdown,
     Names,
     Phrase,
     Player,
@@ -27,7 +28,6 @@ from ledger.reports.render.base import say
 Html = Annotated[
     str | None, Text("Write one page that needs no network.", metavar="FILE", local=True)
 ]
-Markdown = Annotated[bool, Switch("Text to paste into a chat.", flag="--markdown", open=True)]
 
 
 @command("check", LOOK, "check john conscious=yes --at 3")
@@ -59,6 +59,7 @@ def why_(
     at: At = None,
     known_at: KnownAt = None,
     player: Player = False,
+    as_markdown: Markdown = False,
 ) -> Result:
     """Show the events and the arithmetic behind a character's numbers."""
     reader = call.reader(at, known_at, player)
@@ -66,17 +67,26 @@ def why_(
     cut = call.wants_data and any(reason.earlier for reason in shown.reasons)
     found = why.why(reader, words, all=True) if cut else shown
     return Result(
-        found, lambda: render.why(shown), shorten=None if all else lambda: render.less_why(shown)
+        found,
+        lambda: render.why(shown),
+        {},
+        lambda: markdown.why(shown),
+        as_markdown,
+        shorten=None if all else lambda: render.less_why(shown),
     )
 
 
-def _page(call: Call, found: audit.Audit | recap.Recap, file: str, force: bool) -> Result:
+def _page(
+    call: Call, found: audit.Audit | recap.Recap, file: str, force: bool, brief: bool = False
+) -> Result:
     from ledger.reports import html
 
     with files.writing(path := Path(file), force=force, database=call.unit.log.db.path) as draft:
-        draft.write_text(html.report(found), encoding="utf-8")
+        draft.write_text(html.report(found, brief=brief), encoding="utf-8")
     call.stored = f"{path} was written"
-    return Result(found, lambda: [say(f"Wrote {path} ({found.view.label}).")], {"file": str(path)})
+    secret = (found.story if isinstance(found, recap.Recap) else found).secret
+    said = [say(f"Wrote {path} ({found.view.label})."), *[say(audit.SECRET, "bold red")] * secret]
+    return Result(found, lambda: said, {"file": str(path), "secret": secret})
 
 
 @command("audit", LOOK, "audit --markdown", open=True)
@@ -91,14 +101,21 @@ def audit_(
     at: At = None,
     known_at: KnownAt = None,
     player: Player = False,
+    brief: Annotated[
+        bool, Switch("The verdict alone: in Markdown, one message.", open=True)
+    ] = False,
     as_markdown: Markdown = False,
     html: Html = None,
     force: Force = False,
 ) -> Result:
-    """Go through a fight round by round: as played, as corrected, and what to look at."""
+    """Give a fight's verdict, then each round as played and as corrected."""
     found = audit.audit(call.reader(at, known_at, player), combat, all=all)
     if html:
-        return _page(call, found, html, force)
+        return _page(call, found, html, force, brief)
+    if brief:
+        return Result(
+            found, lambda: render.verdict(found), {}, lambda: markdown.brief(found), as_markdown
+        )
     return Result(
         found, lambda: render.audit(found), {}, lambda: markdown.audit(found), as_markdown
     )

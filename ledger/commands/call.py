@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import msgspec
 from rich.console import RenderableType
 
-from ledger.commands.declare import Fields
+from ledger.commands.declare import Command, Fields
 from ledger.commands.unit import UnitOfWork
 from ledger.fields import Switch
 from ledger.games.game import Game
@@ -74,6 +74,9 @@ class Call:
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         """Takes the values of its `settings`."""
+
+    def permit(self, command: Command, given: Mapping[str, Any]) -> None:
+        """A front end may refuse a line."""
 
     def progress(self, doing: str) -> AbstractContextManager[Callable[[int, int], None] | None]:
         return nullcontext()

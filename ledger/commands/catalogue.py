@@ -10,7 +10,8 @@ from ledger.commands.kinds import command_for
 from ledger.games.game import Game
 
 MODULES = tuple(
-    f"ledger.commands.{name}" for name in ("status", "story", "correcting", "audits", "history")
+    f"ledger.commands.{name}"
+    for name in ("status", "story", "correcting", "disputes", "audits", "history")
 )
 ALIASES = {alias: kind for kind, cls in ev.KINDS.items() for alias in cls.aliases}
 

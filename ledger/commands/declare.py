@@ -47,6 +47,7 @@ KnownAt = Annotated[
 ]
 Player = Annotated[bool, Switch("The players' view, without the GM's secrets.", open=True)]
 Csv = Annotated[bool, Switch("Print CSV.", open=True)]
+Markdown = Annotated[bool, Switch("Text to paste into a chat.", flag="--markdown", open=True)]
 Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
 Session = Annotated[
     str | None, Text("Only this session: a number or title.", metavar="N", open=True)

@@ -30,6 +30,7 @@ def run(call: Call, words: list[str]) -> Result:
     words, options = parser.read(call, command, parser.rejoined(call, command, words))
     if options.pop("help", False):
         return help.of(call, command)
+    call.permit(command, options)
     call.configure({name: options.pop(name) for name in call.settings if name in options})
     *earlier, last = parser.spellings(command, words, options)
     for spelling in earlier:
@@ -75,7 +76,7 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
         said = answer(reader, done, dry_run=unit.dry_run, repeated=repeated)
         more = asdict(said.roll) if said.roll else {}
         if said.events and command.name == "session end":
-            more["receipt"] = str(unit.log.receipt(said.events[-1]))
+            more["receipt"] = unit.log.token(said.events[-1])
     if said.events:
         call.stored = f"It was stored as {event_numbers(said.events)}"
     return Result(said, lambda: answers.answer(said, more.get("receipt")), more)

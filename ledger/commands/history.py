@@ -17,16 +17,17 @@ from ledger.commands.declare import (
     Session,
     command,
 )
-from ledger.fields import Number, Someone, Switch, Text
+from ledger.errors import Refused
+from ledger.fields import Choice, Number, Someone, Switch, Text
 from ledger.history.chain import Receipt
 from ledger.history.positions import LAST
-from ledger.reports import log, periods, rows, stats, timeline
+from ledger.reports import log, periods, rows, since, stats, timeline
 from ledger.reports.render import lists
 from ledger.reports.render import stats as render_stats
 from ledger.reports.render import timeline as render_timeline
 from ledger.reports.render.base import say
 from ledger.reports.rulebook import Listed, rulebook
-from ledger.store import query, seats
+from ledger.store import query, receipts, seats
 from ledger.text import counted, listed
 
 _NOT_A_FILTER = "--author says who records. To filter, use --recorded-by NAME."
@@ -94,7 +95,11 @@ def log_(
 @command("stats", HISTORY, "stats --combat 1", open=True)
 def stats_(
     call: Call,
-    *,
+    *names: Names,
+    party: Annotated[bool, Switch("Leave out the non-player characters.", open=True)] = False,
+    by: Annotated[
+        str | None, Choice("A row for each.", metavar="SORT", choices=stats.SORTS, open=True)
+    ] = None,
     session: Session = None,
     combat: Combat = None,
     at: At = None,
@@ -103,7 +108,9 @@ def stats_(
     csv: Csv = False,
 ) -> Result:
     """Add up damage, knockouts, the game's own figures, and who hit whom."""
-    found = stats.stats(call.reader(at, known_at, player), session, combat)
+    found = stats.stats(
+        call.reader(at, known_at, player), session, combat, names, party=party, by=by
+    )
     return Result(
         found, lambda: render_stats.stats(found), rows=rows.tallies(found) if csv else None
     )
@@ -202,7 +209,8 @@ def sql(
 def receipt(call: Call, *, known_at: KnownAt = None) -> Result:
     """Print a token of the log so far, for the players to keep."""
     story = call.reader(None, known_at).story
-    token = str(story.log.receipt(story.known))
+    if (token := story.log.token(story.known)) is None:
+        raise Refused("A sandbox gives no receipts", "Leave it with `exit`, and ask the real log.")
     return Result(
         {"receipt": token, "campaign": story.log.name, "event": story.known}, lambda: [say(token)]
     )
@@ -216,7 +224,7 @@ def verify_(
         str | None, Text("Also check that the log continues this one.", metavar="TOKEN")
     ] = None,
 ) -> Result:
-    """Check the numbering, the hash chain, the guards and the projections."""
+    """Check the file, the numbering, the hash chain, the guards and the projections."""
     from ledger.store.verify import verify
 
     token = None if receipt is None else Receipt.parse(receipt)
@@ -224,14 +232,18 @@ def verify_(
     with call.progress("Verifying") as progress:
         length = verify(log, token, progress)
     said = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
+    data: dict[str, Any] = {"verified": length, "receipt": log.token(length), "receipt_check": None}
     if token:
-        later = counted(length - token.number, "event")
+        reader, held = call.reader(), receipts.held(log, token, length)
+        found = [*filter(reader.redactor.shows_event, since.rewrites(reader.story, held))]
+        data |= {"receipt_check": "continues", "rewrites": found}
+        later = counted(length - held.shared - len(held.later), "event")
         said.append(
             f"This log continues the receipt's: the same up to #{token.number}, then {later}."
         )
-    data = {
-        "verified": length,
-        "receipt": str(log.receipt(length)),
-        "receipt_check": token and "continues",
-    }
+        verb = "rewrites" if len(found) == 1 else "rewrite"
+        said += [f"{len(found):,} of those {verb} the past. `since RECEIPT` shows how."] * bool(
+            found
+        )
+        said += ["None of those rewrites the past."] * (not found and length > held.shared)
     return Result(data, lambda: map(say, said))

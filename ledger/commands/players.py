@@ -7,8 +7,8 @@ from typing import Any
 
 from ledger import events as ev
 from ledger.commands.declare import Command
-from ledger.commands.unit import AS_PLAYER
 from ledger.errors import LedgerError, Refused
+from ledger.events import AS_PLAYER
 from ledger.fields import declared
 from ledger.games.refusals import CAUSES
 from ledger.history import names
@@ -104,6 +104,8 @@ class PlayerOperation(Operation):
             raise Refused("You no longer play that character", _ASK)
         if any(kind not in ev.UNDO_REDO for *_, kind in story.links(numbers)):
             raise Refused("The GM has corrected that since, so it can't be taken back", _ASK)
+        if any(record.about() in numbers for record in story.asides(ev.Settle.kind)):
+            raise Refused("The GM has ruled on that, so it can't be taken back", _ASK)
         for record in story.log.onward(numbers[-1] + 1, story.known):
             if record.author == self.author or not self._reader.redactor.shows_event(record.number):
                 continue

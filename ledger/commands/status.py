@@ -3,11 +3,17 @@
 from typing import Annotated
 
 from ledger.commands.call import Call, Result
-from ledger.commands.declare import LOOK, At, Csv, KnownAt, Player, command
+from ledger.commands.declare import LOOK, At, Csv, KnownAt, Markdown, Player, command
 from ledger.fields import Someone, Switch
 from ledger.reports import rows
 from ledger.reports import status as report
 from ledger.reports.render import status as render
+
+
+def _markdown(found: report.Status) -> str:
+    from ledger.reports import markdown
+
+    return markdown.status(found)
 
 
 @command("status", LOOK, "status --at 3", open=True)
@@ -21,8 +27,16 @@ def status(
     known_at: KnownAt = None,
     player: Player = False,
     csv: Csv = False,
+    as_markdown: Markdown = False,
 ) -> Result:
     """Show how everyone stands, now or at any point."""
     found = report.status(call.reader(at, known_at, player), names, all=all)
     table = rows.structs(found.view, found.view.plays.Vitals, found.characters) if csv else None
-    return Result(found, lambda: (render.sheets if names else render.table)(found), rows=table)
+    return Result(
+        found,
+        lambda: (render.sheets if names else render.table)(found),
+        {},
+        lambda: _markdown(found),
+        as_markdown,
+        table,
+    )

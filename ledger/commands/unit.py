@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from ledger.commands.declare import Command
 from ledger.errors import LedgerError, Refused, UsageError, quoted
+from ledger.events import AS_PLAYER
 from ledger.fields import TITLE, Text
 from ledger.reports.outcome import Done, Outcome
 from ledger.store import catalog
@@ -19,8 +20,6 @@ from ledger.store.operation import Operation, Options
 from ledger.store.writer import Writer
 
 KEY = Text(longest=200)
-AS_PLAYER = "\u00a0(player)"
-"""Ends the author of whatever a player records. The no-break space is in no other author."""
 Begin = Callable[[Writer, str, Any, str | None], Operation]
 
 

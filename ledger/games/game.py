@@ -103,6 +103,10 @@ class Game:
     options: Mapping[str, Option] = {}
     refusals: Mapping[str, tuple[str, str]] = {}
     """For each cause that its rules give Forbidden: a message about {name}, and a hint."""
+    peril_track = ""
+    """The track that `peril` goes by, if it says more than whether someone is conscious."""
+    spells: Mapping[str, Callable[[Any], object]] = {}
+    """States, with a test of a character for each, whose longest stretch `stats NAME` gives."""
     flags: Mapping[str, str] = {}
     """The words for what `flagged` gives."""
     filters: Mapping[str, Filter] = {}
@@ -168,6 +172,15 @@ class Game:
         return [
             (t.label, t, "") if t.column else (t.label, None, text) for t, text in texts if text
         ]
+
+    def details(self, who: core.Vitals) -> Iterable[str]:
+        """What a recap lists beneath a character's standing."""
+        return ()
+
+    def unhurt(self, state: Any, start: Any) -> bool:
+        """`start` is the state in which they joined."""
+        main = (track.key for track in self.tracks if track.main)
+        return all(getattr(state, key, None) == getattr(start, key, None) for key in main)
 
     def alarms(self, table: Sequence[core.Vitals]) -> Iterable[str]:
         """What the prompt's bar should keep in sight of the living, besides who is in peril."""

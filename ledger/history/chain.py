@@ -40,6 +40,10 @@ class Record(msgspec.Struct, kw_only=False, omit_defaults=True, gc=False):
         """Its own number, or for an amendment that of the event that it amends."""
         return ev.targets(self.event())[0] if self.kind == ev.Amend.kind else self.number
 
+    def about(self) -> int:
+        """The event that a dispute or a ruling is about, or 0."""
+        return getattr(self.event(), "about", 0) if self.kind in ev.ASIDES else 0
+
     def event(self, decoders: ev.Decoders = ev.DECODERS) -> ev.Event:
         """A story event other than the first needs its game's decoders: see `Log.event`."""
         if (decode := decoders.get((self.kind, self.version))) is None:

@@ -10,6 +10,7 @@ from ledger import events as ev
 from ledger.games import registry
 from ledger.games.state import Change, RollResult
 from ledger.reports import effects
+from ledger.reports.consequences import Consequence
 from ledger.reports.edits import Edit, Edits
 from ledger.reports.lines import Line, aside, line, lines
 from ledger.reports.outcome import Done, outcome_between
@@ -43,6 +44,7 @@ class Answer(msgspec.Struct):
     """It changed the past, so `changes` is its ripple through to the present."""
     knock_on: list[Line] = []
     """The events that it stranded or revived."""
+    consequences: list[Consequence] = []
     dry_run: bool = False
 
 
@@ -60,6 +62,7 @@ def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool 
     facts = outcome_between(then, done)
     kept = [] if dry_run else [*filter(reader.redactor.shows_event, numbers)]
     said = Answer(kept, *facts[:4], repeated, reader.game.name, facts.roll, dry_run=dry_run)
+    said.consequences = facts.consequences
     if not numbers:
         return said
     record = log.record(numbers[0])

@@ -1,23 +1,26 @@
 """The geometry of a fighter's chart. The template draws it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from ledger.games.game import Game
 from ledger.games.tracks import Track, bound
 from ledger.reports.audit import Audit
-from ledger.reports.timeline import Mark, Series
+from ledger.reports.timeline import CORRECTED, Mark, Series
 from ledger.text import capital
 
 WIDTH, LEFT, RIGHT = 360, 68, 358
-TOP, PLOT, STRIP = 30, 64, 17
+TOP, PLOT, STRIP = 30, 56, 17
 MOST_FIGHTERS = 40
 _LETTER = 6.5
 _ENDING = 36
 """Room to write how the fight ended."""
+
+Placed = list[tuple[float, Mark]]
+Read = Callable[[Mark], tuple[str, int] | None]
+"""A band's text and shade."""
 
 
 class Label(NamedTuple):
@@ -39,20 +42,30 @@ class Strip(NamedTuple):
     title: str
     y: float
     bands: list[Band]
+    played: bool = False
 
 
-class Chart(NamedTuple):
-    name: str
-    label: str
-    summary: str
-    height: float
-    top: int | None
+class Plot(NamedTuple):
+    title: str
+    y: float
     line: str
     played: str
     cap: str
     values: list[Label]
+    played_values: list[Label]
+
+
+class Chart(NamedTuple):
+    name: str
+    summary: str
+    height: float
     rounds: list[Label]
+    plots: list[Plot]
     strips: list[Strip]
+
+    @property
+    def differs(self) -> bool:
+        return any(one.played for one in self.plots) or any(one.played for one in self.strips)
 
 
 def _band(track: Track, mark: Mark) -> tuple[str, int] | None:
@@ -73,38 +86,62 @@ class _Axis:
         starts = {s.entries[0].line.number: s.round for s in report.rounds if s.round}
         numbers = [e.line.number for section in report.rounds for e in section.entries]
         shown = [number for number in numbers if number in moved or number in starts]
-        step = (RIGHT - LEFT - _ENDING) / (len(shown) + 0.5)
+        self._step = step = (RIGHT - LEFT - _ENDING) / (len(shown) + 0.5)
         self._x = {number: round(LEFT + step * n, 1) for n, number in enumerate(shown, 1)}
         marks = (Label(self._x[n], TOP - 19, f"R{round_}") for n, round_ in starts.items())
         self.rounds = list(_spaced(marks))
 
-    def x(self, mark: Mark) -> float:
-        return self._x.get(mark.event or 0, LEFT)
+    def placed(self, marks: list[Mark]) -> Placed:
+        """An event that was moved would run backwards as played, so it waits its turn."""
+        own = (
+            self._x.get(m.event or 0, LEFT) - (m.kind == CORRECTED) * self._step / 2 for m in marks
+        )
+        return list(zip(accumulate((round(x, 1) for x in own), max), marks, strict=True))
 
 
-def _spaced(labels: Iterator[Label]) -> Iterator[Label]:
-    free = 0.0
-    for label in labels:
-        if label.x >= free:
-            free = label.x + _LETTER * len(label.text) + 3
-            yield label
+def _spaced(labels: Iterable[Label]) -> list[Label]:
+    """From the right, so that the last is never the one left out."""
+    kept: list[Label] = []
+    for label in reversed(list(labels)):
+        if not kept or label.x + _LETTER * len(label.text) + 3 <= kept[-1].x:
+            kept.append(label)
+    return kept[::-1]
 
 
-def _y(value: int, top: int) -> float:
-    return round(TOP + PLOT * (1 - value / top), 1)
+def _plot(game: Game, track: Track, fighter: Series, now: Placed, played: Placed, y: float) -> Plot:
+    cap = str(track.top) if track.top in game.by_key else None
+    every = (getattr(m, key) for _, m in (*now, *played) for key in (track.key, cap or track.key))
+    top = max(bound(track.scale, fighter) or 1, *(value or 0 for value in every))
+
+    def height(mark: Mark, key: str) -> float:
+        return round(float(y + PLOT * (1 - getattr(mark, key) / top)), 1)
+
+    def path(marks: Placed, key: str) -> str:
+        steps = (
+            f"M{x} {height(m, key)}"
+            if not n
+            else f"H{max(LEFT, x - 3)}M{x} {height(m, key)}"
+            if m.kind == CORRECTED
+            else f"H{x}V{height(m, key)}"
+            for n, (x, m) in enumerate(marks)
+        )
+        return "".join(steps) + f"H{RIGHT}"
+
+    def labels(marks: Placed) -> list[Label]:
+        runs = (next(run) for _, run in groupby(marks, lambda one: getattr(one[1], track.key)))
+        return [Label(x + 2, height(m, track.key) - 4, str(getattr(m, track.key))) for x, m in runs]
+
+    values, was = labels(now), labels(played)
+    differs = bool(played) and was != values
+    ending = [was[-1]._replace(x=RIGHT)] if differs and was[-1].text != values[-1].text else []
+    drawn = path(now, track.key), path(played, track.key) if differs else ""
+    return Plot(track.label, y, *drawn, path(now, cap) if cap else "", _spaced(values), ending)
 
 
-def _path(axis: _Axis, marks: list[Mark], field: str, top: int | None) -> str:
-    if not (top and marks):
-        return ""
-    first, *rest = ((axis.x(mark), _y(getattr(mark, field), top)) for mark in marks)
-    return f"M{first[0]} {first[1]}" + "".join(f"H{x}V{y}" for x, y in rest) + f"H{RIGHT}"
-
-
-def _bands(
-    axis: _Axis, marks: list[Mark], read: Callable[[Mark], tuple[str, int] | None]
-) -> list[Band]:
-    runs = [(axis.x(next(run)), value) for value, run in groupby(marks, read) if value]
+def _bands(marks: Placed, read: Read) -> list[Band]:
+    runs = [
+        (next(run)[0], value) for value, run in groupby(marks, lambda one: read(one[1])) if value
+    ]
     bands = []
     for (x, (text, shade)), end in zip(runs, [*(x for x, _ in runs[1:]), RIGHT], strict=False):
         initials = "".join(word[0] for word in text.split()).upper() if " " in text else text[:2]
@@ -113,35 +150,42 @@ def _bands(
     return bands
 
 
+def _rows(
+    tracks: list[Track], now: Placed, played: Placed
+) -> Iterator[tuple[str, list[Band], bool]]:
+    rows: dict[str, tuple[Read, bool]] = {
+        capital(track.label): (partial(_band, track), track.quiet) for track in tracks
+    }
+    rows["State"] = _awake, bool(rows)
+    for title, (read, quiet) in rows.items():
+        bands, was = _bands(now, read), _bands(played, read)
+        if bands and (not quiet or any(band.shade for band in (*bands, *was))):
+            yield title, bands, False
+            if was and was != bands:
+                yield "as played", was, True
+
+
 def _chart(game: Game, axis: _Axis, fighter: Series) -> Chart:
-    marks, main = fighter.points, [track for track in game.tracks if track.main]
-    drawn = next((t for t in main if t.scale and getattr(marks[0], t.key) is not None), None)
-    key, top = (drawn.key, bound(drawn.scale, fighter)) if drawn else ("", None)
-    y = TOP + PLOT + 8 if top else TOP - 14
-    strips: list[Strip] = []
-    for track in (track for track in main if track is not drawn and not track.living):
-        if bands := _bands(axis, marks, partial(_band, track)):
-            strips.append(Strip(capital(track.label), y + STRIP * len(strips), bands))
-    if len(bands := _bands(axis, marks, _awake)) > 1 or not strips:
-        strips.append(Strip("State", y + STRIP * len(strips), bands))
-    levels = [(axis.x(next(run)), n) for n, run in groupby(marks, attrgetter(key))] if top else []
-    values = (Label(x + 2, _y(n, top or 1) - 4, str(n)) for x, n in levels)
-    label = drawn.label if drawn else ""
-    said = [f"{label} {' to '.join(str(n) for _, n in levels[:30])}"] if levels else []
-    said += [f"{s.title} {' to '.join(band.title for band in s.bands[:30])}" for s in strips]
+    now, played = axis.placed(fighter.points), axis.placed(fighter.as_played)
+    main = [t for t in game.tracks if t.main and getattr(fighter.points[0], t.key) is not None]
+    drawn = [track for track in main if track.scale]
+    plots = [
+        _plot(game, t, fighter, now, played, TOP + n * (PLOT + 18)) for n, t in enumerate(drawn)
+    ]
+    y = plots[-1].y + PLOT + 8 if plots else TOP - 14
+    rows = _rows([track for track in main if not track.scale], now, played)
+    strips = [Strip(title, y + STRIP * n, *row) for n, (title, *row) in enumerate(rows)]  # type: ignore[arg-type]
+    said = [f"{plot.title} {' to '.join(v.text for v in plot.values[-30:])}" for plot in plots]
+    said += [f"{s.title} {' to '.join(band.title for band in s.bands[-30:])}" for s in strips]
     return Chart(
-        fighter.name,
-        label,
-        "; ".join(said),
-        y + STRIP * len(strips) + 2,
-        top,
-        _path(axis, marks, key, top),
-        _path(axis, fighter.as_played, key, top),
-        _path(axis, marks, str(drawn.top), top) if drawn and drawn.top in game.by_key else "",
-        list(_spaced(values)),
-        axis.rounds,
-        strips,
+        fighter.name, "; ".join(said), y + STRIP * len(strips) + 2, axis.rounds, plots, strips
     )
+
+
+def key(drawn: list[Chart]) -> dict[str, str]:
+    """The words that had to be cut short."""
+    bands = (band for chart in drawn for strip in chart.strips for band in strip.bands)
+    return {band.text: band.title for band in bands if band.text not in ("", band.title)}
 
 
 def charts(report: Audit) -> list[Chart]:

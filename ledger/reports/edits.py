@@ -1,8 +1,6 @@
 """How the record of an event has changed: who changed it, when and why."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import msgspec
@@ -14,9 +12,8 @@ from ledger.games.limits import flag
 from ledger.games.seen import Seen
 from ledger.history import times
 from ledger.history.chain import Record
-from ledger.history.steps import Step
 from ledger.reports.reader import Reader
-from ledger.store.story import Row, Story
+from ledger.store.story import Story
 from ledger.text import event_numbers
 
 
@@ -37,30 +34,6 @@ class Edit(msgspec.Struct):
         said = f"{self.what}, by {self.author} on {times.local(self.recorded)}"
         said += f": “{self.reason}”" if self.reason else ""
         return f"{said} (since undone)" if self.undone else said
-
-
-class Versions(msgspec.Struct):
-    first: Step
-    """As it stood when it was recorded."""
-    last: Step
-    causes: list[int]
-    """The later events that changed it, or what came of it."""
-
-
-def versions(story: Story, rows: Iterable[Row]) -> Iterator[Versions]:
-    for _, group in groupby(rows, itemgetter(0)):
-        here = list(group)
-        number = here[0].number
-        first = next(story.as_steps(row for row in here if row.known_from == number))
-        turns = {n for row in here for n in (row.known_from, row.known_until)}
-        if causes := sorted(n for n in turns if number < n <= story.known):
-            last = next(story.as_steps(row for row in here if row.known_until > story.known))
-        yield Versions(first, last if causes else first, causes)
-
-
-def versions_of(story: Story, number: int) -> Versions:
-    position = story.position(number)
-    return next(versions(story, story.versions(position, position)))
 
 
 class Edits:
@@ -90,11 +63,8 @@ class Edits:
         return found
 
     def _edit(self, record: Record) -> Edit | None:
-        event, story, number = (
-            self._reader.story.log.event(record),
-            self._reader.story,
-            record.number,
-        )
+        story, number = self._reader.story, record.number
+        event = story.log.event(record)
         named = list(ev.targets(event)) or [number]
         if isinstance(event, ev.Amend):
             what = self._amendment(number, event)
@@ -107,16 +77,15 @@ class Edits:
             what = f"entered late, {side} #{record.placed_before or record.placed_after}"
         if what is None:
             return None
+        corrects = isinstance(event, ev.Correction)
         return Edit(
             number,
-            record.kind if isinstance(event, ev.Correction) else "insert",
+            record.kind if corrects else "insert",
             what,
             named,
             record.author,
             record.recorded,
-            None
-            if self._reader.redactor.guards(number) or not isinstance(event, ev.Correction)
-            else event.reason,
+            self._reader.redactor.words(record, getattr(event, "reason" if corrects else "note")),
             number in story.corrections([number]).undone,
         )
 
@@ -130,7 +99,7 @@ class Edits:
         log, see = self._reader.story.log, self._reader.redactor.see
         old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
         if new is None:
-            return None
+            return f"corrected #{event.event} away" if old else None
         moved = [
             f"{flag(self._reader.game.events[new.kind], field).lstrip('-')} {was} → {now}"
             for field in event.fields

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ledger.games.seen import Clock, Seen
-from ledger.history.positions import is_inserted
-from ledger.history.steps import COUNTS
+from ledger.history.steps import COUNTS, Step
 from ledger.reports.edits import Edit
+from ledger.reports.versions import Versions
 
 FLAGS = {
     "late": "entered late",
@@ -17,17 +19,24 @@ FLAGS = {
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",
+    "noted": "has a note",
+    "disputed": "disputed",
     "by-dead": "done by someone who was dead",
     "by-absent": "done by someone who was not on the table",
 }
 
 
 def flags(
-    seen: Seen, previous: Seen | None, clock: Clock, edits: list[Edit], changed: bool, ruling: str
+    told: Versions,
+    seen: Seen,
+    previous: Step | None,
+    clock: Clock,
+    edits: list[Edit],
+    changed: bool,
 ) -> Iterator[str]:
-    """`previous` is the last event that counts before this one, notes aside."""
+    """`previous` is the last event that counts and was seen before this one, notes aside."""
     own = {edit.kind for edit in edits if seen.number in edit.events}
-    if is_inserted(seen.position):
+    if told.late:
         yield "late"
     if "amend" in own:
         yield "amended"
@@ -38,10 +47,11 @@ def flags(
         yield "restored"
     if changed and "amend" not in own:
         yield "changed"
-    if ruling and seen.kind != "die":
+    if getattr(event := told.last.event, "ruling", "") and seen.kind != "die":
         yield "overruled"
     if seen.kind == "rule" and clock.combat:
         yield "rule-change"
-    if seen.kind == "hit" and previous and previous.kind == "hit":
-        if {**seen.fields, "note": None} == {**previous.fields, "note": None}:
+    # The events themselves, as two hits may look alike with their secrets left out.
+    if seen.kind == "hit" and previous and previous.event.kind == "hit":
+        if replace(event, note=None) == replace(previous.event, note=None):
             yield "repeated"

@@ -1,6 +1,7 @@
 """Reports as HTML. The table view shares these templates."""
 
 from functools import cache
+from itertools import groupby
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -8,11 +9,17 @@ from markupsafe import Markup
 from ledger.games.tracks import bound
 from ledger.history import times
 from ledger.reports import chart
-from ledger.reports.audit import Audit
+from ledger.reports.audit import Audit, Section
 from ledger.reports.recap import Recap
 from ledger.reports.standing import standing, status_word
 from ledger.reports.status import clock_in_words
+from ledger.reports.summary import NOTHING
 from ledger.text import capital, event_numbers, visible
+
+
+def stretches(rounds: list[Section]) -> list[list[Section]]:
+    """Each combat's rounds together."""
+    return [list(some) for _, some in groupby(rounds, lambda section: section.combat)]
 
 
 def _finalize(value: object) -> object:
@@ -31,18 +38,30 @@ def environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(chart=chart, bound=bound, standing=standing, status_word=status_word)
+    made.globals.update(
+        chart=chart, NOTHING=NOTHING, bound=bound, standing=standing, status_word=status_word
+    )
     helpers = (
         capital,
         clock_in_words,
         event_numbers,
+        stretches,
         times.local,
     )
     made.filters.update({helper.__name__: helper for helper in helpers})
     return made
 
 
-def report(found: Audit | Recap, *, home: str | None = None) -> str:
+def report(found: Audit | Recap, *, home: str | None = None, brief: bool = False) -> str:
     """`home` is the address of a page to go back to."""
-    audit, table = (found.story, found.standing) if isinstance(found, Recap) else (found, None)
-    return environment().get_template("report.html").render(audit=audit, table=table, home=home)
+    recap = found if isinstance(found, Recap) else None
+    shown = (
+        {"audit": recap.story, "table": recap.standing}
+        if recap
+        else {"audit": found, "table": None}
+    )
+    return (
+        environment()
+        .get_template("report.html")
+        .render(**shown, recap=recap, home=home, brief=brief)
+    )

@@ -95,18 +95,24 @@ def aside(reader: Reader, record: Record) -> Line | None:
     if not reader.redactor.shows_event(record.number):
         return None
     event = record.event()
-    assert isinstance(event, ev.Seat)
-    ids = [*filter(reader.redactor.shows, event.characters)]
-    plays = listed([reader.name_of(id, LAST) for id in ids])
-    what = f"{event.player} plays {plays}" if ids else f"{event.player} leaves their seat"
+    fields = ev.fields_of(event)
+    if isinstance(event, ev.Seat):
+        ids = fields["characters"] = [*filter(reader.redactor.shows, event.characters)]
+        plays = listed([reader.name_of(id, LAST) for id in ids])
+        text = f"{event.player} plays {plays}." if ids else f"{event.player} leaves their seat."
+    else:
+        said = fields["text"] = reader.redactor.words(record, fields["text"])
+        text = f"{record.author} {record.kind}s #{fields['about']}" + (
+            f": “{said}”" if said else "."
+        )
     return Line(
         number=record.number,
         kind=record.kind,
-        text=f"{what}.",
-        what=what,
+        text=text,
+        what=text.rstrip("."),
         effect="",
         status=COUNTS,
-        fields={"player": event.player, "characters": ids},
+        fields=fields,
         played=record.played,
     )
 

@@ -17,9 +17,10 @@ from ledger.history import positions
 from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, UNDONE
 from ledger.reports import effects, periods
-from ledger.reports.edits import Edits, Versions, versions, versions_of
+from ledger.reports.edits import Edits
 from ledger.reports.lines import Line, aside, line, lines
 from ledger.reports.reader import Reader, View
+from ledger.reports.versions import Versions, versions, versions_of
 from ledger.store.log import chunks
 from ledger.store.resolver import Who
 from ledger.store.viewpoint import Point, known_at_end, log_end, log_start, place, start_of
@@ -197,7 +198,7 @@ def _aside(reader: Reader, sieve: _Sieve, record: Record) -> Recorded | None:
 
 
 def _as_recorded(reader: Reader, sieve: _Sieve, told: Versions, record: Record) -> Recorded | None:
-    seen, now = reader.redactor.see(told.first), reader.redactor.see(told.last)
+    seen, now = told.seen(reader)
     if not (seen and now and sieve.passes(seen, record.number)):
         return None
     first = line(reader, seen)

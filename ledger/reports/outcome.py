@@ -11,12 +11,14 @@ from ledger.errors import StoreError
 from ledger.games.state import Change, RollResult, Vitals, changes
 from ledger.history import names, positions, times
 from ledger.history.steps import COUNTS, STRANDED, Step
+from ledger.reports import disputes
+from ledger.reports.consequences import Consequence, consequences
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
 from ledger.store import periods, roster
 from ledger.store.log import Log
 from ledger.store.partial_replay import PRESENCE_KINDS
-from ledger.store.story import Story
+from ledger.store.story import Row, Story
 
 Reach = tuple[str, str]
 """A stretch of the story."""
@@ -41,6 +43,7 @@ class Facts(NamedTuple):
     revived: list[int]
     warnings: list[str]
     roll: RollResult | None
+    consequences: list[Consequence]
     steps: list[Step]
     """Its own story events, unless they were imported."""
 
@@ -87,6 +90,11 @@ class Outcome:
     def roll(self) -> RollResult | None:
         return self._facts.roll
 
+    @property
+    def consequences(self) -> list[Consequence]:
+        """The turning points of a correction or a late entry."""
+        return self._facts.consequences
+
     def _told(self) -> dict[str, Any]:
         shown = ("events", "stranded", "revived", "warnings", "roll", "changes", "repeated")
         return {name: getattr(self, name) for name in shown}
@@ -105,7 +113,7 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     """The reader's story ends with the operation. All of it is as that reader may see it."""
     numbers, new, shows = done.numbers, reader.story, reader.redactor.shows
     if not numbers:
-        return Facts([], [], [], [], None, [])
+        return Facts([], [], [], [], None, [], [])
     old, record = Story(new.log, numbers[0] - 1), new.log.record(numbers[0])
     retold = record.kind in ev.CORRECTIONS or record.inserted
     reach = (done.reach or _ANYWHERE) if retold else (positions.appended(numbers[0]), new.end)
@@ -123,11 +131,16 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     warnings = [] if reader.redactor.player and not reader.strict else [*done.warnings]
     if steps:
         warnings += _reminders(reader, steps, done.everyone)
+    if record.kind == ev.SessionEnd.kind and (waiting := disputes.still_open(reader)):
+        warnings.append(disputes.reminder(waiting))
     if steps and record.played != record.recorded and not retold:
         session = periods.backdated(old, positions.LAST)
         if session == (times.day(record.recorded), record.played):
             warnings.append(f"Dated {times.day(record.played)}, like its session.")
+    turning: list[Consequence] = []
     if retold:
+        told = (_steps(story, rows) for story in (old, new))
+        turning = consequences(reader.game, *map(reader.seen, told))
         present = {row.character_id for row in rows if row.kind in PRESENCE_KINDS} & since.keys()
         warnings += (said for move in moves if (said := _life_and_death(reader, *move)))
         warnings += [*_rulings(reader, old, since, numbers), *_namesakes(reader, old, present)]
@@ -137,8 +150,14 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
         sorted(n for n, status in now.items() if status == COUNTS and was.get(n) == STRANDED),
         warnings,
         next((seen.roll for seen in reader.seen(steps[:1])), None),
+        turning,
         steps,
     )
+
+
+def _steps(story: Story, rows: list[Row]) -> Iterator[Step]:
+    """As that story has them. A step's rows that didn't change are not among these."""
+    return story.as_steps(row for row in rows if row.known_from <= story.known < row.known_until)
 
 
 def _character(reader: Reader, story: Story, id: int) -> Vitals | None:

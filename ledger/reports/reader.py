@@ -150,4 +150,6 @@ class Reader:
             label = f"now, {label}"
         if player:
             label += ", the players' view"
+        if story.db.sandbox:
+            label += ", in a sandbox"
         return View(story.log.name, self.game.name, last, story.known, corrected, player, label)

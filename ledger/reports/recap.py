@@ -5,8 +5,10 @@ import msgspec
 from ledger.reports import periods as spans
 from ledger.reports.audit import Audit, audit_of
 from ledger.reports.reader import Reader, View
+from ledger.reports.stats import Stats, stats
 from ledger.reports.status import Status, status
 from ledger.store import periods
+from ledger.text import counted
 
 
 class Recap(msgspec.Struct):
@@ -14,7 +16,23 @@ class Recap(msgspec.Struct):
     title: str
     story: Audit
     standing: Status
-    receipt: str
+    stats: Stats
+    receipt: str | None
+
+    @property
+    def totals(self) -> list[str]:
+        """A line for each of the busiest."""
+        unit = "hits" if self.stats.damage is None else "damage"
+        every = [
+            (t, getattr(t, f"{unit}_dealt"), getattr(t, f"{unit}_taken"))
+            for t in self.stats.characters
+        ]
+        return [
+            f"{tally.name}: {unit} dealt {dealt:,}, taken {taken:,}"
+            + f", knocked out {counted(tally.knockouts, 'time')}" * bool(tally.knockouts)
+            for tally, dealt, taken in sorted(every, key=lambda one: -one[1] - one[2])[:8]
+            if dealt or taken
+        ]
 
 
 def recap(reader: Reader, which: int | str | None = None) -> Recap:
@@ -26,4 +44,6 @@ def recap(reader: Reader, which: int | str | None = None) -> Recap:
         span = spans.find(story, "session", which)
     told = audit_of(reader, span)
     standing = status(reader.moved(span.stop) if span and span.stop < reader.at else reader)
-    return Recap(reader.view, told.title, told, standing, told.receipt)
+    told.secret |= not reader.redactor.player and any(who.npc for who in standing.characters)
+    totals = stats(reader, f"{span.sort}:{span.number}" if span else None)
+    return Recap(reader.view, told.title, told, standing, totals, told.receipt)

@@ -3,6 +3,7 @@
 What is secret is judged by what is known now, even in a view of the past.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from ledger import events as ev
 from ledger.fields import Someone, declared
 from ledger.games.seen import Move, Seen
 from ledger.games.state import AnyEffect, Vitals
+from ledger.history.chain import Record
 from ledger.history.steps import Step
 from ledger.store.story import Story
 
@@ -110,15 +112,20 @@ class Redactor:
         if not isinstance(step.event, ev.Note):
             return False
         now = (s.step(step.number).event for s in self._stories if step.number <= s.known)
-        return any(self._withholds(step.number, event) for event in (step.event, *now))
+        return any(self.withholds(step.number, event) for event in (step.event, *now))
 
     def shows_event(self, number: int) -> bool:
         if not self.guards(number):
             return True
         record = self._present.log.record(number)
-        if record.kind not in ev.PLACELESS:
-            return self.see(self._present.step(number)) is not None
-        return any(map(self.shows_event, ev.targets(record.event())))
+        if record.kind in ev.PLACELESS:
+            return any(map(self.shows_event, self._named(record)))
+        # What the players saw happen stays theirs, even if it was amended onto someone hidden.
+        then = Story(self._present.log, number)
+        return any(self.see(story.step(number)) for story in (self._present, then))
+
+    def _named(self, record: Record) -> Sequence[int]:
+        return [record.about()] if record.about() else ev.targets(record.event())
 
     def guards(self, number: int) -> bool:
         """Whether words about this event, such as a note or a reason, could give a secret away."""
@@ -126,16 +133,20 @@ class Redactor:
             self._guarded[number] = False  # A note may be amended to be about itself.
             story, record = self._present, self._present.log.record(number)
             if record.kind not in ev.PLACELESS:
-                position = story.position(number)
-                told = map(story.event_in, story.versions(position, position))
-                self._guarded[number] = any(self._withholds(number, event) for event in told)
+                told = map(story.event_in, story.every_row(number))
+                self._guarded[number] = any(self.withholds(number, event) for event in told)
             elif isinstance(event := record.event(), ev.Seat):
                 self._guarded[number] = {*map(self.standing, event.characters)} == {HIDDEN}
             else:
-                self._guarded[number] = any(map(self.guards, ev.targets(event)))
+                self._guarded[number] = any(map(self.guards, self._named(record)))
         return self._guarded.get(number, False)
 
-    def _withholds(self, number: int, event: ev.StoryEvent) -> bool:
+    def words(self, record: Record, text: str | None) -> str | None:
+        """A reason, an objection or a ruling. A player's own words hold no secret."""
+        by_player = record.author.endswith(ev.AS_PLAYER)
+        return text if by_player or not self.guards(record.number) else None
+
+    def withholds(self, number: int, event: ev.StoryEvent) -> bool:
         if isinstance(event, ev.Note):
             return event.secret or (event.about is not None and self.guards(event.about))
         standing = self.standing(ev.subject(number, event))

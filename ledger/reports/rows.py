@@ -68,8 +68,18 @@ def tallies(found: "Stats") -> Rows:
     figures = found.view.plays.figures
     whole = ["id", "name", *(figure.key for figure in figures if not figure.parts)]
     parts = [(figure.key, part) for figure in figures for part in figure.parts]
-    rows = (
-        [*(getattr(t, key) for key in whole), *((getattr(t, k) or {}).get(p) for k, p in parts)]
-        for t in found.characters
+    every = (
+        [([one.number], one.characters) for one in found.periods]
+        if found.by
+        else [([], found.characters)]
     )
-    return Rows(found.view, [*whole, *(part for _, part in parts)], rows)
+    rows = (
+        [
+            *period,
+            *(getattr(t, key) for key in whole),
+            *((getattr(t, k) or {}).get(p) for k, p in parts),
+        ]
+        for period, some in every
+        for t in some
+    )
+    return Rows(found.view, [*filter(None, [found.by]), *whole, *(part for _, part in parts)], rows)

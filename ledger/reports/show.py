@@ -6,11 +6,12 @@ import msgspec
 
 from ledger import events as ev
 from ledger.reports.answer import Answer, answer
-from ledger.reports.audit import Entry, entries
-from ledger.reports.edits import Edit, Edits, versions_of
+from ledger.reports.edits import Edit, Edits
+from ledger.reports.entries import Entry, entries
 from ledger.reports.lines import Line, line
 from ledger.reports.outcome import Done
 from ledger.reports.reader import Reader, View
+from ledger.reports.versions import versions_of
 
 
 class Shown(msgspec.Struct):
@@ -57,5 +58,5 @@ def show(reader: Reader, which: int | str) -> Shown:
     if record.kind in ev.PLACELESS:
         shown.ripple = answer(reader, Done(range(number, number + 1)))
     else:
-        _, shown.entry = next(entries(reader, [versions_of(story, number)]))
+        shown.entry = next(entries(reader, [versions_of(story, number)])).entry
     return shown

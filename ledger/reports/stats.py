@@ -1,17 +1,26 @@
 """Totals over a campaign, a session or a combat. Only events that count are counted."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
 import msgspec
 
+from ledger.fields import Choice
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Open, widened
 from ledger.history.steps import COUNTS
 from ledger.reports import effects, periods
 from ledger.reports.reader import Reader, View
+from ledger.reports.record import Record, record
 from ledger.reports.redactor import OPEN
-from ledger.text import normalise
+from ledger.store.periods import every
+from ledger.store.resolver import Who
+from ledger.text import chosen, counted, normalise
+
+SORTS = ("session", "combat")
 
 
 class Tally(Open):
@@ -41,6 +50,15 @@ class Pair(msgspec.Struct):
     damage: int | None = None
 
 
+class Totals(msgspec.Struct):
+    number: int
+    title: str
+    hits: int
+    damage: int | None
+    knockouts: int
+    characters: list[Tally]
+
+
 class Stats(Open):
     """The game's breakdowns are keys too."""
 
@@ -51,11 +69,27 @@ class Stats(Open):
     damage: int | None
     biggest_hit: Biggest | None
     who_hit_whom: list[Pair]
+    by: str | None = None
+    periods: list[Totals] = []
+    """With `by`: the same for each session or combat."""
+    record: Record | None = None
+    """For one character."""
+
+    @property
+    def headline(self) -> str:
+        said = counted(self.hits, "hit") + (
+            "" if self.damage is None else f", {self.damage:,} damage"
+        )
+        if best := self.biggest_hit:
+            attacker = f" from {best.by_name}" if best.by_name else ""
+            size = f"level {best.amount}" if self.damage is None else best.amount
+            said += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
+        return f"{said}."
 
 
 class _Count:
-    def __init__(self, reader: Reader, at: str) -> None:
-        self.reader, self.at = reader, at
+    def __init__(self, reader: Reader, at: str, wanted: Callable[[int], bool]) -> None:
+        self.reader, self.at, self.wanted = reader, at, wanted
         self.figures: dict[int, Counter[str]] = {}
         self.pairs: dict[tuple[int | None, int], Counter[str]] = {}
         self.breakdowns = {key: Counter[str]() for key in reader.game.breakdowns}
@@ -71,7 +105,7 @@ class _Count:
             self.of(after.id)["knockouts"] += "unconscious" in effects.became(game, before, after)
         for id, key, amount in game.count(seen):
             self.of(id)[key] += amount
-        for key, words in game.breakdowns.items():
+        for key, words in game.breakdowns.items() if self.wanted(seen.subject) else ():
             self.breakdowns[key].update(
                 self.spellings.setdefault(normalise(w), w) for w in words(seen)
             )
@@ -85,6 +119,8 @@ class _Count:
             dealer = self.of(by)
             dealer.update(hits_dealt=1, damage_dealt=damage)
             dealer["biggest_hit"] = max(dealer["biggest_hit"], amount)
+        if not (self.wanted(seen.subject) or (by and self.wanted(by))):
+            return
         if by or seen.by_someone:
             self.pairs.setdefault((by, seen.subject), Counter()).update(hits=1, damage=damage)
         if amount > (self.biggest.amount if self.biggest else 0):
@@ -105,24 +141,62 @@ class _Count:
 
 
 def stats(
-    reader: Reader, session: int | str | None = None, combat: int | str | None = None
+    reader: Reader,
+    session: int | str | None = None,
+    combat: int | str | None = None,
+    who: Sequence[Who] = (),
+    *,
+    party: bool = False,
+    by: str | None = None,
 ) -> Stats:
     low, high, title = periods.scope(reader, session, combat)
-    count, game = _Count(reader, high), reader.game
+    ids = reader.moved(high).named(who) if who else []
+
+    @cache
+    def wanted(id: int) -> bool:
+        if party and id and getattr(reader.story.state(id, reader.story.end), "npc", True):
+            return False
+        return not ids or id in ids
+
+    found = _stats(reader, low, high, title, wanted, ids)
+    if len(ids) == 1:
+        found.record = record(reader, ids[0], low, high)
+    if by is not None:
+        found.by = chosen(by, SORTS)
+        Choice(choices=SORTS).check("--by", found.by)
+        for span in (s for s in every(reader.story, found.by, high) if s.stop >= low):
+            one = _stats(
+                reader, max(low, span.start.position), min(high, span.stop), "", wanted, ids
+            )
+            out = sum(tally.knockouts for tally in one.characters)
+            found.periods.append(
+                Totals(span.number, periods.title(span), one.hits, one.damage, out, one.characters)
+            )
+    return found
+
+
+def _stats(
+    reader: Reader, low: str, high: str, title: str, wanted: Callable[[int], bool], named: list[int]
+) -> Stats:
+    count, game = _Count(reader, high, wanted), reader.game
     damage = any(f.key == "damage_taken" and game.plays(f.book) for f in game.figures)
     for seen in reader.seen(s for s in reader.story.steps(low, high) if s.status == COUNTS):
         count.add(seen)
+    figures = {id: count.of(id) for id in sorted({*count.figures, *named}) if wanted(id)}
     pairs = [
         Pair(by, count.name(by), id, count.name(id), n["hits"], n["damage"] if damage else None)
         for (by, id), n in count.pairs.items()
     ]
+    breakdowns: dict[str, Any] = {
+        k: dict(words.most_common()) for k, words in count.breakdowns.items()
+    }
     return widened(Stats, *count.breakdowns)(
         reader.view,
         title,
-        [count.tally(id) for id in sorted(count.figures)],
-        sum(own["hits_taken"] for own in count.figures.values()),
-        sum(own["damage_taken"] for own in count.figures.values()) if damage else None,
+        [count.tally(id) for id in figures],
+        sum(own["hits_taken"] for own in figures.values()),
+        sum(own["damage_taken"] for own in figures.values()) if damage else None,
         count.biggest,
         sorted(pairs, key=lambda pair: (-(pair.damage or 0), -pair.hits)),
-        **{key: dict(words.most_common()) for key, words in count.breakdowns.items()},
+        **breakdowns,
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ledger.games.seen import Clock
 from ledger.games.state import Open, Vitals, widened
+from ledger.reports import disputes
 from ledger.reports.reader import Reader, View
 from ledger.store.periods import Calendar
 from ledger.store.resolver import Who
@@ -16,6 +17,8 @@ class Status(Open):
     clock: Clock
     characters: list[Vitals]
     stranded: list[int]
+    disputes: list[int]
+    """The open ones."""
 
 
 def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
@@ -26,6 +29,7 @@ def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Sta
         Calendar(story, reader.at).clock,
         reader.characters(who, all=all),
         reader.stranded(),
+        disputes.still_open(reader),
         **limits,
     )
 

@@ -12,6 +12,9 @@ from ledger.reports import periods
 from ledger.reports.reader import Reader, View
 from ledger.store.resolver import Who
 
+CORRECTED = "correction"
+"""The kind of a mark at which the played line starts afresh."""
+
 
 class _Event(Open):
     event: int | None
@@ -56,13 +59,17 @@ def _scales(game: Game) -> list[str]:
     return [*dict.fromkeys(str(t.scale) for t in game.tracks if t.scale in game.by_key)]
 
 
+def _values(who: object, game: Game) -> list[object]:
+    return [getattr(who, field) for field in mark_of(game).__struct_fields__[2:]]
+
+
 def _mark(game: Game, seen: Seen | None, who: Vitals) -> Mark:
     cls = mark_of(game)
     values = {field: getattr(who, field) for field in cls.__struct_fields__[2:]}
     return cls(seen.number if seen else None, seen.kind if seen else None, **values)
 
 
-def _gather(game: Game, seen: Iterable[Seen]) -> dict[int, Series]:
+def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[int, Series]:
     found: dict[int, Series] = {}
     cls = widened(Series, *_scales(game))
     for one in seen:
@@ -70,7 +77,10 @@ def _gather(game: Game, seen: Iterable[Seen]) -> dict[int, Series]:
             own = found.setdefault(after.id, cls(after.id, after.name))
             if before and not own.points:
                 own.points.append(_mark(game, None, before))
-            if not before or _mark(game, None, before) != _mark(game, None, after):
+            elif played and before and _values(before, game) != _values(own.points[-1], game):
+                # A correction in mid-fight changed what this event was played from.
+                own.points.append(replace(_mark(game, one, before), kind=CORRECTED))
+            if not before or _values(before, game) != _values(after, game):
                 own.points.append(_mark(game, one, after))
             own.name = after.name
             for key in _scales(game):
@@ -81,7 +91,7 @@ def _gather(game: Game, seen: Iterable[Seen]) -> dict[int, Series]:
 
 def series(game: Game, corrected: Iterable[Seen], played: Iterable[Seen]) -> list[Series]:
     """Everyone whom these events touched."""
-    found, first = _gather(game, corrected), _gather(game, played)
+    found, first = _gather(game, corrected), _gather(game, played, played=True)
     for id, old in first.items():
         if id not in found and old.points[0].event is None:
             found[id] = replace(old, points=old.points[:1])

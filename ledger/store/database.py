@@ -39,6 +39,8 @@ class Database:
         self.postgres = self.path is None
         if self.path is not None and not create and not os.path.exists(self.path):  # noqa: PTH110
             raise no_campaign(self.label)
+        self.sandbox = False
+        """It is a throwaway copy, so it gives no receipts."""
         self._create = create
         self._connection: Connection | None = None
         self._file: object = None

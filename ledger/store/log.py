@@ -134,6 +134,10 @@ class Log:
     def receipt(self, number: int) -> Receipt:
         return Receipt.of(self.uid, self.record(number))
 
+    def token(self, number: int) -> str | None:
+        """A receipt for people to keep."""
+        return None if self.db.sandbox else str(self.receipt(number))
+
     def onward(self, first: int, last: int) -> Iterator[Record]:
         return (Record(*row) for row in self.db.paged(_ONWARD, first, c=self.id, last=last))
 

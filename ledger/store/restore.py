@@ -56,7 +56,7 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
 
 
 def copy_rows(log: Log, db: Database) -> None:
-    """A campaign as it is stored, for when its game is not here to replay it."""
+    """A campaign as it is stored, without replaying it, which would take its game."""
     with log.db.transaction(log.id), db.transaction(WHOLE_DATABASE):
         id = catalog.create_campaign(db, log.init).id
         for table in (schema.events, *schema.PROJECTIONS):
@@ -108,7 +108,11 @@ def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
 
 
 def _stands_aside(writer: Writer, record: Record, event: ev.Aside) -> bool:
-    ids = set(event.characters if isinstance(event, ev.Seat) else ())
+    if not isinstance(event, ev.Seat):
+        about = writer.projector.story().log.records([record.about()]).get(record.about())
+        fits = about and (isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind)
+        return bool(fits) and not record.inserted
+    ids = set(event.characters)
     added = writer.projector.story().log.records(ids).values()
     return not record.inserted and ids == {r.number for r in added if r.kind == ev.Add.kind}
 
@@ -144,6 +148,15 @@ def scratch() -> Iterator[Database]:
             yield db
         finally:
             db.close()
+
+
+@contextmanager
+def throwaway(log: Log) -> Iterator[Log]:
+    """A sandbox: a copy of one campaign."""
+    with scratch() as db:
+        copy_rows(log, db)
+        db.sandbox = True
+        yield catalog.find(db, None)
 
 
 def destination(

@@ -166,6 +166,10 @@ class Story:
         query = query.order_by(_s.position).limit(bindparam("size"))
         return map(Row._make, self.db.paged(query, low, stop=high, **self.scope))
 
+    def every_row(self, number: int) -> list[Row]:
+        """Those of one event."""
+        return list(self.versions(position := self.position(number), position))
+
     def replaced(self, id: int, at: str) -> Iterator[Row]:
         """A character's states up to there that corrections have done away with, latest first."""
         query = _COLUMNS.where(
@@ -259,9 +263,11 @@ class Story:
         query = select(_s.position, _s.number).where(believed(steps), _s.status == COUNTS)
         return query.distinct().order_by(_s.position)
 
-    def length(self) -> int:
+    def length(self, low: str = positions.START, high: str = positions.FOREVER) -> int:
         """How many story events count."""
-        query = select(func.count()).select_from(self.places().subquery())
+        query = select(func.count()).select_from(
+            self.places().where(_s.position.between(low, high)).subquery()
+        )
         return int(self.db.value(query, **self.scope))
 
     def number_at(self, index: int) -> int | None:

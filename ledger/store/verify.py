@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Table, bindparam, select
 
-from ledger.errors import Refused, StoreError
+from ledger.errors import StoreError
 from ledger.games.sql import STILL
 from ledger.history import positions
 from ledger.history.chain import Receipt, broken
-from ledger.store import guards, repair, roster, schema
+from ledger.store import guards, receipts, repair, roster, schema
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, founding
 from ledger.store.rebuild import Progress, whole
@@ -26,7 +26,7 @@ def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None =
         if (log.uid, log.name) != (fresh.uid, founding(fresh.record(1)).name):
             raise bad_projections("Event 1 doesn't match the campaign that it is under", event=1)
         if receipt:
-            _hold_against(log, receipt, length)
+            receipts.held(log, receipt, length)
         if faults := repair.faults(log.db):
             raise bad_projections(
                 f"The log is whole, but these were removed or changed: {', '.join(faults)}"
@@ -42,29 +42,6 @@ def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None =
             "Hold it against a receipt with `verify --receipt`. `rebuild` puts the guards back.",
         )
     return length
-
-
-def _hold_against(log: Log, receipt: Receipt, length: int) -> None:
-    if not log.uid.startswith(receipt.campaign):
-        raise Refused(
-            "This log differs from the receipt's: it is another campaign",
-            "Check --db and --campaign.",
-            receipt_check="differs",
-        )
-    if receipt.number > length:
-        raise Refused(
-            f"This log is shorter than the receipt's: it ends at event {length},"
-            f" and the receipt is for event {receipt.number}",
-            "This is an older copy, or it was cut. Look for a later copy or export.",
-            receipt_check="shorter",
-            event=length + 1,
-        )
-    if log.receipt(receipt.number) != receipt:
-        raise Refused(
-            f"This log differs from the receipt's at or before event {receipt.number}",
-            "Check the token for typos. Older receipts narrow down where the logs part.",
-            receipt_check="differs",
-        )
 
 
 def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:

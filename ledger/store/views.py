@@ -65,6 +65,19 @@ def of(game: Game, postgres: bool) -> dict[str, str]:
             FROM stints t JOIN steps s ON s.campaign = t.campaign AND s.position = t.start
                 AND s.character_id = t.character_id AND s.known_until = {STILL}
             WHERE t.known_until = {STILL} AND t.stop = '{FOREVER}'""",
+        "corrections": f"""
+            SELECT e.campaign, e.number AS event, l.kind, l.target, e.author, e.recorded,
+                coalesce({sql.text("e.body", "reason")}, {sql.text("e.body", "note")}) AS reason,
+                {sql.text("e.body", "fields")} AS fields,
+                coalesce((SELECT CASE WHEN u.kind = 'undo' THEN 1 ELSE 0 END FROM links u
+                    WHERE u.campaign = e.campaign AND u.target = e.number
+                        AND u.kind IN ('undo', 'redo')
+                    ORDER BY u.known_from DESC LIMIT 1), 0) AS undone
+            FROM (
+                SELECT campaign, known_from, target, kind FROM links WHERE target > 0
+                UNION ALL SELECT campaign, number, number, 'insert' FROM events
+                WHERE coalesce(placed_before, placed_after) IS NOT NULL
+            ) l JOIN events e ON e.campaign = l.campaign AND e.number = l.known_from""",
     }
 
 

@@ -13,7 +13,7 @@ from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive
 from tests.support.cli import Ledger
 
-UNRELEASED = {"seat"}
+UNRELEASED = {"seat", "dispute", "settle"}
 RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
 
 
@@ -57,12 +57,14 @@ def test_the_latest_pinned_campaign_has_every_kind_of_event_and_the_right_states
 
 
 def assert_holds(now, then, where=""):
-    """More keys may be added, and more rules listed."""
+    """More keys may be added, and more rules and flags listed."""
     if isinstance(then, dict):
         for key, value in then.items():
             assert_holds(now[key], value, f"{where}.{key}")
-    elif isinstance(then, list) and where.endswith("answers.rules"):
-        assert all(rule in now for rule in then), where
+    elif isinstance(then, list) and where.endswith(("answers.rules", ".flags", ".flagged")):
+        assert all(one in now for one in then), where
+    elif where.endswith("entries.edits"):  # Release 1.0 blamed too many.
+        assert {edit["number"] for edit in now} <= {edit["number"] for edit in then}
     elif isinstance(then, list):
         assert len(now) == len(then), where
         for new, old in zip(now, then, strict=True):

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from ledger.games import Game, Rules
-from ledger.games.blacksad_bastards import bastards, blacksad
-from ledger.games.blacksad_bastards.events import Hit
+from ledger.games.blacksad_bastards import bastards, blacksad, rolls
+from ledger.games.blacksad_bastards.events import Hit, Roll
 from ledger.games.blacksad_bastards.state import (
     BASTARDS,
     BLACKSAD,
@@ -80,6 +80,8 @@ def stored(event: object, effect: Effect) -> Effect:
         )
     if type(event) is Hit:
         harm: Harm | None = Harm(changed, *blacksad.injury(before, event))
+    elif type(event) is Roll:
+        harm = Harm(roll=rolls.result(event, before, effect.now.base_tn))
     else:
         harm = Harm(changed) if changed else None
     return replace(

@@ -15,7 +15,6 @@ from ledger.games.blacksad_bastards import (
     care,
     character,
     phrases,
-    rolls,
     sheet,
     state,
     topics,
@@ -74,6 +73,10 @@ class BlacksadAndBastards(games.Game):
     flags, filters, figures = audits.FLAGS, audits.FILTERS, audits.FIGURES
     breakdowns = {"wounds_by_location": audits.locations}
     exported = ("level", "location", "type", "bleed", "endurance", "drive", "protection")
+    peril_track, spells = (
+        "health",
+        {"bleeding": lambda who: who.blood == "bleeding" or who.bleeding},
+    )
     exported_keys = ("net_damage", "severity")
     read = staticmethod(character.reading)
     effect = staticmethod(character.stored)
@@ -102,14 +105,20 @@ class BlacksadAndBastards(games.Game):
         return {"blood_pool": rules.blood_pool if self.plays(BASTARDS) else None}
 
     def roll(self, event: Any, effect: Any) -> RollResult | None:
-        return (
-            rolls.result(event, effect.after, effect.now.base_tn)
-            if type(event) is ev.Roll
-            else None
-        )
+        return phrases.harm(effect).roll
 
     def peril(self, who: games.Vitals) -> str | None:
         return "Dying" if who.health == "dying" else None
+
+    def details(self, who: games.Vitals) -> Iterable[str]:
+        for wound in getattr(who, "wounds", None) or ():
+            sort = "" if wound.type == "generic" else f" {wound.type}"
+            place = f", {wound.location}" if wound.location else ""
+            yield f"Level {wound.level}{sort} wound{place} (#{wound.id})"
+
+    def unhurt(self, state: Any, start: Any) -> bool:
+        harmed = state.health or state.worst_wound or state.blood_lost or state.dead
+        return not harmed and state.resistance == blacksad.maximum(state)
 
     def alarms(self, table: Sequence[games.Vitals]) -> Iterable[str]:
         bleeding = [f"{who.name} ({who.bleeding})" for who in table if who.bleeding]

@@ -57,6 +57,7 @@ class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
     net: int = 0
     """A hit's damage after Protection."""
     severity: int = 0
+    roll: games.RollResult | None = None
 
 
 Effect = games.Effect[State, Reading, Harm]

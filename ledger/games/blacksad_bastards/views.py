@@ -25,7 +25,7 @@ def views(sql: Sql) -> dict[str, str]:
         {_only("bastards", number(state, "bleeding"))} AS bleeding{suffix},
         {sql.switch(*sql.path(read, "conscious"))} AS conscious{suffix}"""
 
-    wounds = sql.path("detail", "wounds")
+    wounds, roll = sql.path("detail", "wounds"), sql.path("detail", "roll")
     level = f"coalesce({sql.number(*wounds, 0, 'level')}, 0)"
     damage = f"coalesce({sql.number('s.body', 'damage')}, 0)"
     counted = f"{number('after', 'drive_pool')} IS NOT NULL"
@@ -54,6 +54,14 @@ def views(sql: Sql) -> dict[str, str]:
                 {_only("either", sql.text(*sql.path("now", "blood")))} AS blood,
                 {sql.track("dead")} AS dead, {sql.track("retired")} AS retired
             FROM {sql.told} WHERE s.effect IS NOT NULL""",
+        "rolls": f"""
+            SELECT {sql.when}, {sql.who}, {sql.text("s.body", "dice")} AS dice,
+                {_only("either", sql.number(*roll, "tn"))} AS tn,
+                {_only("either", sql.number(*roll, "successes"))} AS successes,
+                {_only("either", sql.number(*roll, "net"))} AS net,
+                {sql.switch("s.body", "rolled_by_ledger")} AS rolled_by_ledger,
+                {sql.text("s.body", "purpose")} AS purpose
+            FROM {sql.told} WHERE s.kind = 'roll'""",
         "wounds": f"""
             SELECT campaign, wound, character_id, {sql.name("s.character_id")} AS name,
                 location, type, level_dealt, level, bleed

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from ledger.history.steps import COUNTS, UNDONE
+from ledger.reports import consequences
 from ledger.reports.answer import Answer, by_character
 from ledger.reports.lines import Line
 from ledger.reports.render.base import dim, say
-from ledger.text import capital, event_numbers, listed
+from ledger.text import capital, counted, event_numbers, listed
 
 _MOST_SHOWN = 20
+_MOST_TURNS = 4
 
 
 def told(line: Line, *, brief: bool = False) -> Text:
@@ -60,6 +62,10 @@ def ripple(said: Answer) -> Iterator[Text]:
     yield from _standing(moved)
     if not moved:
         yield say("Nobody's present state changes.")
+    turns = consequences.in_words(said.consequences)
+    yield from (say(f"Turning point: {turn}", "magenta") for turn in turns[:_MOST_TURNS])
+    if more := turns[_MOST_TURNS:]:
+        yield say(f"And {counted(len(more), 'more turning point')}, which --json lists.", "magenta")
     shown = {revision.now.number for revision in said.revisions}
     for line in said.knock_on:
         if line.number in said.revived:

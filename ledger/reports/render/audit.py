@@ -9,16 +9,20 @@ from rich.text import Text
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.reports.answer import by_character
-from ledger.reports.audit import Audit, Entry
+from ledger.reports.audit import SECRET, Audit
 from ledger.reports.check import Check
 from ledger.reports.diff import Diff
+from ledger.reports.entries import Entry
 from ledger.reports.render import answers
 from ledger.reports.render.base import LEGEND, dim, hanging, heading, marked, say
 from ledger.reports.show import Shown
 from ledger.reports.standing import standing
+from ledger.reports.summary import NOTHING
 from ledger.reports.why import Why
 from ledger.reports.working import Working
-from ledger.text import capital, event_numbers
+from ledger.text import capital
+
+_MOST_POINTS = 15
 
 
 def _sums(working: list[Working]) -> str:
@@ -50,9 +54,21 @@ def _entry(game: Game, entry: Entry, told: set[int]) -> Iterator[RenderableType]
     yield from (say(f"#{note.number} {note.text}", "italic") for note in entry.notes)
 
 
-def audit(found: Audit) -> Iterator[RenderableType]:
+def verdict(found: Audit) -> Iterator[RenderableType]:
     began = f"from #{found.period.first_event}" if found.period else ""
     yield heading(found.title, found.view, began)
+    yield from [say(SECRET, "red")] * found.secret
+    for part in found.summary.parts:
+        yield say(part.title, "bold")
+        yield hanging((say(" -"), say(point.text)) for point in part.points[:_MOST_POINTS])
+        if more := part.points[_MOST_POINTS:]:
+            yield dim(f"   And {len(more):,} more.")
+    if not found.summary.parts:
+        yield say(NOTHING)
+
+
+def audit(found: Audit) -> Iterator[RenderableType]:
+    yield from verdict(found)
     width = len(f"#{found.view.known_at}")
     told: set[int] = set()
     for section in found.rounds:
@@ -64,9 +80,8 @@ def audit(found: Audit) -> Iterator[RenderableType]:
         )
         yield hanging(rows, width)
     yield ""
-    yield say(f"Worth a look: {event_numbers(found.flagged) or 'nothing'}.", "bold")
     yield dim(f"{LEGEND}.")
-    yield dim(f"Receipt: {found.receipt}")
+    yield from [dim(f"Receipt: {found.receipt}")] * bool(found.receipt)
 
 
 def why(found: Why) -> Iterator[RenderableType]:

@@ -6,11 +6,13 @@ from functools import partial
 
 from rich.console import RenderableType
 
+from ledger.reports.record import Record
 from ledger.reports.render.base import dim, filled, heading, say, table
 from ledger.reports.stats import Stats, Tally
-from ledger.text import capital, counted
+from ledger.text import capital, counted, listed
 
 _MOST = 25
+_BAR = 20
 _HITS = {"damage_dealt": "hits_dealt", "damage_taken": "hits_taken"}
 
 
@@ -22,15 +24,43 @@ def _cell(key: str, tally: Tally) -> object:
     return "/".join(map(str, value.values())) if isinstance(value, dict) else value
 
 
+def _record(own: Record) -> Iterator[RenderableType]:
+    if own.unhurt is not None:
+        last = f"just before #{own.last_unhurt}" if own.last_unhurt else "before this"
+        yield say("Unhurt now." if own.unhurt else f"Last unhurt: {last}.")
+    for spell, one in own.longest.items():
+        if one:
+            end = f"to #{one.end}" if one.end else "on"
+            length = f"{counted(one.rounds, 'round')}, {counted(one.events, 'event')}"
+            yield say(f"Longest stretch {spell}: from #{one.start} {end} ({length}).")
+    falls = [f"{fall.by_name or 'nobody named'} (#{fall.event})" for fall in own.dropped_by]
+    yield say(f"Dropped by {listed(falls)}." if falls else "Never dropped.")
+
+
+def _periods(found: Stats) -> Iterator[RenderableType]:
+    if not found.periods:
+        yield say(f"There is no {found.by} yet.")
+        return
+    shown = found.periods[-_MOST:]
+    sizes = [one.hits if one.damage is None else one.damage for one in shown]
+    bars = (say("█" * round(_BAR * size / (max(sizes) or 1)), "cyan") for size in sizes)
+    rows = (
+        (p.title, p.hits, p.damage, p.knockouts, bar) for p, bar in zip(shown, bars, strict=True)
+    )
+    yield ""
+    yield filled(table("", ">Hits", ">Damage" * (found.damage is not None), ">Out", "Taken"), rows)
+    if more := len(found.periods) - len(shown):
+        yield say(f"And {more:,} earlier: --csv lists them all.")
+
+
 def stats(found: Stats) -> Iterator[RenderableType]:
     yield heading(found.title, found.view)
     damage = found.damage is not None
-    total = counted(found.hits, "hit") + (f", {found.damage:,} damage" if damage else "")
-    if best := found.biggest_hit:
-        attacker = f" from {best.by_name}" if best.by_name else ""
-        size = best.amount if damage else f"level {best.amount}"
-        total += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
-    yield say(f"{total}.")
+    yield say(found.headline)
+    yield from _record(found.record) if found.record else ()
+    if found.by:
+        yield from _periods(found)
+        return
     if not found.characters:
         return
     busiest = sorted(found.characters, key=lambda t: -t.hits_dealt - t.hits_taken)[:_MOST]

@@ -8,6 +8,7 @@ from rich.text import Text
 from ledger.games.game import Game
 from ledger.games.state import Vitals
 from ledger.games.tracks import Track, bound
+from ledger.reports import disputes
 from ledger.reports.render import base
 from ledger.reports.render.base import ALARMS, dim, heading, say
 from ledger.reports.standing import standing, status_word
@@ -112,7 +113,9 @@ def _shorten(name: Text, width: int) -> None:
         name.append(f"…{end}")
 
 
-def _stranded(found: Status) -> Iterator[Text]:
+def _loose_ends(found: Status) -> Iterator[Text]:
+    if found.disputes:
+        yield say(disputes.reminder(found.disputes), "yellow")
     if found.stranded:
         latest, earlier = found.stranded[-5:], found.stranded[:-5]
         more = f" ({len(earlier):,} earlier too)" if earlier else ""
@@ -122,7 +125,7 @@ def _stranded(found: Status) -> Iterator[Text]:
 def table(found: Status) -> Iterator[RenderableType]:
     yield heading(found.view.campaign, found.view, clock_in_words(found.clock))
     yield _Table(found) if found.characters else say("Nobody is on the table.")
-    yield from _stranded(found)
+    yield from _loose_ends(found)
 
 
 def sheets(found: Status) -> Iterator[RenderableType]:
@@ -139,4 +142,4 @@ def sheets(found: Status) -> Iterator[RenderableType]:
             )
             for label, track, text in found.view.plays.sheet(who, found)
         )
-    yield from _stranded(found)
+    yield from _loose_ends(found)

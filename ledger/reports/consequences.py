@@ -1,0 +1,95 @@
+"""Turning points: where two versions of the story part on life, consciousness or a roll."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from ledger.games.game import Game
+from ledger.games.seen import Seen
+from ledger.games.state import Vitals
+from ledger.text import counted, spoken
+
+
+class Consequence(msgspec.Struct, frozen=True):
+    event: int
+    id: int
+    name: str
+    field: str
+    before: Any
+    after: Any
+
+
+def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[Consequence]:
+    """Each version may leave out the events at which both are the same."""
+    places: dict[tuple[str, int], list[Seen | None]] = {}
+    rolls: dict[int, Seen] = {}
+    for side, told in enumerate((old, new)):
+        for seen in told:
+            places.setdefault((seen.position, seen.number), [None, None])[side] = seen
+            if seen.roll and not side:
+                rolls[seen.number] = seen
+    found: list[Consequence] = []
+    states: dict[int, list[Vitals | None]] = {}
+    apart: dict[int, set[str]] = {}
+    for (_, number), both in sorted(places.items()):
+        moved = {}
+        for side, one in enumerate(both):
+            for before, after in one.moves if one else ():
+                moved[after.id] = states.setdefault(after.id, [before, before])
+                states[after.id][side] = after
+        for id, (was, now) in moved.items():
+            if was and now:
+                fields, earlier = [*_differing(game, was, now)], apart.get(id, ())
+                apart[id] = set(fields)
+                fresh = (field for field in fields if field not in earlier)
+                found += (
+                    Consequence(number, id, now.name, f, getattr(was, f), getattr(now, f))
+                    for f in fresh
+                )
+        if (roller := both[1]) and roller.roll and number in rolls:
+            for field in ("successes", "net"):
+                sides = getattr(rolls[number].roll, field), getattr(roller.roll, field)
+                if sides[0] != sides[1]:
+                    found.append(
+                        Consequence(number, roller.subject, roller.moves[0][1].name, field, *sides)
+                    )
+    return found
+
+
+def _differing(game: Game, was: Vitals, now: Vitals) -> Iterator[str]:
+    if game.peril_track and bool(game.peril(was)) != bool(game.peril(now)):
+        yield game.peril_track
+    if was.dead != now.dead:
+        yield "dead"
+    elif was.conscious != now.conscious:
+        yield "conscious"
+
+
+def in_words(found: list[Consequence]) -> list[str]:
+    """A sentence for each event and character."""
+    grouped: dict[tuple[int, int], dict[str, Consequence]] = {}
+    for one in found:
+        grouped.setdefault((one.event, one.id), {})[one.field] = one
+    return [_sentence(group) for group in grouped.values()]
+
+
+def _sentence(group: dict[str, Consequence]) -> str:
+    first, *_ = group.values()
+    start, last = f"#{first.event} {first.name}", group.get("net")
+    if first.field == "successes":
+        same = not last or (last.before, last.after) == (first.before, first.after)
+        net = "" if same or not last else f" (net {last.before} to {last.after})"
+        was = counted(first.before, "success", "successes")
+        return f"{start}'s roll goes from {was} to {first.after}{net}."
+    if first.field == "net":
+        return f"{start}'s roll goes from {first.before} net to {first.after}."
+    words = {"dead": ("alive", "dead"), "conscious": ("unconscious", "awake")}
+    was, now = (
+        " and ".join(
+            words[field][getattr(one, side)] if field in words else spoken(getattr(one, side))
+            for field, one in group.items()
+        )
+        for side in ("before", "after")
+    )
+    return f"{start} was {was}, now {now}."
