@@ -1,7 +1,8 @@
 """`import`."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from msgspec.structs import asdict
 
@@ -9,15 +10,24 @@ from ledger.cli.files import File
 from ledger.cli.run import Run
 from ledger.commands.call import Result
 from ledger.commands.declare import FILES, RECORDS, Fields, command
-from ledger.commands.unit import fingerprint
+from ledger.commands.unit import KEY, fingerprint
 from ledger.errors import Refused, UsageError, quoted
-from ledger.exchange import dates, files, spreadsheet, whole_log
+from ledger.exchange import columns, dates, files, spreadsheet, whole_log
 from ledger.fields import Choice, Number, Switch, Text, declared
 from ledger.games.game import Game
 from ledger.reports.answer import answer
 from ledger.reports.render import imports
 from ledger.reports.render.base import say
-from ledger.text import chosen, counted
+from ledger.store.operation import Operation
+from ledger.text import chosen, counted, typed
+
+
+class _Handling(NamedTuple):
+    skip_bad: bool
+    rejects: Path | None
+    force: bool
+    dry_run: bool
+    key: str | None
 
 
 def _stranger(game: Game) -> Fields:
@@ -35,14 +45,27 @@ def import_(
         list[str] | None,
         Text("Say what a column is, or `ignore` it.", metavar="THEIRS=ours", many=True),
     ] = None,
-    sheet: Annotated[str | None, Text("Which sheet of a workbook.", metavar="NAME")] = None,
+    sheet: Annotated[
+        str | None, Text("Which sheet of a workbook, or `all`.", metavar="NAME")
+    ] = None,
+    encoding: Annotated[
+        str | None, Text("If it is not UTF-8: windows-1250, shift-jis…", metavar="NAME")
+    ] = None,
     order: Annotated[
         str | None, Choice("For 03/04/26.", flag="--dates", metavar="ORDER", choices=dates.ORDERS)
     ] = None,
     add_missing: Annotated[
         bool, Switch("Add those whom the file never introduces, if that takes no sheet.")
     ] = False,
+    fresh_extras: Annotated[
+        bool, Switch("A numbered extra whom it adds is a new character in each session.")
+    ] = False,
     skip_bad: Annotated[bool, Switch("Take the rows that can be read.")] = False,
+    rejects: Annotated[
+        Path | None, File("Write the bad rows here, as CSV to mend and import.", metavar="FILE")
+    ] = None,
+    force: Annotated[bool, Switch("Replace the file of --rejects if it exists.")] = False,
+    update: Annotated[bool, Switch("Of an edited roster, `set` what differs.")] = False,
     only_new: Annotated[bool, Switch("Of an edited file, the new rows.")] = False,
     again: Annotated[bool, Switch("Every row, even if it came in before.")] = False,
     **more: Any,
@@ -51,13 +74,16 @@ def import_(
     dry_run, key = more.pop("dry_run", False), more.pop("key", None)
     order = order and chosen(order, dates.ORDERS)
     choices = spreadsheet.Choices(
-        map or (), sheet, order, more, add_missing, skip_bad, again, only_new
+        map or (), sheet, order, encoding, more, add_missing, fresh_extras, again, only_new, update
     )
     if files.is_database(file):
         raise Refused(f"{file} is a database", "Open it with --db, or put it back with `restore`.")
     if not whole_log.is_export(file):
-        return _spreadsheet(run, file, choices, dry_run, key)
-    if choices != spreadsheet.Choices():
+        if rejects and files.same(rejects, file):
+            raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")
+        handling = _Handling(skip_bad, rejects, force, dry_run, key)
+        return _spreadsheet(run, file, choices, handling)
+    if choices != spreadsheet.Choices() or skip_bad or rejects:
         raise UsageError("Those options are for spreadsheets", "An export comes in whole.")
     with run.progress("Importing") as progress:
         done = whole_log.import_(run.db, file, dry_run=dry_run, progress=progress)
@@ -69,15 +95,62 @@ def import_(
     return Result(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
 
 
-def _spreadsheet(
-    run: Run, file: Path, choices: spreadsheet.Choices, dry_run: bool, key: str | None
-) -> Result:
+def _spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices, how: _Handling) -> Result:
     unit = run.unit
-    with run.progress("Importing") as progress:
-        record, rows, report = spreadsheet.prepare(unit.log.game, file, choices, progress)
-        request = key and fingerprint("import", rows, {})
-        with unit.batch(dry_run=dry_run):
-            done, repeated = unit.perform(record, {"key": key, "author": run.author}, request)
-            said = answer(run.reader(), done, dry_run=dry_run, repeated=repeated)
+    try:
+        job = spreadsheet.Import(unit.log.game, file, choices)
+    except Refused as error:
+        if isinstance(map := error.details.get("map"), dict):
+            error.hint += f" Most likely: {_command(run, file, map)}"
+        raise
+    report = job.report
+
+    def record(op: Operation) -> None:
+        job.record(op, progress)
+        # Inside the transaction, so that no row is skipped unless it was written.
+        if report.bad_rows and how.rejects:
+            with (
+                files.writing(how.rejects, force=how.force, database=run.path) as draft,
+                draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as out,
+            ):
+                job.write_rejects(out)
+        if report.bad_rows and not how.skip_bad:
+            raise imports.refusal(report, file, how.rejects, _command(run, file, report.map))
+
+    with run.progress("Importing") as progress, unit.batch(dry_run=how.dry_run):
+        request = how.key and _request(run, job, how.key)
+        done, repeated = unit.perform(record, {"key": how.key, "author": run.author}, request)
+        said = answer(run.reader(), done, dry_run=how.dry_run, repeated=repeated)
     run.stored = "It was stored" if said.events else None
-    return Result(said, lambda: imports.imported(said, report), asdict(report))
+    written, command = how.rejects if report.bad_rows else None, _command(run, file, report.map)
+    more = {"warnings": report.warnings + said.warnings, "rejects": written and str(written)}
+    return Result(
+        said, lambda: imports.imported(said, report, written, command), asdict(report) | more
+    )
+
+
+def _request(run: Run, job: spreadsheet.Import, key: str) -> str:
+    KEY.check("The key", key)
+    requests = [fingerprint("import", rows, {}) for rows in job.requests()]
+    used = {record.request for record in run.unit.current_log().with_key(key)}
+    return next((request for request in requests if request in used), requests[0])
+
+
+def _command(run: Run, file: Path, map: dict[str, str]) -> str | None:
+    """The line that was typed, with a further mapping."""
+    if not map:
+        return None
+    words = ["ledger"]
+    for whole in run.words:
+        for word in whole.split("=", 1) if whole.startswith("--") else [whole]:
+            if re.fullmatch(r"--[a-z-]*", word):
+                words.append(word)
+            elif word == run.database:  # Without any password.
+                words.append(typed(run.label, "DATABASE"))
+            else:
+                words.append(typed(file.as_posix(), "FILE") if Path(word) == file else typed(word))
+    added = ["--force"] if "--rejects" in words and "--force" not in words else []
+    for theirs, ours in map.items():
+        added += "--map", typed(f"{theirs}={ours}", typed(f"{columns.key(theirs)}={ours}"))
+    end = words.index("--") if "--" in words else len(words)
+    return " ".join([*words[:end], *added, *words[end:]])

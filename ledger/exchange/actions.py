@@ -1,7 +1,7 @@
 """What a spreadsheet's row says happened, before anyone in it is looked up."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
@@ -9,27 +9,32 @@ from typing import Any, NamedTuple
 from ledger import events as ev
 from ledger.errors import Refused, quoted, suggest
 from ledger.exchange import amounts, dates
-from ledger.exchange.columns import Row, fields_of
-from ledger.fields import Choice, Number, Switch, declared
+from ledger.exchange.columns import SECRECY, fields_of, sheet_of, sizes_of
+from ledger.fields import Choice, Choices, Dice, Field, Number, Switch, declared
 from ledger.games.game import Game
 from ledger.history import names
-from ledger.text import tidy
+from ledger.text import normalise, tidy
 
 MARKS = ("session", "combat", "round")
-_BLANKS = {"-", "–", "—", "--", "n/a", "null"}
+BLANKS = {"-", "–", "—", "--", "n/a", "null"}
 _FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
-_TOTAL = re.compile(r"(?i)(?:(?:grand|sub|session|combat|round)[ -]?)?(?:totals?|sum):?")
+_YES = re.compile(r"y|yes|true|1(?:[.,]0+)?|[x✓✔☑✅]|si|oui|ja|verdadero|vrai|wahr")
+_NO = re.compile(r"n|no|false|0(?:[.,]0+)?|☐|non|nein|falso|faux|falsch|pc|visible")
+_NO_PLAIN_HIT = re.compile(r"(?i)heal(?:s|ed|ing)?|each|[x×] ?\d+|twice|temp(?:orary)?(?: hp)?")
+
+
+class NothingToRecord(Refused):
+    """As with a miss, or a roll that was no attack."""
+
+
+class WrongCharacter(Refused):
+    """The amount names someone else than the row does."""
 
 
 @cache
-def _actions(game: Game) -> dict[str, str]:
+def _kinds(game: Game) -> dict[str, str]:
     every = (cls for cls in game.events.values() if cls.actions is not None)
     return {word: cls.kind for cls in every for word in (cls.kind, *(cls.actions or ()))}
-
-
-@cache
-def sheet_of(game: Game) -> list[str]:
-    return [name for name in declared(game.events["add"]) if name in fields_of(game)]
 
 
 def needed(game: Game) -> list[str]:
@@ -38,29 +43,53 @@ def needed(game: Game) -> list[str]:
     return [name for name, field in sheet if field.needed and game.plays(field.book)]
 
 
+def hit_types(game: Game) -> tuple[str, ...]:
+    hit = declared(game.events["hit"]) if "hit" in game.events else {}
+    return tuple(hit["type"].choices) if "type" in hit else ()
+
+
+class Context(NamedTuple):
+    """What the whole file, and the campaign, say about how to read one row."""
+
+    game: Game
+    day_first: bool
+    is_name: Callable[[str], bool]
+    roster: bool = False
+    former: bool = False
+    """Read it as release 1.0 did."""
+
+
 class RowAction(NamedTuple):
     kind: str
     who: str | None
     by: str | None
     fields: dict[str, Any]
+    blow: amounts.Blow | None = None
+    """What the amount said, if it was read for a target."""
 
 
 class Entry(NamedTuple):
     line: int
-    deeds: list[RowAction]
-    sheet: dict[str, int]
-    """Given beside some other deed, it introduces a character who is new."""
+    actions: list[RowAction]
+    sheet: dict[str, Any]
+    """Given beside some other action, it introduces a character who is new."""
     marks: dict[str, str]
     played: date | None
+    doubt: Refused | None = None
+    """Why it is a bad row, unless it has been imported already."""
 
     def identity(self) -> str:
-        """Equal for two spellings of one row."""
-        deeds = [
-            (d.kind, names.key(d.who or ""), names.key(d.by or ""), sorted(d.fields.items()))
-            for d in self.deeds
+        """Equal for two spellings of one row. Its hash is stored, so it never changes."""
+        actions = [
+            (a.kind, names.key(a.who or ""), names.key(a.by or ""), _sorted(a.fields))
+            for a in self.actions
         ]
         marks = [mark_key(self.marks.get(mark, "")) for mark in MARKS]
-        return " ".join(repr((deeds, sorted(self.sheet.items()), marks, str(self.played))).split())
+        return " ".join(repr((actions, _sorted(self.sheet), marks, str(self.played))).split())
+
+
+def _sorted(fields: dict[str, Any]) -> list[tuple[str, Any]]:
+    return sorted(item for item in fields.items() if item[0] not in SECRECY)
 
 
 def mark_key(text: str) -> str:
@@ -70,111 +99,125 @@ def mark_key(text: str) -> str:
         return names.key(text[:200]) or text
 
 
-def is_total(row: Row, is_name: Callable[[str], bool]) -> bool:
-    """A line that sums up the others, which would otherwise read as one great hit."""
-    first = next((text for column, text in row.cells.items() if column != "note"), "")
-    labels = (label for label in (first, row.cells.get("character", "")) if len(label) < 30)
-    return any(_TOTAL.fullmatch(label) and not is_name(label) for label in labels)
-
-
-def carried_on(rows: Iterable[Row]) -> Iterator[Row]:
-    """Fills an empty date, session, combat or round from above, even from a row that is bad."""
-    above: dict[str, str] = {}
-    for row in rows:
-        given = {c: text for c, text in row.cells.items() if text.lower() not in _BLANKS}
-        for index, mark in enumerate(MARKS):
-            if mark in given and mark_key(given[mark]) != mark_key(above.get(mark, "")):
-                for inner in MARKS[index + 1 :]:
-                    above.pop(inner, None)
-        above.update((column, given[column]) for column in (*MARKS, "date") if column in given)
-        yield row._replace(cells=row.cells | above)
-
-
-def entry(row: Row, game: Game, day_first: bool, is_name: Callable[[str], bool]) -> Entry:
-    if row.problem:
-        raise Refused(row.problem, "Mend the line.")
+def entry(line: int, given: dict[str, str], context: Context) -> Entry:
+    game, played = context.game, None
     cells: dict[str, Any] = {
         column.replace("-", "_"): text
-        for column, text in row.cells.items()
-        if column == "note" or text.lower() not in _BLANKS
+        for column, text in given.items()
+        if column == "note" or text.lower() not in BLANKS
     }
     for column, text in cells.items():
         if column != "note" and _FAILED_FORMULA.fullmatch(text):
             raise Refused(f"the {column} is the spreadsheet's error {text}", "Mend its formula.")
-    played = dates.parse(cells.pop("date"), day_first) if "date" in cells else None
+    if "date" in cells:
+        played = dates.parse(cells.pop("date"), context.day_first, former=context.former)
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
-    for column in cells.keys() & fields_of(game):
-        if isinstance(field := fields_of(game)[column], Number):
-            cells[column] = amounts.value(column, cells[column])
-        elif isinstance(field, Switch):
-            cells[column] = {"yes": True, "no": False}.get(cells[column].lower(), cells[column])
-        elif isinstance(field, Choice):
-            cells[column] = field.clean(cells[column])
+    for column in sorted(cells.keys() & fields_of(game)):
+        cells[column] = _value(column, fields_of(game)[column], cells[column])
+    # An empty tick box says nothing about what sort of row this is.
+    unticked = {column: cells.pop(column) for column in [*cells] if cells[column] is False}
     who, by = (
         tidy(cells.pop(column)) if column in cells else None for column in ("character", "by")
     )
-    kind = _kind(cells, who or by, game)
-    sheet = {}
-    if kind not in ("add", "set"):
-        sheet = {column: cells.pop(column) for column in sheet_of(game) if column in cells}
-    if kind is None:
-        deeds = []
-    elif kind == "hit":
-        deeds = _hits(cells, who, by, game, is_name)
+    stated = "action" in cells
+    if (kind := _kind(cells, who, by, context)) is None:
+        return Entry(line, [], {}, marks, played)
+    own = declared(game.events[kind])
+    beside = (c for c in sheet_of(game) if c not in own or kind not in ("add", "set"))
+    sheet = {c: cells.pop(c) for c in beside if c in cells and (kind != "set" or c in SECRECY)}
+    if kind in ("add", "set"):
+        cells |= {column: False for column in unticked if column in own}
+    doubt = None
+    if kind == "hit" or (kind == "heal" and "amount" in cells and _healing(game)):
+        actions, doubt = _blows(kind, stated, cells, who, by, context)
     else:
-        deeds = [RowAction(kind, who, by, _fields(game, kind, cells))]
-    for deed in deeds:
-        _check(game, deed)
-    return Entry(row.line, deeds, sheet, marks, played)
+        actions = [RowAction(kind, who, by, _fields(game, kind, cells))]
+    for action in actions:
+        _check(game, action)
+    return Entry(line, actions, sheet, marks, played, doubt)
 
 
-def _kind(cells: dict[str, Any], someone: str | None, game: Game) -> str | None:
+def _value(column: str, field: Field, text: str) -> Any:
+    if isinstance(field, Number):
+        return amounts.value(column, text)
+    if isinstance(field, Switch):
+        word = normalise(text[:100])
+        if _YES.fullmatch(word) or names.key(word) == names.key(column):
+            return True
+        if _NO.fullmatch(word):
+            return False
+        raise Refused(f"the {column} {quoted(text)} is neither yes nor no", "Write yes or no.")
+    if isinstance(field, Choices):
+        text = re.sub(r"[;/&+]|\band\b", ",", text.lower())
+    if not isinstance(field, Choice | Dice):
+        return text
+    value = field.clean(field.parse(text))
+    if isinstance(field, Choices) or column == "type":  # Other names may differ by the kind.
+        field.check(field.title(column), value)
+    return value
+
+
+def _kind(cells: dict[str, Any], who: str | None, by: str | None, context: Context) -> str | None:
+    game = context.game
     if (action := cells.pop("action", None)) is not None:
-        if (word := "-".join(names.words(action[:100]))) not in _actions(game):
-            raise Refused(f"there is no action {quoted(action)}", suggest(word, _actions(game)))
-        return _actions(game)[word]
-    if "hit" in game.events and _has_size(cells, game):
+        if (word := "-".join(names.words(action[:100]))) not in _kinds(game):
+            raise Refused(f"there is no action {quoted(action)}", suggest(word, _kinds(game)))
+        return _kinds(game)[word]
+    if cells.keys() & sizes_of(game):
         return "hit"
-    if cells.keys() & sheet_of(game) or (someone and not needed(game) and cells.keys() <= {"note"}):
+    bare = cells.keys() <= {"note", *SECRECY}
+    if cells.keys() & sheet_of(game) or (who and bare and (context.roster or not needed(game))):
         return "add"
-    if someone or cells.keys() - {"note"}:
-        raise Refused("it has no amount, sheet or action", "Fill one in.")
+    if who or by or not bare:
+        sort = NothingToRecord if bare else Refused
+        raise sort("it has no amount, sheet or action", "Fill one in.")
     return "note" if cells else None
 
 
-def _has_size(cells: dict[str, Any], game: Game) -> bool:
-    hit = declared(game.events["hit"])
-    return "amount" in cells or any(hit[name].bare for name in cells.keys() & hit)
+def _healing(game: Game) -> str | None:
+    """The field that takes the 5 of "5 healing"."""
+    return game.number_field(game.events["heal"]) if "heal" in game.events else None
 
 
-def _hits(
-    cells: dict[str, Any],
-    who: str | None,
-    by: str | None,
-    game: Game,
-    is_name: Callable[[str], bool],
-) -> list[RowAction]:
-    if not _has_size(cells, game):
+def _blows(
+    kind: str, stated: bool, cells: dict[str, Any], who: str | None, by: str | None, at: Context
+) -> tuple[list[RowAction], Refused | None]:
+    game = at.game
+    doubt: Refused | None = None
+    if kind == "hit" and not cells.keys() & sizes_of(game):
         raise Refused("the hit has no amount", "Fill it in.")
-    amount, deeds, hit = cells.pop("amount", None), [], game.events["hit"]
-    bare = game.number_field(hit) or "amount"
-    types = declared(hit)["type"].choices if "type" in declared(hit) else ()
+    amount, bare = cells.pop("amount", None), game.number_field(game.events[kind]) or "amount"
     if amount is not None and bare in cells:
-        raise Refused(f"in {game.title} a hit's amount is its {bare}", "Fill in one of the two.")
-    for blow in [amounts.Blow(None)] if amount is None else amounts.blows(amount, types, is_name):
-        if blow.target and who and names.key(who) != names.key(blow.target):
-            raise Refused(
-                f"the character is {quoted(who)}, but the amount names {quoted(blow.target)}",
-                'If that column is the attacker, add --map "Character=by".',
-            )
+        raise Refused(f"in {game.title} a {kind}'s amount is its {bare}", "Fill in one of the two.")
+    found = amounts.blows(amount, hit_types(game), at.is_name) if amount else [amounts.Blow(None)]
+    actions = []
+    for blow in (one for whole in found for one in (not who and whole.shares) or [whole]):
+        for named in (blow, *blow.shares):
+            if named.target and who and names.key(who) != names.key(named.target):
+                doubt = WrongCharacter(
+                    f"the character is {quoted(who)}, but the amount names {quoted(named.target)}",
+                    'If that column is the attacker, add --map "Character=by".',
+                )
+                if named is blow:
+                    raise doubt
+        if blow.heals and not (_healing(game) and (kind == "heal" or not stated)):
+            raise amounts.unreadable(amount)
+        if _NO_PLAIN_HIT.fullmatch(blow.aside or ""):
+            doubt = amounts.unreadable(amount)
+        cls = game.events["heal" if blow.heals else kind]
+        # Who healed is worth keeping even where the game doesn't count it.
+        uncounted = by and cls.kind == "heal" and "by" not in declared(cls)
+        remarks = (cells.get("note"), blow.aside, f"by {by}" if uncounted else None)
         fields = cells | {
-            bare: cells.get(bare, blow.amount),
+            game.number_field(cls) or bare: cells.get(bare, blow.amount),
             "type": cells.get("type") or blow.type,
-            "note": "; ".join(filter(None, (cells.get("note"), blow.aside))) or None,
+            "note": "; ".join(filter(None, remarks)) or None,
         }
         given = {field: value for field, value in fields.items() if value is not None}
-        deeds.append(RowAction("hit", blow.target or who, by, given))
-    return deeds
+        actions.append(
+            RowAction(cls.kind, blow.target or who, None if uncounted else by, given, blow)
+        )
+    return actions, doubt
 
 
 def _fields(game: Game, kind: str, cells: dict[str, Any]) -> dict[str, Any]:
@@ -191,13 +234,13 @@ def _fields(game: Game, kind: str, cells: dict[str, Any]) -> dict[str, Any]:
     return cells
 
 
-def _check(game: Game, deed: RowAction) -> None:
-    cls = game.events[deed.kind]
-    given = {*deed.fields, *(["by"] if deed.by else [])}
-    if deed.who:
+def _check(game: Game, action: RowAction) -> None:
+    cls = game.events[action.kind]
+    given = {*action.fields, *(["by"] if action.by else [])}
+    if action.who:
         given.add("name" if issubclass(cls, ev.Add) else "character")
     if spare := given - set(cls.__struct_fields__):
-        raise Refused(f"`{deed.kind}` takes no {min(spare)}", "Empty that cell.")
+        raise Refused(f"`{action.kind}` takes no {min(spare)}", "Empty that cell.")
     if missing := ev.required(cls) - given:
         column = {"name": "character", "text": "note"}.get(min(missing), min(missing))
-        raise Refused(f"`{deed.kind}` needs a {column}", "Fill it in.")
+        raise Refused(f"`{action.kind}` needs a {column}", "Fill it in.")

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
+from ledger.exchange.strangers import could_be_one_name
 
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,3}([ \xa0\u202f'’.,])\d{3}")
@@ -15,25 +17,10 @@ _SORTS = (
     *("acid", "bludgeoning", "cold", "crushing", "electric", "fire", "force", "ice", "lightning"),
     *("magic", "magical", "necrotic", "poison", "psychic", "radiant", "slashing", "thunder"),
 )
-_ASIDE = r"(?:\(([^()]*)\) ?)?"
-_BLOW = re.compile(
-    rf"(\d+) ?{_ASIDE}(?:({'|'.join(_SORTS)})\b ?)?(?:(?:damage|dmg)\b ?)?{_ASIDE}"
-    r"(?:(?<=[ )])to (.+))?",
-    re.IGNORECASE,
-)
+_HEALING = ("healing", "healed", "heal")
+_BRACKET = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]")
 _NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re.IGNORECASE)
-_NOT_ONE_NAME = re.compile(
-    r"[,;&+/?()=]| x ?\d| [-–—] |\d[-–]\d"
-    r"|\b(?:to|and|or|in|on|at|with|for|from|by|each|all|both|twice|thrice|again)\b"
-    r"|^(?:every(?:one|body)|(?:him|her|it|them)(?:sel(?:f|ves))?|self|same|ditto|unknown|hit)$"
-    r"|^(?:the |his |her )?(?:left |right )?(?:head|face|neck|arm|hand|chest|body|back|leg|foot)$",
-    re.IGNORECASE,
-)
-
-
-def could_be_one_name(text: str) -> bool:
-    """Not a list, a remark or a stand-in such as "ditto", which would invent a character."""
-    return not _NOT_ONE_NAME.search(text)
+_NEXT_SHARE = re.compile(rf"{_NEXT_BLOW.pattern}| ?[+&] ?(?=\d)", re.IGNORECASE)
 
 
 class Blow(NamedTuple):
@@ -42,6 +29,9 @@ class Blow(NamedTuple):
     type: str | None = None
     aside: str | None = None
     """What the cell said that no field holds."""
+    heals: bool = False
+    shares: tuple["Blow", ...] = ()
+    """What its bracket shares it out as: `6 (2 to A + 4 to B)`."""
 
 
 def number(column: str, text: str) -> int:
@@ -67,15 +57,58 @@ def value(column: str, text: str) -> int:
 
 def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> list[Blow]:
     """`is_name` vouches for a known name that would otherwise look like several."""
-    if len(text) > 1_000 or _NUMBER.fullmatch(text) or not any(map(str.isalpha, text)):
+    worded = any(map(str.isalpha, text)) or text.endswith((")", "]"))
+    if len(text) > 1_000 or _NUMBER.fullmatch(text) or not worded:
         return [Blow(number("amount", text))]
-    found = []
-    for part in _NEXT_BLOW.split(re.sub(r"[^\S\n]+", " ", text)):
-        blow = _BLOW.fullmatch(part.strip(" \n,;"))
-        if not blow or not (could_be_one_name(blow[5] or "") or is_name(blow[5])):
-            raise Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
-        sort = blow[3] and blow[3].lower()
-        known = sort if sort in types else None
-        aside = ", ".join(filter(None, (blow[2], None if known else blow[3], blow[4])))
-        found.append(Blow(number("amount", blow[1]), blow[5], known, aside or None))
+    if not (found := _blows(re.sub(r"[^\S\n]+", " ", text), _NEXT_BLOW, tuple(types), is_name)):
+        raise unreadable(text)
     return found
+
+
+def unreadable(text: str) -> Refused:
+    return Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
+
+
+@cache
+def _grammar(types: tuple[str, ...]) -> re.Pattern[str]:
+    sort = rf"(?:{'|'.join(map(re.escape, (*_SORTS, *types)))})\b"
+    sorts = rf"{sort}(?:(?: ?[/+&,] ?(?:and )?| and | ){sort})*|(?:{'|'.join(_HEALING)})\b"
+    aside = r"(?:[(\[](_*)[)\]] ?)?"
+    return re.compile(
+        rf"(\d+) ?{aside}(?:({sorts}) ?)?(?:(?:damage|dmg)\b ?)?{aside}(?:(?<=[ )\]])to (.+))?",
+        re.IGNORECASE,
+    )
+
+
+def _blows(
+    text: str, between: re.Pattern[str], types: tuple[str, ...], is_name: Callable[[str], bool]
+) -> list[Blow]:
+    """None at all, unless every one can be read."""
+    # With the brackets blanked out, nothing inside one can end a blow or name its target.
+    blanked = _BRACKET.sub(lambda b: b[0][0] + "_" * (len(b[0]) - 2) + b[0][-1], text)
+    blanked = between.sub(lambda gap: "\0" * len(gap[0]), blanked)
+    found = []
+    for part in re.finditer(r"[^\0 \n,;](?:[^\0]*[^\0 \n,;])?", blanked):
+        if not (match := _grammar(types).fullmatch(blanked, *part.span())):
+            return []
+        size, first, sort, second, target = (text[slice(*match.span(n))] for n in range(1, 6))
+        if not (could_be_one_name(target) or is_name(target)):
+            return []
+        known, heals = sort.lower() if sort.lower() in types else None, sort.lower() in _HEALING
+        aside = ", ".join(filter(None, (first, None if known or heals else sort, second)))
+        blow = Blow(number("amount", size), target or None, known, aside or None, heals)
+        if not target and between is _NEXT_BLOW:
+            shares = _blows(first or second, _NEXT_SHARE, types, is_name)
+            named = all(s.target and (s.target[0].isupper() or is_name(s.target)) for s in shares)
+            if named and sum(share.amount or 0 for share in shares) == blow.amount:
+                blow = blow._replace(shares=tuple(_share(blow, sort, share) for share in shares))
+        found.append(blow)
+    return found
+
+
+def _share(whole: Blow, sort: str, share: Blow) -> Blow:
+    """It is of the whole's sort, unless it names its own."""
+    if share.type or share.heals:
+        return share
+    aside = ", ".join(filter(None, (share.aside, None if whole.type or whole.heals else sort)))
+    return share._replace(type=whole.type, heals=whole.heals, aside=aside or None)

@@ -1,14 +1,11 @@
-"""Finding a spreadsheet's header, and what each of its columns means."""
+"""What each of a spreadsheet's columns means."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import chain, islice
-from pathlib import Path
-from typing import NamedTuple
 
+from ledger import events as ev
 from ledger.errors import Refused, UsageError, quoted, suggest
-from ledger.exchange.grid import MOST_ROWS, Cells, Grid, grids, too_big
 from ledger.fields import Field, declared
 from ledger.games.game import Game
 from ledger.history import names
@@ -23,8 +20,13 @@ _SHARED = {
     "date": "played, when, day, timestamp, date time",
     "note": "notes, comment, comments, description, remarks",
 }
-_IGNORE = "ignore"
-_TITLE_ROWS = 100
+IGNORE = "ignore"
+SECRECY = ("npc", "hidden")
+"""No part of a row's identity, as release 1.0 stored rows without reading these."""
+_TARGETS = ("target", "victim", "defender")
+_EXPORT = {"number", "date", "session", "combat", "round", "action", "character", "amount", "by"}
+
+Meanings = list[str | None]
 
 
 @cache
@@ -35,6 +37,19 @@ def fields_of(game: Game) -> dict[str, Field]:
 
 
 @cache
+def sheet_of(game: Game) -> list[str]:
+    return [name for name in declared(game.events["add"]) if name in fields_of(game)]
+
+
+@cache
+def sizes_of(game: Game) -> set[str]:
+    """What makes a row a hit."""
+    if "hit" not in game.events:
+        return set()
+    return {"amount", *(name for name, field in declared(game.events["hit"]).items() if field.bare)}
+
+
+@cache
 def headings(game: Game) -> dict[str, str]:
     """The column that each known heading means."""
     own = {name.replace("_", "-"): field.columns or () for name, field in fields_of(game).items()}
@@ -42,116 +57,86 @@ def headings(game: Game) -> dict[str, str]:
     return {names.key(word): column for column, words in every.items() for word in (column, *words)}
 
 
-class Row(NamedTuple):
-    line: int
-    cells: dict[str, str]
-    """By our names for the columns, without the empty ones."""
-    problem: str | None
+@cache
+def our_words(game: Game) -> set[str]:
+    """Headings that look as if the ledger would read them."""
+    kinds = (ev.Note, *(kind.event for kind in game.kinds))
+    fields = (pair for cls in kinds for pair in declared(cls).items())
+    words = [word for name, field in fields for word in (name, field.option(name))]
+    return {*headings(game), *map(names.key, (*words, *game.by_key))}
 
 
-class Table(NamedTuple):
-    rows: list[Row]
-    ignored: list[str]
-    """The headings that mean nothing to the ledger."""
-    sheet: str | None
-    other_sheets: list[str]
+def key(heading: str) -> str:
+    return names.key(heading[:200]) or heading.strip()
 
 
-def _mapping(pairs: Sequence[str], known: dict[str, str]) -> dict[str, str]:
-    found, columns = {}, dict.fromkeys(known.values())
+def bare_key(heading: str) -> str:
+    """Without any unit or remark in brackets."""
+    return key(re.sub(r"\(.*\)|\[.*\]", "", heading[:200]))
+
+
+def names_target(heading: str) -> bool:
+    """Whereas "Character" may as well head those who struck."""
+    return bare_key(heading) in _TARGETS
+
+
+def mapping(pairs: Sequence[str], game: Game) -> dict[str, str]:
+    known = headings(game)
+    found, columns = {}, (*dict.fromkeys(known.values()), IGNORE)
     for pair in pairs:
         theirs, _, ours = pair.rpartition("=")
         if not theirs.strip():
             raise UsageError(
                 f"{quoted(pair)} maps nothing", 'Write it as --map "Victim=character".'
             )
-        meaning = known.get(names.key(ours), names.key(ours) or _IGNORE)
-        if meaning not in (*columns, _IGNORE):
-            raise UsageError(
-                f"There is no column {quoted(ours)}", suggest(ours, (*columns, _IGNORE))
-            )
-        found[_key(theirs)] = meaning
+        if (meaning := known.get(names.key(ours), names.key(ours) or IGNORE)) not in columns:
+            raise UsageError(f"There is no column {quoted(ours)}", suggest(ours, columns))
+        found[key(theirs)] = meaning
     return found
 
 
-def _key(heading: str) -> str:
-    return names.key(heading[:200]) or heading.strip()
-
-
-def _meanings(header: list[str], mapped: dict[str, str], known: dict[str, str]) -> list[str | None]:
+def meanings(header: list[str], mapped: dict[str, str], game: Game) -> Meanings:
     """A mapped heading wins its column over one that we would have recognised."""
-    found: list[str | None] = []
+    found: Meanings = []
     for heading in header:
-        usual = known.get(_key(re.sub(r"\(.*\)|\[.*\]", "", heading[:200])))
-        meaning = mapped.get(_key(heading)) or (None if usual in mapped.values() else usual)
-        found.append(None if meaning == _IGNORE else meaning)
+        usual = headings(game).get(bare_key(heading))
+        meaning = mapped.get(key(heading)) or (None if usual in mapped.values() else usual)
+        found.append(None if meaning == IGNORE else meaning)
     return found
 
 
-def _score(cells: Cells, mapped: dict[str, str], known: dict[str, str]) -> int:
-    found = set(_meanings(cells.values[:500], mapped, known)) - {None}
+def fit(meant: Collection[str | None], mapped: dict[str, str]) -> int:
+    """How well a row would do as the header: 0 if not at all."""
+    found = set(meant) - {None}
     enough = len(found) > 1 or (found and len(mapped) == 1)
     return len(found) if enough and found & {"character", "amount", "action"} else 0
 
 
-def read(path: Path, game: Game, pairs: Sequence[str] = (), sheet: str | None = None) -> Table:
-    known = headings(game)
-    mapped, every = _mapping(pairs, known), grids(path)
-    titles = [grid.sheet for grid in every if grid.sheet is not None]
-    if sheet is not None:
-        every = [grid for grid in every if _key(grid.sheet or "") == _key(sheet)]
-        if not every:
-            hint = suggest(sheet, titles) if titles else "Only a workbook has sheets."
-            raise Refused(f"{path} has no sheet {quoted(sheet)}", hint)
-    found: list[tuple[int, Cells, Grid]] = []
-    for grid in every:
-        top = list(islice(grid.rows, _TITLE_ROWS))
-        if header := max(top, key=lambda cells: _score(cells, mapped, known), default=None):
-            rest = chain(top[top.index(header) + 1 :], grid.rows)
-            found.append((_score(header, mapped, known), header, Grid(grid.sheet, rest)))
-    if not (found := [one for one in found if one[0]]):
-        raise Refused(
-            f"{path} has no header that the ledger knows",
-            'It needs columns such as character and amount. Name yours with --map "THEIRS=ours".',
-        )
-    if titles and len(found) > 1:
-        choices = ", ".join(quoted(grid.sheet) for *_, grid in found)
-        raise Refused(f"{path} has several sheets to import", f"Pick one with --sheet: {choices}.")
-    _, header, grid = max(found, key=lambda one: one[0])
-    meanings = _checked(header.values, mapped, known)
-    ignored = [text for text, meaning in zip(header.values, meanings, strict=True) if not meaning]
-    others = [title for title in titles if title != grid.sheet]
-    return Table(_rows(path, grid, header, meanings), [*filter(None, ignored)], grid.sheet, others)
-
-
-def _checked(header: list[str], mapped: dict[str, str], known: dict[str, str]) -> list[str | None]:
-    if missing := mapped.keys() - set(map(_key, header)):
-        headings = ", ".join(quoted(text) for text in header[:30] if text)
-        raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {headings}.")
-    meanings = _meanings(header, mapped, known)
-    for index, meaning in enumerate(meanings):
-        if meaning not in (None, "note") and (first := meanings.index(meaning)) != index:
-            one, other = quoted(header[first]), quoted(header[index])
+def check_distinct(header: list[str], meant: Meanings, where: str) -> None:
+    for index, meaning in enumerate(meant):
+        if meaning not in (None, "note") and (first := meant.index(meaning)) != index:
+            one, other = sorted((header[first], header[index]), key=names_target)
+            struck = names_target(other) and not names_target(one) and "by" not in meant
+            shown = quoted(one)[1:-1]
             raise Refused(
-                f"The columns {one} and {other} both read as `{meaning}`",
-                f'Say what one of them is, as in --map "{one[1:-1]}=by" or "{one[1:-1]}=ignore".',
+                f"The columns {quoted(one)} and {quoted(other)}{where} both read as `{meaning}`",
+                f'Say what one of them is, as in --map "{shown}=by" or "{shown}=ignore".',
+                **({"map": {one: "by"}} if struck else {}),
             )
-    return meanings
 
 
-def _rows(path: Path, grid: Grid, header: Cells, meanings: list[str | None]) -> list[Row]:
-    rows = []
-    for line, values, problem in grid.rows:
-        if not any(values) or values == header.values:
-            continue
-        if any(values[len(meanings) :]):
-            problem = problem or "it has more cells than the header, so they may have shifted"
-        cells: dict[str, str] = {}
-        for column, text in zip(meanings, values, strict=False):
-            if column and text:  # Only notes can be in several columns.
-                cells[column] = f"{cells[column]}; {text}" if column in cells else text
-        if cells or problem:
-            rows.append(Row(line, cells, problem))
-        if len(rows) > MOST_ROWS:
-            raise too_big(path, f"it has over {MOST_ROWS:,} rows")
-    return rows
+def is_export(header: list[str], first_row: list[str]) -> bool:
+    """Whether the ledger wrote it, for whichever game, even if columns have moved or gone."""
+    keys = set(map(key, header))
+    outcomes = any(heading.lower().endswith("_after") for heading in header)
+    signs = (keys >= _EXPORT, keys >= {"status", "text"}, outcomes, ev.Init.kind in first_row)
+    return "action" in keys and sum(signs) > 1
+
+
+def cells(meant: Meanings, values: list[str]) -> dict[str, str]:
+    """By our names for the columns, without the empty ones."""
+    found: dict[str, str] = {}
+    for column, text in zip(meant, values, strict=False):
+        if column and text:  # Only notes can be in several columns.
+            found[column] = f"{found[column]}; {text}" if column in found else text
+    return found

@@ -30,6 +30,11 @@ def cell(value: object) -> object:
     return f"'{text}" if _NOT_LEFT_ALONE.fullmatch(text[:200]) else text
 
 
+def unguarded(text: str) -> str:
+    """The text that `cell` was given."""
+    return text[1:] if text.startswith("'") and _NOT_LEFT_ALONE.fullmatch(text[1:201]) else text
+
+
 def write(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> int:
     """Returns how many rows there were."""
     # Quoted text stays in one cell where a spreadsheet splits at semicolons as well.

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ledger.errors import Refused
-from ledger.exchange import files
+from ledger.exchange import encodings, files
 
 MOST_BYTES = 20_000_000
 MOST_ROWS = 100_000
@@ -20,6 +20,10 @@ class Cells(NamedTuple):
     line: int
     values: list[str]
     problem: str | None = None
+    merged: Mapping[int, str] = {}
+    """By column, the text of cells that reach down into this row."""
+    former: list[str] | None = None
+    """The values in the encoding that would be assumed, if that is another."""
 
 
 class Grid(NamedTuple):
@@ -27,6 +31,8 @@ class Grid(NamedTuple):
 
     sheet: str | None
     rows: Iterator[Cells]
+    assumed: str | None = None
+    """The encoding, if it is a guess."""
 
 
 def too_big(path: Path, how: str) -> Refused:
@@ -41,7 +47,7 @@ def clean(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def grids(path: Path) -> list[Grid]:
+def grids(path: Path, encoding: str | None = None) -> list[Grid]:
     with files.reading(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
@@ -50,15 +56,16 @@ def grids(path: Path) -> list[Grid]:
         from ledger.exchange.workbook import sheets
 
         return sheets(path, data)
-    wide = files.wide_encoding(data)
-    text = data.decode(wide, "replace") if wide else files.decoded(data.rstrip(b"\0"))
-    if "\0" in text:
-        raise Refused(
-            f"{path} is not a CSV, TSV, xlsx or ods file",
-            "Save it as one of those. To use a ledger's database, pass it as --db.",
-        )
+    text, former, assumed = encodings.read(path, data, encoding)
     lines = io.StringIO(text, newline="").readlines()
-    return [Grid(None, _split(lines, delimiter)) for delimiter in ",;\t|"]
+
+    def rows(delimiter: str) -> Iterator[Cells]:
+        others = _split(io.StringIO(former, newline="").readlines(), delimiter) if former else None
+        for cells in _split(lines, delimiter):
+            other = next(others, None) if others else None
+            yield cells._replace(former=other.values) if other else cells
+
+    return [Grid(None, rows(delimiter), assumed) for delimiter in ",;\t|"]
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[Cells]:
@@ -73,7 +80,7 @@ def _split(lines: list[str], delimiter: str) -> Iterator[Cells]:
         problem = None
         if values and (values[-1].endswith(_END) or _runs_on(spanned, delimiter)):
             problem = "a quotation mark opens here and is not closed, which hides the rows after it"
-        yield Cells(line, [clean(value) for value in values], problem)
+        yield Cells(line, [clean(value.removesuffix(_END)) for value in values], problem)
 
 
 def _runs_on(spanned: list[str], delimiter: str) -> bool:

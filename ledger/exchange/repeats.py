@@ -6,20 +6,36 @@ event of its first import, and its row's key. The file's name and spelling play 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from hashlib import sha256
+from operator import eq
 from typing import NamedTuple
 
-from ledger.errors import Refused
+from ledger.errors import Refused, quoted
+from ledger.exchange import likeness
+from ledger.exchange.entries import Reading
 from ledger.store.story import Story
 from ledger.text import counted
 
+MENDED = "mended-"
+"""Starts the key of a row that came from a file of rejected rows."""
+
+Rows = dict[str, int]
+"""The last event of each row, by the row's key."""
+
 
 class Earlier(NamedTuple):
+    keys: list[str]
+    """One for each of the table's entries."""
     lineage: int | None
-    keys: set[str]
+    known: Rows
+    misread: set[str]
+    """Those of the known that came in by the former reading."""
+    dropped: list[int]
+    """The events of rows that the file no longer has."""
 
 
-def keys(identities: Iterable[str]) -> list[str]:
+def _keys(identities: Iterable[str]) -> list[str]:
     """Identical rows are told apart by how many came before, so that all of them count."""
     seen: Counter[str] = Counter()
     found = []
@@ -30,18 +46,28 @@ def keys(identities: Iterable[str]) -> list[str]:
     return found
 
 
-def _lineages(story: Story) -> dict[int, list[str]]:
+def _lineages(story: Story) -> dict[int, Rows]:
     """The rows of every import that is not wholly undone."""
     operations: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
     for number, operation, source in story.log.imported(story.known):
         operations[operation].append((number, source))
-    found: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    found: defaultdict[int, Rows] = defaultdict(dict)
     for operation, events in operations.items():
         numbers = [number for number, _ in events]
         if not story.corrections(numbers).undone.issuperset(numbers):
-            for lineage, _, key in (source.partition("/") for _, source in events):
-                found[int(lineage) if lineage.isdecimal() else operation][key] = None
-    return {lineage: list(rows) for lineage, rows in found.items()}
+            for number, source in events:
+                lineage, _, key = source.partition("/")
+                found[int(lineage) if lineage.isdecimal() else operation][key] = number
+    return found
+
+
+def _digests(keys: Iterable[str]) -> list[str]:
+    return [key.partition(".")[0] for key in keys]
+
+
+def _in_order(old: list[str], new: list[str]) -> bool:
+    rest = iter(new)
+    return all(key in rest for key in old)
 
 
 def _has_grown_into(old: list[str], new: list[str]) -> bool:
@@ -49,33 +75,117 @@ def _has_grown_into(old: list[str], new: list[str]) -> bool:
     chance, so it takes more than having rows in common."""
     if set(old[: len(new)]) == set(new[: len(old)]):
         return True
-    was, now = ("".join(f"{key.partition('.')[0]} " for key in side) for side in (old, new))
-    if len(old) > 2 and was in now:
+    if len(old) > 2 and " ".join(_digests(old)) in " ".join(_digests(new)):
         return True
-    rest = iter(new)  # As after skipped rows were mended: the old ones are all there, in order.
-    in_order = all(key in rest for key in old)
-    return in_order and 2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0])
+    # As after skipped rows were mended: the old ones are all there, in order.
+    return _in_order(old, new) and 2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0])
 
 
 def _resembles(old: list[str], new: list[str], shared: int) -> bool:
+    was, now = _digests(old), _digests(new)
+    in_place = max(sum(map(eq, was, now)), sum(map(eq, was[::-1], now[::-1])))
+    if 2 * in_place >= len(old) or _in_order(was, now):
+        return True
     much_of_the_new = shared > 9 or (shared > 2 and 2 * shared >= len(new))
-    return 2 * shared >= len(old) and (old[0] == new[0] or much_of_the_new)
+    most = 3 * shared >= 2 * max(len(old), len(new))
+    return 2 * shared >= len(old) and (old[0] == new[0] or much_of_the_new or most)
 
 
-def earlier(story: Story, rows: list[str], *, only_new: bool) -> Earlier:
-    """Which of these rows are in the campaign already."""
-    here, lineage, known = set(rows), None, set[str]()
-    for number, theirs in _lineages(story).items():
-        if not (shared := here.intersection(theirs)):
-            continue
-        alike = _resembles(theirs, rows, len(shared))
-        if _has_grown_into(theirs, rows) or (alike and only_new):
-            lineage, known = number, known | shared
-        elif alike:
-            raise Refused(
-                f"This looks like the file imported at event {number}, but changed:"
-                f" it has {len(shared):,} of that one's {counted(len(theirs), 'row')}",
-                "--only-new adds just the rows that differ; --again adds every row, as for another"
-                " file. To correct a row that is already in, use `amend`.",
-            )
-    return Earlier(lineage, known)
+class _Copy:
+    """A table, beside each earlier import that has any of its rows."""
+
+    def __init__(self, reading: Reading, lineages: dict[int, Rows]) -> None:
+        self.reading, self.start = reading, MENDED * reading.table.mended
+        self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
+        self.here = here = set(self.keys)
+        now = dict(zip((entry.line for entry in reading.entries), self.keys, strict=True))
+        before = _keys(entry.identity() for entry in reading.former.values()) if lineages else []
+        former = zip(reading.former, before, strict=False)
+        renamed = {key: now[line] for line, key in former if now.get(line, key) != key}
+        either = here | renamed.keys()
+        self.kin: dict[int, Rows] = {}
+        for number, rows in lineages.items():
+            if not rows.keys().isdisjoint(either):
+                # A former key may by chance be another row's present one.
+                sparing = {k if k in here else renamed.get(k, k): n for k, n in rows.items()}
+                wholly = {renamed.get(k, k): n for k, n in rows.items()}
+                self.kin[number] = max(sparing, wholly, key=lambda rows: len(here & rows.keys()))
+
+
+class Repeats:
+    """Which rows of a file's tables are in the campaign already."""
+
+    def __init__(self, story: Story, readings: list[Reading], *, again: bool) -> None:
+        self._story, self._lineages = story, {} if again else _lineages(story)
+        self._copies = [_Copy(reading, self._lineages) for reading in readings]
+        self._traits = cache(lambda n: likeness.stored(story, [*self._lineages[n].values()]))
+        # An earlier import belongs to one sheet, however much the others look like it.
+        self._owners: dict[int, _Copy] = {}
+        for fits in (eq, _has_grown_into):
+            for copy in [copy for copy in self._copies if copy not in self._owners.values()]:
+                for number, rows in copy.kin.items():
+                    if number not in self._owners and fits([*rows], copy.keys):
+                        self._owners[number] = copy
+                        break
+
+    def earlier(self, *, only_new: bool, update: bool) -> list[Earlier]:
+        return [self._earlier(copy, only_new, update) for copy in self._copies]
+
+    def _earlier(self, copy: _Copy, only_new: bool, update: bool) -> Earlier:
+        lineage, known, dropped, alike = None, Rows(), list[int](), []
+        for number, rows in copy.kin.items():
+            if self._owners.get(number, copy) is copy:
+                shared = {key: event for key, event in rows.items() if key in copy.here}
+                if _has_grown_into([*rows], copy.keys):
+                    lineage, known = number, known | shared
+                    dropped += (event for key, event in rows.items() if key not in shared)
+                elif _resembles([*rows], copy.keys, len(shared)):
+                    alike.append((number, shared))
+        for number, shared in alike:
+            if shared.keys() <= known.keys():
+                continue
+            gone = [event for key, event in copy.kin[number].items() if key not in shared]
+            kinds = {record.kind for record in self._story.log.records(gone).values()}
+            of_sheets = bool(kinds) and kinds <= {"add", "set"}
+            if not (only_new or (of_sheets and (update or len(shared) == len(copy.keys)))):
+                raise self._changed(copy, number, len(shared), offer_update="add" in kinds)
+            lineage, known, dropped = number, known | shared, dropped + gone
+        if lineage is None and not only_new:
+            self._check_likeness(copy)
+        exact = self._lineages.get(lineage or 0, {})
+        misread = {key for key in known if key in copy.kin[lineage or 0] and key not in exact}
+        if lineage is not None and not copy.start:
+            known = known | self._mended(copy, known, lineage)
+        return Earlier(copy.keys, lineage, known, misread, dropped)
+
+    def _mended(self, copy: _Copy, known: Rows, since: int) -> Rows:
+        """Rows that were mended here too, after they came in from a file of rejected rows."""
+        waiting = defaultdict(list)
+        for number, rows in self._lineages.items():
+            if number > since and next(iter(rows)).startswith(MENDED):
+                for digest, event in zip(_digests(rows), rows.values(), strict=True):
+                    waiting[digest.removeprefix(MENDED)].append(event)
+        new = [key for key in copy.keys if key not in known]
+        return {k: waiting[d].pop() for k, d in zip(new, _digests(new), strict=True) if waiting[d]}
+
+    def _check_likeness(self, copy: _Copy) -> None:
+        game = self._story.log.game
+        traits = likeness.given(game, copy.reading.entries)
+        for number, rows in self._lineages.items() if traits else ():
+            same_sort = next(iter(rows)).startswith(MENDED) == bool(copy.start)
+            if same_sort and number not in self._owners:
+                if likeness.is_edited(game, self._traits(number), traits):
+                    raise self._changed(copy, number, len(copy.here & rows.keys()))
+
+    def _changed(
+        self, copy: _Copy, number: int, shared: int, *, offer_update: bool = False
+    ) -> Refused:
+        this = f"The sheet {quoted(copy.reading.table.sheet)}" if self._copies[1:] else "This"
+        ways = ["--update turns a roster's differences into `set` events"] * offer_update
+        ways += ["--only-new adds just the rows that differ"] * bool(shared or self._copies[1:])
+        ways += ["--again adds every row, as for another file"]
+        return Refused(
+            f"{this} looks like the file imported at event {number}, but changed: it has"
+            f" {shared or 'none'} of that one's {counted(len(self._lineages[number]), 'row')}",
+            f"{'; '.join(ways)}. To correct a row that is already in, use `amend`.",
+        )

@@ -1,23 +1,28 @@
 """A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import TextIO
 
 import msgspec
 
+from ledger import events as ev
 from ledger.errors import Refused, UsageError, quoted, suggest
-from ledger.exchange import actions, columns, dates, repeats
-from ledger.exchange.plans import Planner
+from ledger.exchange import cautions, dates, entries, rejects, rescue, rosters, tables
+from ledger.exchange.actions import Context, Entry, hit_types
+from ledger.exchange.entries import Reading
+from ledger.exchange.plans import Plan, Planner, Policy
+from ledger.exchange.rejects import BadRow
+from ledger.exchange.repeats import Earlier, Repeats
 from ledger.fields import not_together
 from ledger.games.game import Game
 from ledger.history import names, times
 from ledger.store.operation import Operation
 from ledger.store.rebuild import Progress, tracked
-from ledger.text import counted
 
 
 @dataclass
@@ -25,127 +30,178 @@ class Choices:
     map: Sequence[str] = ()
     sheet: str | None = None
     dates: str | None = None
+    encoding: str | None = None
     stranger: dict[str, int] = field(default_factory=dict)
     """The sheet of those whom the file never introduces."""
     add_missing: bool = False
-    skip_bad: bool = False
+    fresh_extras: bool = False
     again: bool = False
     only_new: bool = False
+    update: bool = False
 
 
-class BadRow(msgspec.Struct):
-    line: int
-    error: str
-    hint: str
+class Sheet(msgspec.Struct):
+    """The lines of one sheet that are in the lists of the same names in `Imported`."""
+
+    name: str | None
+    totals: list[int]
+    empty_rows: list[int]
+    round_gaps: list[int] = []
 
 
 class Imported(msgspec.Struct):
     ignored_columns: list[str]
     sheet: str | None
+    """If it is the only one."""
     ignored_sheets: list[str]
+    assumed_encoding: str | None
+    warnings: list[str]
+    sheets: list[Sheet] = []
     rows: int = 0
     """How many were recorded."""
     already_imported: int = 0
     totals: list[int] = []
     """Lines left out because they only sum up the others."""
+    empty_rows: list[int] = []
+    """Lines that name someone, but have nothing to record."""
     round_gaps: list[int] = []
     """Lines whose round is not the next one. Only one round passes there."""
     bad_rows: list[BadRow] = []
     kinds: dict[str, int] = {}
     added: list[str] = []
     """Characters that the file never introduces."""
+    updated: list[str] = []
+    map: dict[str, str] = {}
+    """The further mapping that would rescue most of the bad rows."""
 
 
-class Prepared(NamedTuple):
-    record: Callable[[Operation], None]
-    rows: list[str]
-    """What a retry's key is held against."""
-    report: Imported
-    """It is filled in as the rows are recorded."""
+class Import:
+    """Reads the file when it is made, before any transaction is open."""
 
+    def __init__(self, game: Game, path: Path, choices: Choices) -> None:
+        if choices.dates not in (None, *dates.ORDERS):
+            raise UsageError(f"--dates can't be {quoted(choices.dates)}", suggest("", dates.ORDERS))
+        if choices.again and choices.only_new:
+            raise not_together("--again", "--only-new")
+        self._choices = choices
+        self._book = book = tables.read(path, game, choices.map, choices.sheet, choices.encoding)
+        self._rows = [row for table in book.tables for row in table.rows]
+        self._readings: list[Reading] = []
+        self._noted: defaultdict[Callable[[list[str]], str], list[str]] = defaultdict(list)
+        """For each caution, what it is about."""
+        self.report = Imported(
+            [*dict.fromkeys(heading for table in book.tables for heading in table.ignored)],
+            None if book.tables[1:] else book.tables[0].sheet,
+            book.other_sheets,
+            book.assumed,
+            [*cautions.about(book, game)],
+        )
 
-def prepare(game: Game, path: Path, choices: Choices, progress: Progress | None = None) -> Prepared:
-    """Reads the file, before any transaction is open."""
-    if choices.dates not in (None, *dates.ORDERS):
-        raise UsageError(f"--dates can't be {quoted(choices.dates)}", suggest("", dates.ORDERS))
-    if choices.again and choices.only_new:
-        raise not_together("--again", "--only-new")
-    table = columns.read(path, game, choices.map, choices.sheet)
-    report = Imported(table.ignored, table.sheet, table.other_sheets)
+    def requests(self) -> Iterator[list[str]]:
+        """What a retry's key is held against: the rows, and the rows as release 1.0 had them."""
+        yield [json.dumps(row.cells) for row in self._rows]
+        yield [json.dumps(row.former) for row in self._rows if row.former or row.problem]
 
-    def record(op: Operation) -> None:
-        _record(op, _entries(op, table, choices, report), choices, report, progress)
-        report.bad_rows.sort(key=lambda row: row.line)
-        if report.bad_rows and not choices.skip_bad:
-            lines = "".join(
-                f"\n  line {row.line}: {row.error}. {row.hint}" for row in report.bad_rows
-            )
-            raise Refused(
-                f"{counted(len(report.bad_rows), 'row')} of {path} can't be imported:{lines}",
-                "Nothing was recorded. Mend those lines, or take the rest with --skip-bad.",
-                bad_rows=report.bad_rows,
-                ignored_columns=report.ignored_columns,
-            )
+    def write_rejects(self, file: TextIO) -> None:
+        rejects.write(file, self._readings, self._day_first)
 
-    return Prepared(record, [json.dumps(row.cells) for row in table.rows], report)
+    def record(self, op: Operation, progress: Progress | None = None) -> None:
+        """Records the good rows, and reports the bad."""
+        choices, report, context = self._choices, self.report, self._context(op)
+        self._readings = readings = [entries.read(table, context) for table in self._book.tables]
+        repeats = Repeats(op.projector.story(), readings, again=choices.again)
+        earlier = repeats.earlier(only_new=choices.only_new, update=choices.update)
+        every = [entry for reading in readings for entry in reading.entries]
+        policy = Policy(choices.stranger, choices.add_missing, choices.fresh_extras, choices.update)
+        planner, ticks = Planner(op, every, policy), iter(tracked(every, len(every), progress))
+        for reading, before in zip(readings, earlier, strict=True):
+            report.sheets.append(sheet := Sheet(reading.table.sheet, reading.totals, reading.empty))
+            self._record_table(op, planner, reading, before, ticks)
+            name = sheet.name if readings[1:] else None
+            report.bad_rows += (BadRow.of(n, reading.bad[n], name) for n in sorted(reading.bad))
+            report.totals += sheet.totals
+            report.empty_rows += sheet.empty_rows
+            report.round_gaps += sheet.round_gaps
+        report.added = [*dict.fromkeys(report.added)]
+        noted = ((caution, [*dict.fromkeys(about)]) for caution, about in self._noted.items())
+        report.warnings += (caution(about) for caution, about in noted if about)
+        report.map = rescue.mapping(readings, context)
 
+    def _context(self, op: Operation) -> Context:
+        dated = ((row.line, row.cells["date"]) for row in self._rows if "date" in row.cells)
+        self._day_first = dates.day_first(dated, self._choices.dates)
+        introduced = {
+            names.key(row.cells.get("character", "")[:200])
+            for row in self._rows
+            if "amount" not in row.cells
+        }
 
-def _entries(
-    op: Operation, table: columns.Table, choices: Choices, report: Imported
-) -> list[actions.Entry]:
-    dated = ((row.line, row.cells["date"]) for row in table.rows if "date" in row.cells)
-    day_first = dates.day_first(dated, choices.dates)
-    introduced = {
-        names.key(row.cells.get("character", "")[:200])
-        for row in table.rows
-        if "amount" not in row.cells
-    }
+        def is_name(text: str) -> bool:
+            return bool(op.projector.named(text)) or names.key(text) in introduced
 
-    def is_name(text: str) -> bool:
-        return bool(op.projector.named(text)) or names.key(text) in introduced
+        return Context(op.game, self._day_first, is_name)
 
-    totals = {row.line for row in table.rows if actions.is_total(row, is_name)}
-    report.totals, found = sorted(totals), []
-    for row in actions.carried_on(row for row in table.rows if row.line not in totals):
-        try:
-            found.append(actions.entry(row, op.game, day_first, is_name))
-        except Refused as error:
-            report.bad_rows.append(BadRow(row.line, error.message, error.hint))
-    # A heading with nothing under it yet, or a footer, starts no session.
-    while found and not found[-1].deeds:
-        found.pop()
-    return found
+    def _session(self, reading: Reading) -> dict[str, str]:
+        """The mark that makes a sheet a session. It is no part of its rows' identity, so a sheet
+        that came in by itself is known among the others."""
+        kinds = {action.kind for entry in reading.entries for action in entry.actions}
+        own = ev.SessionStart.kind in kinds or any("session" in e.marks for e in reading.entries)
+        played = self._book.whole and not own and kinds != {"add"}
+        return {"session": reading.table.sheet or ""} if played else {}
 
-
-def _record(
-    op: Operation,
-    entries: list[actions.Entry],
-    choices: Choices,
-    report: Imported,
-    progress: Progress | None,
-) -> None:
-    keys = repeats.keys(entry.identity() for entry in entries)
-    earlier = repeats.Earlier(None, set())
-    if not choices.again:
-        earlier = repeats.earlier(op.projector.story(), keys, only_new=choices.only_new)
-    last_old = max((n for n, key in enumerate(keys) if key in earlier.keys), default=-1)
-    planner = Planner(op, entries, choices.stranger, choices.add_missing)
-    for index, entry in enumerate(tracked(entries, len(entries), progress)):
-        if keys[index] in earlier.keys:
-            report.already_imported += 1
+    def _record_table(
+        self,
+        op: Operation,
+        planner: Planner,
+        reading: Reading,
+        old: Earlier,
+        ticks: Iterator[Entry],
+    ) -> None:
+        planner.first = op.projector.known + 1
+        lineage, session = old.lineage or planner.first, self._session(reading)
+        last_old = max((n for n, key in enumerate(old.keys) if key in old.known), default=-1)
+        updates = rosters.last_updates(op, old.dropped) if self._choices.update else {}
+        for index, (key, entry) in enumerate(zip(old.keys, ticks, strict=False)):
+            entry = entry._replace(marks=entry.marks | session) if session else entry
+            sheets = [action for action in entry.actions if action.kind == "add"]
+            # A sheet that was edited and then edited back is known, but no longer in force.
+            theirs = (id for action in sheets for id in op.projector.named(action.who or ""))
+            plan = None
+            if key not in old.known or any(updates.get(id, 0) > old.known[key] for id in theirs):
+                # A mended row belongs to a session that has been started already.
+                in_turn = index > last_old and not reading.table.mended
+                try:
+                    stamp = times.parse(entry.played, date.today()) if entry.played else None
+                    plan = planner.plan(entry, marks=in_turn)
+                except Refused as error:
+                    reading.bad[entry.line] = error.with_traceback(None)
+                    continue
+                for event in plan.events:
+                    played = None if plan.updated else stamp
+                    op.record(event, played=played, source=f"{lineage}/{key}")
+                self._count(op.game, entry, plan)
+            elif key in old.misread:
+                self._noted[cautions.misread].append(self._place(entry))
             planner.pass_marks(entry)
-            continue
-        try:
-            stamp = times.parse(entry.played, date.today()) if entry.played else None
-            # A mended row among old ones belongs to a session that has been started already.
-            plan = planner.plan(entry, marks=index > last_old)
-        except Refused as error:
-            report.bad_rows.append(BadRow(entry.line, error.message, error.hint))
-            continue
+            self.report.already_imported += plan is None or bool(sheets and not plan.events)
+            for action in sheets if plan is None or plan.updated or not plan.events else ():
+                self._noted[cautions.secrecy] += rosters.secrecy_missed(op, action)
+
+    def _place(self, entry: Entry) -> str:
+        return rejects.place(
+            entry.line, self.report.sheets[-1].name if self._readings[1:] else None
+        )
+
+    def _count(self, game: Game, entry: Entry, plan: Plan) -> None:
+        report = self.report
         for event in plan.events:
-            op.record(event, played=stamp, source=f"{earlier.lineage or op.first}/{keys[index]}")
             report.kinds[event.kind] = report.kinds.get(event.kind, 0) + 1
-        planner.pass_marks(entry)
         report.rows += bool(plan.events)
         report.added += plan.added
-        report.round_gaps += [entry.line] * plan.skips_rounds
+        report.updated += plan.updated
+        report.sheets[-1].round_gaps += [entry.line] * plan.skips_rounds
+        self._noted[cautions.reused] += plan.reused
+        for action in entry.actions:
+            if action.blow and action.blow.aside and "type" not in action.fields:
+                if not {*names.words(action.blow.aside)}.isdisjoint(hit_types(game)):
+                    self._noted[cautions.untyped].append(self._place(entry))

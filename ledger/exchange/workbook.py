@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from pathlib import Path
@@ -21,6 +22,7 @@ _SHEET = re.compile(r"content\.xml|.*worksheets/[^/]*\.xml")
 _PLACE = re.compile(r"([A-Za-z]+)(\d+)")
 _CONTENT = ("value", "value-type", ":formula")
 _CELLS = ("c", "table-cell", "covered-table-cell")
+_Range = tuple[tuple[int, int], tuple[int, int]]
 
 
 def _unreadable(path: Path) -> Refused:
@@ -46,18 +48,32 @@ def sheets(path: Path, data: bytes) -> list[Grid]:
         raise
     except Exception:
         raise _unreadable(path) from None
-    return [Grid(name, _rows(path, book, name)) for name in book.sheet_names]
+    return [Grid(name, _rows(path, book, name, extent)) for name in book.sheet_names]
 
 
-def _rows(path: Path, book: CalamineWorkbook, name: str) -> Iterator[Cells]:
+def _rows(path: Path, book: CalamineWorkbook, name: str, extent: "_Extent") -> Iterator[Cells]:
     try:
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(name)
+        rows = sheet.to_python(skip_empty_area=False)
+        ranges = sheet.merged_cell_ranges or extent.merged[name]
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # A panic in the reader is not an Exception.
         raise _unreadable(path) from None
-    for line, row in enumerate(rows, 1):
-        yield Cells(line, [_text(value) for value in row])
+    # A cell counts for each of its rows, but only for its first column: the rest is layout.
+    starts = defaultdict(list)
+    for (top, column), (bottom, _) in ranges:
+        starts[top].append((column, bottom))
+    reaching: dict[int, tuple[int, str]] = {}
+    for index, row in enumerate(rows):
+        values = [_text(value) for value in row]
+        reaching = {column: cell for column, cell in reaching.items() if cell[0] >= index}
+        merged = {column: text for column, (_, text) in reaching.items()} if any(values) else {}
+        extent.count(sum(map(len, merged.values())))
+        yield Cells(index + 1, values, merged=merged)
+        for column, bottom in starts.get(index, ()):
+            if column < len(values) and values[column]:
+                reaching[column] = bottom, values[column]
 
 
 def _text(value: object) -> str:
@@ -84,6 +100,9 @@ class _Extent:
         self._path = path
         self._shared: list[int] = []
         """The length of each of an xlsx file's shared texts."""
+        self.merged: defaultdict[str, list[_Range]] = defaultdict(list)
+        """By sheet, for an ods file, whose merged cells the reader doesn't give."""
+        self._sheet = ""
         self._cells = self._text = 0
         self._widest = self._deepest = 0
         self._next_sheet()
@@ -121,6 +140,9 @@ class _Extent:
             if place := _PLACE.fullmatch(given.get("r", "")):
                 self._column, self._row = _column_number(place[1]), int(place[2])
             self._depth, self._size, self._copies = 1, 0, self._rows * columns
+            if (rows := _times(given, "table:number-rows-spanned")) > 1:
+                top, column = self._row - 1, self._column - 1
+                self.merged[self._sheet].append(((top, column), (top + rows - 1, column)))
             self._index = "" if given.get("t") == "s" else None
             if tag != "c" and (values := [key for key in given if key.endswith(_CONTENT)]):
                 self._fill()
@@ -131,6 +153,7 @@ class _Extent:
             self._rows = _times(given, "table:number-rows-repeated")
             self._row, self._column = int(given.get("r", self._row + self._rows)), 0
         elif tag == "table":
+            self._sheet = given.get("table:name", "")
             self._next_sheet()
 
     def _characters(self, text: str) -> None:
@@ -153,7 +176,10 @@ class _Extent:
 
     def _grow(self, size: int) -> None:
         self._size += size
-        self._text += size * self._copies
+        self.count(size * self._copies)
+
+    def count(self, size: int) -> None:
+        self._text += size
         if self._text > MOST_BYTES:
             raise too_big(self._path, f"its cells hold over {MOST_BYTES // 10**6} MB of text")
 

@@ -4,10 +4,11 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from ledger.errors import Refused, quoted
+from ledger.history import zones
 
 _STAMP = re.compile(r"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
+_CLOCK = re.compile(r"(?i)(\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m)?")
 
 
 def stamp(moment: datetime) -> str:
@@ -35,7 +36,21 @@ def day(stamped: str) -> str:
 
 
 def looks_like_time(text: str) -> bool:
-    return bool(_DATE.match(text) or _CLOCK.fullmatch(text))
+    if _DATE.match(text):
+        return True
+    try:
+        return bool(_CLOCK.match(text) and _CLOCK.fullmatch(zones.split(text[:100])[0]))
+    except ValueError:
+        return True
+
+
+def _clock(found: re.Match[str]) -> time:
+    hour = int(found[1])
+    if found[4]:
+        if not 1 <= hour <= 12:
+            raise ValueError(found[0])
+        hour = hour % 12 + 12 * (found[4] in "pP")
+    return time(hour, int(found[2]), int(found[3] or 0))
 
 
 def parse(when: str | date, today: date, *, start: bool = False, end: bool = False) -> str:
@@ -43,15 +58,19 @@ def parse(when: str | date, today: date, *, start: bool = False, end: bool = Fal
     last instant before the day or second named, and `end` the last instant in it."""
     text = when.isoformat() if isinstance(when, date) else str(when).strip()
     try:
-        if _DATE.fullmatch(text):
+        plain, zone = (text, None) if isinstance(when, date) else zones.split(text[:100])
+        if _DATE.fullmatch(plain):
             hour = time.max if end else time.min if start else time(12)
-            moment = datetime.combine(date.fromisoformat(text), hour)
-        elif _CLOCK.fullmatch(text):
-            moment = datetime.combine(today, time(*map(int, text.split(":"))))  # type: ignore[arg-type]
-        elif _DATE.match(text):
-            moment = datetime.fromisoformat(re.sub(r"[ T](\d:)", r"T0\1", text))
-        else:
+            moment = datetime.combine(date.fromisoformat(plain), hour)
+        elif clock := _CLOCK.fullmatch(plain):
+            moment = datetime.combine(today, _clock(clock))
+        elif not _DATE.match(plain):
             raise ValueError(text)
+        elif clock := _CLOCK.fullmatch(plain[11:]):
+            moment = datetime.combine(date.fromisoformat(plain[:10]), _clock(clock))
+        else:
+            moment = datetime.fromisoformat(re.sub(r"[ T](\d:)", r"T0\1", plain))
+        moment = moment.replace(tzinfo=moment.tzinfo or zone)
         if end and not moment.microsecond:
             moment = moment.replace(microsecond=999_999)
         if start:
@@ -61,6 +80,7 @@ def parse(when: str | date, today: date, *, start: bool = False, end: bool = Fal
     except (ValueError, OverflowError, OSError):
         raise Refused(
             f"{quoted(text)} is not a date or time",
-            'Write it as 2026-03-14, "2026-03-14 21:30", or 21:30 for today.',
+            'Write it as 2026-03-14, "2026-03-14 21:30", or 21:30 for today.'
+            " A zone may follow, as in GMT-5.",
         ) from None
     return stamped

@@ -17,12 +17,6 @@ ROWS = list(csv.reader(io.StringIO(CLEAN)))
 BY_HAND = '--map "Character=by" --map "Damage Dealt=amount" --map "Episode=session" --endurance 4'
 
 
-@pytest.fixture
-def new(ledger):
-    ledger("init --played 2026-01-01")
-    return ledger
-
-
 def bring(ledger, content, options=""):
     Path("in.csv").write_text(content, "utf-8")
     return ledger.json(f"import in.csv {options}")
