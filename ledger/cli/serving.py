@@ -1,15 +1,129 @@
 """The commands that put the table on the web."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
 from typing import Annotated
 
+from rich.text import Text as Shown
+
+from ledger import extras
 from ledger.cli.run import Run
 from ledger.cli.start import not_within_play
 from ledger.commands.call import Result
-from ledger.commands.declare import START, command
-from ledger.errors import Refused
-from ledger.fields import Number, Switch, Text
-from ledger.reports.render.base import say
+from ledger.commands.declare import START, Phrase, command
+from ledger.commands.unit import author_or_login
+from ledger.errors import Refused, UsageError, quoted
+from ledger.fields import Number, Switch, Text, not_together
+from ledger.reports.render.base import dim, say
+from ledger.store import invites, seats
+from ledger.store.address import Address
+from ledger.text import counted, tidy, typed
+
+Port = Annotated[int, Number("8642 by default; 0 picks a free one.")]
+Names = Annotated[
+    list[str] | None, Text("A name that players reach it by.", metavar="NAME", many=True)
+]
+_ONLY_HERE = "Only this computer can follow it. `ledger table --lan` lets phones in."
+
+
+@contextmanager
+def _web(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise Refused(f"`{name}` needs the `web` extra", extras.hint("web")) from None
+
+
+def _code(link: str) -> Iterator[Shown]:
+    from ledger.web import links
+
+    # Its own colours, since not every camera reads a code that is light on dark.
+    yield from (Shown(row, "black on bright_white") for row in links.blocks(link))
+    yield say(link, "bold")
+    if links.is_local(link):
+        yield dim(_ONLY_HERE)
+
+
+@command("table", START, "table --lan", local=True)
+def table(
+    run: Run,
+    *,
+    lan: Annotated[bool, Switch("Let in the phones and tablets on your network.")] = False,
+    host: Annotated[str | None, Text("Listen on this address.", metavar="ADDRESS")] = None,
+    port: Port = 8642,
+    allow_host: Names = None,
+    no_browser: Annotated[bool, Switch("Don't open a browser.")] = False,
+) -> None:
+    """Run the game from a browser, with the players on their phones."""
+    import webbrowser
+
+    not_within_play(run, "table")
+    if lan and host is not None:
+        raise not_together("--lan", "--host")
+    with _web("table"):
+        from ledger.web import app, links
+        from ledger.web.host import Host
+        from ledger.web.server import Server
+    usual = "0.0.0.0" if lan else "127.0.0.1"
+    server = Server(usual if host is None else host, port, allow_host or ())
+    campaign = Host(Address(run.db), run.campaign_name)
+    token = campaign.admit_owner(author_or_login(run.author), server.url)
+    link = links.link(server.url, token)
+
+    def shown() -> Iterator[Shown]:
+        yield say("The GM's screen, secrets and all. Keep this link to yourself:")
+        yield from _code(link)
+        if server.other_urls:
+            yield dim(f"This computer is also at {' and '.join(server.other_urls)}")
+        yield dim("Invite the players under Seats. Ctrl-C stops the table.")
+
+    run.answer(Result({"url": server.url, "token": token, "link": link}, shown))
+    sys.stdout.flush()
+    if not no_browser:  # In a thread, as some browsers return only once they are closed.
+        local = links.link(server.local_url, token)
+        Thread(target=webbrowser.open, args=[local], daemon=True).start()
+    server.run(app.make_table(campaign, server.url, server.is_ours))
+
+
+@command("invite", START, "invite Kim", local=True)
+def invite(
+    run: Run,
+    player: Annotated[str, Phrase("The person's name, as in `seat`.", metavar="PLAYER")],
+    *,
+    gm: Annotated[bool, Switch("For a GM's device: it sees and may do everything.")] = False,
+    revoke: Annotated[bool, Switch("End all of that person's links at once.")] = False,
+    url: Annotated[
+        str | None, Text("The table's address, if not where it last ran.", metavar="URL")
+    ] = None,
+) -> Result:
+    """Give someone a link and a QR code for the table."""
+    name = tidy(player)
+    if revoke:
+        if gm or url:
+            raise not_together("--revoke", "--gm" if gm else "--url")
+        ended = invites.revoke(run.unit.log, player)
+        run.stored = "The links were revoked"
+        said = f"Ended {counted(ended, 'link')} of {name}'s."
+        return Result({"player": name, "revoked": ended}, lambda: [say(said)])
+    with _web("invite"):
+        from ledger.web import links
+    if url is not None and not url.startswith(("http://", "https://")):
+        raise UsageError(
+            f"{quoted(url)} is not a web address", "Start it with https:// or http://."
+        )
+    story = run.reader().story
+    token = invites.issue(story.log, player, gm=gm)
+    link, seat = links.link(url or links.recall(story.log.uid), token), seats.of(story, player)
+
+    def shown() -> Iterator[Shown]:
+        yield say(f"For {name} alone" + (", with the GM's screen:" if gm else ":"))
+        yield from _code(link)
+        if not (gm or (seat and seat.characters)):
+            yield dim(f"They play nobody yet: `seat {typed(name, 'PLAYER')} NAME`.")
+
+    return Result({"player": name, "gm": gm, "token": token, "link": link}, shown)
 
 
 @command("serve", START, "serve --port 8642", local=True)
@@ -17,24 +131,20 @@ def serve(
     run: Run,
     *,
     host: Annotated[str, Text("0.0.0.0 lets phones in.", metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, Number("8642 by default; 0 picks a free one.")] = 8642,
-    allow_host: Annotated[
-        list[str] | None, Text("A name that players reach it by.", metavar="NAME", many=True)
-    ] = None,
+    port: Port = 8642,
+    allow_host: Names = None,
     gm: Annotated[bool, Switch("Show the secrets too. Loopback only.")] = False,
 ) -> None:
     """Serve a read-only page of the table that follows the game."""
     not_within_play(run, "serve")
-    try:
+    with _web("serve"):
+        from ledger.web import app
         from ledger.web.server import Server
-    except ImportError:
-        raise Refused(
-            "`serve` needs the `web` extra", 'In the project\'s folder, run: pip install ".[web]"'
-        ) from None
-    server = Server(run.reader().story.log, host, port, allow_host or (), gm=gm)
+    log = run.reader().story.log
+    server = Server(host, port, allow_host or (), gm=gm)
     whose = "The GM's view" if gm else "The players' view"
     run.answer(
         Result({"url": server.url}, lambda: [say(f"{whose} is at {server.url}  (Ctrl-C stops it)")])
     )
     sys.stdout.flush()
-    server.run()
+    server.run(app.make(log, gm=gm, is_ours=server.is_ours, campaign=run.campaign_name))

@@ -1,24 +1,39 @@
 """A consistent copy of every campaign, as a SQLite file."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from ledger.errors import StoreError
-from ledger.store import catalog
+from ledger.store import catalog, invites
 from ledger.store.database import Database
+from ledger.store.log import Log
 from ledger.store.rebuild import Progress, whole
 from ledger.store.restore import copy_rows, restore
 
 
 def backup(db: Database, path: Path, progress: Progress | None = None) -> None:
-    if not db.postgres:
-        return db.copy_to(path)
+    """It holds no invitations, so that no copy can bring back one that was revoked."""
+    if db.postgres:
+        return _replay(catalog.logs(db), path, progress)
+    db.copy_to(path)
+    with closing(Database(path)) as copy:
+        return invites.erase(copy)
+
+
+def backup_of(log: Log, path: Path) -> None:
+    """One campaign, for someone who may not have the database's others."""
+    if len(catalog.logs(log.db)) == 1:
+        return backup(log.db, path)
+    return _replay([log], path)
+
+
+def _replay(logs: Iterable[Log], path: Path, progress: Progress | None = None) -> None:
     with closing(catalog.connect(path, create=True)) as copy:
-        for log in catalog.logs(db):
+        for log in logs:
             try:
                 restore(copy, whole(log, progress))
             except StoreError as error:
                 if "game" not in error.details:
                     raise
                 copy_rows(log, copy)
-    return None

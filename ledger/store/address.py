@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from sqlalchemy import Connection, NullPool, create_engine
 
+from ledger import extras
 from ledger.errors import StoreError
 
 OLDEST_SQLITE = (3, 31)
@@ -91,10 +92,7 @@ def _settings(rest: str) -> dict[str, Any]:
         from psycopg import Error
         from psycopg.conninfo import conninfo_to_dict
     except ImportError:
-        raise StoreError(
-            "PostgreSQL needs the `postgres` extra",
-            'In the project\'s folder, run: pip install ".[postgres]"',
-        ) from None
+        raise StoreError("PostgreSQL needs the `postgres` extra", extras.hint("postgres")) from None
     # A bare @ or / in a password would have the rest of it taken for a host, and shown.
     place, *query = re.split(r"(?=\?\w+=)", rest, maxsplit=1)
     login, at, place = place.rpartition("@")

@@ -1,1 +1,1 @@
-"""The table view: a read-only page that follows the game."""
+"""The table's web app: the GM's screen, the players' phones and the spectators' page."""

@@ -1,116 +1,195 @@
-"""The routes. All of them only read."""
+"""The routes of `serve`, which only read, and those that `table` adds."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 
+from markupsafe import Markup
+from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from ledger.errors import LedgerError, Refused, StoreError
-from ledger.reports import html
-from ledger.reports.audit import audit
-from ledger.reports.reader import Reader
-from ledger.reports.table import table_view
-from ledger.reports.why import why
+from ledger.errors import Refused
+from ledger.games import registry
 from ledger.store.log import Log
-from ledger.store.story import Story
+from ledger.web import api, forms, pages
+from ledger.web.desk import Desk, Viewer, render
+from ledger.web.gate import ERA, Gate, Handler, Visit, explained
+from ledger.web.host import Host
+from ledger.web.limits import Denied
+from ledger.web.live import Live
+from ledger.web.pages import Asked, Page
 
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self';"
-    " style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-store",
-}
+_BEAT = 5
+"""Seconds between signs of life, by which a page tells a quiet table from a lost connection."""
 
 
-def _page(template: str, status: int = 200, **values: object) -> Response:
-    text = html.environment("ledger.web").get_template(template).render(**values)
+def _sheets(desk: Desk) -> Markup:
+    """Every form comes with the page, so that a tap needs no network until it is confirmed."""
+    used = desk.campaign.complete("condition id:0 --is ") if desk.viewer.gm else []
+    every = {form.command: form for form in forms.every(desk)}
+    return desk.render("sheets.html", forms=every, conditions=used)
+
+
+async def _framed(visit: Visit, page: Page, status: int = 200) -> Response:
+    viewer, live = visit.viewer, visit.live
+    wanted = viewer.name is not None and ERA not in visit.request.headers
+    text = render(
+        "app.html",
+        page=page,
+        era=live.era(viewer),
+        stamp=visit.stamp,
+        campaign=live.pulse.campaign,
+        sheets=await visit.shared("sheets", _sheets) if wanted else "",
+        **(await live.board(viewer)).values(viewer),
+    )
     return HTMLResponse(text, status)
 
 
-def _place(request: Request) -> int | None:
-    if (text := request.query_params.get("place")) is None:
-        return None
-    if not (text.isdecimal() and len(text) < 10):
-        raise Refused("That is not a place in the story", "Use the slider.")
-    return int(text)
+async def _mistaken(visit: Visit, refusal: Refused) -> Response:
+    """It follows the game like any page, since a correction may make the address right."""
+    status, message, hint = explained(refusal)
+    body = render("error.html", message=message, hint=hint)
+    return await _framed(visit, Page(message, body), status)
 
 
-class _Pages:
-    def __init__(self, log: Log, *, gm: bool) -> None:
-        self._log, self._gm = log, gm
-        # Every open page asks twice a second, so count the story only when the log grows.
-        self._length = lru_cache(1)(lambda head: Story(log, head.number).length())
+def _page(make: Callable[[Desk, Asked], Page]) -> Handler:
+    async def handler(visit: Visit) -> Response:
+        asked = visit.asked
+        try:
+            page = await visit.shared((make, *asked.items()), lambda desk: make(desk, asked))
+        except Refused as refusal:
+            return await _mistaken(visit, refusal)
+        return await _framed(visit, page)
 
-    def _reader(self, request: Request) -> Reader:
-        return Reader.on(self._log, request.query_params.get("at"), player=not self._gm)
-
-    def _table(self, template: str, request: Request) -> Response:
-        reader = Reader.on(self._log, player=not self._gm)
-        place, last = _place(request), self._length(self._log.receipt(reader.story.known)) - 1
-        return _page(template, table=table_view(reader, place), last=last, place=place)
-
-    def home(self, request: Request) -> Response:
-        return self._table("table.html", request)
-
-    def state(self, request: Request) -> Response:
-        return self._table("state.html", request)
-
-    def head(self, request: Request) -> Response:
-        head = self._log.receipt(self._log.length())
-        last = self._length(head) - 1
-        return JSONResponse({"known": head.number, "last": last}, headers={"ETag": f'"{head}"'})
-
-    def why(self, request: Request) -> Response:
-        reader = self._reader(request)
-        found = why(reader, [f"@{request.path_params['id']}"])
-        return _page("why.html", why=found, limits=reader.story.rules(reader.at))
-
-    def audit(self, request: Request) -> Response:
-        found = audit(self._reader(request), request.path_params["combat"])
-        return HTMLResponse(html.report(found, home="/"))
-
-    def script(self, request: Request) -> Response:
-        return Response(
-            files("ledger.web").joinpath("table.js").read_bytes(), media_type="text/javascript"
-        )
+    return handler
 
 
-def make(log: Log, *, gm: bool, is_ours: Callable[[str], bool]) -> Starlette:
-    """`is_ours` judges the Host header, which stops another site from reading the page."""
+async def _table(visit: Visit) -> Markup:
+    asked, board = visit.asked, await visit.live.board(visit.viewer)
+    if asked.keys() & {"at", "near", "place"}:
+        board = await visit.shared((*asked.items(),), lambda d: pages.moment(d, asked))
+    return render("table.html", **board.values(visit.viewer))
 
-    def route(path: str, page: Callable[[Request], Response]) -> Route:
-        def answer(request: Request) -> Response:
-            try:
-                if is_ours(request.headers.get("host", "")):
-                    response = page(request)
-                else:
-                    response = Response(
-                        "Unknown host. See `serve --allow-host`.", 400, media_type="text/plain"
-                    )
-            except StoreError:
-                # Its own words name the GM's files.
-                sorry = LedgerError("The campaign can't be read just now", "Try again shortly.")
-                response = _page("error.html", 503, error=sorry)
-            except LedgerError as error:
-                response = _page("error.html", 404, error=error)
-            response.headers.update(_HEADERS)
-            return response
 
-        return Route(path, answer, methods=["GET"])
+async def _home(visit: Visit) -> Response:
+    if not visit.live.pulse.campaign:
+        games = sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT)
+        return HTMLResponse(render("start.html", games=games, era=visit.live.era(visit.viewer)))
+    try:
+        return await _framed(visit, Page("", await _table(visit), "table"))
+    except Refused as refusal:
+        return await _mistaken(visit, refusal)
 
-    pages = _Pages(log, gm=gm)
+
+async def _state(visit: Visit) -> Response:
+    return HTMLResponse(await _table(visit))
+
+
+async def _head(visit: Visit) -> Response:
+    tag = f'"{visit.live.pulse.receipt}"'
+    return JSONResponse(await visit.shared("head", pages.head), headers={"ETag": tag})
+
+
+async def _events(visit: Visit) -> Response:
+    visit.live.check_room(visit.viewer)
+    return EventSourceResponse(
+        visit.live.stream(visit.viewer, whole="table" in visit.asked),
+        ping=_BEAT,
+        ping_message_factory=lambda: ServerSentEvent("1", event="beat"),
+    )
+
+
+async def _here(visit: Visit) -> Response:
+    """A page whose stream has failed asks this, to learn whether it is still welcome."""
+    return JSONResponse({"ok": True})
+
+
+async def _event(visit: Visit) -> Response:
+    return HTMLResponse(await visit.work(visit.viewer.lane, lambda d: pages.event(d, visit.asked)))
+
+
+@cache
+def _assets() -> dict[str, bytes]:
+    found = {one.name: one.read_bytes() for one in (files("ledger.web") / "static").iterdir()}
+    return found | {"report.css": render("style.css").encode()}
+
+
+async def _static(request: Request) -> Response:
+    if (data := _assets().get(name := request.path_params.get("name", "table.js"))) is None:
+        raise Denied(404, "There is no such file", "Check the address.")
+    headers = {"ETag": f'"{sha256(data).hexdigest()[:16]}"', "Cache-Control": "no-cache"}
+    if request.headers.get("if-none-match", "").removeprefix("W/") == headers["ETag"]:
+        return Response(None, 304, headers)
+    sort = {"js": "text/javascript", "css": "text/css"}.get(name.rpartition(".")[2], "text/plain")
+    return Response(data, 200, headers, sort)
+
+
+async def _join(request: Request) -> Response:
+    return HTMLResponse(render("door.html", message="Taking your seat…", hint="", retry=False))
+
+
+async def _nowhere(request: Request) -> Response:
+    raise Denied(404, "There is no such page", "Check the address.")
+
+
+def _app(gate: Gate, *more: Route) -> Starlette:
+    routes = [
+        gate.route("/", _home),
+        gate.route("/state", _state),
+        gate.route("/head", _head),
+        gate.route("/events", _events),
+        gate.route("/api/here", _here),
+        gate.route("/why/{id}", _page(pages.why_)),
+        gate.route("/audit", _page(pages.audit_)),
+        gate.route("/audit/{combat}", _page(pages.audit_)),
+        gate.route("/recap/{session}", _page(pages.recap_)),
+        *(
+            gate.route(f"/{page.__name__}", _page(page))
+            for page in (pages.log, pages.reports, pages.stats, pages.rules)
+        ),
+        gate.route("/disputes", _page(pages.disputes_)),
+        gate.open("/table.js", _static),
+        gate.open("/static/{name}", _static),
+        *more,
+    ]
+
+    async def lost(request: Request, error: Exception) -> Response:
+        response: Response = await gate.open("/", _nowhere).endpoint(request)
+        return response
+
     return Starlette(
-        routes=[
-            route("/", pages.home),
-            route("/state", pages.state),
-            route("/head", pages.head),
-            route("/why/{id}", pages.why),
-            route("/audit/{combat}", pages.audit),
-            route("/table.js", pages.script),
-        ]
+        routes=routes,
+        middleware=[Middleware(GZipMiddleware, compresslevel=3)],
+        exception_handlers={404: lost},
+    )
+
+
+def make(
+    log: Log, *, gm: bool, is_ours: Callable[[str], bool], campaign: str | None = None
+) -> Starlette:
+    """The spectators' app. `campaign` names what to serve if the database is replaced."""
+    return _app(Gate(Live(Host(log.db.address, campaign, log.uid)), is_ours, Viewer(gm)))
+
+
+def make_table(host: Host, url: str, is_ours: Callable[[str], bool]) -> Starlette:
+    gate = Gate(Live(host), is_ours)
+    return _app(
+        gate,
+        gate.open("/join", _join),
+        gate.route("/api/join", api.join, "POST"),
+        gate.route("/api/run", api.run, "POST"),
+        gate.route("/api/stored", api.stored),
+        gate.route("/api/complete", api.complete),
+        gate.route("/api/since", api.since),
+        gate.route("/api/start", api.start, "POST", gm=True),
+        gate.route("/api/invite", api.invite(url), "POST", gm=True),
+        gate.route("/seats", _page(pages.seats), gm=True),
+        gate.route("/event/{number}", _event, gm=True),
+        gate.route("/backup", api.backup, gm=True),
     )

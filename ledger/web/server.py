@@ -1,37 +1,27 @@
-"""Where the table view listens, and for whom."""
+"""Where the web app listens, and for whom."""
 
-import ipaddress
 import re
 import socket
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
 import uvicorn
+from starlette.applications import Starlette
 
 from ledger.errors import Refused, quoted
 from ledger.fields import Number
-from ledger.store.log import Log
-from ledger.web import app
+from ledger.web import links
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?")
 
 
-def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    with suppress(ValueError):
-        return ipaddress.ip_address(text)
-    return None
-
-
-def _is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
-
-
 class Server:
-    def __init__(self, log: Log, host: str, port: int, names: Sequence[str], *, gm: bool) -> None:
+    def __init__(self, host: str, port: int, names: Sequence[str], *, gm: bool = False) -> None:
+        """With `gm` it shows the secrets to whoever comes."""
         Number(high=65_535).check("The port", port)
         host = host.lower().strip("[]") or "0.0.0.0"
-        self._private = _is_loopback(host)
+        self._private = links.is_loopback(host)
         if gm and (names or not self._private):
             raise Refused(
                 "--gm shows the secrets, so it is only for this computer",
@@ -49,19 +39,35 @@ class Server:
                 f"Can't listen on {quoted(host)}, port {port}: {getattr(error, 'strerror', error)}",
                 "Choose another with --port or --host.",
             ) from None
-        shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
-        shown = f"[{shown}]" if ":" in shown else shown
-        self.url = f"http://{shown}:{self._socket.getsockname()[1]}/"
-        self._app = app.make(log, gm=gm, is_ours=self.is_ours)
+        everywhere = host in ("0.0.0.0", "::")
+        nearest = "::1" if ":" in host else "127.0.0.1"
+        # An IPv6 socket takes no IPv4, and a phone has no better way to it than the name.
+        reachable = [f"{socket.gethostname()}.local"] if ":" in host else links.lan_addresses()
+        hosts = (reachable or [nearest]) if everywhere else [host]
+        self.url, *self.other_urls = map(self._url, hosts)
+        self.local_url = self._url(nearest if everywhere else host)
+
+    def _url(self, host: str) -> str:
+        return f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}/"
 
     def is_ours(self, header: str) -> bool:
         """Another site can point its own name at this computer, but can't pose as an address."""
         found = _HOST.fullmatch(header.lower())
         host = (found[1] or found[2]) if found else ""
-        by_address = _is_loopback(host) if self._private else _address(host) is not None
+        by_address = links.is_loopback(host) if self._private else links.address(host) is not None
         return by_address or host in self._names
 
-    def run(self) -> None:
-        config = uvicorn.Config(self._app, log_level="error", lifespan="off", server_header=False)
+    def run(self, app: Starlette) -> None:
+        # A hit gives up the interpreter at each query. Behind a long report it would wait 5 ms
+        # for it every time.
+        sys.setswitchinterval(0.0002)
+        config = uvicorn.Config(
+            app,
+            log_level="error",
+            lifespan="off",
+            server_header=False,
+            timeout_keep_alive=60,
+            timeout_graceful_shutdown=5,
+        )
         with self._socket, suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([self._socket])

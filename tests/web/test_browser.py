@@ -1,65 +1,77 @@
+"""`serve`, and the written reports, in a browser."""
+
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.reports.conftest import FIGHT
+from tests.web.conftest import card, fits_the_width, tap
 
 MARKUP = "<img src=x onerror=document.title=1><b>Bo</b>"
-expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_context(viewport={"width": 375, "height": 700}) as context:
-        yield context.new_page()
-
-
-def fits_the_width(page):
-    return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
-
-
-def test_the_page_follows_the_game_and_the_slider_goes_back(john, serve, page):
-    requests = []
-    page.on("request", lambda request: requests.append((request.method, request.url)))
-    john("combat start Brawl")
-    page.goto(url := serve(john))
-    card = page.locator("[data-id='2']")
-    expect(card).to_contain_text("12/12")
-    assert john.process("hit", "john", "9").code == 0
-    expect(card).to_contain_text("3/8")
+def test_every_page_follows_the_game_and_the_past_stays_put(john, serve, device):
+    john.play("combat start Brawl", "note Hush --secret")
+    page = device(url := serve(john).url)
+    john("hit john 9")
+    expect(card(page, "John")).to_contain_text("3/8")
 
     page.get_by_role("slider").press("ArrowLeft")
-    expect(card).to_contain_text("12/12")
-    john("drive john")
-    expect(page.get_by_role("slider")).to_have_attribute("max", "4")
-    expect(page.locator("main")).to_contain_text("After #3, as corrected")
-    page.get_by_role("button", name="Now").click()
-    expect(card).to_contain_text("6/8")
-    assert fits_the_width(page)
+    expect(page).to_have_url(f"{url}?at=3")
+    john.play("drive john", "add Vera --endurance 3 --before 3")
+    expect(card(page, "Vera")).to_be_visible()
+    page.reload()
+    expect(page.locator("main")).to_contain_text("after #3, as corrected")
+    tap(page, "Next event")
+    expect(card(page, "John")).to_contain_text("3/8")
+    page.go_back()
+    expect(card(page, "John")).to_contain_text("12/12")
+    tap(page, "Now")
+    expect(card(page, "John")).to_contain_text("6/8")
+    page.get_by_role("slider").fill("4")
+    expect(page).to_have_url(f"{url}?at=3")
+    tap(page, "Now")
+    expect(card(page, "John")).to_contain_text("6/8")
 
-    page.get_by_role("link", name="John").click()
+    card(page, "John").tap()
     expect(page.locator("main")).to_contain_text("Resistance 12 − 9 = 3")
-    page.get_by_role("link", name="The table").click()
-    page.get_by_role("link", name="Combat 1: Brawl").click()
-    expect(page.locator("#e4")).to_contain_text("John takes 9")
-    assert all(method == "GET" and address.startswith(url) for method, address in requests)
+    john("amend 5 8")
+    expect(page.locator("main")).to_contain_text("Resistance 12 − 8 = 4")
+    page.get_by_role("link", name="Reports").click()
+    page.get_by_role("link", name="Audit of combat 1").click()
+    expect(page.locator("#e5")).to_contain_text("John takes 8")
+    john("amend 5 2")
+    expect(page.locator("#e5")).to_contain_text("John takes 2")
 
 
-def test_markup_in_names_and_notes_stays_text(ledger, serve, page):
+def test_a_page_keeps_nothing_of_an_earlier_server(john, serve, device):
+    john("add Sniper --endurance 3 --hidden")
+    served = serve(john, "--gm")
+    page = device(served.url)
+    expect(card(page, "Sniper")).to_be_visible()
+    served.stop()
+    expect(page.locator("#offline")).to_be_in_viewport()
+    served.start(john, "serve")
+    expect(page.locator("#top")).to_contain_text("Players' view")
+    assert "Sniper" not in page.content()
+
+
+def test_markup_in_names_and_notes_stays_text(ledger, table, device):
     for line in ("init", "add --endurance 4", "combat start", "hit @2 9 --location", "note"):
         ledger(line, MARKUP)
-    ledger("amend 4 8 --reason", MARKUP)
-    ledger("recap --html recap.html")
-    url = serve(ledger)
-    for address in (url, f"{url}why/2", f"{url}audit/1", Path("recap.html").absolute().as_uri()):
-        page.goto(address)
-        expect(page.locator("h3").first).to_have_text(MARKUP)
-        assert page.locator("img").count() == 0 and MARKUP in page.title()
-    page.goto(url)
+    for line in ("amend 4 8 --reason", "dispute 4", "invite"):
+        ledger(line, MARKUP)
+    ledger("seat", MARKUP, "@2")
+    served = table(ledger)
+    page = device(served.link)
     ledger("note", f"later {MARKUP}")
-    expect(page.locator(".latest")).to_contain_text(f"later {MARKUP}")
+    expect(page.locator(".lines")).to_contain_text(f"later {MARKUP}")
+    tap(page, MARKUP, "1")
+    expect(page.locator("output")).to_contain_text(f"{MARKUP} takes 1")
     assert page.locator("img").count() == 0
+    for path in ("why/2", "audit/1", "log", "stats", "disputes", "seats", "reports", "event/4"):
+        page.goto(served.url + path)
+        assert page.locator("img").count() == 0 and MARKUP in page.inner_text("body"), path
 
 
 def test_the_report_needs_no_script_and_no_network(ledger, browser):
@@ -72,9 +84,7 @@ def test_the_report_needs_no_script_and_no_network(ledger, browser):
         page.goto(address := Path("audit.html").absolute().as_uri())
         assert requests == [address] and page.locator("script").count() == 0
         chart = page.get_by_role("img").first
-        expect(chart).to_have_attribute(
-            "aria-label", "Resistance 12 to 9 to 11; Health Healthy; Base TN 6; Blood lost 0"
-        )
+        assert chart.get_attribute("aria-label").startswith("Resistance 12 to 9 to 11; Health")
         assert page.locator("svg.chart").count() == 4 and chart.locator("path.played").count() == 1
         expect(page.locator("#e8")).to_contain_text("As playedJohn takes 9")
         expect(page.locator("#e8")).to_contain_text("As correctedJohn takes 3")

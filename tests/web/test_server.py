@@ -1,41 +1,46 @@
-import json
-from http.client import HTTPConnection
+"""`serve`, over HTTP."""
+
+import re
+import shutil
 from urllib.parse import urlsplit
 
 from tests.support import secrets
+from tests.support.cli import Ledger
+
+REPORTS = ("/log", "/log?recorded=on", "/reports", "/stats", "/rules", "/disputes", "/audit")
 
 
-def fetch(url, path="/", method="GET", **headers):
-    connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
-    connection.request(method, path, headers=headers)
-    response = connection.getresponse()
-    status, body = response.status, response.read().decode()
-    connection.close()
-    return status, body
+def leaks(page):
+    """A digest may hold any digits by chance, and so may a chart."""
+    return secrets.leaks(re.sub(r'"[0-9a-f]{8,16}"|<svg.*?</svg>', "", page, flags=re.S))
 
 
-def test_no_page_for_players_holds_a_secret(any_ledger, serve):
+def test_no_page_for_spectators_holds_a_secret(any_ledger, serve):
     any_ledger.play(secrets.SCRIPT)
-    url = serve(any_ledger)
-    last = json.loads(fetch(url, "/head")[1])["last"]
-    paths = ["/", "/audit/1", "/why/3", "/why/5", "/why/5?at=10"]
+    served = serve(any_ledger)
+    last = served.fetch("/head").data["last"]
+    paths = ["/", "/audit/1", "/recap/1", "/why/3", "/why/5", "/why/5?at=10", *REPORTS]
     for path in [*paths, *(f"/state?place={n}" for n in range(last + 2))]:
-        status, body = fetch(url, path)
-        assert (status, secrets.leaks(body)) == (200, []), path
-    for path in ("/why/4", "/why/4?at=2", "/why/6", "/why/x", "/audit/9", "/state?place=-1"):
-        status, body = fetch(url, path)
-        assert (status, secrets.leaks(body)) == (404, []), path
-    assert "Zorblaxian" in fetch(serve(any_ledger, "--gm"))[1]
+        status, body, _ = served.fetch(path)
+        assert (status, leaks(body)) == (200, []), path
+    for path in ("/why/4", "/why/4?at=2", "/why/6", "/why/x", "/audit/9", "/state?place=-1", "/x"):
+        status, body, _ = served.fetch(path)
+        assert (status, leaks(body)) == (404, []), path
+        assert "`" not in body, "A command-line hint"
+    assert leaks(next(served.pushes())["html"]) == []
 
 
-def test_it_answers_only_to_its_own_name_and_only_reads(john, serve):
-    url = serve(john)
-    assert url.startswith("http://127.0.0.1:")
-    hosts = ("localhost:1", "[::1]", "other.example", "127.0.0.1.example", "192.0.2.1", "")
-    assert [fetch(url, Host=host)[0] for host in hosts] == [200, 200, 400, 400, 400, 400]
+def test_it_answers_only_to_its_own_names_and_only_reads(john, serve):
+    served = serve(john, "--allow-host", "table.example")
+    assert served.url.startswith("http://127.0.0.1:")
+    hosts = ("localhost:1", "[::1]", "table.example", "other.example", "127.0.0.1.example")
+    answers = [served.fetch(Host=host).status for host in (*hosts, "192.0.2.1", "")]
+    assert answers == [200, 200, 200, 400, 400, 400, 400]
     for path in ("/", "/state", "/head", "/why/2", "/audit/1"):
-        assert {fetch(url, path, method)[0] for method in ("POST", "PUT", "DELETE")} == {405}
-    assert fetch(serve(john, "--allow-host", "table.example"), Host="table.example")[0] == 200
+        assert {served.fetch(path, method=m).status for m in ("POST", "PUT", "DELETE")} == {405}
+    assert {served.fetch(path).status for path in ("/seats", "/backup", "/event/2")} == {404}
+    assert served.run("hit john 1", "any").status == 404
+    assert "--port" in john.refused("serve --port", urlsplit(served.url).port)
 
 
 def test_the_gms_view_is_refused_off_loopback(john):
@@ -43,14 +48,32 @@ def test_the_gms_view_is_refused_off_loopback(john):
         assert "only for this computer" in john.refused(f"serve --gm {options}")
 
 
-def test_a_port_in_use_is_a_clear_error(john, serve):
-    assert "--port" in john.refused("serve --port", urlsplit(serve(john)).port)
-
-
-def test_an_open_page_holds_up_no_hit(john, serve, monkeypatch):
-    url = serve(john)
-    monkeypatch.setenv("LEDGER_WAIT", "0.2")
-    for number in range(3, 13):
-        assert fetch(url)[0] == 200
+def test_it_follows_other_writers_and_other_files(john, serve, monkeypatch):
+    served = serve(john)
+    pushes = served.pushes()
+    monkeypatch.setenv("LEDGER_WAIT", "2")
+    for number in range(3, 8):
+        assert served.fetch().status == 200
         john("hit john 0")
-        assert json.loads(fetch(url, "/head")[1])["known"] == number
+        assert served.fetch("/head").data == {"known": number, "last": number - 1}
+    john.play("backup then.db", "hit john 1")
+    assert "11/12" in served.fetch().text
+
+    Ledger("then.db")("hit john 2")
+    john("restore then.db --force")
+    era = next(push for push in pushes if "10/12" in push["html"])["era"]
+    Ledger("other.db").play("init Other", "add Vera --endurance 3")
+    shutil.move("other.db", "campaign.db")
+    push = next(push for push in pushes if push["era"] != era)
+    assert "Vera" in push["html"] and "John" not in served.fetch().text
+
+
+def test_every_combat_and_every_event_can_be_reached(john, serve):
+    john("hit john 1 --location elbow")
+    john.process("play", input="combat start\nhit john 0\nhit john 0\n" * 35)
+    served = serve(john)
+    assert 'href="/audit/1"' in served.fetch("/reports").text
+    assert "elbow" in served.fetch("/audit").text
+    page = served.fetch("/log?who=id:2").text
+    earlier = re.search(r'href="([^"]*)">Earlier', page)[1].replace("&amp;", "&")
+    assert "elbow" not in page and "elbow" in served.fetch(earlier).text

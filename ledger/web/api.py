@@ -1,0 +1,161 @@
+"""The routes that take or give JSON. Whatever records goes through `Campaign.run`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import msgspec
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, JSONResponse, Response
+
+from ledger.commands.founding import Founding
+from ledger.commands.reply import Reply
+from ledger.errors import Refused
+from ledger.events import AS_PLAYER
+from ledger.exchange.backup import backup_of
+from ledger.store import invites
+from ledger.web import limits, links, pages
+from ledger.web.desk import Desk, line_of, render
+from ledger.web.forms import plain
+from ledger.web.gate import ERA, Visit, cookie_name, token_of
+from ledger.web.host import Lane
+from ledger.web.limits import Denied
+
+T = TypeVar("T")
+
+_YEAR = 366 * 24 * 3600
+
+
+class Line(msgspec.Struct):
+    line: str | list[str]
+    """A form sends its words, so that no page has to know how to quote them."""
+    key: str | None = None
+
+
+class Invitation(msgspec.Struct):
+    player: str
+    origin: str
+    gm: bool = False
+    revoke: bool = False
+
+
+class Start(msgspec.Struct):
+    name: str
+    game: str
+
+
+async def _body(visit: Visit, shape: type[T]) -> T:
+    body = b""
+    async for chunk in visit.request.stream():
+        if len(body := body + chunk) > limits.BODY:
+            raise Denied(413, "That is too long", f"The limit is {limits.BODY:,} bytes.")
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Denied(400, f"That request can't be read: {error}", "Send a JSON object.") from None
+
+
+async def run(visit: Visit) -> Response:
+    sent = await _body(visit, Line)
+    line = sent.line if isinstance(sent.line, str) else line_of(sent.line)
+
+    def answer(desk: Desk) -> dict[str, Any]:
+        reply = desk.run(line, sent.key)
+        return reply.data | (_for_a_page(reply) if ERA in visit.request.headers else {})
+
+    recorded = await visit.work(Lane.RECORD, lambda d: answer(d) if d.records(line) else None)
+    data = recorded or await visit.work(visit.viewer.lane, answer)
+    if recorded and recorded.get("events"):
+        visit.live.hurry()
+    status = 503 if data.get("unavailable") else 200
+    return Response(msgspec.json.encode(data), status, media_type="application/json")
+
+
+def _for_a_page(reply: Reply) -> dict[str, object]:
+    """`said` is the answer without its advice about the command line."""
+    data = reply.data
+    if not reply.ok:
+        said = [f"{data['error']}.", plain(data["hint"])]
+    elif data.get("dry_run") and any(
+        told["fields"].get("rolled_by_ledger") for told in data.get("lines", ())
+    ):
+        said = ["The ledger rolls the dice when you confirm."]
+    else:
+        aside = ("Dry run:", "That key was used", "`")
+        said = [one.strip() for one in reply.text.splitlines() if not one.startswith(aside)]
+    return {"said": [*filter(None, said)], "printed": reply.text}
+
+
+async def stored(visit: Visit) -> Response:
+    """Whether an entry whose answer was lost did reach the log."""
+    key, player = visit.asked.get("key", "").replace("\0", ""), visit.viewer.player
+
+    def find(desk: Desk) -> bool:
+        authors = [record.author.casefold() for record in desk.log.with_key(key)]
+        return f"{player}{AS_PLAYER}".casefold() in authors if player else bool(authors)
+
+    return JSONResponse({"stored": await visit.work(visit.viewer.lane, find)})
+
+
+async def complete(visit: Visit) -> Response:
+    line, who = visit.asked.get("line", ""), visit.viewer
+    offers = await visit.work(who.lane, lambda d: d.campaign.complete(line, player=who.player))
+    return JSONResponse({"offers": [[one, line_of([one])] for one in offers[:40]]})
+
+
+async def since(visit: Visit) -> Response:
+    receipt = visit.asked.get("receipt", "")
+    return JSONResponse(await visit.shared(("since", receipt), lambda d: pages.since(d, receipt)))
+
+
+async def join(visit: Visit) -> Response:
+    """Trades a link's token for a cookie that no script can read."""
+    request, response = visit.request, JSONResponse({"ok": True})
+    secure = request.url.scheme == "https" or visit.asked.get("scheme") == "https:"
+    response.set_cookie(
+        cookie_name(request), token_of(request), _YEAR, secure=secure, httponly=True
+    )
+    return response
+
+
+async def start(visit: Visit) -> Response:
+    sent = await _body(visit, Start)
+    if visit.live.pulse.campaign:
+        raise Refused("The campaign has been started already", "Load the page again.")
+    await visit.live.host.found(Founding(sent.name, sent.game, visit.viewer.name, None, None, None))
+    await visit.live.look()
+    return JSONResponse({"ok": True})
+
+
+def invite(url: str) -> Callable[[Visit], Any]:
+    """`url` is where the server listens, for a GM whose own address is no use to a phone."""
+
+    async def handler(visit: Visit) -> Response:
+        sent = await _body(visit, Invitation)
+        if sent.revoke:
+            ended = await visit.work(Lane.RECORD, lambda d: invites.revoke(d.log, sent.player))
+            visit.live.hurry()
+            return JSONResponse({"ok": True, "revoked": ended})
+        token = await visit.work(
+            Lane.RECORD, lambda desk: invites.issue(desk.log, sent.player, gm=sent.gm)
+        )
+        link = links.link(url if links.is_local(sent.origin) else sent.origin, token)
+        shown = render(
+            "invite.html", sent=sent, link=link, code=links.svg(link), local=links.is_local(link)
+        )
+        return JSONResponse({"ok": True, "token": token, "link": link, "html": shown})
+
+    return handler
+
+
+async def backup(visit: Visit) -> Response:
+    folder = TemporaryDirectory(prefix="ledger-")
+    path = Path(folder.name, "backup.db")
+
+    def write(desk: Desk) -> str:
+        backup_of(desk.log, path)
+        return f"{desk.log.name}, event {desk.log.length()}.db"
+
+    name = await visit.work(Lane.GM, write)
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

@@ -1,0 +1,103 @@
+"""The table as one audience sees it. What differs between seats is put together without a query."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from markupsafe import Markup
+
+from ledger.commands.correcting import latest_in_force
+from ledger.errors import Refused
+from ledger.games.game import Game
+from ledger.games.state import Vitals
+from ledger.reports import disputes
+from ledger.reports.edits import Edits
+from ledger.reports.reader import Reader
+from ledger.reports.table import TableView, table_view
+from ledger.store import seats
+from ledger.text import visible
+from ledger.web import forms
+from ledger.web.desk import Desk, Viewer, render
+
+_MOST_NAMED = 200
+
+
+@dataclass
+class Undo:
+    words: list[str]
+    what: str
+
+
+@dataclass
+class Board:
+    game: Game
+    table: TableView
+    people: dict[int, Vitals]
+    """In turn order."""
+    turn: int | None
+    order: list[int]
+    cards: dict[int, Markup]
+    story: Markup
+    roster: str
+    seats: dict[str, tuple[int, ...]]
+    objections: list[disputes.Dispute]
+    """The open disputes."""
+    undo: Undo | None
+    actions: list[forms.Form]
+
+    def mine(self, viewer: Viewer) -> list[int]:
+        seated = self.seats.get((viewer.player or "").casefold(), ())
+        return [id for id in self.people if id in seated]
+
+    def values(self, viewer: Viewer) -> dict[str, object]:
+        return {"board": self, "viewer": viewer, "game": self.game, "mine": self.mine(viewer)}
+
+    def parts(self, viewer: Viewer, *, whole: bool) -> str:
+        """The changing parts of every page, and with `whole` the table too."""
+        return render("pushed.html", whole=whole, **self.values(viewer))
+
+
+def roster(people: list[Vitals]) -> str:
+    """For the forms' lists of names."""
+    return json.dumps([{"id": f"id:{who.id}", "name": visible(who.name)} for who in people])
+
+
+def board(desk: Desk, reader: Reader | None = None) -> Board:
+    reader, viewer = reader or desk.reader(), desk.viewer
+    table = table_view(reader)
+    turn, order = (
+        getattr(table.status.clock, "turn", None),
+        [*getattr(table.status.clock, "order", ())],
+    )
+    place = {id: index for index, id in enumerate(order)}
+    people = sorted(table.status.characters, key=lambda who: place.get(who.id, len(place)))
+    cards = {who.id: desk.render("card.html", who=who, table=table, turn=turn) for who in people}
+    return Board(
+        desk.game,
+        table,
+        {who.id: who for who in people},
+        turn,
+        order,
+        cards,
+        desk.render("story.html", lines=table.recent),
+        roster(people),
+        {name: seat.characters for name, seat in seats.every(reader.story).items()},
+        disputes.every(reader, only_open=True) if viewer.runs else [],
+        _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
+        [form for form in forms.every(desk) if form.personal] if viewer.player else [],
+    )
+
+
+def _undo(reader: Reader, author: str) -> Undo | None:
+    """By number, so that a retry can't take back something else than the button said."""
+    # A real Operation would take the writers' lock, only to read.
+    asker: Any = SimpleNamespace(story=lambda: reader.story, author=author)
+    with suppress(Refused):
+        numbers = sorted(latest_in_force(asker))
+        more = f", and {len(numbers) - 1:,} more" if numbers[1:] else ""
+        named = map(str, numbers if len(numbers) <= _MOST_NAMED else ())
+        what = disputes.subject(reader, Edits(reader), numbers[0])
+        return Undo([*named], f"#{numbers[0]} {what}{more}")
+    return None

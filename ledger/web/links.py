@@ -1,0 +1,79 @@
+"""Links that a phone can follow, and their QR codes."""
+
+import ipaddress
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import ifaddr
+import segno
+import typer
+from markupsafe import Markup
+
+PORT = 8642
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vbox", "vmnet", "vmware", "hyper-v", "tun", "utun")
+
+
+def address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with suppress(ValueError):
+        return ipaddress.ip_address(text)
+    return None
+
+
+def is_loopback(host: str) -> bool:
+    found = address(host)
+    return found.is_loopback if found else host == "localhost"
+
+
+def is_local(url: str) -> bool:
+    """Whether only this computer can follow it."""
+    with suppress(ValueError):
+        return is_loopback(urlsplit(url).hostname or "localhost")
+    return True
+
+
+def lan_addresses() -> list[str]:
+    """This computer's, with the likeliest to be on the table's Wi-Fi first."""
+    found = [
+        (adapter.nice_name.lower().startswith(_VIRTUAL), not ip.startswith("192.168."), ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in (one.ip for one in adapter.ips)
+        if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))
+    ]
+    return [ip for *_, ip in sorted(found)]
+
+
+def link(url: str, token: str) -> str:
+    """A browser sends what follows the # to nobody: not to a proxy's log, nor as a Referer."""
+    return f"{url.rstrip('/')}/join#{token}"
+
+
+def svg(link: str) -> Markup:
+    code = segno.make(link, error="m")
+    return Markup(code.svg_inline(omitsize=True, light="#fff", title="QR code of the link"))
+
+
+def blocks(link: str) -> list[str]:
+    """The code for a terminal, two rows to a line, to be drawn black on white."""
+    rows = [[*row] for row in segno.make(link, error="l").matrix_iter(border=2)]
+    rows.append([0] * len(rows))
+    pairs = zip(rows[::2], rows[1::2], strict=False)
+    return ["".join(" ▀▄█"[a + 2 * b] for a, b in zip(*pair, strict=True)) for pair in pairs]
+
+
+def _note(campaign: str) -> Path:
+    name = "".join(filter(str.isalnum, campaign))
+    return Path(typer.get_app_dir("campaign-ledger"), f"table-{name}.url")
+
+
+def remember(campaign: str, url: str) -> None:
+    """So that `invite`, in another terminal, knows where the table is."""
+    with suppress(OSError):
+        _note(campaign).parent.mkdir(parents=True, exist_ok=True)
+        _note(campaign).write_text(url, "utf-8")
+
+
+def recall(campaign: str) -> str:
+    with suppress(OSError):
+        return _note(campaign).read_text("utf-8")
+    return f"http://{[*lan_addresses(), '127.0.0.1'][0]}:{PORT}/"

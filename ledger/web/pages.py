@@ -1,0 +1,215 @@
+"""What each page holds. They only read, and each is the same for a whole audience."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from ledger import events as ev
+from ledger.errors import Refused, StoreError
+from ledger.history.positions import just_before
+from ledger.reports import disputes, periods, table
+from ledger.reports.audit import audit
+from ledger.reports.edits import Edits
+from ledger.reports.lines import lines
+from ledger.reports.reader import Reader
+from ledger.reports.recap import recap
+from ledger.reports.status import status
+from ledger.reports.why import why
+from ledger.store import invites
+from ledger.text import counted, visible
+from ledger.web import forms
+from ledger.web.board import Board, board, roster
+from ledger.web.desk import Desk, line_of
+
+Asked = Mapping[str, str]
+"""The parts of the address, from its path and its query."""
+
+_PAGE, _NEIGHBOURS = 60, 15
+_NOT_FILTERS = ("character", "limit", "all", "at", "player", "csv")
+
+
+class Page(NamedTuple):
+    title: str
+    body: Markup
+    tab: str = ""
+
+
+def _number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise Refused("That is not a place in the story", "Use the slider.")
+    return int(text)
+
+
+def moment(desk: Desk, asked: Asked) -> Board:
+    """`near` is a slider's place, and `place` counts the story's events from 0."""
+    reader, at = desk.reader(), asked.get("at")
+    if "near" in asked:
+        mark = _number(asked["near"])
+        at = str(table.stop_near(reader, mark)) if mark < reader.story.known else None
+    elif "place" in asked:
+        number = reader.story.number_at(_number(asked["place"]))
+        at = None if number is None else str(number)
+    return board(desk, desk.reader(at))
+
+
+def head(desk: Desk) -> dict[str, int]:
+    story = desk.reader().story
+    return {"known": story.known, "last": story.length() - 1}
+
+
+def why_(desk: Desk, asked: Asked) -> Page:
+    reader, who, field = desk.reader(asked.get("at")), f"@{asked['id']}", asked.get("field")
+    found = why(reader, [who], all="all" in asked)
+    if topic := next((k for k, t in desk.game.topics.items() if field in (k, *t.aliases)), None):
+        first = why(reader, [who, topic], all="all" in asked).reasons
+        found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
+    limits = status(reader, [who])
+    body = desk.render("why.html", why=found, limits=limits, at=asked.get("at"), topic=topic)
+    return Page(found.character.name, body)
+
+
+def audit_(desk: Desk, asked: Asked) -> Page:
+    which = asked.get("combat")
+    found = audit(desk.reader(asked.get("at")), which, all=which is None)
+    return Page(found.title, desk.render("audit.html", audit=found, table=None), "reports")
+
+
+def recap_(desk: Desk, asked: Asked) -> Page:
+    found = recap(desk.reader(), asked["session"])
+    body = desk.render("audit.html", audit=found.story, table=found.standing, recap=found)
+    return Page(found.story.title, body, "reports")
+
+
+def reports(desk: Desk, asked: Asked) -> Page:
+    reader = desk.reader()
+    combats, sessions = (periods.every(reader, sort).periods for sort in ("combat", "session"))
+    return Page(
+        "Reports", desk.render("reports.html", combats=combats, sessions=sessions), "reports"
+    )
+
+
+def stats(desk: Desk, asked: Asked) -> Page:
+    found = desk.ask("stats", *(f"--{k}={asked[k]}" for k in ("session", "combat") if k in asked))
+    return Page("Stats", desk.render("stats.html", stats=found), "reports")
+
+
+def rules(desk: Desk, asked: Asked) -> Page:
+    return Page("Rules", desk.render("rules.html", rules=desk.ask("rules")["rules"]), "rules")
+
+
+def _filters(desk: Desk, asked: Asked) -> Iterator[forms.Input]:
+    yield forms.Input("who", "Who", "text", value=asked.get("who", ""))
+    for param in desk.commands()["log"].params:
+        if not param.positional and param.name not in _NOT_FILTERS:
+            if desk.game.plays(param.field.book):
+                name = param.option.lstrip("-")
+                one = replace(
+                    forms.input_for(param, name), value=asked.get(name, ""), several=False
+                )
+                kinds = [
+                    kind for kind, cls in desk.game.events.items() if desk.game.plays(cls.book)
+                ]
+                if name == "kind":
+                    one = replace(one, sort="choice", choices=sorted(kinds))
+                yield replace(one, sort="text") if one.sort == "person" else one
+
+
+def log(desk: Desk, asked: Asked) -> Page:
+    filters = [*_filters(desk, asked)]
+    given = {one.name: one.value for one in filters if one.value}
+    words = [
+        f"--{one.name}" if one.sort == "switch" else f"--{one.name}={one.value}"
+        for one in filters[1:]
+        if one.value
+    ]
+    who = [f"--character={given['who']}"] if "who" in given else []
+    problem, found = None, {"events": [], "earlier": False}
+    try:
+        found = desk.ask("log", f"--limit={_PAGE}", *words, *who)
+    except Refused as refusal:  # The form stays, to be mended.
+        problem = refusal.message
+    body = desk.render("log.html", found=found, filters=filters, given=given, problem=problem)
+    return Page("Story", body, "story")
+
+
+def disputes_(desk: Desk, asked: Asked) -> Page:
+    body = desk.render("disputes.html", disputes=disputes.every(desk.reader()))
+    return Page("Disputes", body, "disputes")
+
+
+def seats(desk: Desk, asked: Asked) -> Page:
+    people = {
+        seat["player"].casefold(): {
+            **seat,
+            "ids": [f"id:{id}" for id in seat["characters"]],
+            "links": 0,
+            "gm": False,
+        }
+        for seat in desk.ask("seats")["seats"]
+    }
+    for invite in invites.every(desk.log).values():
+        unseated = {"player": invite.player, "ids": [], "names": [], "links": 0, "gm": False}
+        person = people.setdefault(invite.player.casefold(), unseated)
+        person["links"] += 1
+        person["gm"] |= invite.gm
+    ordered = [people[name] for name in sorted(people)]
+    return Page("Seats", desk.render("seats.html", people=ordered), "seats")
+
+
+def event(desk: Desk, asked: Asked) -> Markup:
+    """The GM's sheet for one event, with the forms that correct it."""
+    reader = desk.reader()
+    record, story = reader.event(_number(asked["number"])), reader.story
+    number = record.number
+    values: dict[str, object] = {"line": None, "amend": None, "people": None}
+    if record.kind not in ev.PLACELESS:
+        step = story.step(number)
+        earlier, here = reader.moved(just_before(step.position)), reader.moved(step.position)
+        values |= {"line": lines(reader, [*reader.seen([step])])[0]}
+        if number > 1:
+            values |= {
+                "amend": forms.amending(desk.game, step),
+                "people": roster(earlier.characters()),
+                "earlier": _neighbours(earlier, backward=True),
+                "later": _neighbours(here, backward=False),
+            }
+    return desk.render(
+        "event.html",
+        record=record,
+        what=disputes.subject(reader, Edits(reader), number),
+        undone=number in story.corrections([number]).undone,
+        reversible=number > 1 and record.kind not in ev.UNDO_REDO,
+        edits=Edits(reader).all(n for n, *_ in story.links([number])),
+        **values,
+    )
+
+
+def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
+    told = table.before(reader) if backward else table.after(reader)
+    some = [*islice((s for s in told if s.status != "undone" and s.number > 1), _NEIGHBOURS)]
+    return [(line.number, line.what) for line in lines(reader, some[:: -1 if backward else 1])]
+
+
+def since(desk: Desk, receipt: str) -> dict[str, object]:
+    """Whether the log continues a phone's receipt, and what has been rewritten after it."""
+    reply = desk.run(line_of(["since", receipt]))
+    if reply.data.get("unavailable"):
+        raise StoreError(reply.data["error"], reply.data["hint"])
+    if not reply.ok:
+        return {"continues": False, "receipt": desk.campaign.receipt(), "news": []}
+    return {"continues": True, "receipt": reply.data["receipt"], "news": [*_news(reply.data)]}
+
+
+def _news(since: dict[str, Any]) -> Iterator[str]:
+    """The latest rewrites, each with what it did."""
+    told = [*zip(since["edits"][::-1], since["effects"][::-1], strict=False)][::-1]
+    if untold := len(since["edits"]) - len(told):
+        yield f"{counted(untold, 'earlier correction')}: see the story."
+    for edit, effect in told:
+        reason = f": “{edit['reason']}”" if edit["reason"] else "."
+        now = [*effect["lines"], *(revision["now"] for revision in effect["revisions"])][:3]
+        said = (f"#{line['number']} now: {line['brief'] or line['text']}" for line in now)
+        yield " ".join(map(visible, [f"{edit['author']} {edit['what']}{reason}", *said]))

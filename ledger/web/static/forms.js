@@ -1,0 +1,72 @@
+// Between a form and the words of its command. It knows no command: the server names each field.
+import { $, $$, make } from "/static/net.js";
+
+// Lists the people in each field that asks for some, and fills in what is known already.
+export function fill(form, { people, mine, values }) {
+  const offered = (field) => people.filter(({ id }) => !("mine" in field.dataset) || mine.includes(id));
+  for (const select of $$("select[data-people]", form)) {
+    const { was } = select.dataset;
+    select.append(...offered(select).map(({ id, name }) => new Option(name, id)));
+    if (was && !people.some(({ id }) => id === was)) select.append(new Option("As it is", was));
+    if (was) select.value = was;
+  }
+  for (const list of $$("fieldset[data-name]", form)) {
+    const { name, sort: type } = list.dataset;
+    for (const person of offered(list)) {
+      const input = make("input", { name, type });
+      if (type === "number") Object.assign(input, { inputMode: "numeric" }).dataset.of = person.id;
+      else input.value = person.id;
+      list.append(make("label", {}, input, make("span", {}, person.name)));
+    }
+  }
+  for (const field of form.elements) {
+    const given = [values[field.name] ?? []].flat();
+    if (!given.length || field.dataset.of) continue;
+    if (["checkbox", "radio"].includes(field.type)) field.checked = given.includes(field.value);
+    else field.value = given.join(" ");
+  }
+}
+
+const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
+const valueOf = (field) => (isTicked(field) && !field.checked ? "" : field.value.trim());
+const isArgument = (field) => /^\d+$/.test(field.name);
+
+// In an amendment, only what was changed.
+const given = (form) =>
+  [...form.elements].filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""));
+
+export function words(form) {
+  const options = [];
+  const others = [];
+  for (const field of given(form).sort((a, b) => (+a.name || 0) - (+b.name || 0))) {
+    const value = valueOf(field);
+    const values = "several" in field.dataset ? value.split(/[\s,]+/) : [value];
+    if (isArgument(field)) others.push(...[field.dataset.of, ...values].filter(Boolean));
+    else if (!value) options.push("--unset", field.name.slice(2));
+    else if (field.name === "--") options.push(`--${value}`);
+    else if (field.type === "checkbox") options.push(field.name);
+    else options.push(...values.flatMap((one) => [field.name, one]));
+  }
+  return [...form.dataset.command.split(" "), ...options, "--", ...others];
+}
+
+// Whether there is enough to ask what it would do.
+export function isReady(form) {
+  const fields = given(form);
+  const chosen = $$("fieldset[data-required]", form).every((list) => fields.some((f) => list.contains(f)));
+  const numbered = !$(".keypad", form) || $(".keypad input", form).value || $("details", form)?.open;
+  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && f.name !== "--reason");
+  return chosen && numbered && changed && !$(":invalid", form);
+}
+
+// The entry as it was tapped in, for the list of those that are unsent.
+export function label(form) {
+  const said = given(form).map((field) => {
+    const name = field.labels?.[0]?.textContent.trim();
+    const value = field.selectedOptions?.[0].text ?? valueOf(field);
+    if (field.dataset.of) return `${name} ${value}`;
+    if (isArgument(field)) return isTicked(field) ? name : value;
+    return `${field.name.slice(2)} ${isTicked(field) ? "" : value}`.trim();
+  });
+  return [form.dataset.label, ...said].join(" · ");
+}

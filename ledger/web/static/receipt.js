@@ -1,0 +1,52 @@
+// A phone keeps a receipt, and takes a newer one only after asking whether the log continues it.
+import { $, ask, kept, make, page, serially } from "/static/net.js";
+
+const MOST = 40;
+// Not kept by campaign: another one put in its place must raise the alarm too.
+const memory = kept(`receipt ${page.name.toLowerCase()}`, { receipt: null, broken: null, news: [] });
+let present;
+
+const update = (change) => {
+  memory.set({ ...memory.get(), ...change });
+  draw();
+};
+
+const check = serially(async () => {
+  const { receipt } = memory.get();
+  if (!receipt) return update({ receipt: present });
+  if (receipt === present) return;
+  const since = await ask(`/api/since?receipt=${encodeURIComponent(receipt)}`);
+  const { receipt: now, broken, news } = memory.get();
+  if (now !== receipt) return; // Another tab was first.
+  update({
+    receipt: since.receipt,
+    broken: broken ?? (since.continues ? null : receipt),
+    news: [...news, ...since.news].slice(-MOST),
+  });
+});
+
+function notice(sort, title, paragraphs, change) {
+  const text = make("div", { tabIndex: 0 }, make("b", {}, title), ...paragraphs.map((one) => make("p", {}, one)));
+  return make("div", { className: `notice ${sort}` }, text, make("button", { onclick: () => update(change) }, "Dismiss"));
+}
+
+function draw() {
+  const { broken, news } = memory.get();
+  const shown = JSON.stringify([broken, news]);
+  const notices = $("#notices");
+  if (notices.dataset.shown === shown) return;
+  notices.dataset.shown = shown;
+  notices.replaceChildren();
+  if (broken) {
+    const why = "Events that it saw are gone or changed, as after restoring an older backup. Show the GM its receipt:";
+    notices.append(notice("alarm", "The log no longer continues what this phone saw", [why, broken], { broken: null }));
+  }
+  if (news.length) notices.append(notice("news", "Corrected since you last looked", [...news].reverse(), { news: [] }));
+}
+
+document.addEventListener("pushed", ({ detail }) => {
+  present = detail;
+  check();
+});
+addEventListener("storage", draw);
+draw();

@@ -1,0 +1,184 @@
+// The sheet that a tap opens: its form, the result shown before it is confirmed, and the sending.
+import { fill, isReady, label, words } from "/static/forms.js";
+import { $, $$, ask, make, parsed } from "/static/net.js";
+import { newKey, send, sendAndSay, toast, waiting } from "/static/outbox.js";
+
+const DOUBLE_TAP = 450;
+const UNREACHABLE = "The ledger can't be reached just now.";
+const sheet = $("#sheet");
+const body = $("#sheet-body");
+let context = {}; // What the taps so far have chosen: who, before which event, among which people.
+let opened = 0;
+let pending;
+
+const table = () => $("#bar").dataset;
+const people = () => JSON.parse(context.people ?? table().people);
+const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
+
+function say(form, lines, refused = false) {
+  $("output", form).textContent = lines.join("\n");
+  $("output", form).classList.toggle("refused", refused);
+}
+
+function present(content) {
+  body.replaceChildren(content);
+  toast([]);
+  opened = Date.now();
+  if (!sheet.open) sheet.showModal();
+  sheet.scrollTop = 0;
+}
+
+function open(id, trigger) {
+  const { set = "{}", about, quote, as } = trigger.dataset;
+  const content = document.getElementById(id).content.cloneNode(true);
+  const [title, form, told] = ["h2", "form", ".about"].map((part) => $(part, content));
+  const preset = JSON.parse(set);
+  title.textContent ||= nameOf(context.who);
+  const said = quote === undefined ? (about ?? context.about) : trigger.textContent;
+  if (told && said) told.textContent = said;
+  if (context.before) {
+    if (id === "sheet:menu") title.textContent = "Insert";
+    $$("[data-placeless]", content).forEach((part) => part.remove());
+  }
+  if ($("[data-why]", content)) dress(content);
+  if (form) {
+    const who = as ?? context.who;
+    const { turn, mine } = table();
+    const attacks = form.dataset.command === "hit" && turn && turn !== who && !context.before;
+    const by = $("select[data-mine]", form) ? as : attacks ? turn : undefined;
+    const values = { 0: who, "--by": by, "--before": context.before, ...preset };
+    fill(form, { people: people(), mine: mine.split(" "), values });
+    // The tap has named the event already, and the text above says which.
+    for (const field of $$("input[inputmode][name='0'], input[data-several][name='0']", form)) {
+      if (0 in preset) field.closest("label").hidden = !(field.required = false);
+    }
+    for (const list of $$("fieldset[data-mine]", form)) list.hidden = list.elements.length === 1;
+    form.dataset.key = newKey();
+  }
+  present(content);
+  if (!form) return $("[data-close]", body).focus();
+  const typed = $$(".fields input:not([type])[required]", form);
+  const first = $("[autofocus]", form) ?? typed.find((field) => field.offsetParent && !field.value);
+  (first ?? $(".finish button", form)).focus({ preventScroll: true });
+  if (form.dataset.command) preview(form);
+}
+
+// A character's own sheet: the way to their reasons, and their conditions as switches.
+function dress(content) {
+  $("[data-why]", content).href = `/why/${context.who.slice(3)}`;
+  const list = $(".conditions", content);
+  const on = (card) => JSON.parse(card?.dataset.conditions ?? "[]");
+  const theirs = on($(`[data-who="${context.who}"]`));
+  const others = [...$$("[data-conditions]").flatMap(on), ...JSON.parse(list.dataset.usual)];
+  for (const name of [...new Set([...theirs, ...others])].slice(0, theirs.length + 4)) {
+    const has = theirs.includes(name);
+    const button = make("button", {}, name);
+    button.setAttribute("aria-pressed", has);
+    button.dataset.run = JSON.stringify(["condition", has ? "--off" : "--is", name]);
+    button.dataset.label = has ? `No longer ${name}` : name;
+    list.append(button);
+  }
+}
+
+function preview(form) {
+  clearTimeout(pending);
+  const line = words(form);
+  if (!isReady(form)) return say(form, []);
+  $("output", form).classList.add("stale");
+  pending = setTimeout(async () => {
+    const dry = [...line];
+    dry.splice(form.dataset.command.split(" ").length, 0, "--dry-run");
+    const reply = await ask("/api/run", { line: dry }).catch(() => {});
+    if (`${words(form)}` !== `${line}` || form.dataset.sent) return;
+    $("output", form).classList.remove("stale");
+    say(form, reply?.said ?? ["No preview just now. You can still confirm."], reply?.ok === false);
+  }, 120);
+}
+
+// The second half of a double tap must not land on whatever is under the finger by then.
+function rest() {
+  document.body.classList.add("resting");
+  setTimeout(() => document.body.classList.remove("resting"), DOUBLE_TAP);
+}
+
+async function confirm(form) {
+  if (form.dataset.sent) return;
+  form.dataset.sent = $(".finish button", form).disabled = true;
+  const reply = await send({ key: form.dataset.key, line: words(form), label: label(form) });
+  const showing = sheet.open && form.isConnected;
+  if (reply && !reply.ok && showing) {
+    delete form.dataset.sent;
+    $(".finish button", form).disabled = false;
+    $("output", form).classList.remove("stale");
+    return say(form, reply.said, true);
+  }
+  if (reply) toast(reply.said, !reply.ok);
+  if (showing) sheet.close();
+  rest();
+}
+
+function run({ run, label }) {
+  if (document.body.classList.contains("resting")) return;
+  const who = sheet.open ? [context.who] : [];
+  const line = [...JSON.parse(run), ...who];
+  rest();
+  sheet.close();
+  // Tapping again what hasn't been answered is a retry.
+  sendAndSay(waiting(line) ?? { key: newKey(), line, label: [label, ...who.map(nameOf)].join(" · ") });
+}
+
+async function invite(request, form) {
+  const reply = await ask("/api/invite", { ...request, origin: location.origin }).catch(() => {});
+  const refusal = [reply ? `${reply.error}.` : UNREACHABLE];
+  if (!reply?.ok) return form ? say(form, refusal, true) : toast(refusal, true);
+  return reply.html ? present(parsed(reply.html)) : sheet.close();
+}
+
+async function inspect(number) {
+  const content = parsed(await ask(`/event/${number}`).catch(() => ""));
+  if (!$(".event", content)) return toast([UNREACHABLE], true);
+  context = { people: $(".event", content).dataset.people };
+  present(content);
+  $("[data-close]", body).focus();
+}
+
+function press(form, key) {
+  const input = $(".keypad input", form);
+  input.value = key ? (input.value + key).slice(0, input.maxLength) : input.value.slice(0, -1);
+  preview(form);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target === sheet && Date.now() - opened > DOUBLE_TAP && !$("form[data-typed]", body)) sheet.close();
+  const button = target.closest("button");
+  if (!button) return;
+  const data = button.dataset;
+  if (data.sheet || data.form) {
+    if (!sheet.open) context = { who: data.who };
+    if (data.before) Object.assign(context, { before: data.before, about: data.about });
+    open(data.sheet ? `sheet:${data.sheet}` : `form:${data.form}`, button);
+  } else if (data.run) run(data);
+  else if (data.event) inspect(data.event);
+  else if (data.invite) invite(JSON.parse(data.invite));
+  else if ("key" in data) press(button.form, data.key);
+  else if ("close" in data) sheet.close();
+});
+sheet.addEventListener("input", ({ target: { form } }) => {
+  if (!form) return;
+  form.dataset.typed = true;
+  if (form.dataset.command) preview(form);
+});
+sheet.addEventListener("submit", (event) => {
+  const form = event.target;
+  event.preventDefault();
+  if (form.dataset.command) confirm(form);
+  if (form.dataset.invite) {
+    invite({ ...JSON.parse(form.dataset.invite), ...Object.fromEntries(new FormData(form)) }, form);
+  }
+});
+sheet.addEventListener("focusin", ({ target }) => target.readOnly && target.select());
+// Someone else's event may change what this one would do.
+document.addEventListener("pushed", () => {
+  const form = sheet.open && $("form[data-command]:not([data-sent])", body);
+  if (form) preview(form);
+});

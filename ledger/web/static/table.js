@@ -1,0 +1,108 @@
+// Keeps a page up with the log, and moves the table through the story. The server renders it all.
+import { $, $$, ask, leave, page, parsed, serially } from "/static/net.js";
+
+const SILENCE = 12000; // The server sends a sign of life every five seconds.
+const isTable = location.pathname === "/";
+const address = () => location.pathname + location.search;
+let wanted = address();
+let latest; // The last push.
+let source, watchdog, dragging;
+
+// Morphing keeps the focus, the scroll, what is unfolded and what is half typed.
+function show(parts) {
+  const callbacks = {
+    beforeNodeMorphed: (old) => !(old.hasAttribute?.("data-keep") || (dragging && old.id === "place")),
+    beforeAttributeUpdated: (name) => name !== "open",
+  };
+  for (const part of parts) {
+    const old = document.getElementById(part.id);
+    if (old) Idiomorph.morph(old, part, { callbacks });
+  }
+}
+
+const following = () => isTable && wanted === "/";
+
+const refresh = serially(async () => {
+  const asked = wanted;
+  if (following() && latest) return show($$("#main", parsed(latest.html)));
+  const main = $("#main", parsed(await ask(asked, undefined, 120000)));
+  if (!main || (following() && latest)) return;
+  const here = main.dataset.here;
+  show([main]);
+  // The address names an event, which no correction moves, and never a slider's place.
+  if (here && asked === wanted && !dragging) history.replaceState(null, "", (wanted = here));
+  if (following() && latest) refresh();
+});
+
+function go(to) {
+  if (to !== address()) history.pushState(null, "", to);
+  wanted = to;
+  refresh();
+}
+
+function setOnline(online) {
+  document.body.classList.toggle("is-offline", !online);
+  clearTimeout(watchdog);
+  watchdog = setTimeout(online ? lost : connect, online ? SILENCE : 1000);
+}
+
+function lost() {
+  source?.close();
+  setOnline(false);
+  // A stream doesn't tell why it failed. If we are shut out, this leaves the page.
+  ask("/api/here").catch(() => {});
+}
+
+function connect() {
+  source?.close();
+  clearTimeout(watchdog);
+  // A browser has six connections for all its tabs, so one out of sight gives its own back.
+  if (document.hidden) return;
+  watchdog = setTimeout(lost, SILENCE);
+  source = new EventSource(isTable ? "/events?table" : "/events");
+  source.onerror = lost;
+  source.addEventListener("beat", () => setOnline(true));
+  source.onmessage = ({ data }) => {
+    latest = JSON.parse(data);
+    if (latest.era !== page.era) return leave();
+    setOnline(true);
+    show($$(following() ? "[data-live]" : "[data-live]:not(#main)", parsed(latest.html)));
+    if (!following() && latest.stamp !== page.stamp) refresh();
+    page.stamp = latest.stamp;
+    document.dispatchEvent(new CustomEvent("pushed", { detail: latest.receipt }));
+  };
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-go][aria-disabled=false]");
+  if (button) go(button.dataset.go);
+});
+document.addEventListener("input", ({ target }) => {
+  if (target.id !== "place") return;
+  if (!dragging) history.pushState(null, "", address());
+  dragging = true;
+  wanted = `/?near=${target.value}`;
+  refresh();
+});
+document.addEventListener("change", ({ target }) => {
+  if (target.id !== "place") return;
+  dragging = false;
+  refresh();
+});
+document.addEventListener("keydown", (event) => {
+  const way = { ArrowLeft: "#previous", ArrowDown: "#previous", ArrowRight: "#following", ArrowUp: "#following" };
+  if (event.target.id !== "place" || !way[event.key] || event.altKey) return;
+  event.preventDefault();
+  $(way[event.key]).click();
+});
+addEventListener("popstate", () => {
+  if (wanted === address()) return;
+  wanted = address();
+  refresh();
+});
+addEventListener("offline", lost);
+addEventListener("online", connect);
+addEventListener("pageshow", (event) => event.persisted && connect());
+document.addEventListener("visibilitychange", connect);
+
+connect();

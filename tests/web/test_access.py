@@ -1,0 +1,122 @@
+"""Who gets into `table`, and how much they may ask, over HTTP."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ledger.store import invites
+from ledger.web import limits, links
+from ledger.web.desk import line_of
+from tests.support import secrets
+from tests.support.cli import Ledger
+from tests.web.test_server import REPORTS, leaks
+
+
+def token(ledger, words):
+    return ledger.json(f"invite {words}")["token"]
+
+
+def test_a_player_gets_their_seat_and_no_secret(ledger, table):
+    ledger.play(secrets.SCRIPT, "seat Kim john zorblaxian", "dispute 9 XQ-objection")
+    served, kim = table(ledger), token(ledger, "kim")
+    slid = (f"/?near={n}" for n in range(1, 45, 3))
+    for path in ["/", "/audit/1", "/recap/1", "/why/5", "/api/complete?line=why+", *REPORTS, *slid]:
+        status, body, _ = served.fetch(path, kim)
+        assert (status, leaks(body)) == (200, []), path
+    assert leaks(next(served.pushes(kim))["html"]) == []
+    assert [served.fetch(path, kim).status for path in ("/?at=11", "/why/4")] == [404, 404]
+    assert {served.fetch(path, kim).status for path in ("/seats", "/backup", "/event/9")} == {403}
+    assert served.post("/api/invite", kim, player="Kim", gm=True, origin="").status == 403
+    assert "Zorblaxian" in served.fetch("/", served.token).text
+
+    first, again = (served.run("drive john", kim, key="k") for _ in range(2))
+    assert first.status == 200 and again.data["repeated"]
+    assert first.data["events"] == again.data["events"]
+    assert ledger.json("show", *first.data["events"])["author"] == "Kim\u00a0(player)"
+    assert served.fetch("/api/stored?key=k", kim).data == {"stored": True}
+    assert served.fetch("/api/stored?key=k", token(ledger, "Ravi")).data == {"stored": False}
+    for line, who in (("rest john", kim), ("backup b.db", None), ("hit nobody 1", None)):
+        refused = served.run(line, who)
+        assert (refused.status, refused.data["ok"]) == (200, False), line
+    assert served.run("status").data == ledger.json("status")
+
+
+def test_without_a_token_nothing_is_shown_or_recorded(john, table):
+    served = table(john)
+    for path in ("/", "/state", "/head", "/events", "/why/2", "/backup", "/seats", *REPORTS):
+        for bad in (None, "wrong"):
+            status, body, headers = served.fetch(path, bad)
+            assert status == 401 and "John" not in body and "Noir" not in body, path
+            assert headers["Referrer-Policy"] == "no-referrer"
+    assert served.run("hit john 1", "wrong").status == 401
+
+    # All that another site can make a browser send is its cookie.
+    set_cookie = served.fetch("/api/join", served.token, "POST").headers["Set-Cookie"]
+    assert "HttpOnly" in set_cookie and "SameSite=lax" in set_cookie
+    cookie, hit = set_cookie.partition(";")[0], json.dumps({"line": "hit john 1"})
+    assert served.fetch("/", Cookie=cookie).status == 200
+    assert served.fetch("/api/run", None, "POST", hit, Cookie=cookie).status == 401
+    asked = served.fetch("/api/run", None, "OPTIONS", Origin="http://other.example")
+    assert "Access-Control-Allow-Origin" not in asked.headers
+    assert served.fetch("/", served.token, Host="other.example").status == 400
+    john.has("john", resistance=12)
+
+
+def test_a_revoked_link_ends_at_once_and_nothing_brings_it_back(any_ledger, table):
+    any_ledger.play("init Noir", "add John --endurance 4")
+    served = table(any_ledger)
+    invited = any_ledger.json("invite Kim")
+    kim, second = invited["token"], token(any_ledger, "Ana --gm")
+    assert invited["link"] == f"{served.url}join#{kim}" and len(kim) >= 22
+    assert served.run("hit john 1", second).data["ok"]
+    assert any_ledger.json("show 3")["author"] == "Ana"
+
+    any_ledger.play("backup copy.db", "export copy.jsonl", "init Other")
+    Path("taken.db").write_bytes(served.fetch("/backup", second).text.encode("latin-1"))
+    assert [one["name"] for one in Ledger("taken.db").json("campaigns")["campaigns"]] == ["Noir"]
+    for file in Path().glob("*.*"):
+        held = file.read_bytes()
+        assert kim.encode() not in held
+        assert file.name == "campaign.db" or invites.hashed(kim).encode() not in held
+    assert served.fetch("/", token(any_ledger, "Eve --gm --campaign other")).status == 401
+
+    pushes = served.pushes(kim)
+    next(pushes)
+    assert any_ledger.json("invite KIM --revoke --campaign noir")["revoked"] == 1
+    assert served.run("status", kim).status == 401
+    list(pushes)  # It ends.
+    any_ledger.play("restore copy.db", "rebuild --campaign noir")
+    served.stop()
+    served.start(any_ledger, "table", "--no-browser", "--campaign", "noir")
+    assert [served.run("status", one).status for one in (kim, second)] == [401, 200]
+    assert "has no link" in any_ledger.refused("invite Kim --revoke --campaign noir")
+
+
+def test_too_much_is_refused_and_costs_the_others_nothing(john, table):
+    served, kim = table(john), token(john, "Kim")
+    assert served.run("note " + "x" * limits.BODY, kim).status == 413
+    for body in (b"", b"[]", b'{"line": 3}', b"\xff", b'{"line": "\\ud800"}', b"[" * 50_000):
+        refused = served.fetch("/api/run", kim, "POST", body)
+        assert refused.status == 400 and refused.data["hint"]
+    with ThreadPoolExecutor(8) as pool:
+        for asker in (kim, "wrong"):
+            statuses = pool.map(lambda t: served.fetch("/api/here", t).status, [asker] * 700)
+            assert 429 in set(statuses)
+        twice = pool.map(lambda _: served.run("hit john 1", key="tap").data["events"], range(8))
+        assert list(twice) == [[3]] * 8
+
+
+def test_the_links_are_ones_that_a_phone_can_follow(john, table):
+    served = table(john, "--lan")
+    assert served.url.startswith(f"http://{[*links.lan_addresses(), '127.0.0.1'][0]}:")
+    invited = served.post("/api/invite", served.token, player="Kim", origin="http://localhost:1")
+    assert invited.data["link"].startswith(served.url)
+    said = john("invite Kim --url https://table.example")
+    assert "https://table.example/join#" in said and "▀" in said and "seat Kim" in said
+    assert "go together" in john.refused("table --lan --host ::1", code=2)
+
+
+def test_a_forms_text_arrives_as_it_was_typed(john):
+    for text in ("“Stop” he said", 'the dogs\' "x" y', "ends \\", "--secret", "a  b", "'tis"):
+        (number,) = john.json(line_of(["note", "--note", text, "--", text]))["events"]
+        assert john.json("show", number)["fields"] == {"note": text, "text": text}
