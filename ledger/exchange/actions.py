@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ledger import events as ev
@@ -92,6 +92,7 @@ def _sorted(fields: dict[str, Any]) -> list[tuple[str, Any]]:
     return sorted(item for item in fields.items() if item[0] not in SECRECY)
 
 
+@lru_cache(maxsize=1024)
 def mark_key(text: str) -> str:
     try:
         return str(amounts.number("", text))

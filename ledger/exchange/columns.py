@@ -118,9 +118,10 @@ def check_distinct(header: list[str], meant: Meanings, where: str) -> None:
             one, other = sorted((header[first], header[index]), key=names_target)
             struck = names_target(other) and not names_target(one) and "by" not in meant
             shown = quoted(one)[1:-1]
+            by = f'"{shown}=by" or ' * (meaning == "character")
             raise Refused(
                 f"The columns {quoted(one)} and {quoted(other)}{where} both read as `{meaning}`",
-                f'Say what one of them is, as in --map "{shown}=by" or "{shown}=ignore".',
+                f'Say what one of them is, as in --map {by}"{shown}=ignore".',
                 **({"map": {one: "by"}} if struck else {}),
             )
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ledger.errors import Refused, quoted
 from ledger.exchange import actions
 from ledger.exchange.actions import BLANKS, MARKS, Context, Entry, mark_key
-from ledger.exchange.columns import sizes_of
 from ledger.exchange.tables import Row, Table
+from ledger.history import names
 
 _TOTAL = re.compile(r"(?i)(?:(?:grand|sub|session|combat|round)[ -]?)?(?:totals?|sum):?")
 _ZONED = re.compile(r"(?i):\d\d.*[a-z+-]")
@@ -33,6 +33,16 @@ def _is_total(row: Row, is_name: Callable[[str], bool]) -> bool:
     first = next((text for column, text in row.former.items() if column != "note"), "")
     labels = (label for label in (first, row.cells.get("character", "")) if len(label) < 30)
     return any(_TOTAL.fullmatch(label) and not is_name(label) for label in labels)
+
+
+def introduced(rows: Iterable[Row]) -> set[str]:
+    """The keys of the names that the file vouches for. A roster's total is not one."""
+    named = ((row.cells.get("character", "")[:200], row.cells) for row in rows)
+    return {
+        names.key(name)
+        for name, cells in named
+        if "amount" not in cells and ("action" in cells or not _TOTAL.fullmatch(name))
+    }
 
 
 def _carried_on(rows: Iterable[dict[str, str]]) -> Iterator[dict[str, str]]:
@@ -67,8 +77,6 @@ def read(table: Table, context: Context) -> Reading:
     former, context = _former(rows, context), context._replace(roster=table.roster)
     carried = zip(rows, _carried_on(row.cells for row in rows), strict=True)
     rows = [row._replace(cells=cells) for row, cells in carried]
-    # Where no column could hold an amount, a row without one shows that a column was missed.
-    sized = not sizes_of(context.game).isdisjoint(table.meanings)
     found, bad, empty = [], dict[int, Refused](), []
     for row in rows:
         try:
@@ -76,7 +84,7 @@ def read(table: Table, context: Context) -> Reading:
                 raise Refused(row.problem, "Mend the line.")
             found.append(actions.entry(row.line, row.cells, context))
         except Refused as error:
-            if sized and isinstance(error, actions.NothingToRecord):
+            if table.sized and isinstance(error, actions.NothingToRecord):
                 empty.append(row.line)
             elif row.line in former:
                 found.append(former[row.line]._replace(doubt=error.with_traceback(None)))

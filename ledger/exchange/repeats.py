@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
 from ledger.exchange import likeness
+from ledger.exchange.actions import Entry
 from ledger.exchange.entries import Reading
+from ledger.exchange.strangers import could_be_added
 from ledger.store.story import Story
 from ledger.text import counted
 
@@ -78,7 +80,8 @@ def _has_grown_into(old: list[str], new: list[str]) -> bool:
     if len(old) > 2 and " ".join(_digests(old)) in " ".join(_digests(new)):
         return True
     # As after skipped rows were mended: the old ones are all there, in order.
-    return _in_order(old, new) and 2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0])
+    enough = len(old) > 9 or (2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0]))
+    return enough and _in_order(old, new)
 
 
 def _resembles(old: list[str], new: list[str], shared: int) -> bool:
@@ -91,6 +94,11 @@ def _resembles(old: list[str], new: list[str], shared: int) -> bool:
     return 2 * shared >= len(old) and (old[0] == new[0] or much_of_the_new or most)
 
 
+def _is_doubted(entry: Entry) -> bool:
+    """It was most likely skipped, so its absence from an earlier import says nothing."""
+    return bool(entry.doubt) or not all(could_be_added(a.who or "") for a in entry.actions)
+
+
 class _Copy:
     """A table, beside each earlier import that has any of its rows."""
 
@@ -99,6 +107,7 @@ class _Copy:
         self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
         self.here = here = set(self.keys)
         now = dict(zip((entry.line for entry in reading.entries), self.keys, strict=True))
+        self.doubted = {now[e.line] for e in reading.entries if lineages and _is_doubted(e)}
         before = _keys(entry.identity() for entry in reading.former.values()) if lineages else []
         former = zip(reading.former, before, strict=False)
         renamed = {key: now[line] for line, key in former if now.get(line, key) != key}
@@ -136,7 +145,8 @@ class Repeats:
         for number, rows in copy.kin.items():
             if self._owners.get(number, copy) is copy:
                 shared = {key: event for key, event in rows.items() if key in copy.here}
-                if _has_grown_into([*rows], copy.keys):
+                sound = [key for key in copy.keys if key in rows or key not in copy.doubted]
+                if _has_grown_into([*rows], copy.keys) or [*rows] == sound:
                     lineage, known = number, known | shared
                     dropped += (event for key, event in rows.items() if key not in shared)
                 elif _resembles([*rows], copy.keys, len(shared)):
@@ -184,8 +194,11 @@ class Repeats:
         ways = ["--update turns a roster's differences into `set` events"] * offer_update
         ways += ["--only-new adds just the rows that differ"] * bool(shared or self._copies[1:])
         ways += ["--again adds every row, as for another file"]
+        total = len(self._lineages[number])
         return Refused(
             f"{this} looks like the file imported at event {number}, but changed: it has"
-            f" {shared or 'none'} of that one's {counted(len(self._lineages[number]), 'row')}",
+            f" {shared or 'none'} of that one's {counted(total, 'row')}"
+            + " among others"
+            * (shared == total),
             f"{'; '.join(ways)}. To correct a row that is already in, use `amend`.",
         )

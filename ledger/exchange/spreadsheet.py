@@ -1,6 +1,7 @@
 """A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
 
 import json
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -75,6 +76,14 @@ class Imported(msgspec.Struct):
     """The further mapping that would rescue most of the bad rows."""
 
 
+def _is_idle(op: Operation, table: tables.Table, entry: Entry) -> bool:
+    """In a game without sheets, a name alone adds someone new, and is a miss for anyone else."""
+    return (table.sized and "action" not in table.meanings) and any(
+        a.kind == "add" and a.fields.keys() <= {"note"} and op.projector.named(a.who or "")
+        for a in entry.actions
+    )
+
+
 class Import:
     """Reads the file when it is made, before any transaction is open."""
 
@@ -130,11 +139,7 @@ class Import:
     def _context(self, op: Operation) -> Context:
         dated = ((row.line, row.cells["date"]) for row in self._rows if "date" in row.cells)
         self._day_first = dates.day_first(dated, self._choices.dates)
-        introduced = {
-            names.key(row.cells.get("character", "")[:200])
-            for row in self._rows
-            if "amount" not in row.cells
-        }
+        introduced = entries.introduced(self._rows)
 
         def is_name(text: str) -> bool:
             return bool(op.projector.named(text)) or names.key(text) in introduced
@@ -167,6 +172,9 @@ class Import:
             # A sheet that was edited and then edited back is known, but no longer in force.
             theirs = (id for action in sheets for id in op.projector.named(action.who or ""))
             plan = None
+            if key not in old.known and _is_idle(op, reading.table, entry):
+                insort(reading.empty, entry.line)
+                continue
             if key not in old.known or any(updates.get(id, 0) > old.known[key] for id in theirs):
                 # A mended row belongs to a session that has been started already.
                 in_turn = index > last_old and not reading.table.mended

@@ -36,6 +36,8 @@ class Table(NamedTuple):
     rows: list[Row]
     mapped: dict[str, str]
     roster: bool
+    sized: bool
+    """A column holds amounts. If none does, a row without one shows that a column was missed."""
     mended: bool
     """It is a file of rejected rows."""
 
@@ -158,10 +160,10 @@ def _table(found: _Found, game: Game, room: int, where: str) -> Table:
     elif "action" not in meant and sheet <= {*SECRECY}:
         unread = sheet - told  # In a list of hits, "hidden" may be said of anyone.
     meanings = [None if c and c.replace("-", "_") in unread else c for c in usual]
-    mended = key(REASON) in map(key, header)
+    sized, mended = bool(sizes - unread), key(REASON) in map(key, header)
     rows = _rows(found, meanings, mended)
     kept = list(islice(rows, room + 1))
-    return Table(found.grid.sheet, header, meanings, kept, found.mapped, roster, mended)
+    return Table(found.grid.sheet, header, meanings, kept, found.mapped, roster, sized, mended)
 
 
 def _rows(found: _Found, meanings: Meanings, mended: bool) -> Iterator[Row]:

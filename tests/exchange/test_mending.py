@@ -149,3 +149,20 @@ def test_update_lets_no_edited_hit_in_twice(new):
     Path("in.csv").write_text(content.replace("1", "3"))
     assert "but changed" in new.refused("import in.csv --update")
     assert bring(new, content.replace("4", "5"), "--update")["kinds"] == {"set": 1}
+
+
+def test_a_rosters_total_is_nobody(new):
+    done = bring(new, "name,endurance\nAl,4\nBo,5\nTotal,9\n")
+    assert (done["rows"], done["totals"]) == (2, [4])
+
+
+def test_without_sheets_a_name_alone_adds_someone_only_once(ledger):
+    ledger("init --game bastards")
+    content = "target,amount\nOtto,\nOtto,1\nOtto,\n"
+    assert bring(ledger, content)["empty_rows"] == [4]
+    assert bring(ledger, content)["already_imported"] == 2
+
+
+def test_a_file_of_mostly_bad_rows_is_still_the_same_file(new):
+    content = "target,damage\n3 Wolves,1\n4 Wolves,1\nAl,1\n"
+    assert [bring(new, content, f"{ALL} --skip-bad")["rows"] for _ in range(2)] == [1, 0]
