@@ -115,14 +115,16 @@ def _spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices, how: _Handl
             ):
                 job.write_rejects(out)
         if report.bad_rows and not how.skip_bad:
-            raise imports.refusal(report, file, how.rejects, _command(run, file, report.map))
+            command = _command(run, file, report.map, how.rejects)
+            raise imports.refusal(report, file, how.rejects, command)
 
     with run.progress("Importing") as progress, unit.batch(dry_run=how.dry_run):
         request = how.key and _request(run, job, how.key)
         done, repeated = unit.perform(record, {"key": how.key, "author": run.author}, request)
         said = answer(run.reader(), done, dry_run=how.dry_run, repeated=repeated)
     run.stored = "It was stored" if said.events else None
-    written, command = how.rejects if report.bad_rows else None, _command(run, file, report.map)
+    written = how.rejects if report.bad_rows else None
+    command = _command(run, file, report.map, written)
     more = {"warnings": report.warnings + said.warnings, "rejects": written and str(written)}
     return Result(
         said, lambda: imports.imported(said, report, written, command), asdict(report) | more
@@ -136,8 +138,8 @@ def _request(run: Run, job: spreadsheet.Import, key: str) -> str:
     return next((request for request in requests if request in used), requests[0])
 
 
-def _command(run: Run, file: Path, map: dict[str, str]) -> str | None:
-    """The line that was typed, with a further mapping."""
+def _command(run: Run, file: Path, map: dict[str, str], written: Path | None = None) -> str | None:
+    """The line that was typed, with a further mapping. It may replace the rejects `written`."""
     if not map:
         return None
     words = ["ledger"]
@@ -149,7 +151,7 @@ def _command(run: Run, file: Path, map: dict[str, str]) -> str | None:
                 words.append(typed(run.label, "DATABASE"))
             else:
                 words.append(typed(file.as_posix(), "FILE") if Path(word) == file else typed(word))
-    added = ["--force"] if "--rejects" in words and "--force" not in words else []
+    added = ["--force"] if written and "--force" not in words else []
     for theirs, ours in map.items():
         added += "--map", typed(f"{theirs}={ours}", typed(f"{columns.key(theirs)}={ours}"))
     end = words.index("--") if "--" in words else len(words)
