@@ -50,12 +50,11 @@ def table_view(reader: Reader) -> TableView:
     told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
     recent = lines(reader, [*islice(told, _RECENT)][::-1])[::-1]
     found = status(reader)
-    earlier = (number for number in _stops(before(reader)) if number != found.view.at)
     return TableView(
         found,
         recent,
         found.view.at if past else None,
-        next(earlier, None),
+        next(islice(_stops(before(reader)), 1, None), None),
         next(_stops(after(reader)), None) if past else None,
         positions.appended_before(reader.at + "0") if past else reader.story.known,
     )

@@ -1,6 +1,7 @@
 """The routes that take or give JSON. Whatever records goes through `Campaign.run`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -59,24 +60,25 @@ async def _body(visit: Visit, shape: type[T]) -> T:
 async def run(visit: Visit) -> Response:
     sent = await _body(visit, Line)
     line = sent.line if isinstance(sent.line, str) else line_of(sent.line)
-
-    def answer(desk: Desk) -> dict[str, Any]:
-        reply = desk.run(line, sent.key)
-        return reply.data | (_for_a_page(reply) if ERA in visit.request.headers else {})
-
-    recorded = await visit.work(Lane.RECORD, lambda d: answer(d) if d.records(line) else None)
-    data = recorded or await visit.work(visit.viewer.lane, answer)
-    if recorded and recorded.get("events"):
+    answer = partial(_answer, line, sent.key, ERA in visit.request.headers)
+    lane = await visit.work(Lane.WATCH, lambda desk: desk.lane_for(line))
+    data = await visit.work(lane, answer)
+    if lane is Lane.RECORD and data.get("events"):
         visit.live.hurry()
     status = 503 if data.get("unavailable") else 200
     return Response(msgspec.json.encode(data), status, media_type="application/json")
+
+
+def _answer(line: str, key: str | None, paged: bool, desk: Desk) -> dict[str, Any]:
+    reply = desk.run(line, key)
+    return reply.data | (_for_a_page(reply) if paged else {})
 
 
 def _for_a_page(reply: Reply) -> dict[str, object]:
     """`said` is the answer without its advice about the command line."""
     data = reply.data
     if not reply.ok:
-        said = [f"{data['error']}.", plain(data["hint"])]
+        said = [f"{data['error']}.".replace("`", ""), plain(data["hint"])]
     elif data.get("dry_run") and any(
         told["fields"].get("rolled_by_ledger") for told in data.get("lines", ())
     ):
@@ -106,13 +108,13 @@ async def complete(visit: Visit) -> Response:
 
 async def since(visit: Visit) -> Response:
     receipt = visit.asked.get("receipt", "")
-    return JSONResponse(await visit.shared(("since", receipt), lambda d: pages.since(d, receipt)))
+    return JSONResponse(await visit.shared(("since", receipt), partial(pages.since, receipt)))
 
 
 async def join(visit: Visit) -> Response:
     """Trades a link's token for a cookie that no script can read."""
     request, response = visit.request, JSONResponse({"ok": True})
-    secure = request.url.scheme == "https" or visit.asked.get("scheme") == "https:"
+    secure = request.scope["scheme"] == "https" or visit.asked.get("scheme") == "https:"
     response.set_cookie(
         cookie_name(request), token_of(request), _YEAR, secure=secure, httponly=True
     )
@@ -152,10 +154,10 @@ def invite(url: str) -> Callable[[Visit], Any]:
 async def backup(visit: Visit) -> Response:
     folder = TemporaryDirectory(prefix="ledger-")
     path = Path(folder.name, "backup.db")
-
-    def write(desk: Desk) -> str:
-        backup_of(desk.log, path)
-        return f"{desk.log.name}, event {desk.log.length()}.db"
-
-    name = await visit.work(Lane.GM, write)
+    name = await visit.work(Lane.LONG, partial(_back_up, path))
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
+
+
+def _back_up(path: Path, desk: Desk) -> str:
+    backup_of(desk.log, path)
+    return f"{desk.log.name}, event {desk.log.length()}.db"

@@ -1,7 +1,7 @@
 """The routes of `serve`, which only read, and those that `table` adds."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
 
@@ -58,11 +58,11 @@ async def _mistaken(visit: Visit, refusal: Refused) -> Response:
     return await _framed(visit, Page(message, body), status)
 
 
-def _page(make: Callable[[Desk, Asked], Page]) -> Handler:
+def _page(make: Callable[[Asked, Desk], Page], *, long: bool = False) -> Handler:
     async def handler(visit: Visit) -> Response:
         asked = visit.asked
         try:
-            page = await visit.shared((make, *asked.items()), lambda desk: make(desk, asked))
+            page = await visit.shared((make, *asked.items()), partial(make, asked), long=long)
         except Refused as refusal:
             return await _mistaken(visit, refusal)
         return await _framed(visit, page)
@@ -73,7 +73,7 @@ def _page(make: Callable[[Desk, Asked], Page]) -> Handler:
 async def _table(visit: Visit) -> Markup:
     asked, board = visit.asked, await visit.live.board(visit.viewer)
     if asked.keys() & {"at", "near", "place"}:
-        board = await visit.shared((*asked.items(),), lambda d: pages.moment(d, asked))
+        board = await visit.shared((*asked.items(),), partial(pages.moment, asked))
     return render("table.html", **board.values(visit.viewer))
 
 
@@ -111,7 +111,7 @@ async def _here(visit: Visit) -> Response:
 
 
 async def _event(visit: Visit) -> Response:
-    return HTMLResponse(await visit.work(visit.viewer.lane, lambda d: pages.event(d, visit.asked)))
+    return HTMLResponse(await visit.work(visit.viewer.lane, partial(pages.event, visit.asked)))
 
 
 @cache
@@ -146,13 +146,13 @@ def _app(gate: Gate, *more: Route) -> Starlette:
         gate.route("/events", _events),
         gate.route("/api/here", _here),
         gate.route("/why/{id}", _page(pages.why_)),
-        gate.route("/audit", _page(pages.audit_)),
-        gate.route("/audit/{combat}", _page(pages.audit_)),
-        gate.route("/recap/{session}", _page(pages.recap_)),
-        *(
-            gate.route(f"/{page.__name__}", _page(page))
-            for page in (pages.log, pages.reports, pages.stats, pages.rules)
-        ),
+        gate.route("/audit", _page(pages.audit_, long=True)),
+        gate.route("/audit/{combat}", _page(pages.audit_, long=True)),
+        gate.route("/recap/{session}", _page(pages.recap_, long=True)),
+        gate.route("/stats", _page(pages.stats, long=True)),
+        gate.route("/log", _page(pages.log)),
+        gate.route("/reports", _page(pages.reports)),
+        gate.route("/rules", _page(pages.rules)),
         gate.route("/disputes", _page(pages.disputes_)),
         gate.open("/table.js", _static),
         gate.open("/static/{name}", _static),

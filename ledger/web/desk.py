@@ -1,10 +1,10 @@
 """Who is looking, and the campaign as they may see it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -20,6 +20,11 @@ from ledger.reports import html
 from ledger.reports.reader import Reader
 from ledger.store.viewpoint import Point
 from ledger.web.host import Lane
+
+T = TypeVar("T")
+
+_LONG = ("audit", "log", "recap", "stats", "timeline", "verify")
+"""The commands that may read the whole log."""
 
 
 class Viewer(NamedTuple):
@@ -61,11 +66,12 @@ class Desk:
     def commands(self) -> dict[str, Command]:
         return parser.commands(self._call)
 
-    def records(self, line: str) -> bool:
+    def lane_for(self, line: str) -> Lane:
         with suppress(Refused):
-            command, _ = parser.split(self._call, tokens.split(line))
-            return bool(command and command.method)
-        return False
+            command, _ = parser.split(self._call, tokens.split(line[:200], unfinished=True))
+            if command and (command.method or command.name in _LONG):
+                return Lane.RECORD if command.method else Lane.LONG
+        return self.viewer.lane
 
     def run(self, line: str, key: str | None = None) -> Reply:
         who = self.viewer
@@ -82,6 +88,10 @@ class Desk:
 
     def render(self, template: str, **values: object) -> Markup:
         return render(template, viewer=self.viewer, game=self.game, **values)
+
+
+def at_desk(viewer: Viewer, work: Callable[[Desk], T], unit: UnitOfWork) -> T:
+    return work(Desk(unit, viewer))
 
 
 def line_of(words: Sequence[str]) -> str:

@@ -43,6 +43,8 @@ class Input:
     mine: bool = False
     """It offers only the player's own characters."""
     value: str = ""
+    offers: str = ""
+    """The start of a line whose completions it offers."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Form:
     """A name is all that it needs."""
     placed: bool = False
     """It has a place in the story, and so can be inserted."""
+    wanting: bool = False
+    """It needs one of its options, whichever that is."""
 
 
 def plain(help: str) -> str:
@@ -100,7 +104,7 @@ def _arguments(game: Game, command: Command, params: list[Param]) -> Iterator[In
         elif command.name == "initiative":
             yield replace(one, label="Highest goes first", sort="each", help="")
         elif command.name == "return":  # They are not on the table, to be picked from it.
-            yield Input(one.name, "Who", "text", "Their name.", required=True)
+            yield Input(one.name, "Who", "text", "Their name.", required=True, offers=command.name)
         else:
             yield replace(one, label="Who", sort="people", help="", several="…" in usage)
             if cls and (bare := game.number_field(cls)):
@@ -137,13 +141,14 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     return Form(
         command.name,
         "Take a hit" if player and command.name == "hit" else title,
-        "" if player else plain(command.help),
+        "" if player and keypad else plain(command.help),
         command.task,
         inputs,
         more,
         personal,
         personal and command.task == FIGHT and command.name in game.by_kind and not needs,
         "before" in command.shared,
+        bool(cls and cls.one_of) and not keypad,
     )
 
 
@@ -161,7 +166,8 @@ def amending(game: Game, step: Step) -> Form:
     for name, field in {**declared(cls), **cls.extras, "played": offered["played"]}.items():
         if field.fixed or name == "reason" or not game.plays(field.book):
             continue
-        one = input_for(Param(name, field), "1" if field.bare and not field.flag else None)
+        unnamed = field.bare and not field.flag and isinstance(field, Number)
+        one = input_for(Param(name, field), "1" if unnamed else None)
         one = replace(one, value=_typed(field, had.get(name)), required=name in ev.required(cls))
         (inputs if name in had and name != "played" else more).append(one)
     inputs.append(Input("--reason", "Reason", "text", "Why, for the audit."))

@@ -1,7 +1,10 @@
 """What every request passes: whose it is, whether it is within limits, and how it fails."""
 
+import asyncio
+import re
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect, Request
@@ -10,9 +13,9 @@ from starlette.routing import Route
 
 from ledger.errors import LedgerError, StoreError
 from ledger.store import invites
-from ledger.web.desk import Desk, Viewer, render
+from ledger.web.desk import Desk, Viewer, at_desk, render
 from ledger.web.host import Lane
-from ledger.web.limits import Allowance, Allowances, Denied
+from ledger.web.limits import PAUSE, Allowance, Allowances, Denied
 from ledger.web.live import Live
 
 T = TypeVar("T")
@@ -45,11 +48,12 @@ class Visit:
 
     async def work(self, lane: Lane, work: Callable[[Desk], T]) -> T:
         async with self.allowance.turn[lane]:
-            return await self.live.host.work(lane, lambda unit: work(Desk(unit, self.viewer)))
+            return await self.live.host.work(lane, partial(at_desk, self.viewer, work))
 
-    async def shared(self, what: Hashable, make: Callable[[Desk], T]) -> T:
-        async with self.allowance.turn[self.viewer.lane]:
-            return await self.live.once(what, self.viewer, self.viewer.lane, make)
+    async def shared(self, what: Hashable, make: Callable[[Desk], T], *, long: bool = False) -> T:
+        lane = Lane.LONG if long else self.viewer.lane
+        async with self.allowance.turn[lane]:
+            return await self.live.once(what, self.viewer, lane, make)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
@@ -57,7 +61,7 @@ Handler = Callable[[Visit], Awaitable[Response]]
 
 def cookie_name(request: Request) -> str:
     """Browsers share cookies between ports, and one computer may serve two tables."""
-    return f"ledger-{request.url.port or ''}"
+    return "ledger-" + "".join(re.findall(r":(\d+)$", request.headers["host"]))
 
 
 def token_of(request: Request) -> str:
@@ -90,6 +94,8 @@ class Gate:
                 response = await answer(request)
             except LedgerError as error:
                 response = _failure(request, error)
+                if response.status_code == 429:
+                    await asyncio.sleep(PAUSE)
             except ClientDisconnect:
                 response = Response(status_code=400)
             response.headers.update(HEADERS)
@@ -105,7 +111,8 @@ class Gate:
             known = link in self._live.pulse.invites
             allowance = self._allowances[link if known else getattr(request.client, "host", "")]
             with allowance.spent():
-                viewer = await self._viewer(request, link)
+                async with allowance.turn[Lane.WATCH]:
+                    viewer = await self._viewer(request, link)
                 if gm and not viewer.runs:
                     raise Denied(403, "That is for the GM", "Go back to the table.")
                 return await handler(
@@ -135,7 +142,7 @@ def explained(error: LedgerError) -> tuple[int, str, str]:
 def _failure(request: Request, error: LedgerError) -> Response:
     status, message, hint = explained(error)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
-    if not request.url.path.startswith("/api/"):
+    if not request.scope["path"].startswith("/api/"):
         page = render("door.html", message=message, hint=hint, retry=status > 404)
         return HTMLResponse(page, status, headers)
     if status == 404 and not isinstance(error, Denied):  # A refusal is an answer.

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, to_process, to_thread
 
 from ledger.commands.founding import Founding
 from ledger.commands.unit import UnitOfWork
@@ -26,6 +26,8 @@ class Lane(Enum):
     PUSH = auto()
     GM = auto()
     GUESTS = auto()
+    LONG = auto()
+    """In another process, since a busy thread slows the others. Its work has to pickle."""
 
 
 class Pulse(NamedTuple):
@@ -42,8 +44,8 @@ class Host:
         self._address: Any = address
         self._name, self._uid = campaign, uid
         self._idle: dict[Lane, list[UnitOfWork]] = {lane: [] for lane in Lane}
-        wide = (Lane.GM, Lane.GUESTS)
-        self._room = {lane: CapacityLimiter(3 if lane in wide else 1) for lane in Lane}
+        wide = {Lane.GM: 3, Lane.GUESTS: 3, Lane.LONG: 2}
+        self._room = {lane: CapacityLimiter(wide.get(lane, 1)) for lane in Lane}
         self._owner: tuple[str, Invite] | None = None
         self._owned = ""
         self._url = ""
@@ -85,7 +87,17 @@ class Host:
         finally:
             self._idle[lane].append(unit)
 
+    @classmethod
+    def _apart(cls, where: tuple[Address, str | None, str], work: Callable[[UnitOfWork], T]) -> T:
+        with closing(cls(*where)._open()) as unit:
+            return work(unit)
+
     async def work(self, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
+        if lane is Lane.LONG:
+            where = self._address, self._name, self._uid
+            return await to_process.run_sync(
+                self._apart, where, work, cancellable=True, limiter=self._room[lane]
+            )
         return await to_thread.run_sync(self._do, lane, work, limiter=self._room[lane])
 
     def pulse(self) -> Pulse:

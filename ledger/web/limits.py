@@ -13,6 +13,8 @@ BODY = 64 * 1024
 BURST, EACH_SECOND = 300, 30
 AT_ONCE = 40
 PAGES_EACH, PAGES = 40, 1_000
+PAUSE = 0.1
+"""Seconds before a refusal, or a program that asks again at once would keep the server busy."""
 _REMEMBERED = 2_000
 
 

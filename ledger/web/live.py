@@ -5,13 +5,14 @@ import json
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from typing import Any, TypeVar
 
 from ledger.errors import LedgerError
 from ledger.web import limits
 from ledger.web.board import Board, board
-from ledger.web.desk import Desk, Viewer
+from ledger.web.desk import Desk, Viewer, at_desk
 from ledger.web.host import Host, Lane, Pulse
 
 T = TypeVar("T")
@@ -69,7 +70,7 @@ class Live:
         if key not in made:
             if len(made) >= _KEPT:
                 del made[next(iter(made))]
-            work = self.host.work(lane, lambda unit: make(Desk(unit, viewer)))
+            work = self.host.work(lane, partial(at_desk, viewer, make))
             made[key] = asyncio.create_task(work)
         try:
             found: T = await asyncio.shield(made[key])

@@ -43,7 +43,7 @@ def _number(text: str) -> int:
     return int(text)
 
 
-def moment(desk: Desk, asked: Asked) -> Board:
+def moment(asked: Asked, desk: Desk) -> Board:
     """`near` is a slider's place, and `place` counts the story's events from 0."""
     reader, at = desk.reader(), asked.get("at")
     if "near" in asked:
@@ -60,7 +60,7 @@ def head(desk: Desk) -> dict[str, int]:
     return {"known": story.known, "last": story.length() - 1}
 
 
-def why_(desk: Desk, asked: Asked) -> Page:
+def why_(asked: Asked, desk: Desk) -> Page:
     reader, who, field = desk.reader(asked.get("at")), f"@{asked['id']}", asked.get("field")
     found = why(reader, [who], all="all" in asked)
     if topic := next((k for k, t in desk.game.topics.items() if field in (k, *t.aliases)), None):
@@ -71,19 +71,19 @@ def why_(desk: Desk, asked: Asked) -> Page:
     return Page(found.character.name, body)
 
 
-def audit_(desk: Desk, asked: Asked) -> Page:
+def audit_(asked: Asked, desk: Desk) -> Page:
     which = asked.get("combat")
     found = audit(desk.reader(asked.get("at")), which, all=which is None)
     return Page(found.title, desk.render("audit.html", audit=found, table=None), "reports")
 
 
-def recap_(desk: Desk, asked: Asked) -> Page:
+def recap_(asked: Asked, desk: Desk) -> Page:
     found = recap(desk.reader(), asked["session"])
     body = desk.render("audit.html", audit=found.story, table=found.standing, recap=found)
     return Page(found.story.title, body, "reports")
 
 
-def reports(desk: Desk, asked: Asked) -> Page:
+def reports(asked: Asked, desk: Desk) -> Page:
     reader = desk.reader()
     combats, sessions = (periods.every(reader, sort).periods for sort in ("combat", "session"))
     return Page(
@@ -91,16 +91,16 @@ def reports(desk: Desk, asked: Asked) -> Page:
     )
 
 
-def stats(desk: Desk, asked: Asked) -> Page:
+def stats(asked: Asked, desk: Desk) -> Page:
     found = desk.ask("stats", *(f"--{k}={asked[k]}" for k in ("session", "combat") if k in asked))
     return Page("Stats", desk.render("stats.html", stats=found), "reports")
 
 
-def rules(desk: Desk, asked: Asked) -> Page:
+def rules(asked: Asked, desk: Desk) -> Page:
     return Page("Rules", desk.render("rules.html", rules=desk.ask("rules")["rules"]), "rules")
 
 
-def _filters(desk: Desk, asked: Asked) -> Iterator[forms.Input]:
+def _filters(asked: Asked, desk: Desk) -> Iterator[forms.Input]:
     yield forms.Input("who", "Who", "text", value=asked.get("who", ""))
     for param in desk.commands()["log"].params:
         if not param.positional and param.name not in _NOT_FILTERS:
@@ -117,8 +117,8 @@ def _filters(desk: Desk, asked: Asked) -> Iterator[forms.Input]:
                 yield replace(one, sort="text") if one.sort == "person" else one
 
 
-def log(desk: Desk, asked: Asked) -> Page:
-    filters = [*_filters(desk, asked)]
+def log(asked: Asked, desk: Desk) -> Page:
+    filters = [*_filters(asked, desk)]
     given = {one.name: one.value for one in filters if one.value}
     words = [
         f"--{one.name}" if one.sort == "switch" else f"--{one.name}={one.value}"
@@ -135,12 +135,12 @@ def log(desk: Desk, asked: Asked) -> Page:
     return Page("Story", body, "story")
 
 
-def disputes_(desk: Desk, asked: Asked) -> Page:
+def disputes_(asked: Asked, desk: Desk) -> Page:
     body = desk.render("disputes.html", disputes=disputes.every(desk.reader()))
     return Page("Disputes", body, "disputes")
 
 
-def seats(desk: Desk, asked: Asked) -> Page:
+def seats(asked: Asked, desk: Desk) -> Page:
     people = {
         seat["player"].casefold(): {
             **seat,
@@ -159,7 +159,7 @@ def seats(desk: Desk, asked: Asked) -> Page:
     return Page("Seats", desk.render("seats.html", people=ordered), "seats")
 
 
-def event(desk: Desk, asked: Asked) -> Markup:
+def event(asked: Asked, desk: Desk) -> Markup:
     """The GM's sheet for one event, with the forms that correct it."""
     reader = desk.reader()
     record, story = reader.event(_number(asked["number"])), reader.story
@@ -193,9 +193,9 @@ def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
     return [(line.number, line.what) for line in lines(reader, some[:: -1 if backward else 1])]
 
 
-def since(desk: Desk, receipt: str) -> dict[str, object]:
+def since(receipt: str, desk: Desk) -> dict[str, object]:
     """Whether the log continues a phone's receipt, and what has been rewritten after it."""
-    reply = desk.run(line_of(["since", receipt]))
+    reply = desk.run(line_of(["since", "--", receipt]))
     if reply.data.get("unavailable"):
         raise StoreError(reply.data["error"], reply.data["hint"])
     if not reply.ok:

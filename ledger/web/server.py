@@ -58,7 +58,7 @@ class Server:
         return by_address or host in self._names
 
     def run(self, app: Starlette) -> None:
-        # A hit gives up the interpreter at each query. Behind a long report it would wait 5 ms
+        # A hit gives up the interpreter at each query. Behind a busy thread it would wait 5 ms
         # for it every time.
         sys.setswitchinterval(0.0002)
         config = uvicorn.Config(

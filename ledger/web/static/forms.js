@@ -30,15 +30,18 @@ export function fill(form, { people, mine, values }) {
 const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
 const valueOf = (field) => (isTicked(field) && !field.checked ? "" : field.value.trim());
 const isArgument = (field) => /^\d+$/.test(field.name);
+const place = (field) => (isArgument(field) ? +field.name : 99);
 
 // In an amendment, only what was changed.
 const given = (form) =>
-  [...form.elements].filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""));
+  [...form.elements]
+    .filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""))
+    .sort((a, b) => place(a) - place(b));
 
 export function words(form) {
   const options = [];
   const others = [];
-  for (const field of given(form).sort((a, b) => (+a.name || 0) - (+b.name || 0))) {
+  for (const field of given(form)) {
     const value = valueOf(field);
     const values = "several" in field.dataset ? value.split(/[\s,]+/) : [value];
     if (isArgument(field)) others.push(...[field.dataset.of, ...values].filter(Boolean));
@@ -56,7 +59,8 @@ export function isReady(form) {
   const chosen = $$("fieldset[data-required]", form).every((list) => fields.some((f) => list.contains(f)));
   const numbered = !$(".keypad", form) || $(".keypad input", form).value || $("details", form)?.open;
   const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && f.name !== "--reason");
-  return chosen && numbered && changed && !$(":invalid", form);
+  const begun = !("wanting" in form.dataset) || form.dataset.typed;
+  return chosen && numbered && changed && begun && !$(":invalid", form);
 }
 
 // The entry as it was tapped in, for the list of those that are unsent.

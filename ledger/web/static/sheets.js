@@ -3,13 +3,12 @@ import { fill, isReady, label, words } from "/static/forms.js";
 import { $, $$, ask, make, parsed } from "/static/net.js";
 import { newKey, send, sendAndSay, toast, waiting } from "/static/outbox.js";
 
-const DOUBLE_TAP = 450;
+const DOUBLE_TAP = 350;
 const UNREACHABLE = "The ledger can't be reached just now.";
 const sheet = $("#sheet");
 const body = $("#sheet-body");
 let context = {}; // What the taps so far have chosen: who, before which event, among which people.
-let opened = 0;
-let pending;
+let pending, resting;
 
 const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
@@ -23,18 +22,17 @@ function say(form, lines, refused = false) {
 function present(content) {
   body.replaceChildren(content);
   toast([]);
-  opened = Date.now();
+  rest();
   if (!sheet.open) sheet.showModal();
   sheet.scrollTop = 0;
 }
 
-function open(id, trigger) {
-  const { set = "{}", about, quote, as } = trigger.dataset;
+function open(id, { set = "{}", about, as }) {
   const content = document.getElementById(id).content.cloneNode(true);
   const [title, form, told] = ["h2", "form", ".about"].map((part) => $(part, content));
   const preset = JSON.parse(set);
   title.textContent ||= nameOf(context.who);
-  const said = quote === undefined ? (about ?? context.about) : trigger.textContent;
+  const said = about ?? context.about;
   if (told && said) told.textContent = said;
   if (context.before) {
     if (id === "sheet:menu") title.textContent = "Insert";
@@ -91,15 +89,18 @@ function preview(form) {
     const reply = await ask("/api/run", { line: dry }).catch(() => {});
     if (`${words(form)}` !== `${line}` || form.dataset.sent) return;
     $("output", form).classList.remove("stale");
-    say(form, reply?.said ?? ["No preview just now. You can still confirm."], reply?.ok === false);
+    say(form, reply?.said ?? ["It will be kept here until it can be sent."], reply?.ok === false);
   }, 120);
 }
 
 // The second half of a double tap must not land on whatever is under the finger by then.
 function rest() {
   document.body.classList.add("resting");
-  setTimeout(() => document.body.classList.remove("resting"), DOUBLE_TAP);
+  clearTimeout(resting);
+  resting = setTimeout(() => document.body.classList.remove("resting"), DOUBLE_TAP);
 }
+
+const isResting = () => document.body.classList.contains("resting");
 
 async function confirm(form) {
   if (form.dataset.sent) return;
@@ -118,7 +119,7 @@ async function confirm(form) {
 }
 
 function run({ run, label }) {
-  if (document.body.classList.contains("resting")) return;
+  if (isResting()) return;
   const who = sheet.open ? [context.who] : [];
   const line = [...JSON.parse(run), ...who];
   rest();
@@ -134,12 +135,23 @@ async function invite(request, form) {
   return reply.html ? present(parsed(reply.html)) : sheet.close();
 }
 
-async function inspect(number) {
+// A player disputes an event, and the GM corrects it.
+async function inspect(number, about) {
+  if (!document.body.classList.contains("gm")) {
+    context = {};
+    return open("form:dispute", { set: JSON.stringify({ 0: number }), about });
+  }
   const content = parsed(await ask(`/event/${number}`).catch(() => ""));
   if (!$(".event", content)) return toast([UNREACHABLE], true);
   context = { people: $(".event", content).dataset.people };
   present(content);
   $("[data-close]", body).focus();
+}
+
+async function offer(input) {
+  const line = encodeURIComponent(`${input.dataset.offers} "${input.value}`);
+  const { offers } = await ask(`/api/complete?line=${line}`).catch(() => ({ offers: [] }));
+  input.list?.replaceChildren(...offers.map(([text]) => new Option(text)));
 }
 
 function press(form, key) {
@@ -149,22 +161,28 @@ function press(form, key) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target === sheet && Date.now() - opened > DOUBLE_TAP && !$("form[data-typed]", body)) sheet.close();
+  if (target === sheet && !isResting() && !$("form[data-typed]", body)) sheet.close();
   const button = target.closest("button");
+  const row = target.closest("tr[id]"); // An event in an audit.
+  if (row && getSelection().isCollapsed) inspect(row.id.slice(1), `#${row.id.slice(1)} ${$("td p:not(.then)", row).lastChild.textContent}`);
   if (!button) return;
   const data = button.dataset;
   if (data.sheet || data.form) {
     if (!sheet.open) context = { who: data.who };
     if (data.before) Object.assign(context, { before: data.before, about: data.about });
-    open(data.sheet ? `sheet:${data.sheet}` : `form:${data.form}`, button);
+    open(data.sheet ? `sheet:${data.sheet}` : `form:${data.form}`, data);
   } else if (data.run) run(data);
-  else if (data.event) inspect(data.event);
+  else if (data.event) inspect(data.event, button.textContent);
   else if (data.invite) invite(JSON.parse(data.invite));
   else if ("key" in data) press(button.form, data.key);
   else if ("close" in data) sheet.close();
 });
-sheet.addEventListener("input", ({ target: { form } }) => {
+sheet.addEventListener("input", ({ target, target: { form } }) => {
   if (!form) return;
+  if (target.checked && ["--all", "--off"].includes(target.name)) {
+    for (const person of $$(".chips input", form)) person.checked = false; // It stands for names.
+  }
+  if (target.dataset.offers) offer(target);
   form.dataset.typed = true;
   if (form.dataset.command) preview(form);
 });
@@ -176,7 +194,10 @@ sheet.addEventListener("submit", (event) => {
     invite({ ...JSON.parse(form.dataset.invite), ...Object.fromEntries(new FormData(form)) }, form);
   }
 });
-sheet.addEventListener("focusin", ({ target }) => target.readOnly && target.select());
+sheet.addEventListener("focusin", ({ target }) => {
+  if (target.readOnly) target.select();
+  if (target.dataset.offers) offer(target);
+});
 // Someone else's event may change what this one would do.
 document.addEventListener("pushed", () => {
   const form = sheet.open && $("form[data-command]:not([data-sent])", body);

@@ -84,11 +84,13 @@ document.addEventListener("input", ({ target }) => {
   wanted = `/?near=${target.value}`;
   refresh();
 });
-document.addEventListener("change", ({ target }) => {
-  if (target.id !== "place") return;
-  dragging = false;
-  refresh();
-});
+for (const type of ["change", "pointerup", "touchend"]) {
+  document.addEventListener(type, () => {
+    if (!dragging) return;
+    dragging = false;
+    refresh();
+  });
+}
 document.addEventListener("keydown", (event) => {
   const way = { ArrowLeft: "#previous", ArrowDown: "#previous", ArrowRight: "#following", ArrowUp: "#following" };
   if (event.target.id !== "place" || !way[event.key] || event.altKey) return;
