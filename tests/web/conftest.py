@@ -124,6 +124,8 @@ def device(browser):
 def tap(page, *names):
     """Buttons by their names: on the sheet if one is open."""
     for name in names:
+        if not name.isdigit():  # A page ignores what could be the rest of a double tap.
+            page.wait_for_function("() => !document.querySelector('.resting')")
         within = page.locator("dialog[open]") if page.locator("dialog[open]").count() else page
         within.get_by_role("button", name=name, exact=True).first.tap()
 

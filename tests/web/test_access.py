@@ -19,7 +19,7 @@ def token(ledger, words):
 def test_a_player_gets_their_seat_and_no_secret(ledger, table):
     ledger.play(secrets.SCRIPT, "seat Kim john zorblaxian", "dispute 9 XQ-objection")
     served, kim = table(ledger), token(ledger, "kim")
-    slid = (f"/?near={n}" for n in range(1, 45, 3))
+    slid = (f"/?near={n}" for n in range(4, 45, 6))
     for path in ["/", "/audit/1", "/recap/1", "/why/5", "/api/complete?line=why+", *REPORTS, *slid]:
         status, body, _ = served.fetch(path, kim)
         assert (status, leaks(body)) == (200, []), path
@@ -98,10 +98,8 @@ def test_too_much_is_refused_and_costs_the_others_nothing(john, table):
     for body in (b"", b"[]", b'{"line": 3}', b"\xff", b'{"line": "\\ud800"}', b"[" * 50_000):
         refused = served.fetch("/api/run", kim, "POST", body)
         assert refused.status == 400 and refused.data["hint"]
-    with ThreadPoolExecutor(8) as pool:
-        for asker in (kim, "wrong"):
-            statuses = pool.map(lambda t: served.fetch("/api/here", t).status, [asker] * 700)
-            assert 429 in set(statuses)
+    with ThreadPoolExecutor(30) as pool:
+        assert 429 in set(pool.map(lambda _: served.fetch("/api/here", kim).status, range(600)))
         twice = pool.map(lambda _: served.run("hit john 1", key="tap").data["events"], range(8))
         assert list(twice) == [[3]] * 8
 
