@@ -238,6 +238,42 @@ class Amend(Correction, frozen=True):
     fields: dict[str, Any]
 
 
+Beside = Annotated[int | None, EventNumber()]
+
+
+class Move(Correction, frozen=True):
+    """`events` are in story order, and `played` is their new neighbour's date."""
+
+    kind = "move"
+    events: Events
+    played: str
+    before: Beside = None
+    after: Beside = None
+
+
+class Unite(Correction, frozen=True):
+    """`events` are all that ever named the duplicate. With `played`, `into` joins in its place."""
+
+    kind = "unite"
+    duplicate: Annotated[int, Someone()]
+    into: Annotated[int, Someone()]
+    events: Events
+    played: str | None = None
+
+
+class Merge(Correction, frozen=True):
+    """Another copy's `records` after the `fork`, exactly as they were, with our number for each.
+
+    Those that were new follow it. A merge that came in by a merge keeps only their numbers.
+    """
+
+    kind = "merge"
+    fork: int
+    numbers: Events
+    records: tuple[dict[str, Any], ...] = ()
+    before: Beside = None
+
+
 KINDS: dict[str, type[Event]] = {
     cls.kind: cls
     for cls in list(globals().values())
@@ -286,6 +322,8 @@ def subject(number: int, event: Event) -> int:
 
 def targets(correction: Event) -> tuple[int, ...]:
     """The numbers of the events that a correction names."""
-    if isinstance(correction, Undo | Redo):
+    if isinstance(correction, Unite) and correction.played:
+        return (*correction.events, correction.into)
+    if isinstance(correction, Undo | Redo | Move | Unite):
         return correction.events
     return (correction.event,) if isinstance(correction, Amend) else ()

@@ -24,6 +24,8 @@ LAST = "last"
 """In place of an event's number: the latest story event in force."""
 
 WHOLE_NUMBER = re.compile(r"[+-]?\d+")
+PERIOD = re.compile(r"(?i)session:\d{1,9}|combat:\d{1,9}(?::\d{1,9})?")
+RANGE = re.compile(r"#?(\d{1,9})[-–]#?(\d{1,9})")
 # PostgreSQL holds no NUL, and a lone surrogate is a byte that was never text.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -120,6 +122,20 @@ class EventNumber(Number):
 
     def parse(self, text: str) -> Any:
         return LAST if text.lower() == LAST else super().parse(text)
+
+
+class Place(EventNumber):
+    """An event, or a period such as combat:2."""
+
+    def parse(self, text: str) -> Any:
+        return text if PERIOD.fullmatch(text) else super().parse(text)
+
+
+class Stretch(Place):
+    """The same, or a range such as 38-49."""
+
+    def parse(self, text: str) -> Any:
+        return text if RANGE.fullmatch(text) else super().parse(text)
 
 
 @dataclass(frozen=True, eq=False)

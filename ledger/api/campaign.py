@@ -1,6 +1,7 @@
 """A campaign: opening it, starting it, and running a line on it."""
 
 import os
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import date
 from typing import Self
@@ -9,6 +10,7 @@ from ledger.api.reading import Reading
 from ledger.api.recording import Recording
 from ledger.commands import completion
 from ledger.commands.call import Call
+from ledger.commands.converting import Left
 from ledger.commands.founding import DEFAULT_DB, Founding
 from ledger.commands.reply import Reply, reply
 from ledger.commands.unit import UnitOfWork, author_or_login
@@ -19,6 +21,9 @@ from ledger.store import catalog
 
 class Campaign(Reading, Recording):
     """One campaign in one database. Get one from `open` or `create`."""
+
+    not_carried: Sequence[Left] = ()
+    """After `create` with a `source`: what didn't carry over."""
 
     def __init__(self, unit: UnitOfWork) -> None:
         self._unit = unit
@@ -50,13 +55,17 @@ class Campaign(Reading, Recording):
         note: str | None = None,
         played: str | date | None = None,
         key: str | None = None,
+        source: str | None = None,
+        **sheet: int,
     ) -> Self:
-        """Starts a campaign, and the database too if there is none."""
-        founding = Founding(name, game, author, note, played, key)
+        """Starts a campaign, and the database too if there is none. With `source`, it has that
+        campaign's story, and `sheet` fills in what that one's game didn't keep."""
+        founding = Founding(name, game, author, note, played, key, source, sheet)
         with ExitStack() as on_failure:
-            database = catalog.connect(db, create=True)
+            database = catalog.connect(db, create=source is None)
             on_failure.callback(database.close)
             created = cls(UnitOfWork(founding.carry_out(database), author))
+            created.not_carried = founding.left
             on_failure.pop_all()
         return created
 

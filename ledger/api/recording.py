@@ -4,6 +4,7 @@ A game's own commands and options need no entry here. They are reached in the sa
 """
 
 import inspect
+import os
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial, wraps
@@ -19,6 +20,8 @@ from ledger.store.resolver import Who
 P = ParamSpec("P")
 Words = Who | Sequence[Who]
 """One character, or several words as they would be typed."""
+Events = int | str | Sequence[int]
+"""An event, several, a range such as "38-49", or a period such as "combat:2"."""
 
 
 class AmendOptions(Options, total=False):
@@ -290,7 +293,7 @@ class Recording:
     @recorded
     def undo(
         self,
-        *events: int | str | Sequence[int],
+        *events: Events,
         reason: str | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -299,7 +302,7 @@ class Recording:
     @recorded
     def redo(
         self,
-        *events: int | str | Sequence[int],
+        *events: Events,
         reason: str | None = None,
         **options: Unpack[Options],
     ) -> None:
@@ -316,3 +319,31 @@ class Recording:
         **fields: Unpack[AmendOptions],
     ) -> None:
         """`number` is a hit's damage or level. `unset`, or False, removes an option."""
+
+    @recorded
+    def move(
+        self,
+        *events: Events,
+        before: int | str | None = None,
+        after: int | str | None = None,
+        reason: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        """Puts events directly before or after another, or a period."""
+
+    @recorded
+    def unite(
+        self, duplicate: Who, *, into: Who, reason: str | None = None, **options: Unpack[Options]
+    ) -> None:
+        """Gives `into` all that happened to or by the duplicate."""
+
+    @recorded
+    def merge(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        before: int | str | None = None,
+        reason: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        """Takes in what only another copy has, from its database or export."""

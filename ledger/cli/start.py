@@ -4,38 +4,48 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rich.text import Text as Shown
 
 from ledger.cli.run import Run
 from ledger.commands.call import Result
-from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Phrase, command
+from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phrase, command
 from ledger.commands.founding import Founding
 from ledger.errors import UsageError, quoted
-from ledger.fields import Switch, Text
+from ledger.fields import Number, Switch, Text, declared
 from ledger.games import registry
 from ledger.reports import periods, rows
 from ledger.reports.render import lists
 from ledger.reports.render.base import dim, say
 from ledger.store import catalog
 from ledger.store.restore import destination
-from ledger.text import typed
+from ledger.text import counted, event_numbers, typed
 
 
-@command("init", START, 'init "Noir nights"', DESCRIBES, local=True)
+def _missing(game: object) -> Fields:
+    """There is no campaign to ask yet, and only the default game's package has several games."""
+    sheet = declared(registry.load(registry.DEFAULT).events["add"]).items()
+    return {name: Number("With --from: for those who have none.") for name, f in sheet if f.needed}
+
+
+@command("init", START, 'init "Noir nights"', DESCRIBES, more=_missing, by_game=False, local=True)
 def init(
     run: Run,
     name: Annotated[str | None, Phrase("The campaign's name.", metavar="[NAME]")] = None,
     *,
     game: Annotated[str, Text("What it plays.", metavar="GAME")] = registry.DEFAULT,
-    **given: str,
+    source: Annotated[
+        str | None,
+        Text("Replay this campaign's corrected story into it.", flag="--from", metavar="CAMPAIGN"),
+    ] = None,
+    **given: Any,
 ) -> Result:
     """Start a campaign."""
-    dry_run = bool(given.get("dry_run"))
-    note, when, key = map(given.get, ("note", "played", "key"))
-    founding = Founding(name or run.campaign_name, game, run.author, note, when, key)
-    with destination(run.db, dry_run=dry_run) as db:
+    note, when, dry, key = (given.pop(option, None) for option in DESCRIBES)
+    dry_run = bool(dry)
+    founding = Founding(name or run.campaign_name, game, run.author, note, when, key, source, given)
+    with closing(catalog.connect(run.db)) if source else destination(run.db, dry_run=dry_run) as db:
         log = founding.carry_out(db, keep=not dry_run)
         several = len(catalog.logs(db)) + dry_run > 1
     played = founding.game
@@ -46,6 +56,13 @@ def init(
     def shown() -> Iterator[Shown]:
         verb = "Dry run: would start" if dry_run else "#1 Started"
         yield say(f"{verb} {quoted(log.name)} in {run.label}, playing {played.title}.")
+        if source:
+            length = counted(founding.length, "event")
+            yield say(f"It has the story of {quoted(source)}, which stays as it is: {length}.")
+            for left in founding.left:
+                yield say(
+                    f"Not carried over: {left.what}, at {event_numbers(left.events)}.", "yellow"
+                )
         others = " or ".join(
             f"--game {other}" for other in registry.names() if other != played.name
         )
@@ -54,9 +71,15 @@ def init(
             yield say(
                 f"It holds several now: pick with --campaign {typed(log.name)} or LEDGER_CAMPAIGN."
             )
-        yield dim(f"Next: {played.example(played.events['add'])}")
+        yield dim(f"Next: {'status' if source else played.example(played.events['add'])}")
 
-    data = {"events": [] if dry_run else [1], "changes": [], "stranded": [], "warnings": []}
+    data = {
+        "events": [] if dry_run else [*range(1, founding.length + 1)],
+        "changes": [],
+        "stranded": [],
+        "warnings": [],
+        "not_carried": founding.left,
+    }
     return Result(data, shown, {"campaign": log.name, "game": played.name, "dry_run": dry_run})
 
 

@@ -87,7 +87,7 @@ def _step(op: Operation, record: Record) -> Step:
             f"`undo {number}` takes it back.",
         )
     if record.kind in ev.CORRECTIONS:
-        target = ev.targets(record.event())[0]
+        target = next(iter(record.named()), number)
         raise Refused(
             f"Event {number} is a correction, and can't be amended",
             f"`show {target}` has the event that it corrects, and `amend {target}` changes that.",

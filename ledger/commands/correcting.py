@@ -1,53 +1,125 @@
-"""Undo, redo and amend."""
+"""Undo, redo, amend, move, unite and merge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.commands import amendment
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
-from ledger.errors import Refused
-from ledger.fields import EventNumber, Number, Text
+from ledger.errors import Refused, UsageError, quoted
+from ledger.fields import RANGE, EventNumber, Number, Place, Someone, Stretch, Text, declared
 from ledger.history.chain import Record
+from ledger.history.corrections import amended, naming
+from ledger.history.steps import UNDONE
+from ledger.store import words
 from ledger.store.operation import Operation
+from ledger.store.resolver import Who
+from ledger.store.story import Story
 
-Numbers = Annotated[int | str, EventNumber("Just these events.", metavar="[N…]", many=True)]
+Numbers = Annotated[
+    int | str,
+    Stretch(
+        "Events, ranges such as 38-49, or periods such as combat:2.", metavar="[N…]", many=True
+    ),
+]
+Check = Callable[[Record], Refused | None]
+
+
+def _chosen(op: Operation, given: Iterable[Any], check: Callable[[list[int]], Check]) -> list[int]:
+    """An event that is named must pass the check. A range or a period passes over what doesn't."""
+    named: dict[int, Record] = {}
+    swept: dict[int, Record] = {}
+    for one in flat(given):
+        if isinstance(one, range):
+            one = f"{one.start}-{one.stop - 1}"
+        if span := op.period(one):
+            rows = op.story().rows(span.start.position, span.stop)
+            swept |= op.log.records({row.number for row in rows})
+        elif isinstance(one, str) and (ends := RANGE.fullmatch(one)):
+            first, last = (op.event(int(end)).number for end in ends.groups())
+            if first > last:
+                raise UsageError(
+                    f"The range {quoted(one)} runs backwards", f"Write {last}-{first}."
+                )
+            swept |= {r.number: r for r in op.log.onward(first, last) if r.kind not in ev.ASIDES}
+        else:
+            record = op.event(one)
+            named[record.number] = record
+    refusal = check([*named, *swept])
+    for error in filter(None, map(refusal, named.values())):
+        raise error
+    found = sorted({*named, *(number for number, record in swept.items() if not refusal(record))})
+    if flat(given) and not found:
+        raise Refused(
+            "That applies to none of those events", "`log --recorded` shows how each stands."
+        )
+    return found
+
+
+def _cannot(record: Record, verb: str) -> Refused | None:
+    if record.number == 1:
+        return Refused(
+            f"Event 1 creates the campaign, and can't be {verb}", "Start another with `init NAME`."
+        )
+    if record.kind not in ev.UNDO_REDO:
+        return None
+    opposite, own = ("redo", "an undo") if record.kind == ev.Undo.kind else ("undo", "a redo")
+    return Refused(
+        f"Event {record.number} is itself {own}, and can't be {verb}",
+        f"`{opposite} {' '.join(map(str, record.named()[:20]))}` reverses it.",
+    )
+
+
+def _is_undone(story: Story, number: int, how: str) -> Refused:
+    if number in story.masked:
+        merge = story.merge_of(number)
+        return Refused(
+            f"Event {number} came in by a merge that is undone", f"`redo {merge}` brings that back."
+        )
+    return Refused(f"Event {number} is {how}", f"`redo {number}` brings it back.")
 
 
 @command("undo", CORRECT, 'undo 3 --reason "that one missed"', RECORDS, method="undo", open=True)
 def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
     """Take back your latest command, or any events. What came after is replayed."""
-    story, named = op.story(), _records(op, given)
-    events = [record.number for record in named]
-    for record in named:
-        if record.number == 1:
-            raise Refused(
-                "Event 1 creates the campaign, and can't be undone",
-                "Start another with `init NAME`.",
-            )
-        if record.kind in ev.UNDO_REDO:
-            raise _is_undo_or_redo(record, "undone")
-    if undone := story.corrections(events).undone.intersection(events):
-        first = min(undone)
-        raise Refused(f"Event {first} is already undone", f"`redo {first}` brings it back.")
-    numbers = events or latest_in_force(op)
-    op.record(ev.Undo(tuple(sorted(numbers)), reason=reason))
-
-
-def latest_in_force(op: Operation) -> list[int]:
     story = op.story()
-    mine = story.log.backward(story.known, op.author)
-    for _, group in groupby(mine, attrgetter("operation")):
-        # Each with the story event that it depends on: itself, or the one that it amends.
+
+    def check(numbers: list[int]) -> Check:
+        undone = story.corrections(numbers).undone
+        return lambda r: (
+            _cannot(r, "undone")
+            or (_is_undone(story, r.number, "already undone") if r.number in undone else None)
+        )
+
+    op.record(
+        ev.Undo(tuple(_chosen(op, given, check) or sorted(_latest_in_force(op))), reason=reason)
+    )
+
+
+def _own(op: Operation) -> Iterator[Record]:
+    """This author's events, latest first. What a merge brought is part of the merge."""
+    story = op.story()
+    return (r for r in story.log.backward(story.known, op.author) if not story.merge_of(r.number))
+
+
+def _latest_in_force(op: Operation) -> list[int]:
+    story = op.story()
+    for _, group in groupby(_own(op), attrgetter("operation")):
+        mine = [r for r in group if r.number > 1 and r.kind not in ev.UNDO_REDO]
+        # An amendment or a move is in force only while some event that it names is.
         about = {
-            r.number: r.story_event() for r in group if r.number > 1 and r.kind not in ev.UNDO_REDO
+            r.number: r.named() if r.kind in (ev.Amend.kind, ev.Move.kind) else [r.number]
+            for r in mine
         }
-        undone = story.corrections(about.values()).undone
-        if in_force := [n for n, told in about.items() if not undone & {n, told}]:
-            return in_force
+        undone = story.corrections({n for some in about.values() for n in some}).undone
+        if found := [
+            n for n, told in about.items() if n not in undone and not undone.issuperset(told)
+        ]:
+            return found
     raise Refused(
         f"{op.author} has nothing left to undo",
         "`undo N` takes back anyone's event; `log` shows the numbers.",
@@ -55,31 +127,46 @@ def latest_in_force(op: Operation) -> list[int]:
 
 
 @command("redo", CORRECT, "redo", RECORDS, method="redo")
-def redo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+def redo(
+    op: Operation,
+    *given: Annotated[
+        int | str, Stretch("Events, or ranges such as 38-49.", metavar="[N…]", many=True)
+    ],
+    reason: ev.Reason = None,
+) -> None:
     """Bring back what you last undid, or any undone events."""
-    story, named = op.story(), _records(op, given)
-    events = [record.number for record in named]
-    undone = story.corrections(events).undone
-    for record in named:
-        if record.kind in ev.UNDO_REDO:
-            raise _is_undo_or_redo(record, "redone")
-        if record.number not in undone:
-            raise Refused(
-                f"Event {record.number} is not undone",
-                "`log --recorded` shows which events are.",
-            )
-    numbers = set(events) or _latest_undone(op)
-    op.record(ev.Redo(tuple(sorted(numbers)), reason=reason))
+    story = op.story()
+
+    def check(numbers: list[int]) -> Check:
+        undone = story.corrections(numbers).undone
+
+        def refusal(record: Record) -> Refused | None:
+            if record.kind in ev.UNDO_REDO:
+                return _cannot(record, "redone")
+            if record.number not in undone:
+                return Refused(
+                    f"Event {record.number} is not undone",
+                    "`log --recorded` shows which events are.",
+                )
+            return _is_undone(story, record.number, "") if record.number in story.masked else None
+
+        return refusal
+
+    if any(map(op.period, flat(given))):
+        raise UsageError("What is undone is in no period", "Give a range, as in `redo 38-49`.")
+    op.record(
+        ev.Redo(tuple(_chosen(op, given, check) or sorted(_latest_undone(op))), reason=reason)
+    )
 
 
 def _latest_undone(op: Operation) -> set[int]:
     story, since = op.story(), ""
-    for record in story.log.backward(story.known, op.author):
+    for record in _own(op):
         if record.kind not in ev.UNDO_REDO:
             since = f": they have undone nothing that is still out since recording #{record.number}"
             break
         taken = ev.targets(record.event()) if record.kind == ev.Undo.kind else ()
-        if undone := story.corrections(taken).undone.intersection(taken):
+        if undone := story.corrections(taken).undone.intersection(taken) - story.masked:
             return undone
     raise Refused(
         f"{op.author} has nothing to redo{since}",
@@ -115,15 +202,94 @@ def amend(
     )
 
 
-def _records(op: Operation, numbers: Iterable[Any]) -> list[Record]:
-    return [*{record.number: record for record in map(op.event, flat(numbers))}.values()]
+_BESIDE = {
+    "before": Place("Directly before event N, or before a period such as combat:2."),
+    "after": Place("Directly after event N, or after a period."),
+    **RECORDS,
+}
 
 
-def _is_undo_or_redo(record: Record, verb: str) -> Refused:
-    opposite = "redo" if record.kind == ev.Undo.kind else "undo"
-    named = " ".join(map(str, ev.targets(record.event())[:20]))
-    return Refused(
-        f"Event {record.number} is itself {'an undo' if opposite == 'redo' else 'a redo'},"
-        f" and can't be {verb}",
-        f"`{opposite} {named}` reverses it.",
-    )
+@command("move", CORRECT, "move 5 --before 4", _BESIDE, method="move")
+def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+    """Put events in another place in the story. They keep their numbers and their order."""
+    story = op.story()
+    if not (flat(given) and op.inserted):
+        raise UsageError("Say what moves, and where", "As in `move 5 --before 4`, or with --after.")
+
+    def check(numbers: list[int]) -> Check:
+        corrections = story.corrections(numbers)
+
+        def refusal(record: Record) -> Refused | None:
+            if record.kind in ev.PLACELESS:
+                return Refused(
+                    f"Event {record.number} has no place in the story",
+                    "Choose a story event from `log`.",
+                )
+            dropped = (
+                corrections.united(record.number) and story.step(record.number).status == UNDONE
+            )
+            out = dropped or record.number in corrections.undone
+            return _cannot(record, "moved") or (
+                _is_undone(story, record.number, "undone") if out else None
+            )
+
+        return refusal
+
+    events = sorted(_chosen(op, given, check), key=story.position)
+    if (beside := op.before or op.after) in events:
+        raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
+    op.record(ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))
+
+
+@command("unite", CORRECT, "unite jon --into john", RECORDS, method="unite")
+def unite(
+    op: Operation,
+    *duplicate: Annotated[Who, Someone("Who was entered again.", metavar="DUPLICATE", many=True)],
+    into: Annotated[Who, Someone("Who they really are. This one keeps their sheet.")],
+    reason: ev.Reason = None,
+) -> None:
+    """Give a character all that happened to or by a duplicate of them."""
+    story, kept = op.story(), op.one(into)
+    if len(found := words.named(op.resolver, flat(duplicate), several=False)) != 1 or kept in found:
+        raise Refused("That takes two different characters", "Tell namesakes apart by id, as id:7.")
+    (extra,) = found
+    if len({getattr(op.state(id), "hidden", None) for id in (extra, kept)}) > 1:
+        raise Refused(
+            "Only one of them is hidden", "`reveal` that one first, or amend the other's `add`."
+        )
+    events = {extra}
+    for record in (r for r in op.log.onward(extra, story.known) if str(extra) in r.body):
+        event = op.log.event(record)
+        if isinstance(event, ev.Unite) and event.into == extra:
+            events.update(event.events)
+        elif isinstance(event, ev.Amend):
+            original = op.log.event(op.log.record(event.event))
+            assert isinstance(original, ev.StoryEvent)
+            events.update([event.event] if naming(amended(original, event.fields), extra) else ())
+        elif isinstance(event, ev.StoryEvent) and naming(event, extra):
+            events.add(record.number)
+    first = story.step(extra)
+    played = first.played if story.position(kept) > first.position else None
+    op.record(ev.Unite(extra, kept, tuple(sorted(events - {kept})), played, reason=reason))
+
+
+@command(
+    "merge",
+    CORRECT,
+    "merge laptop.db",
+    {"before": Place("Their story goes before event N, not after ours."), **RECORDS},
+    method="merge",
+    local=True,
+)
+def merge(
+    op: Operation,
+    file: Annotated[str, Text("The other copy's database or export.", metavar="FILE")],
+    *,
+    reason: ev.Reason = None,
+) -> None:
+    """Take in what only another copy of this campaign has."""
+    from ledger.exchange.merge import merge
+
+    if reason is not None:
+        declared(ev.Merge)["reason"].check("Reason", reason)
+    merge(op, Path(file), reason)

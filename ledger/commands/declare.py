@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from ledger.fields import EventNumber, Field, Someone, Switch, Text, field_in
+from ledger.fields import Field, Place, Someone, Switch, Text, field_in
 from ledger.games.game import Game
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,8 +27,8 @@ DESCRIBES: Fields = {
     **RECORDS,
 }
 TELLS: Fields = {
-    "before": EventNumber("It happened before event N."),
-    "after": EventNumber("It happened after event N."),
+    "before": Place("It happened before event N, or a period such as combat:2."),
+    "after": Place("It happened after event N, or a period."),
     **DESCRIBES,
 }
 
@@ -138,6 +138,7 @@ def command(
     shared: Fields | None = None,
     *,
     more: Callable[[Game], Fields] | None = None,
+    by_game: bool = True,
     **marks: Any,
 ) -> Callable[[F], F]:
     """`more` gives the options that depend on the game, for the function's ** parameter."""
@@ -160,8 +161,8 @@ def command(
                 **marks,
             )
 
-        by_game = more is not None or not isinstance(example, str)
-        DECLARED[name] = Declaration(build, by_game, (function.__module__, len(DECLARED)))
+        asks = by_game and (more is not None or not isinstance(example, str))
+        DECLARED[name] = Declaration(build, asks, (function.__module__, len(DECLARED)))
         return function
 
     return register

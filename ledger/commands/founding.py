@@ -1,11 +1,16 @@
 """Starting a campaign."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import date
+from typing import Any
+
+from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.commands import converting
 from ledger.commands.unit import KEY, UnitOfWork, author_or_login, fingerprint
-from ledger.errors import Refused
+from ledger.errors import Refused, UsageError
 from ledger.games import limits, registry
 from ledger.games.house import RULES_VERSION, Rules
 from ledger.history import times
@@ -30,7 +35,14 @@ class Founding:
         note: str | None,
         played: str | date | None,
         key: str | None,
+        source: str | None = None,
+        sheet: Mapping[str, Any] | None = None,
     ) -> None:
+        self.source, self.sheet = source, dict(sheet or {})
+        self.length = 1
+        self.left: list[converting.Left] = []
+        if self.sheet and source is None:
+            raise UsageError(f"--{min(self.sheet)} is for --from", "Give it to `add` instead.")
         self.named = name is not None
         self.game = registry.named(game)
         self.init = ev.Init(
@@ -49,7 +61,9 @@ class Founding:
         if key is not None:
             KEY.check("The key", key)
         self.author, self.played, self.key = author_or_login(author), played, key
-        self.request = fingerprint("init", [name], {"game": game, "note": note})
+        self.request = fingerprint(
+            "init", [name], {"game": game, "note": note, "from": source, **self.sheet}
+        )
 
     def carry_out(self, db: Database, *, keep: bool = True) -> Log:
         with db.transaction(WHOLE_DATABASE, keep=keep):
@@ -65,8 +79,16 @@ class Founding:
                     f"{db.label} already has a campaign, so a new one needs a name",
                     'Use `init "Its name"`, or `status` to go on with the one that is there.',
                 )
+            old = None if self.source is None else catalog.find(db, self.source)
+            if old:
+                converting.check(old, self.game, self.sheet)
+                rules = self.init.rules | old.init.rules
+                self.init = replace(self.init, rules=rules)
             log = catalog.create_campaign(db, self.init)
             unit, options = UnitOfWork(log, self.author), {"played": self.played, "key": self.key}
             with unit.batch():
                 unit.perform(lambda op: op.record(self.init), options, self.request)
+                if old:
+                    self.left = converting.Conversion(unit, self.sheet).carry(old)
+            self.length = log.length()
         return log

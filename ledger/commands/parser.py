@@ -35,8 +35,8 @@ def params(call: Call, command: Command) -> tuple[Param, ...]:
 
 
 def _lookup(call: Call, name: str) -> Command | None:
-    if name in call.own:
-        return catalogue.declared(name, call.game, call.modules)
+    if name in call.own and (own := catalogue.declared(name, call.game, call.modules)):
+        return own
     found = catalogue.find(name, call.game())
     return found if found and (call.modules or not found.local) else None
 

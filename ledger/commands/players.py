@@ -120,7 +120,9 @@ class PlayerOperation(Operation):
         """Whom an event is about or by, as the players see it."""
         story = self._reader.story
         if record.kind in ev.PLACELESS:
-            named = story.log.records(ev.targets(record.event())).values()
+            named = story.log.records(
+                record.named() if record.kind in ev.CORRECTIONS else ()
+            ).values()
             return set().union(*map(self._concerned, named))
         told = self._reader.seen([story.step(record.number)])
         return {id for seen in told for id in (seen.subject, seen.fields.get("by")) if id}

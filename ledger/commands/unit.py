@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from ledger.commands.declare import Command
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.events import AS_PLAYER
+from ledger.events import AS_PLAYER, Merge
 from ledger.fields import TITLE, Text
 from ledger.reports.outcome import Done, Outcome
 from ledger.store import catalog
@@ -169,7 +169,9 @@ class UnitOfWork:
         except BaseException as error:
             self._spoiled = bool(op.numbers) or not isinstance(error, Refused | TypeError)
             raise
-        return Done(op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash), False
+        return Done(
+            op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash, op.merged
+        ), False
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
         """Each player's keys are their own, and everyone else shares theirs."""
@@ -183,5 +185,9 @@ class UnitOfWork:
                     f" at event {record.number}",
                     "Use a new key for each new command, and the same one only to retry it.",
                 )
-            return Done(range(record.number, self.log.operation_end(record) + 1), hash=record.hash)
+            return Done(
+                range(record.number, self.log.operation_end(record) + 1),
+                hash=record.hash,
+                merged=record.kind == Merge.kind,
+            )
         return None

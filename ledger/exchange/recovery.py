@@ -52,7 +52,7 @@ def restore_file(
     """Replaces the campaigns that the file holds, or only the one named, and no others."""
     if files.same(path, Address(target).path):
         raise Refused(f"{path} is the campaign's own database", "Give a backup or an export.")
-    with _checked(path, campaign, progress) as sources:
+    with checked(path, campaign, progress) as sources:
         try:
             with repair.opened(target, create=True) as db:
                 return _in_place(db, path, sources, force, progress)
@@ -64,7 +64,9 @@ def restore_file(
 
 
 @contextmanager
-def _checked(path: Path, campaign: str | None, progress: Progress | None) -> Iterator[list[Log]]:
+def checked(
+    path: Path, campaign: str | None, progress: Progress | None, verb: str = "restored"
+) -> Iterator[list[Log]]:
     """The file's campaigns, in a copy: opening a database can roll it back or upgrade it."""
     with TemporaryDirectory(prefix="ledger-") as folder, ExitStack() as stack:
         copy = Path(folder, "copy.db")
@@ -91,7 +93,7 @@ def _checked(path: Path, campaign: str | None, progress: Progress | None) -> Ite
                 check_not_cut(log)
         except StoreError as error:
             raise Refused(
-                f"{path} can't be restored: {error.message.replace(str(copy), 'it')}",
+                f"{path} can't be {verb}: {error.message.replace(str(copy), 'it')}",
                 "Nothing was changed. Try another backup or export, or a newer release.",
             ) from None
         yield logs

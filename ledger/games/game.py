@@ -139,6 +139,12 @@ class Game:
     def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
         return None
 
+    def adopt(self, event: Any, effect: AnyEffect | None) -> ev.StoryEvent:
+        """For `init --from`: an event of another game of this package, as this one would have it.
+        What is not in play is left out afterwards."""
+        adopted: ev.StoryEvent = event
+        return adopted
+
     def rulebook(self, rules: Rules) -> Iterable[Rule]:
         """The rules that no house rule names."""
         return ()

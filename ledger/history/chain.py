@@ -1,7 +1,7 @@
 """An event as the log holds it, the hash chain over those, and receipts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
 import msgspec
@@ -36,9 +36,13 @@ class Record(msgspec.Struct, kw_only=False, omit_defaults=True, gc=False):
     def inserted(self) -> bool:
         return bool(self.placed_before or self.placed_after)
 
-    def story_event(self) -> int:
-        """Its own number, or for an amendment that of the event that it amends."""
-        return ev.targets(self.event())[0] if self.kind == ev.Amend.kind else self.number
+    def named(self) -> Sequence[int]:
+        """The events that a correction names, that a merge brought, or that an aside is about."""
+        if self.kind not in ev.PLACELESS:
+            return ()
+        if isinstance(event := self.event(), ev.Merge):
+            return [number for number in event.numbers if number > self.number]
+        return ev.targets(event) or [*filter(None, [self.about()])]
 
     def about(self) -> int:
         """The event that a dispute or a ruling is about, or 0."""

@@ -1,13 +1,19 @@
-"""What undos, redos and amendments make of an event."""
+"""What corrections make of an event."""
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.fields import Someone, declared
+
+# Beside real fields, a correction may set which placing holds, and whom a duplicate's id means.
+_PLACING = 0
+_OWN_TO_A_DUPLICATE = ("add", "set", "rename", "retire", "return")
 
 
 def amended(event: ev.StoryEvent, fields: dict[str, Any]) -> ev.StoryEvent:
@@ -17,38 +23,99 @@ def amended(event: ev.StoryEvent, fields: dict[str, Any]) -> ev.StoryEvent:
     return msgspec.convert({k: v for k, v in merged.items() if v is not None}, type(event))
 
 
+def masked(brought: Mapping[int, Sequence[int]], turns: Iterable[tuple[int, int, str]]) -> set[int]:
+    """What undone merges brought. `turns` are the number, target and kind of each undo and redo
+    of a merge; one that came in by a merge that is undone doesn't count either."""
+    found, settled = set[int](), set[int]()
+    for number, merge, kind in sorted(turns, reverse=True):
+        if number not in found and merge not in settled:
+            settled.add(merge)
+            found.update(brought[merge] if kind == ev.Undo.kind else ())
+    return found
+
+
+def _sets(number: int, event: ev.Event, target: int) -> Mapping[Any, Any]:
+    if isinstance(event, ev.Amend):
+        return event.fields
+    if isinstance(event, ev.Unite) and not (event.played and target == event.into):
+        return {event.duplicate: event.into}
+    assert isinstance(event, ev.Move | ev.Unite)
+    return {_PLACING: number, "played": event.played}
+
+
 class Corrections:
     """The net result of some corrections. Those of any one event come in log order."""
 
-    def __init__(self, corrections: Iterable[tuple[int, ev.Event]] = ()) -> None:
-        self.undone: set[int] = set()
-        self.amendments: dict[int, ev.Amend] = {}
-        # For each amended event and field, the amendments in force that set it, latest last.
-        self.setters: dict[int, defaultdict[str, list[int]]] = {}
-        for number, event in corrections:
-            self.add(number, event)
+    def __init__(self, masked: Iterable[int] = ()) -> None:
+        self.masked = set(masked)
+        self.undone = set(self.masked)
+        self._sets: defaultdict[int, dict[int, Mapping[Any, Any]]] = defaultdict(dict)
+        # For each corrected event and field, the corrections in force that set it, latest last.
+        self.setters: dict[int, defaultdict[Any, list[int]]] = {}
 
-    def add(self, number: int, event: ev.Event) -> None:
-        if isinstance(event, ev.Amend):
-            self.amendments[number] = event
-            self._switch(number, on=True)
-            return
-        undoing = isinstance(event, ev.Undo)
-        for target in ev.targets(event):
-            if undoing != (target in self.undone):
+    def add(self, number: int, event: ev.Event, only: int | None = None) -> None:
+        """With `only`, as far as it concerns that one of its targets."""
+        targets = () if number in self.masked else ev.targets(event) if only is None else [only]
+        for target in targets:
+            if not isinstance(event, ev.Undo | ev.Redo):
+                self._sets[number][target] = _sets(number, event, target)
+                if number not in self.undone:
+                    self._switch(number, [target], on=True)
+            elif (
+                isinstance(event, ev.Undo) != (target in self.undone) and target not in self.masked
+            ):
                 self.undone ^= {target}
-                self._switch(target, on=not undoing)
+                self._switch(target, self._sets.get(target, ()), on=target not in self.undone)
 
-    def _switch(self, number: int, *, on: bool) -> None:
-        if amendment := self.amendments.get(number):
-            setters = self.setters.setdefault(amendment.event, defaultdict(list))
-            for field in amendment.fields:
+    def _switch(self, number: int, targets: Iterable[int], *, on: bool) -> None:
+        for target in targets:
+            setters = self.setters.setdefault(target, defaultdict(list))
+            for field in self._sets[number][target]:
                 if on:
                     insort(setters[field], number)
                 else:
                     del setters[field][bisect_left(setters[field], number)]
 
+    def _values(self, number: int) -> dict[Any, Any]:
+        """In the order in which they were set."""
+        latest = [(by[-1], field) for field, by in self.setters.get(number, {}).items() if by]
+        return {f: self._sets[n][number][f] for n, f in sorted(latest, key=lambda one: one[0])}
+
     def fields(self, number: int) -> dict[str, Any]:
-        """What the amendments in force set on a story event."""
-        setters = self.setters.get(number, {}).items()
-        return {field: self.amendments[by[-1]].fields[field] for field, by in setters if by}
+        """What the corrections in force set on a story event."""
+        return {f: value for f, value in self._values(number).items() if isinstance(f, str)}
+
+    def placing(self, number: int) -> int:
+        """The correction that put an event where it is, or else the event itself."""
+        return int(self._values(number).get(_PLACING, number))
+
+    def united(self, number: int) -> dict[int, int]:
+        """For each duplicate that an event names, whom that means."""
+        return {f: into for f, into in self._values(number).items() if isinstance(f, int) and f}
+
+    def told(self, number: int, event: ev.StoryEvent) -> tuple[ev.StoryEvent, bool]:
+        """A story event as corrected, and whether it is out of the story."""
+        if fields := self.fields(number):
+            event = amended(event, fields)
+        for duplicate, into in self.united(number).items():
+            if ev.subject(number, event) == duplicate and event.kind in _OWN_TO_A_DUPLICATE:
+                return event, True
+            event = replace(event, **dict.fromkeys(naming(event, duplicate), into))
+        return event, number in self.undone
+
+
+def naming(event: ev.Event, id: int) -> list[str]:
+    """The fields in which an event names a character."""
+    fields = declared(type(event)).items()
+    return [
+        name for name, field in fields if isinstance(field, Someone) and getattr(event, name) == id
+    ]
+
+
+def landing(event: ev.Event) -> tuple[Sequence[int], int | None, int | None]:
+    """The events that a correction places, and the one that they go before or else after."""
+    if isinstance(event, ev.Move):
+        return event.events, event.before, event.after
+    if isinstance(event, ev.Unite) and event.played:
+        return [event.into], event.duplicate, None
+    return (), None, None

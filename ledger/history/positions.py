@@ -42,6 +42,14 @@ def between(low: str, high: str) -> str:
     return key if len(key) > _WHOLE else f"{middle | 1:0{width}x}"
 
 
+def spread(low: str, high: str, count: int) -> list[str]:
+    """By halves, so that the keys of a long stretch stay short."""
+    if not count:
+        return []
+    middle = between(low, high)
+    return [*spread(low, middle, count // 2), middle, *spread(middle, high, (count - 1) // 2)]
+
+
 def just_before(position: str) -> str:
     """A bound that sorts after every earlier key and before this one. No event sits on it."""
     return position[:-1] + chr(ord(position[-1]) - 1) + FOREVER

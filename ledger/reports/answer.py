@@ -45,6 +45,8 @@ class Answer(msgspec.Struct):
     knock_on: list[Line] = []
     """The events that it stranded or revived."""
     consequences: list[Consequence] = []
+    renumbered: dict[int, int] | None = None
+    """For a merge: from the other copy's numbers to ours."""
     dry_run: bool = False
 
 
@@ -62,16 +64,23 @@ def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool 
     facts = outcome_between(then, done)
     kept = [] if dry_run else [*filter(reader.redactor.shows_event, numbers)]
     said = Answer(kept, *facts[:4], repeated, reader.game.name, facts.roll, dry_run=dry_run)
-    said.consequences = facts.consequences
+    said.consequences, said.renumbered = (
+        facts.consequences,
+        facts.renumbered if done.merged else None,
+    )
     if not numbers:
         return said
     record = log.record(numbers[0])
     said.knock_on = [*_lines(then, (*facts.stranded, *facts.revived)[:_MOST_RETOLD])]
+    if record.kind == ev.Merge.kind or done.merged:
+        said.correction = Edits(then).get(record.number) if record.kind == ev.Merge.kind else None
+        said.retold = True
+        return said
     if record.kind in ev.CORRECTIONS:
         said.correction = Edits(then).get(record.number)
         earlier = reader.moved(reader.at, Story(log, record.number - 1))
-        named = log.records(ev.targets(record.event())[:_MOST_RETOLD]).values()
-        for number in sorted({r.story_event() for r in named if r.kind not in ev.ASIDES}):
+        named = then.story.concerned(record.named()[:_MOST_RETOLD]).values()
+        for number in sorted(r.number for r in named if r.kind not in ev.PLACELESS)[:_MOST_RETOLD]:
             both = zip(_lines(earlier, [number]), _lines(then, [number]), strict=False)
             said.revisions += (Revision(*pair) for pair in both)
     elif record.kind in ev.ASIDES:

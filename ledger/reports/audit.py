@@ -59,7 +59,7 @@ def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) 
 def audit_of(reader: Reader, span: Span | None) -> Audit:
     story = reader.story
     low, high = (span.start.position, min(span.stop, reader.at)) if span else (START, reader.at)
-    told = list(versions(story, story.versions(low, high)))
+    told = list(versions(story, low, high))
     raised = disputes.every(reader, only_open=True)
     found = list(entries(reader, told, (one.about for one in raised)))
     sections = [

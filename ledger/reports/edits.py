@@ -12,13 +12,14 @@ from ledger.games.limits import flag
 from ledger.games.seen import Seen
 from ledger.history import times
 from ledger.history.chain import Record
+from ledger.history.positions import LAST
 from ledger.reports.reader import Reader
 from ledger.store.story import Story
 from ledger.text import event_numbers
 
 
 class Edit(msgspec.Struct):
-    """An undo, a redo, an amendment, or a late entry."""
+    """A correction, or a late entry."""
 
     number: int
     kind: str
@@ -65,16 +66,28 @@ class Edits:
     def _edit(self, record: Record) -> Edit | None:
         story, number = self._reader.story, record.number
         event = story.log.event(record)
-        named = list(ev.targets(event)) or [number]
+        named = list(record.named()) or [number]
         if isinstance(event, ev.Amend):
             what = self._amendment(number, event)
+        elif isinstance(event, ev.Unite):
+            extra, kept = (self._reader.name_of(id, LAST) for id in (event.duplicate, event.into))
+            what = (
+                f"united {extra} (#{event.duplicate}) into {kept}" if self._shown(number) else None
+            )
+            named = [*filter(self._shown, named)]
         elif not (named := [n for n in named if self._shown(n)]):
             what = None
+        elif isinstance(event, ev.Merge):
+            brought = event_numbers(set(named) - {number}) or "nothing new"
+            what = f"merged another copy, which brought {brought}"
+        elif isinstance(event, ev.Move):
+            what = f"moved {event_numbers(named)} to {self._beside(event.before, event.after)}"
         elif isinstance(event, ev.Correction):
             what = f"{'undid' if isinstance(event, ev.Undo) else 'redid'} {event_numbers(named)}"
+        elif not record.inserted:
+            what = "recorded in this copy alone"
         else:
-            side = "before" if record.placed_before else "after"
-            what = f"entered late, {side} #{record.placed_before or record.placed_after}"
+            what = f"entered late, {self._beside(record.placed_before, record.placed_after)}"
         if what is None:
             return None
         corrects = isinstance(event, ev.Correction)
@@ -88,6 +101,11 @@ class Edits:
             self._reader.redactor.words(record, getattr(event, "reason" if corrects else "note")),
             number in story.corrections([number]).undone,
         )
+
+    def _beside(self, before: int | None, after: int | None) -> str:
+        if not self._shown(anchor := before or after or 0):
+            return "another place"
+        return f"{'before' if before else 'after'} #{anchor}"
 
     def _shown(self, number: int) -> bool:
         redactor = self._reader.redactor

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ledger.games.seen import Clock, Seen
 from ledger.history.steps import COUNTS, Step
 from ledger.reports.edits import Edit
-from ledger.reports.versions import Versions
+from ledger.reports.versions import MOVED, Versions
 
 FLAGS = {
     "late": "entered late",
@@ -19,6 +19,8 @@ FLAGS = {
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",
+    "moved": "moved",
+    "united": "given to the character whom a duplicate turned out to be",
     "noted": "has a note",
     "disputed": "disputed",
     "by-dead": "done by someone who was dead",
@@ -40,12 +42,16 @@ def flags(
         yield "late"
     if "amend" in own:
         yield "amended"
+    if "unite" in own and seen.status == COUNTS:
+        yield "united"
+    if "move" in own and seen.status != MOVED:
+        yield "moved"
     if seen.status != COUNTS:
         yield seen.status
         return
     if "undo" in own:
         yield "restored"
-    if changed and "amend" not in own:
+    if changed and not own & {"amend", "move", "unite"}:
         yield "changed"
     if getattr(event := told.last.event, "ruling", "") and seen.kind != "die":
         yield "overruled"

@@ -20,7 +20,7 @@ from ledger.reports import effects, periods
 from ledger.reports.edits import Edits
 from ledger.reports.lines import Line, aside, line, lines
 from ledger.reports.reader import Reader, View
-from ledger.reports.versions import Versions, versions, versions_of
+from ledger.reports.versions import MOVED, Versions, versions, versions_of
 from ledger.store.log import chunks
 from ledger.store.resolver import Who
 from ledger.store.viewpoint import Point, known_at_end, log_end, log_start, place, start_of
@@ -168,7 +168,7 @@ def _recorded(reader: Reader, sieve: _Sieve) -> Iterator[Recorded]:
     versions_at = cache(partial(versions_of, story))
     for chunk in chunks(filter(sieve.wrote, ranged), 64):
         ends = (positions.appended(record.number) for record in (chunk[-1], chunk[0]))
-        told = {one.last.number: one for one in versions(story, story.versions(*ends))}
+        told = {one.last.number: one for one in versions(story, *ends) if one.last.status != MOVED}
         for record in chunk:
             if sieve.kinds and record.kind not in sieve.kinds:
                 continue
@@ -221,11 +221,11 @@ def _correction(
 ) -> Recorded | None:
     if (edit := edits.get(record.number)) is None:
         return None
-    named = (reader.story.log.record(number) for number in edit.events)
-    told = (versions_at(r.story_event()) for r in named if r.kind not in ev.ASIDES)
+    named = reader.story.concerned(edit.events).values()
+    told = (versions_at(r.number) for r in named if r.kind not in ev.PLACELESS)
     both = reader.seen(step for one in told for step in (one.first, one.last))
     if not any(sieve.passes(seen, record.number) for seen in both):
-        aside = reader.story.log.record(edit.events[0]).kind in ev.ASIDES
+        aside = all(record.kind in ev.PLACELESS for record in named)
         if not (aside and sieve.takes_aside(record.number)):
             return None
     what = f"{edit.author} {edit.what}"

@@ -10,6 +10,7 @@ from ledger import events as ev
 from ledger.errors import StoreError
 from ledger.games.state import Change, RollResult, Vitals, changes
 from ledger.history import names, positions, times
+from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.reports import disputes
 from ledger.reports.consequences import Consequence, consequences
@@ -35,6 +36,8 @@ class Done(NamedTuple):
     """It was given `--all`."""
     warnings: Sequence[str] = ()
     hash: str = ""
+    merged: bool = False
+    """It took in another copy's events."""
 
 
 class Facts(NamedTuple):
@@ -45,7 +48,8 @@ class Facts(NamedTuple):
     roll: RollResult | None
     consequences: list[Consequence]
     steps: list[Step]
-    """Its own story events, unless they were imported."""
+    """Its own story events, unless they were imported or merged."""
+    renumbered: dict[int, int]
 
 
 class Outcome:
@@ -95,6 +99,11 @@ class Outcome:
         """The turning points of a correction or a late entry."""
         return self._facts.consequences
 
+    @property
+    def renumbered(self) -> dict[int, int]:
+        """For a merge: from the other copy's numbers to ours."""
+        return self._facts.renumbered
+
     def _told(self) -> dict[str, Any]:
         shown = ("events", "stranded", "revived", "warnings", "roll", "changes", "repeated")
         return {name: getattr(self, name) for name in shown}
@@ -113,10 +122,15 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     """The reader's story ends with the operation. All of it is as that reader may see it."""
     numbers, new, shows = done.numbers, reader.story, reader.redactor.shows
     if not numbers:
-        return Facts([], [], [], [], None, [], [])
+        return Facts([], [], [], [], None, [], [], {})
     old, record = Story(new.log, numbers[0] - 1), new.log.record(numbers[0])
-    retold = record.kind in ev.CORRECTIONS or record.inserted
-    reach = (done.reach or _ANYWHERE) if retold else (positions.appended(numbers[0]), new.end)
+    merged = done.merged or record.kind == ev.Merge.kind
+    retold = merged or record.kind in ev.CORRECTIONS or record.inserted
+    reach = (
+        (_ANYWHERE if merged else done.reach or _ANYWHERE)
+        if retold
+        else (positions.appended(numbers[0]), new.end)
+    )
     rows = new.rewritten(*reach, numbers[0])
     was = {row.number: row.status for row in rows if row.known_from < numbers[0]}
     current = [row for row in rows if row.known_until > new.known]
@@ -127,10 +141,19 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
         if r.character_id and shows(r.character_id)
     }
     moves = [[_character(reader, story, id) for story in (old, new)] for id in sorted(since)]
-    steps = [] if record.source else [*new.as_steps(r for r in current if r.number in numbers)]
+    steps = (
+        []
+        if record.source or merged
+        else [*new.as_steps(r for r in current if r.number in numbers)]
+    )
     warnings = [] if reader.redactor.player and not reader.strict else [*done.warnings]
     if steps:
         warnings += _reminders(reader, steps, done.everyone)
+    stranded = sorted(n for n, status in now.items() if status == STRANDED != was.get(n))
+    if merged:
+        warnings += (
+            f"#{n} is stranded: `show {n}` says why, and `undo {n}` drops it." for n in stranded
+        )
     if record.kind == ev.SessionEnd.kind and (waiting := disputes.still_open(reader)):
         warnings.append(disputes.reminder(waiting))
     if steps and record.played != record.recorded and not retold:
@@ -143,16 +166,27 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
         turning = consequences(reader.game, *map(reader.seen, told))
         present = {row.character_id for row in rows if row.kind in PRESENCE_KINDS} & since.keys()
         warnings += (said for move in moves if (said := _life_and_death(reader, *move)))
-        warnings += [*_rulings(reader, old, since, numbers), *_namesakes(reader, old, present)]
+        warnings += _rulings(reader, old, since, numbers)
+        warnings += () if merged else _namesakes(reader, old, present)
     return Facts(
         [change for move in moves for change in changes(*move)],
-        sorted(n for n, status in now.items() if status == STRANDED != was.get(n)),
+        stranded,
         sorted(n for n, status in now.items() if status == COUNTS and was.get(n) == STRANDED),
         warnings,
         next((seen.roll for seen in reader.seen(steps[:1])), None),
         turning,
         steps,
+        _renumbered(record, numbers) if merged else {},
     )
+
+
+def _renumbered(first: Record, numbers: range) -> dict[int, int]:
+    merge = first.event() if first.kind == ev.Merge.kind else None
+    if not isinstance(merge, ev.Merge) or max(first.named(), default=first.number) != numbers[-1]:
+        return {number: number for number in numbers}
+    return {
+        theirs: ours for theirs, ours in enumerate(merge.numbers, merge.fork + 1) if ours in numbers
+    }
 
 
 def _steps(story: Story, rows: list[Row]) -> Iterator[Step]:

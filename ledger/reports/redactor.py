@@ -3,7 +3,6 @@
 What is secret is judged by what is known now, even in a view of the past.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,6 +16,11 @@ from ledger.history.steps import Step
 from ledger.store.story import Story
 
 OPEN, MASKED, HIDDEN = range(3)
+
+
+def _absent(story: Story, id: int) -> object:
+    """A duplicate is as secret as whoever they turned out to be."""
+    return story.state(story.united(id), story.end) or story.step(id).event
 
 
 class Redactor:
@@ -34,7 +38,7 @@ class Redactor:
         if id not in self._standing:
             # Someone whose `add` is undone has no state, but is no less of a secret.
             known = (story for story in self._stories if id <= story.known)
-            sheets: list[Any] = [s.state(id, s.end) or s.step(id).event for s in known]
+            sheets: list[Any] = [s.state(id, s.end) or _absent(s, id) for s in known]
             self._standing[id] = max(
                 HIDDEN if one.hidden else MASKED if one.npc or one.extra else OPEN for one in sheets
             )
@@ -119,13 +123,12 @@ class Redactor:
             return True
         record = self._present.log.record(number)
         if record.kind in ev.PLACELESS:
-            return any(map(self.shows_event, self._named(record)))
+            if isinstance(event := record.event(), ev.Unite):
+                return self.shows(event.duplicate) and self.shows(event.into)
+            return any(map(self.shows_event, record.named()))
         # What the players saw happen stays theirs, even if it was amended onto someone hidden.
         then = Story(self._present.log, number)
         return any(self.see(story.step(number)) for story in (self._present, then))
-
-    def _named(self, record: Record) -> Sequence[int]:
-        return [record.about()] if record.about() else ev.targets(record.event())
 
     def guards(self, number: int) -> bool:
         """Whether words about this event, such as a note or a reason, could give a secret away."""
@@ -138,7 +141,7 @@ class Redactor:
             elif isinstance(event := record.event(), ev.Seat):
                 self._guarded[number] = {*map(self.standing, event.characters)} == {HIDDEN}
             else:
-                self._guarded[number] = any(map(self.guards, self._named(record)))
+                self._guarded[number] = any(map(self.guards, record.named()))
         return self._guarded.get(number, False)
 
     def words(self, record: Record, text: str | None) -> str | None:

@@ -44,7 +44,7 @@ def show(reader: Reader, which: int | str) -> Shown:
         number,
         record.operation,
         record.kind,
-        ev.fields_of(story.log.event(record)),
+        {k: v for k, v in ev.fields_of(story.log.event(record)).items() if k != "records"},
         record.author,
         record.recorded,
         record.played,
@@ -56,7 +56,9 @@ def show(reader: Reader, which: int | str) -> Shown:
         [line(reader, seen) for seen in reader.seen(story.notes_about([number]))],
     )
     if record.kind in ev.PLACELESS:
-        shown.ripple = answer(reader, Done(range(number, number + 1)))
+        shown.ripple = answer(
+            reader, Done(range(number, story.log.operation_end(record, story.known) + 1))
+        )
     else:
         shown.entry = next(entries(reader, [versions_of(story, number)])).entry
     return shown

@@ -132,6 +132,7 @@ def summary(
     """`appended` are the stretch's events that were not entered late or moved there."""
     game, story, rows = reader.game, reader.story, {one.now.number: one for one in audited}
     named = {edit.number for one in audited for edit in one.entry.edits}
+    named |= set(filter(None, map(story.merge_of, [*rows, *named])))
     edits = Edits(reader).all(named)
     ids = {after.id for one in audited for s in (one.played, one.now) if s for _, after in s.moves}
     ids |= {one.now.fields.get("by") or 0 for one in audited}

@@ -1,9 +1,9 @@
 """An event as it first came out, as it stands now, and at each correction between."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import msgspec
 from msgspec.structs import replace
@@ -13,6 +13,8 @@ from ledger.history.positions import is_inserted
 from ledger.history.steps import UNDONE, Step
 from ledger.reports.reader import Reader
 from ledger.store.story import Row, Story
+
+MOVED = "moved"
 
 
 class Versions(msgspec.Struct):
@@ -58,8 +60,25 @@ def _versions(story: Story, rows: list[Row]) -> Versions:
     return Versions(first, last if causes else first, causes, rows)
 
 
-def versions(story: Story, rows: Iterable[Row]) -> Iterator[Versions]:
-    return (_versions(story, list(group)) for _, group in groupby(rows, itemgetter(0)))
+def _ever_empty(story: Story, rows: list[Row]) -> bool:
+    """Whether the event has been somewhere else than at these rows' place."""
+    covered = rows[0].number
+    for row in sorted(rows, key=attrgetter("known_from")):
+        if row.known_from > covered:
+            return True
+        covered = max(covered, row.known_until)
+    return covered <= story.known
+
+
+def versions(story: Story, low: str, high: str) -> Iterator[Versions]:
+    """Each event in a stretch of the story, and each that was moved out of it, where it began."""
+    for position, group in groupby(story.versions(low, high), itemgetter(0)):
+        if not _ever_empty(story, rows := list(group)):
+            yield _versions(story, rows)
+        elif (told := versions_of(story, rows[0].number)).last.position == position:
+            yield told
+        elif told.first.position == position and not low <= told.last.position <= high:
+            yield replace(told, last=replace(told.first, status=MOVED, cause=None, effects=[]))
 
 
 def versions_of(story: Story, number: int) -> Versions:

@@ -14,6 +14,7 @@ from ledger.games.game import Game
 from ledger.games.house import RULES_VERSION, Rules
 from ledger.games.sql import STILL
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
+from ledger.history.corrections import landing
 from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
 from ledger.store.database import Database
@@ -147,6 +148,8 @@ class Log:
 
     def operation_end(self, record: Record, known: int = STILL) -> int:
         """The last event that the same command recorded."""
+        if record.kind == ev.Merge.kind:
+            return max([record.number, *record.named()])
         others = select(_e.number).where(
             _MINE, _e.number > record.number, _e.operation != record.operation
         )
@@ -162,6 +165,11 @@ class Log:
     def with_key(self, key: str) -> list[Record]:
         return [Record(*row) for row in self.db.rows(_KEYED, c=self.id, key=key)]
 
+    def merges(self) -> list[Record]:
+        """From the log alone. A story finds them faster."""
+        query = _ONWARD.where(_e.kind == ev.Merge.kind)
+        return [Record(*row) for row in self.db.paged(query, 1, c=self.id, last=STILL)]
+
     def imported(self, last: int) -> Iterator[tuple[int, int, str]]:
         """The number, operation and source of each event that came from a spreadsheet."""
         query = _ONWARD.with_only_columns(_e.number, _e.operation, _e.source)
@@ -172,11 +180,15 @@ class Log:
         is_late = (
             _e.kind.in_(ev.PLACELESS) | _e.placed_before.is_not(None) | _e.placed_after.is_not(None)
         )
-        late = self.db.paged(_ONWARD.where(is_late), 1, c=self.id, last=last)
+        late = [
+            Record(*row) for row in self.db.paged(_ONWARD.where(is_late), 1, c=self.id, last=last)
+        ]
+        placings = (landing(r.event()) for r in late if r.kind in (ev.Move.kind, ev.Unite.kind))
+        moved = self.records({number for events, *_ in placings for number in events})
         stored: Iterator[Stored] = self.db.paged(
             _ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body),
             1,
             c=self.id,
             last=last,
         )
-        return replay(self.opening_rules, stored, [Record(*row) for row in late])
+        return replay(self.opening_rules, stored, late, moved)

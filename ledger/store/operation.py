@@ -2,22 +2,23 @@
 
 from datetime import date
 from functools import cached_property
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted
-from ledger.fields import LAST, not_together
+from ledger.fields import LAST, PERIOD, not_together
 from ledger.games import limits
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
 from ledger.games.state import State
-from ledger.history import names, positions, times
+from ledger.history import names, points, positions, times
 from ledger.history.chain import Record
-from ledger.store import roster
+from ledger.store import periods, roster
 from ledger.store.resolver import NameResolver, Who
 from ledger.store.story import Story
+from ledger.store.viewpoint import span_of
 from ledger.store.writer import Writer
 
 _NAMING = (ev.Add, ev.Rename, ev.Return)
@@ -37,6 +38,10 @@ class StoryOptions(Options, total=False):
 
 
 class Operation:
+    checks_names = True
+    merged = False
+    """It took in another copy's events."""
+
     def __init__(
         self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
     ) -> None:
@@ -47,21 +52,24 @@ class Operation:
         self.warnings: list[str] = []
         """What only the command itself knows of, such as whom a pattern passed over."""
         self.author, self._request = author, request
-        self._now = self._played = writer.began
+        self._now = self.played = writer.began
         self._key, self._note = options.get("key"), options.get("note")
-        self._before: int | None = None
-        self._after: int | None = None
+        self.before: int | None = None
+        self.after: int | None = None
         before, after = options.get("before"), options.get("after")
         self.inserted = before is not None or after is not None
         self.at = self._place(before, after) if self.inserted else positions.LAST
         if (played := options.get("played")) is not None:
-            self._played = times.parse(played, date.today())
+            self.played = times.parse(played, date.today())
         self._undated = played is None and not self.inserted
 
     def _place(self, before: int | str | None, after: int | str | None) -> str:
         if before is not None and after is not None:
             raise not_together("--before", "--after")
-        neighbour = self.event(after if before is None else before)
+        if span := self.period(beside := after if before is None else before):
+            last = next(self.story().rows(positions.START, span.stop, backward=True))
+            beside = last.number if before is None else span.start.number
+        neighbour = self.event(beside)
         if neighbour.kind in ev.PLACELESS:
             sort = "correction" if neighbour.kind in ev.CORRECTIONS else neighbour.kind
             raise Refused(
@@ -69,17 +77,23 @@ class Operation:
                 "Choose a story event from `log`.",
             )
         if before is None:
-            self._after = neighbour.number
+            self.after = neighbour.number
         elif neighbour.number == 1:
             raise Refused("Nothing goes before event 1", "Use --after 1.")
         else:
-            self._before = neighbour.number
+            self.before = neighbour.number
         step = self.story().step(neighbour.number)
-        self._played = step.played
-        return positions.just_before(step.position) if self._before else step.position
+        self.played = step.played
+        return positions.just_before(step.position) if self.before else step.position
 
     def story(self) -> Story:
         return self.projector.story()
+
+    def period(self, given: object) -> periods.Span | None:
+        """The session, combat or round that it names, if it is written as one."""
+        if isinstance(given, str) and PERIOD.fullmatch(given):
+            return span_of(self.story(), cast(points.Period, points.parse(given, date.today())))
+        return None
 
     def event(self, number: object) -> Record:
         """The event that a number, or `last`, means."""
@@ -131,13 +145,27 @@ class Operation:
         if self._note is not None and isinstance(event, ev.StoryEvent):
             event = replace(event, note=self._note)
         limits.check(event, self.log.opening_rules)
-        if isinstance(event, _NAMING):
+        if isinstance(event, _NAMING) and self.checks_names:
             self.check_name(event)
         if self._undated and source is None:
             self._date(event)
+        record = self.stamped(event, played, source)
+        try:
+            self.writer.append(record, event)
+        except Forbidden as forbidden:
+            raise self.refusal(forbidden.cause, ev.subject(record.number, event)) from None
+        self.first_hash = self.first_hash or record.hash
+        if self.after:
+            self.after = record.number
+
+    def stamped(
+        self, event: ev.Event, played: str | None = None, source: str | None = None
+    ) -> Record:
+        """The next record, without its hash."""
         number = self.projector.known + 1
         keyed = self._key if number == self.first else None
-        record = Record(
+        placed = self.inserted and isinstance(event, ev.StoryEvent)
+        return Record(
             number,
             self.first,
             event.kind,
@@ -145,26 +173,19 @@ class Operation:
             ev.encode(event),
             self.author,
             self._now,
-            played or self._played,
-            self._before,
-            self._after,
+            played or self.played,
+            self.before if placed else None,
+            self.after if placed else None,
             keyed,
             keyed and self._request,
             source,
         )
-        try:
-            self.writer.append(record, event)
-        except Forbidden as forbidden:
-            raise self.refusal(forbidden.cause, ev.subject(number, event)) from None
-        self.first_hash = self.first_hash or record.hash
-        if self._after:
-            self._after = number
 
     def _date(self, event: ev.Event) -> None:
         self._undated = False
         if isinstance(event, ev.StoryEvent) and not isinstance(event, ev.SessionStart):
             if (session := self.projector.backdated) and session[0] == times.day(self._now):
-                self._played = session[1]
+                self.played = session[1]
 
     def check_name(self, event: ev.Add | ev.Rename | ev.Return) -> None:
         own = 0 if isinstance(event, ev.Add) else event.character

@@ -1,6 +1,7 @@
 """Replaying the story from a correction or an insertion, only as far as it makes a difference."""
 
 from collections.abc import Iterator
+from heapq import merge
 from itertools import groupby
 from operator import itemgetter
 
@@ -35,12 +36,15 @@ def play(table: Table, step: Step) -> Step:
 
 
 class PartialReplay:
-    """`revised` are the steps that the next event changes or inserts. `subjects` are all whom
-    they concern, before and after, with 0 for everyone."""
+    """`was` and `now` are the steps that the next event changes, moves or inserts."""
 
-    def __init__(self, pending: Pending, story: Story, revised: list[Step], subjects: set[int]):
+    def __init__(self, pending: Pending, story: Story, was: list[Step], now: list[Step]):
         self.pending, self.story, self.known = pending, story, story.known + 1
-        self.revised = {step.position: step for step in revised}
+        self.revised: dict[str, Step | None] = dict.fromkeys(step.position for step in was)
+        """None for a place that is left empty."""
+        self._new_places = sorted(s.position for s in now if s.position not in self.revised)
+        self.revised.update((step.position, step) for step in now)
+        subjects = {step.subject for step in (*was, *now)}  # With 0 for everyone.
         self.start, self.last = min(self.revised), max(self.revised)
         self.cast = None if 0 in subjects or len(subjects) > _FEW else subjects
         self.before = just_before(self.start)
@@ -65,16 +69,17 @@ class PartialReplay:
         position = self.start
         quiet_after = self._last_own_row()
         for position, old in self._old_rows():
-            step = self.revised.get(position)
-            if step is None:
+            if position in self.revised:
+                step = self.revised[position]
+            else:
                 status = UNDONE if old[0].status == UNDONE else COUNTS
-                step = Step(
-                    old[0].number, position, self.story.event_in(old[0]), old[0].played, status
-                )
-            if isinstance(step.event, ev.Add):
-                self._loaded.add(step.number)
-            self._load(step.subject)
-            self._compare(old, play(self.table, step))
+                event = self.story.event_in(old[0])
+                step = Step(old[0].number, position, event, old[0].played, status)
+            if step:
+                if isinstance(step.event, ev.Add):
+                    self._loaded.add(step.number)
+                self._load(step.subject)
+            self._compare(old, play(self.table, step) if step else None)
             if position >= self.last and self._settled(position >= quiet_after):
                 break
         for id in sorted(self.renamed):
@@ -90,12 +95,11 @@ class PartialReplay:
         return max(next((row.position for row in rows), START) for rows in own)
 
     def _old_rows(self) -> Iterator[tuple[str, list[Row]]]:
-        if self.revised[self.start].number == self.known:
-            yield self.start, []
         only = None if self.cast is None else [0, *self.cast]
         rows = self.story.rows(self.start, FOREVER, characters=only)
-        for position, group in groupby(rows, itemgetter(0)):
-            yield position, sorted(group)
+        old = ((position, sorted(group)) for position, group in groupby(rows, itemgetter(0)))
+        new: list[tuple[str, list[Row]]] = [(position, []) for position in self._new_places]
+        yield from merge(old, new, key=itemgetter(0)) if new else old
 
     def _settled(self, past_their_rows: bool) -> bool:
         if self.table.rules != self.old_rules:
@@ -106,14 +110,14 @@ class PartialReplay:
         states = (self.table.states.get(id) for id in self.diverged)
         return past_their_rows and all(state is None or state.frozen for state in states)
 
-    def _compare(self, old: list[Row], step: Step) -> None:
+    def _compare(self, old: list[Row], step: Step | None) -> None:
         if old and old[0].tag == ev.HouseRule.kind:
             rule = self.story.event_in(old[0])
             assert isinstance(rule, ev.HouseRule)
             self.old_rules = self.old_rules.changed(rule.key, rule.value)
         was = {row.character_id: row for row in old}
-        now = {row[1]: Row._make(row) for row in rows_of(step, self.known)}
-        moved = {effect.character: effect for effect in step.effects}
+        now = {row[1]: Row._make(row) for row in rows_of(step, self.known)} if step else {}
+        moved = {effect.character: effect for effect in step.effects} if step else {}
         for id in sorted(was.keys() | now.keys()):
             before, after = was.get(id), now.get(id)
             if before and after and before[4:] == after[4:]:
@@ -124,10 +128,10 @@ class PartialReplay:
                     self.pending.replace_step(before, self.known)
                 if after:
                     self.pending.add(schema.steps, [after])
-                if isinstance(step.event, PRESENCE):
+                if (after or was[id]).kind in PRESENCE_KINDS:
                     self.renamed.add(id)
             # Stored states may be abridged. They then compare unequal, which is safe:
-            # the retelling just goes on further than it needed to.
+            # the replay just goes on further than it needed to.
             if before and before.effect:
                 self.diverged[id] = self.story.effect_in(before.effect).after
             elif id in moved:

@@ -10,10 +10,10 @@ from ledger.games.refusals import Forbidden
 from ledger.games.state import State
 from ledger.history import names, positions
 from ledger.history.chain import Record
-from ledger.history.corrections import Corrections, amended
+from ledger.history.corrections import Corrections, landing
 from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.history.table import Table
-from ledger.store import periods, roster, schema
+from ledger.store import periods, roster, schema, slots
 from ledger.store.log import Log
 from ledger.store.partial_replay import PRESENCE, PartialReplay, play
 from ledger.store.pending import Pending, rows_of
@@ -28,7 +28,7 @@ class Projector:
         """The stretch of the story that was retold since this was last cleared."""
         self._table: Table | None = None
         self._named: defaultdict[str, set[int]] = defaultdict(set)
-        self._corrections = Corrections()
+        self._corrections: Corrections | None = None
         self._corrected: set[int] = set()
         """The story events whose corrections are all in `_corrections`."""
         self._rule_changes: list[tuple[str, Rules]] | None = None
@@ -36,6 +36,8 @@ class Projector:
     def story(self) -> Story:
         story = self.pending.story(self.known)
         self._rule_changes = story.rule_changes = self._rule_changes or story.rule_changes
+        if self._corrections:
+            story.masked = self._corrections.masked
         return story
 
     @cached_property
@@ -108,63 +110,77 @@ class Projector:
                 self.pending.add_stint(*stint, number)
         return step
 
-    def place(self, before: int | None, after: int | None) -> str:
-        """The position that the next event gets if it is inserted there."""
-        story = self.story()
-        if before:
-            high = story.position(before)
-            earlier = story.rows(positions.START, positions.just_before(high), backward=True)
-            return positions.between(next(earlier).position, high)
-        assert after
-        low = story.position(after)
-        later = (row.position for row in story.rows(low + "0", positions.FOREVER))
-        return positions.between(low, next(later, positions.appended(self.known + 1)))
-
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> Step:
-        position = self.place(record.placed_before, record.placed_after)
-        step = Step(record.number, position, event, record.played)
-        replay = PartialReplay(self.pending, self.story(), [step], {step.subject})
+        number, story = record.number, self.story()
+        position = positions.between(*slots.gap(story, record.placed_before, record.placed_after))
+        step = Step(number, position, event, record.played)
+        replay = PartialReplay(self.pending, story, [], [step])
         if new and step.subject:
             table = replay.table
-            fold.apply(table.states.get(step.subject), event, record.number, table.rules)
-        self.pending.add(schema.insertions, [(record.number, position)])
+            fold.apply(table.states.get(step.subject), event, number, table.rules)
+        self.pending.add(schema.slots, [(number, number, number, position)])
         self._retell(replay)
         return step
 
     def _correct(self, record: Record, event: ev.Correction) -> None:
-        number, named = record.number, ev.targets(event)
+        number, story = record.number, self.story()
+        named = [schema.MERGE] if isinstance(event, ev.Merge) else ev.targets(event)
         self.pending.add(schema.links, ((target, number, event.kind) for target in named))
-        story = self.story()
-        originals = self.log.records(named)
-        for target in [r for r in originals.values() if r.kind == ev.Amend.kind]:
-            del originals[target.number]
-            originals |= self.log.records(ev.targets(target.event()))
-        originals = {n: record for n, record in originals.items() if record.kind not in ev.ASIDES}
-        if not originals:
-            return
-        corrections = story.corrections(originals.keys() - self._corrected, self._corrections)
-        self._corrected.update(originals)
+        concerned = story.concerned(ev.targets(event))
+        originals = [r for r in concerned.values() if r.kind not in ev.PLACELESS]
+        corrections = self._corrections = self._corrections or Corrections(story.masked)
+        story.corrections({r.number for r in originals} - self._corrected, corrections)
+        self._corrected.update(r.number for r in originals)
+        made = self._place(story, number, event)
 
         def told(original: Record) -> Step:
             n, first = original.number, self.log.event(original)
             assert isinstance(first, ev.StoryEvent)
-            fields = corrections.fields(n)
-            position = story.position(n) if original.inserted else positions.appended(n)
-            played = fields.get("played") or original.played
-            status = UNDONE if n in corrections.undone else COUNTS
-            return Step(n, position, amended(first, fields), played, status)
+            now, out = corrections.told(n, first)
+            if (by := corrections.placing(n)) == number:
+                position = made[n]
+            else:
+                position = (
+                    story.slots(n)[by] if original.inserted or by != n else positions.appended(n)
+                )
+            played = corrections.fields(n).get("played") or original.played
+            return Step(n, position, now, played, UNDONE if out else COUNTS)
 
-        before = [*map(told, originals.values())]
-        corrections.add(number, event)
-        revised = [*map(told, originals.values())]
-        subjects = {step.subject for step in (*before, *revised)}
-        self._retell(PartialReplay(self.pending, story, revised, subjects))
+        before = [*map(told, originals)]
+        if any(r.kind == ev.Merge.kind for r in concerned.values()):
+            # What counts as a correction has itself changed.
+            corrections = self.pending.story(number).corrections(r.number for r in originals)
+            self._corrections, self._corrected = None, set()
+        else:
+            corrections.add(number, event)
+        if originals:
+            self._retell(PartialReplay(self.pending, story, before, [*map(told, originals)]))
+
+    def _place(self, story: Story, by: int, event: ev.Correction) -> dict[int, str]:
+        """Makes the slots of a move."""
+        events, before, after = landing(event)
+        made = (
+            dict(
+                zip(
+                    events,
+                    positions.spread(*slots.gap(story, before, after), len(events)),
+                    strict=True,
+                )
+            )
+            if events
+            else {}
+        )
+        for number, position in made.items():
+            if story.slots(number) == {number: (first := positions.appended(number))}:
+                self.pending.add(schema.slots, [(number, number, by, first)])
+            self.pending.add(schema.slots, [(number, by, by, position)])
+        return made
 
     def _retell(self, replay: PartialReplay) -> None:
         reach = (replay.start, replay.run(), *(self.reach or ()))
         self.reach = min(reach), max(reach)
         vars(self).pop("backdated", None)
-        if any(isinstance(step.event, ev.HouseRule) for step in replay.revised.values()):
+        if any(isinstance(step.event, ev.HouseRule) for step in replay.revised.values() if step):
             self._rule_changes = None
         if replay.table.rules != replay.old_rules:
             self._table = None

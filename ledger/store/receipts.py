@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from ledger.errors import Refused
+from ledger.history import merging
 from ledger.history.chain import Receipt
+from ledger.store import merges
 from ledger.store.log import Log
+from ledger.store.story import Story
 
 
 class Held(NamedTuple):
@@ -23,6 +26,12 @@ def held(log: Log, receipt: Receipt, length: int) -> Held:
             "Check --db and --campaign.",
             receipt_check="differs",
         )
+    if receipt.number <= length and log.receipt(receipt.number) == receipt:
+        return Held(receipt.number, set())
+    for fork, theirs in merging.branches(log.merges()):
+        had = [record for record in theirs if record.number <= receipt.number]
+        if had and Receipt.of(log.uid, had[-1]) == receipt:
+            return Held(fork, set(filter(None, merges.matched(Story(log, length), fork, had))))
     if receipt.number > length:
         raise Refused(
             f"This log is shorter than the receipt's: it ends at event {length},"
@@ -31,10 +40,8 @@ def held(log: Log, receipt: Receipt, length: int) -> Held:
             receipt_check="shorter",
             event=length + 1,
         )
-    if log.receipt(receipt.number) != receipt:
-        raise Refused(
-            f"This log differs from the receipt's at or before event {receipt.number}",
-            "Check the token for typos. Older receipts narrow down where the logs part.",
-            receipt_check="differs",
-        )
-    return Held(receipt.number, set())
+    raise Refused(
+        f"This log differs from the receipt's at or before event {receipt.number}",
+        "Check the token for typos. Older receipts narrow down where the logs part.",
+        receipt_check="differs",
+    )

@@ -7,21 +7,18 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import msgspec
 from sqlalchemy import delete, select
 
-from ledger import events as ev
 from ledger.errors import Refused, StoreError
-from ledger.fields import TEXT
 from ledger.games import limits
 from ledger.games.sql import STILL
-from ledger.history import times
-from ledger.history.chain import Record, broken
-from ledger.history.corrections import amended
+from ledger.history import merging
+from ledger.history.chain import Record
 from ledger.store import catalog, guards, schema
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log, chunks, founding, opening_rules
 from ledger.store.rebuild import wipe
+from ledger.store.soundness import extend
 from ledger.store.writer import Writer
 
 
@@ -40,18 +37,18 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
         with writer.transaction():
             had = writer.length
             ours = log.onward(1, had)
-            operation = 1
-            for record in chain([first], records):
-                if record.number > had:
-                    writer.append(record, _sound(writer, record, operation))
-                elif record.hash != next(ours).hash:
-                    raise Refused(
-                        f"The file and {db.label} have diverged at event {record.number}",
-                        "Import it into another database with --db, and compare the two.",
-                    )
-                # Event 1 and each correction are a whole operation.
-                alone = record.number == 1 or record.kind in ev.CORRECTIONS
-                operation = record.number + 1 if alone else record.operation
+
+            def new() -> Iterator[Record]:
+                for record in chain([first], records):
+                    if record.number > had:
+                        yield record
+                    elif record.hash != next(ours).hash:
+                        raise Refused(
+                            f"The file and {db.label} have diverged at event {record.number}",
+                            "`merge FILE` joins two copies that both went on.",
+                        )
+
+            extend(writer, new())
     return log, writer.length - had
 
 
@@ -65,12 +62,15 @@ def copy_rows(log: Log, db: Database) -> None:
 
 
 def lacking(present: Log, other: Log) -> list[int]:
-    """The numbers of the events of `present` that `other` doesn't have."""
+    """The numbers of the events of `present` that `other` neither has nor has merged."""
     found: list[int] = []
+    kept = {record.hash for _, theirs in merging.branches(other.merges()) for record in theirs}
     for ours in chunks(present.backward(STILL), 50):
         theirs = other.records(record.number for record in ours)
         for record in ours:
-            if record.number in theirs and theirs[record.number].hash == record.hash:
+            if record.hash in kept or record.hash == getattr(
+                theirs.get(record.number), "hash", None
+            ):
                 return found  # A hash stands for everything before it too.
             found.append(record.number)
     return found
@@ -81,60 +81,6 @@ def erase(log: Log) -> None:
     with log.db.direct() as connection, guards.lifted(connection):
         log.db.run(delete(schema.events).where(schema.events.c.campaign == log.id))
     wipe(log)
-
-
-def _sound(writer: Writer, record: Record, operation: int) -> ev.Event:
-    """A hash proves no more than that someone computed it, so check what we would have."""
-    event, rules = writer.log.event(record), writer.log.opening_rules
-    named = [*ev.targets(event), *filter(None, (record.placed_before, record.placed_after))]
-    try:
-        limits.check_values(event, rules)
-        for text in (record.author, record.retry_key, record.request, record.source):
-            if text is not None:
-                TEXT.check("A field", text)
-        sound = (
-            record.operation in (operation, record.number)
-            and (record.operation == record.number or not isinstance(event, ev.Correction))
-            and isinstance(event, ev.Init) == (record.number == 1)
-            and (not isinstance(event, ev.Aside) or _stands_aside(writer, record, event))
-            and all(map(times.is_stamp, (record.played, record.recorded)))
-            and (not (named or isinstance(event, ev.Correction)) or _fits(writer, record, named))
-        )
-    except (Refused, msgspec.ValidationError, TypeError):
-        sound = False
-    if not sound:
-        raise broken(record.number, "is not one that the ledger could have recorded")
-    return event
-
-
-def _stands_aside(writer: Writer, record: Record, event: ev.Aside) -> bool:
-    if not isinstance(event, ev.Seat):
-        about = writer.projector.story().log.records([record.about()]).get(record.about())
-        fits = about and (isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind)
-        return bool(fits) and not record.inserted
-    ids = set(event.characters)
-    added = writer.projector.story().log.records(ids).values()
-    return not record.inserted and ids == {r.number for r in added if r.kind == ev.Add.kind}
-
-
-def _fits(writer: Writer, record: Record, named: list[int]) -> bool:
-    event = writer.log.event(record)
-    first = 1 if record.placed_after else 2
-    if not named or len(set(named)) < len(named):
-        return False
-    if not all(first <= number < record.number for number in named):
-        return False
-    others = list(writer.projector.story().log.records(named).values())
-    if isinstance(event, ev.Undo | ev.Redo):
-        return not record.inserted and all(other.kind not in ev.UNDO_REDO for other in others)
-    told = writer.log.event(others[0])
-    if len(others) > 1 or not isinstance(told, ev.StoryEvent):
-        return False
-    if isinstance(event, ev.Amend):
-        limits.check_values(amended(told, event.fields), writer.log.opening_rules)
-        played = event.fields.get("played")
-        return played is None or times.is_stamp(played)
-    return True
 
 
 @contextmanager

@@ -105,12 +105,21 @@ stints = _table(
     Index("stints_by_name", "campaign", "name_key"),
 )
 
-# Each event that a correction names. What is on the record but not in the story names ASIDE.
-ASIDE = 0
+# Each event that a correction names. What is on the record but not in the story names ASIDE,
+# and a merge names MERGE.
+ASIDE, MERGE = 0, -1
 links = _table("links", _key("campaign"), _key("target"), _key("known_from"), _given("kind"))
 
-insertions = _table(
-    "insertions", _key("campaign"), _key("known_from"), _given("position", _Position)
+# Each place that a late entry or a move made, and the first place of an event that was moved.
+# They outlast their events' stay, so that neighbours stay put and no position is used twice.
+slots = _table(
+    "slots",
+    _key("campaign"),
+    _key("number"),
+    _key("placing"),
+    _given("known_from", Integer),
+    _given("position", _Position),
+    Index("slots_by_position", "campaign", "position"),
 )
 
 # Who may use the table's web app. It is no part of the record, and no log can make it again.
@@ -123,4 +132,4 @@ invites = _table(
     _given("created"),
 )
 
-PROJECTIONS = (steps, stints, links, insertions)
+PROJECTIONS = (steps, stints, links, slots)

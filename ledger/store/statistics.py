@@ -13,6 +13,8 @@ _FIGURES = {
     "steps": "100000 100000 2 1 1",
     "steps_by_character": "100000 100000 20 1",
     "steps_by_tag": "10000 10000 20 1 1",
+    "slots": "1000 1000 1 1",
+    "slots_by_position": "1000 1000 1",
     "stints": "20000 20000 2 1 1",
     "stints_by_name": "20000 20000 5",
     "stints_by_stop": "20000 20000 10000 5000 2 1",

@@ -1,7 +1,7 @@
 """Reading the story as it was known at one event number."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 from operator import itemgetter
@@ -15,11 +15,11 @@ from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, State
 from ledger.history import positions
 from ledger.history.chain import Record
-from ledger.history.corrections import Corrections
+from ledger.history.corrections import Corrections, masked
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, chunks
-from ledger.store.schema import ASIDE, insertions, links, steps
+from ledger.store.schema import ASIDE, MERGE, links, slots, steps
 
 
 class Row(NamedTuple):
@@ -78,9 +78,12 @@ _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
     links.c.target.in_(bindparam("numbers", expanding=True)),
     links.c.known_from <= bindparam("k"),
 )
-_PLACED = select(insertions.c.position).where(
-    insertions.c.campaign == bindparam("c"), insertions.c.known_from == bindparam("number")
+_SLOTS = select(slots.c.placing, slots.c.position).where(
+    slots.c.campaign == bindparam("c"),
+    slots.c.number == bindparam("number"),
+    slots.c.known_from <= bindparam("k"),
 )
+_SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
 
 
 def tag_of(event: ev.StoryEvent, status: str) -> str | None:
@@ -124,9 +127,14 @@ class Story:
             event = self.event_in(own)
             yield Step(own.number, position, event, own.played, own.status, own.cause, effects)
 
+    def slots(self, number: int) -> dict[int, str]:
+        """Every place that an event has had, by the event that put it there."""
+        placed = self.db.rows(_SLOTS, number=number, **self.scope)
+        return {number: positions.appended(number), **dict(map(tuple, placed))}
+
     def position(self, number: int) -> str:
-        placed = self.db.value(_PLACED, c=self.log.id, number=number)
-        return str(placed or positions.appended(number))
+        slots = self.slots(number)
+        return slots[self.corrections([number]).placing(number) if len(slots) > 1 else number]
 
     def step(self, number: int) -> Step:
         position = self.position(number)
@@ -168,7 +176,7 @@ class Story:
 
     def every_row(self, number: int) -> list[Row]:
         """Those of one event."""
-        return list(self.versions(position := self.position(number), position))
+        return [row for at in self.slots(number).values() for row in self.versions(at, at)]
 
     def replaced(self, id: int, at: str) -> Iterator[Row]:
         """A character's states up to there that corrections have done away with, latest first."""
@@ -276,15 +284,15 @@ class Story:
         return int(rows[0][1]) if rows else None
 
     def links(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
-        """The number, target and kind of each correction of these events, or of an amendment
+        """The number, target and kind of each correction of these events, or of a correction
         of one, in log order."""
         found = [
             (row[0], row[1], row[2])
             for chunk in chunks(numbers)
             for row in self.db.rows(_LINKS, numbers=chunk, **self.scope)
         ]
-        amendments = [number for number, _, kind in found if kind == ev.Amend.kind]
-        return sorted({*found, *(self.links(amendments) if amendments else ())})
+        further = {number for number, _, kind in found if kind in _SETTING}
+        return sorted({*found, *(self.links(further) if further else ())})
 
     def asides(self, *kinds: str) -> list[Record]:
         """The events of these kinds that are in force, in log order."""
@@ -299,11 +307,42 @@ class Story:
             undone = self.corrections(some).undone
             yield from (number for number in some if number not in undone)
 
+    @cached_property
+    def merges(self) -> dict[int, Sequence[int]]:
+        """What each merge brought."""
+        found = self.log.records(number for number, *_ in self.links([MERGE]))
+        return {number: found[number].named() for number in sorted(found)}
+
+    @cached_property
+    def masked(self) -> set[int]:
+        """What undone merges brought."""
+        turns = self.links(number for number, *_ in self.links([MERGE]))
+        return masked(self.merges, turns) if turns else set()
+
+    def merge_of(self, number: int) -> int | None:
+        """The merge of ours that brought an event."""
+        return next((m for m, some in self.merges.items() if some and m < number <= some[-1]), None)
+
+    def concerned(self, numbers: Iterable[int]) -> dict[int, Record]:
+        """These events, and all that the corrections among them bear on."""
+        found: dict[int, Record] = {}
+        while more := self.log.records(set(numbers) - found.keys()):
+            found |= more
+            numbers = [n for r in more.values() if r.kind in ev.CORRECTIONS for n in r.named()]
+        return found
+
     def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
-        found, into = self.links(numbers), into or Corrections()
-        amendments = self.log.records(n for n, _, kind in found if kind == ev.Amend.kind)
-        for n, target, kind in found:
-            # An undo is cut down to one target: the whole of it may name a hundred thousand.
-            one = amendments[n].event() if n in amendments else ev.KINDS[kind](events=(target,))
-            into.add(n, one)
+        found, into = self.links(numbers), into or Corrections(self.masked)
+        told = self.log.records({n for n, _, kind in found if kind in _SETTING})
+        events = {number: record.event() for number, record in told.items()}
+        for number, target, kind in found:
+            # An undo is not read: the whole of it may name a hundred thousand.
+            into.add(number, events.get(number) or ev.KINDS[kind](events=()), target)
         return into
+
+    def united(self, id: int) -> int:
+        """Whom a character turned out to be."""
+        seen = {id}
+        while (into := self.corrections([id]).united(id).get(id, id)) not in seen:
+            seen.add(id := into)
+        return id

@@ -29,7 +29,7 @@ def place(story: Story, point: Point) -> str:
     """The position that a point is just after."""
     parsed = points.parse(point, date.today())
     if isinstance(parsed, points.Period):
-        return _span(story, parsed).stop
+        return span_of(story, parsed).stop
     if isinstance(parsed, points.Moment):
         if found := story.last_played_by(parsed.stamp):
             return found
@@ -46,7 +46,7 @@ def start_of(story: Story, point: Point) -> str:
     """The first position of a point, for a range that includes it."""
     parsed = points.parse(point, date.today())
     if isinstance(parsed, points.Period):
-        return _span(story, parsed).start.position
+        return span_of(story, parsed).start.position
     if isinstance(parsed, points.Moment):
         first = times.parse(str(point), date.today(), start=True)
         earlier = story.last_played_by(first)
@@ -58,7 +58,7 @@ def log_start(story: Story, point: Point) -> int:
     """The first event of a point, for a range of the log that includes it."""
     parsed = points.parse(point, date.today())
     if isinstance(parsed, points.Period):
-        return _span(story, parsed).start.number
+        return span_of(story, parsed).start.number
     if isinstance(parsed, points.Moment):
         earlier = story.log.last_recorded_by(times.parse(str(point), date.today(), start=True))
         return earlier.number + 1 if earlier else 1
@@ -70,7 +70,7 @@ def log_end(story: Story, point: Point) -> int:
     return log_start(story, point) if is_number else _known(story, point)
 
 
-def _span(story: Story, period: points.Period) -> periods.Span:
+def span_of(story: Story, period: points.Period) -> periods.Span:
     span = periods.find(story, period.sort, period.which)
     return span if period.round is None else periods.round_of(story, span, period.round)
 
@@ -90,7 +90,7 @@ def known_at_end(story: Story, span: periods.Span) -> int:
 def _known(story: Story, point: Point) -> int:
     parsed = points.parse(point, date.today())
     if isinstance(parsed, points.Period):
-        span = _span(story, parsed)
+        span = span_of(story, parsed)
         # An import is one operation, so what it cut off was never known apart from the rest.
         number = max(known_at_end(story, span), span.start.number)
     elif isinstance(parsed, points.Moment):
@@ -99,7 +99,8 @@ def _known(story: Story, point: Point) -> int:
         number = min(record.number, story.known)
     else:
         number = parsed.number
-    return story.log.operation_end(story.log.record(number, story.known), story.known)
+    record = story.log.record(story.merge_of(number) or number, story.known)
+    return story.log.operation_end(record, story.known)
 
 
 def _too_early(verb: str, moment: points.Moment) -> Refused:

@@ -10,6 +10,7 @@ from ledger.games.game import Game
 from ledger.games.sql import STILL, Sql
 from ledger.history.positions import FOREVER
 from ledger.history.steps import COUNTS
+from ledger.store.schema import ASIDE, MERGE
 
 CLOCK = "story_clock"
 """The one view that is only for the others to build on."""
@@ -74,7 +75,8 @@ def of(game: Game, postgres: bool) -> dict[str, str]:
                         AND u.kind IN ('undo', 'redo')
                     ORDER BY u.known_from DESC LIMIT 1), 0) AS undone
             FROM (
-                SELECT campaign, known_from, target, kind FROM links WHERE target > 0
+                SELECT campaign, known_from, nullif(target, {MERGE}) AS target, kind FROM links
+                WHERE target != {ASIDE}
                 UNION ALL SELECT campaign, number, number, 'insert' FROM events
                 WHERE coalesce(placed_before, placed_after) IS NOT NULL
             ) l JOIN events e ON e.campaign = l.campaign AND e.number = l.known_from""",

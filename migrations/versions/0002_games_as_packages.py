@@ -68,7 +68,12 @@ def upgrade() -> None:
     _create(
         "links", {"campaign": INTEGER, "target": INTEGER, "known_from": INTEGER}, {"kind": TEXT}
     )
-    _create("insertions", {"campaign": INTEGER, "known_from": INTEGER}, {"position": POSITION})
+    _create(
+        "slots",
+        {"campaign": INTEGER, "number": INTEGER, "placing": INTEGER},
+        {"known_from": INTEGER, "position": POSITION},
+    )
+    op.create_index("slots_by_position", "slots", ["campaign", "position"])
     _create(
         "invites",
         {"token_hash": TEXT},

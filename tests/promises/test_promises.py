@@ -13,7 +13,7 @@ from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive
 from tests.support.cli import Ledger
 
-UNRELEASED = {"seat", "dispute", "settle"}
+UNRELEASED = {"seat", "dispute", "settle", "move", "unite", "merge"}
 RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
 
 
@@ -66,6 +66,8 @@ def assert_holds(now, then, where=""):
     elif where.endswith("entries.edits"):  # Release 1.0 blamed too many.
         assert {edit["number"] for edit in now} <= {edit["number"] for edit in then}
     elif isinstance(then, list):
+        if where.endswith("as_played"):  # It now marks where a correction broke the line.
+            now = [mark for mark in now if mark["kind"] != "correction"]
         assert len(now) == len(then), where
         for new, old in zip(now, then, strict=True):
             assert_holds(new, old, where)

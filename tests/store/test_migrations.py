@@ -30,7 +30,7 @@ def upgrade():
     if op.get_bind().dialect.name == "sqlite":
         with op.batch_alter_table("events", recreate="always"):
             pass
-    for table in ("steps", "stints", "links", "insertions"):
+    for table in ("steps", "stints", "links", "slots"):
         op.execute(f"DELETE FROM {{table}}")
     {last}
 """

@@ -104,6 +104,12 @@ class BlacksadAndBastards(games.Game):
     def limits(self, rules: Rules) -> dict[str, Any]:
         return {"blood_pool": rules.blood_pool if self.plays(BASTARDS) else None}
 
+    def adopt(self, event: Any, effect: Any) -> Any:
+        if type(event) is ev.Hit and event.level is None and not self.plays(BLACKSAD):
+            # With no damage to count, a hit is the wound that its injury left.
+            return replace(event, level=phrases.harm(effect).severity if effect else 0)
+        return event
+
     def roll(self, event: Any, effect: Any) -> RollResult | None:
         return phrases.harm(effect).roll
 

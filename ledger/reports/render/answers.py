@@ -55,7 +55,7 @@ def ripple(said: Answer) -> Iterator[Text]:
             yield say(f"  #{was.number} is out: {was.brief or was.text}")
         elif was.status == UNDONE:
             yield say(f"  #{now.number} is back: {now.brief or now.text}")
-        else:
+        elif was.text != now.text or said.correction is None or said.correction.kind == "amend":
             yield dim(f"  #{was.number} was: {was.brief or was.text}")
             yield say(f"  #{now.number} now: {now.brief or now.text}")
     moved = by_character(said.game, said.changes)
@@ -100,7 +100,10 @@ def preface(said: Answer) -> Iterator[Text]:
 def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
     yield from preface(said)
     yield from _own(said)
-    if not (said.lines or said.correction or said.dry_run):
+    if said.renumbered is not None and not said.correction:
+        took = f"Took in {event_numbers(said.renumbered)}."
+        yield say(took if said.renumbered else "That copy has nothing new.")
+    elif not (said.lines or said.correction or said.dry_run):
         yield say("Recorded, behind the GM's screen.")
     if edit := said.correction:
         reason = f": “{edit.reason}”" if edit.reason else "."
