@@ -1,21 +1,16 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any
 
 from markupsafe import Markup
 
-from ledger.commands.correcting import latest_in_force
-from ledger.errors import Refused
 from ledger.games.game import Game
 from ledger.games.state import Vitals
 from ledger.reports import disputes
 from ledger.reports.edits import Edits
 from ledger.reports.reader import Reader
-from ledger.reports.table import TableView, table_view
+from ledger.reports.table import TableView, table_view, undoable
 from ledger.store import seats
 from ledger.text import visible
 from ledger.web import forms
@@ -92,12 +87,9 @@ def board(desk: Desk, reader: Reader | None = None) -> Board:
 
 def _undo(reader: Reader, author: str) -> Undo | None:
     """By number, so that a retry can't take back something else than the button said."""
-    # A real Operation would take the writers' lock, only to read.
-    asker: Any = SimpleNamespace(story=lambda: reader.story, author=author)
-    with suppress(Refused):
-        numbers = sorted(latest_in_force(asker))
-        more = f", and {len(numbers) - 1:,} more" if numbers[1:] else ""
-        named = map(str, numbers if len(numbers) <= _MOST_NAMED else ())
-        what = disputes.subject(reader, Edits(reader), numbers[0])
-        return Undo([*named], f"#{numbers[0]} {what}{more}")
-    return None
+    if not (numbers := undoable(reader.story, author)):
+        return None
+    more = f", and {len(numbers) - 1:,} more" if numbers[1:] else ""
+    named = map(str, numbers if len(numbers) <= _MOST_NAMED else ())
+    what = disputes.subject(reader, Edits(reader), numbers[0])
+    return Undo([*named], f"#{numbers[0]} {what}{more}")

@@ -9,8 +9,9 @@ from markupsafe import Markup
 
 from ledger import events as ev
 from ledger.errors import Refused, StoreError
-from ledger.history.positions import just_before
-from ledger.reports import disputes, periods, table
+from ledger.history.positions import START, just_before
+from ledger.history.steps import UNDONE
+from ledger.reports import disputes, table
 from ledger.reports.audit import audit
 from ledger.reports.edits import Edits
 from ledger.reports.lines import lines
@@ -84,8 +85,10 @@ def recap_(asked: Asked, desk: Desk) -> Page:
 
 
 def reports(asked: Asked, desk: Desk) -> Page:
-    reader = desk.reader()
-    combats, sessions = (periods.every(reader, sort).periods for sort in ("combat", "session"))
+    story = desk.reader().story
+    combats, sessions = (
+        story.tagged(start.kind, START, story.end) for start in (ev.CombatStart, ev.SessionStart)
+    )
     return Page(
         "Reports", desk.render("reports.html", combats=combats, sessions=sessions), "reports"
     )
@@ -189,7 +192,7 @@ def event(asked: Asked, desk: Desk) -> Markup:
 
 def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
     told = table.before(reader) if backward else table.after(reader)
-    some = [*islice((s for s in told if s.status != "undone" and s.number > 1), _NEIGHBOURS)]
+    some = [*islice((s for s in told if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
     return [(line.number, line.what) for line in lines(reader, some[:: -1 if backward else 1])]
 
 
