@@ -66,7 +66,7 @@ class Outcome:
 
     @cached_property
     def _facts(self) -> Facts:
-        log, (numbers, *_, hash) = self._log(), self._done
+        log, numbers, hash = self._log(), self._done.numbers, self._done.hash
         if numbers and getattr(log.records(numbers[:1]).get(numbers[0]), "hash", None) != hash:
             raise StoreError("Those events are no longer in the log", "Read `status` instead.")
         return outcome_between(Reader.of(Story(log, numbers.stop - 1)), self._done)
