@@ -124,9 +124,10 @@ def device(browser):
 def tap(page, *names):
     """Buttons by their names: on the sheet if one is open."""
     for name in names:
-        if not name.isdigit():  # A page ignores what could be the rest of a double tap.
+        on_sheet = page.locator("dialog[open]").count()
+        if name == "Confirm" or not on_sheet:  # These ignore what may be the rest of a double tap.
             page.wait_for_function("() => !document.querySelector('.resting')")
-        within = page.locator("dialog[open]") if page.locator("dialog[open]").count() else page
+        within = page.locator("dialog") if on_sheet else page
         within.get_by_role("button", name=name, exact=True).first.tap()
 
 
@@ -136,6 +137,7 @@ def confirm(page):
 
 
 def tap_event(page, text):
+    page.wait_for_function("() => !document.querySelector('.resting')")
     page.locator(".lines button", has_text=text).first.tap()
     expect(page.locator("dialog")).to_be_visible()
 
