@@ -2,14 +2,12 @@
 
 import codecs
 import io
-import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ledger.errors import Refused, StoreError
-from ledger.store.disk import private_like, sync_folder
+from ledger.errors import Refused
+from ledger.store.disk import drafted, private_like
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _MARKS = (
@@ -83,24 +81,13 @@ def named(path: Path | None) -> Iterator[None]:
 
 @contextmanager
 def writing(path: Path, *, force: bool, database: Path | None = None) -> Iterator[Path]:
-    """Gives a draft's path beside `path`, which takes its place only once it is whole. It is as
-    private as the database that it comes from, and as the file that it replaces."""
-    draft = path.parent / f".ledger-{secrets.token_hex(6)}.part"
+    """Gives a draft of `path`, as private as the database that it comes from, and as the file
+    that it replaces."""
     with named(path):
         _check_target(path, force, database)
-        draft.touch(private_like(database, path))
-        try:
+        with drafted(path, private_like(database, path)) as draft:
             yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
             _check_target(path, force, database)
-            draft.replace(path)
-            sync_folder(path)
-        except StoreError as error:
-            message = error.message.replace(str(draft), str(path))
-            raise StoreError(message, error.hint, **error.details) from None
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def same(path: Path, other: Path | None) -> bool:

@@ -1,9 +1,13 @@
 """Files beside the database: their names, their modes and their safety."""
 
 import os
-from contextlib import suppress
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+
+from ledger.errors import StoreError
 
 COMPANIONS = ("", "-journal", "-wal", "-shm")
 """A file and those that SQLite would apply to whatever has its name."""
@@ -32,3 +36,21 @@ def sync_folder(path: Path) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+@contextmanager
+def drafted(path: Path, mode: int) -> Iterator[Path]:
+    """Gives an empty file beside `path`, which takes its place only once it is whole."""
+    draft = path.parent / f".ledger-{secrets.token_hex(6)}.part"
+    draft.touch(mode)
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+        sync_folder(path)
+    except StoreError as error:
+        message = error.message.replace(str(draft), str(path))
+        raise StoreError(message, error.hint, **error.details) from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from ledger.errors import LedgerError, StoreError, newer_release
 from ledger.store import catalog, failures, schema, views
 from ledger.store.database import WHOLE_DATABASE, Database
-from ledger.store.disk import private_like, unused
+from ledger.store.disk import drafted, private_like, unused
 from ledger.store.rebuild import rebuild_all
 
 _GUARD_FUNCTION = text(
@@ -76,18 +76,14 @@ def _refuse_clashes(db: Database) -> None:
 def _back_up_file(db: Database, path: Path, revision: str) -> None:
     backup = unused(path, revision, ".bak")
     try:
-        backup.touch(private_like(path))
+        with drafted(backup, private_like(path)) as draft:
+            db.copy_to(draft)
     except OSError as error:
         raise StoreError(
             f"{db.label} needs an upgrade, and its backup {backup} can't be written:"
             f" {error.strerror}",
             "Get write access to its folder, or work on a copy.",
         ) from None
-    try:
-        db.copy_to(backup)
-    except BaseException:
-        backup.unlink(missing_ok=True)  # Half a backup would pass for a whole one.
-        raise
 
 
 def _back_up_tables(db: Database, revision: str) -> None:

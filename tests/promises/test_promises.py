@@ -2,15 +2,24 @@
 
 import gzip
 import json
+import multiprocessing
+import os
 import shutil
+import signal
+from collections import Counter
+from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import pytest
+from sqlalchemy import Engine, event, text
 
 from ledger import Campaign
+from ledger.store import catalog, guards, schema, views
+from ledger.store.database import Database
 from tests.promises import released
 from tests.promises.surface import PROMISES, pinned, surface
-from tests.support import chance, naive
+from tests.support import chance, naive, postgres
 from tests.support.cli import Ledger
 
 UNRELEASED = {"seat", "dispute", "settle", "move", "unite", "merge"}
@@ -29,15 +38,81 @@ def assert_as_released(db, release):
         assert now["stranded"] == then["stranded"], options
         for old, new in zip(then["characters"], now["characters"], strict=True):
             assert {field: new[field] for field in old} == old, options
-    retry = 'hit jose 9 --by t1 --location arm --type cutting --note "a bottle" --key first-blood'
-    assert ledger.json(retry)["repeated"]
+    script = (PROMISES / f"{release}.txt").read_text("utf-8").splitlines()
+    assert {ledger.json(line)["repeated"] for line in script if "--key" in line} == {True}
     assert ledger.json("import", PROMISES / "rows.csv")["already_imported"] == 1
     ledger.play("hit vera 1", "amend 10 4", "rebuild", "verify")
 
 
+def unzipped(name):
+    return gzip.decompress((PROMISES / name).read_bytes())
+
+
+def lay(db, release):
+    """The database as that release left it."""
+    if "://" in db:
+        with postgres.connect(db) as connection:
+            connection.execute(unzipped(f"{release}.sql.gz"))
+    else:
+        shutil.copy(PROMISES / f"{release}.db", db)
+
+
 @pytest.mark.parametrize("release", RELEASES)
-def test_a_released_database_opens(release):
-    assert_as_released(shutil.copy(PROMISES / f"{release}.db", "campaign.db"), release)
+def test_a_released_database_opens(db, release):
+    lay(db, release)
+    assert_as_released(db, release)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_backup_restores_and_opens(db, release):
+    Path("backup.db").write_bytes(backup := unzipped(f"{release}.backup.gz"))
+    Ledger(db)("restore backup.db")
+    assert Path("backup.db").read_bytes() == backup
+    assert_as_released(db, release)
+    assert_as_released("backup.db", release)
+
+
+def upgrade_until(db, last):
+    """Is killed after that many statements, or as soon as it commits."""
+    sent = count(1)
+
+    @event.listens_for(Engine, "after_cursor_execute")
+    def kill(connection, cursor, statement, *_):
+        if next(sent) == last or statement == "COMMIT":
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    catalog.connect(db).close()
+
+
+def contents(db):
+    with closing(Database(db)) as database:
+        rows = {name: f"SELECT * FROM {name}" for name in catalog.tables(database)}
+        rows = {name: Counter(database.rows(text(query))) for name, query in rows.items()}
+        return rows, views.names_in_use(database.connection), guards.missing(database.connection)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_an_upgrade_killed_along_the_way_loses_nothing(db):
+    lay(db, "1")
+    before, processes = contents(db), multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["ledger.store.migrate", "hypothesis", "psycopg", "pytest"])
+    for last in count(4, 15):
+        process = processes.Process(target=upgrade_until, args=(db, last))
+        process.start()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        if contents(db) != before:
+            break
+    assert Ledger(db).rows("SELECT * FROM alembic_version") == [(schema.REVISION,)]
+    assert_as_released(db, "1")
+    assert all(contents(backup) == before for backup in Path().glob("*.bak"))
+
+
+def test_what_is_written_now_is_marked_as_too_new_for_the_first_release(any_ledger):
+    any_ledger.play("init", "backup backup.db", "export log.jsonl")
+    for ledger in (any_ledger, Ledger("backup.db")):
+        assert ledger.rows("SELECT * FROM alembic_version") > [("0001",)]
+    assert json.loads(Path("log.jsonl").read_bytes().splitlines()[0])["version"] > 1
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -77,7 +152,7 @@ def assert_holds(now, then, where=""):
 
 @pytest.mark.parametrize("index", range(3))
 def test_each_command_stores_and_answers_as_released(index):
-    pins = gzip.decompress((PROMISES / "1.commands.jsonl.gz").read_bytes()).splitlines()
+    pins = unzipped("1.commands.jsonl.gz").splitlines()
     then = json.loads(pins[index])
     now = released.play(then["game"])
     assert now["stored"][1:] == then["stored"][1:]
