@@ -72,8 +72,8 @@ class Sql:
                     return read.get(info.type, self.text)(*self.path(part, key))
         return None
 
-    def plain_views(self) -> dict[str, str]:
-        """`states` with every stored track, and `hits` with its fields and the main tracks."""
+    def plain_views(self, *more: str) -> dict[str, str]:
+        """`states` with every stored track; `hits` with its fields, `more` and the main tracks."""
 
         def columns(keys: Iterable[str], suffix: str = "") -> str:
             found = ((key, self.track(key, before=suffix == "_before")) for key in keys)
@@ -86,6 +86,7 @@ class Sql:
             if name not in ("character", "by", "note"):
                 read = {Number: self.number, Switch: self.switch}.get(type(field), self.text)
                 given += f', {read("s.body", name)} AS "{name}"'
+        given += "".join(f", {column}" for column in more)
         return {
             "hits": f"""SELECT {self.when}, {self.who}, {self.attacker}{given}
                 {columns(main, "_before")}{columns(main, "_after")}
