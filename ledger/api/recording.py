@@ -163,13 +163,14 @@ class Recording:
     def heal(
         self,
         who: Words,
+        amount: int | None = None,
         *,
         steps: int | None = None,
         fully: bool = False,
         wound: int | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
-        """Heals by the game's rules."""
+        """Heals by the game's rules. `amount` is for a game whose `heal` takes a number."""
 
     @recorded
     def fatigue(
