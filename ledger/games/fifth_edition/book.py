@@ -1,0 +1,36 @@
+"""Every rule in words with its mark, the house rule, and the refusals."""
+
+from ledger.games import INFERRED, PUBLISHED, Option, Rule
+
+_PUBLISHED = {
+    "Hit points": "from 0 to the maximum, and don't rise with it",
+    "Bloodied": "at half the maximum or less",
+    "Damage": "halved, resisted, then doubled; halves round down",
+    "Immunity": "no damage",
+    "Temporary hit points": "go first, don't add up, and wake nobody",
+    "Reaching 0": "unconscious, or dead with the maximum left over",
+    "Damage at 0": "a failure, two if critical; the maximum kills",
+    "A death save": "10 succeeds; 1 fails twice; 20 gives a hit point",
+    "Three saves": "successes make stable, and failures kill",
+    "Healing": "adds hit points, wakes, and clears the saves",
+    "A bandage": "makes someone at 0 stable",
+    "A long rest": "full hit points, no temporary ones; not at 0",
+}
+RULES = (
+    *(Rule(None, rule, value, PUBLISHED) for rule, value in _PUBLISHED.items()),
+    Rule(None, "Temporary hit points at 0", "only what gets past them counts", INFERRED),
+)
+OPTIONS = {
+    "npc-death-saves": Option.word(
+        "Non-player characters make death saves", "no", "yes", mark=PUBLISHED
+    )
+}
+REFUSALS = {
+    "dead": ("{name} is dead", "`overrule NAME --alive --hp N --reason TEXT` lifts a death."),
+    "not-down": (
+        "{name} is not at 0 hit points",
+        "Death saves and bandages are for the dying. `heal NAME N` gives hit points back.",
+    ),
+    "stable": ("{name} is already stable", "`heal NAME N` wakes them."),
+    "down": ("{name} is at 0 hit points and can't rest", "Wake them first with `heal NAME 1`."),
+}

@@ -1,0 +1,69 @@
+"""The game, put together."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from ledger import games
+from ledger.games import Kind, Rule, Rules, Seen, Vitals
+from ledger.games.fifth_edition import book, phrases, rules, state, topics, totals, tracks, working
+from ledger.games.fifth_edition import events as ev
+from ledger.games.fifth_edition.phrases import changes
+from ledger.games.fifth_edition.tracks import dying
+from ledger.text import listed
+
+
+class FifthEdition(games.Game):
+    name, title = "5e", "Fifth edition"
+    State, Reading, Detail = state.State, state.Reading, state.Harm
+    kinds = (
+        Kind(ev.Add, rules.add, phrases.add, working.add),
+        Kind(ev.Set, rules.change, phrases.set_),
+        Kind(ev.Hit, rules.hit, phrases.hit, working.hit, phrases.hit_in_full),
+        Kind(ev.Save, rules.save, phrases.save, working.save, phrases.save_in_full),
+        Kind(ev.Heal, rules.heal, phrases.heal, working.heal, changes),
+        Kind(ev.Temp, rules.temp, phrases.temp, working.temp, phrases.temp_in_full),
+        Kind(ev.Bandage, rules.bandage, phrases.bandage, effect=changes),
+        Kind(ev.Rest, rules.rest, phrases.rest, effect=changes, skipped="didn't rest"),
+        Kind(ev.Overrule, rules.overrule, phrases.overrule, effect=changes),
+    )
+    options, refusals, topics = book.OPTIONS, book.REFUSALS, topics.TOPICS
+    figures = totals.FIGURES
+    figures_note = "Saves are death saves passed/failed."
+    exported_keys = ("net_damage",)
+    spells = {"dying": dying}
+    harm = staticmethod(totals.harm)
+    count = staticmethod(totals.count)
+    views = staticmethod(totals.views)
+    working = staticmethod(working.others)
+    sheet = staticmethod(tracks.sheet)
+    tracks = tracks.TRACKS
+
+    def read(self, state: Any, rules: Rules) -> games.Reading:
+        return self.Reading(bool(state.hp) and not state.dead, state.bloodied)
+
+    def effect(self, event: Any, effect: Any) -> Any:
+        if type(event) is not ev.Hit:
+            return effect
+        return replace(effect, detail=state.Harm(rules.net_damage(effect.before, event)))
+
+    def rulebook(self, rules: Rules) -> Iterable[Rule]:
+        return book.RULES
+
+    def peril(self, who: Vitals) -> str | None:
+        return "dying" if dying(who) else None
+
+    def unhurt(self, state: Any, start: Any) -> bool:
+        return state.hp == state.max_hp and not state.dead
+
+    def line_keys(self, seen: Seen) -> dict[str, Any]:
+        return {"net_damage": totals.net(seen)}
+
+    def reminders(self, seen: Seen, table: Callable[[], Sequence[Vitals]]) -> Iterator[str]:
+        if seen.kind in ("combat-end", "session-end"):
+            if names := [who.name for who in table() if dying(who)]:
+                yield f"Still making death saves: {listed(names)}."
+
+
+GAME = FifthEdition()

@@ -1,0 +1,34 @@
+"""What this game remembers about one character."""
+
+import msgspec
+
+from ledger import games
+
+
+class State(games.State, frozen=True):
+    hp: int = 0
+    max_hp: int = 0
+    temp_hp: int = 0
+    death_successes: int = 0
+    death_failures: int = 0
+    stable: bool = False
+    resist: tuple[str, ...] = ()
+    vulnerable: tuple[str, ...] = ()
+    immune: tuple[str, ...] = ()
+
+    @property
+    def bloodied(self) -> bool:
+        return 2 * self.hp <= self.max_hp
+
+
+class Reading(games.Reading, frozen=True):
+    bloodied: bool
+
+
+class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Kept of a hit, since hit points that stop at 0 don't tell its size."""
+
+    net: int
+
+
+Effect = games.Effect[State, Reading, Harm]

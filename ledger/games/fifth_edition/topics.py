@@ -1,0 +1,60 @@
+"""What `why` says: each number, and the events that still matter to it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ledger.games import PUBLISHED, Past, Rules, Seen, Topic
+from ledger.games.fifth_edition.phrases import saves
+from ledger.games.fifth_edition.state import State
+
+Summary = tuple[str, list[tuple[str, str]]]
+
+
+def _since(fresh: Callable[[State], object], past: Past, state: State) -> Iterator[Seen]:
+    """Back to a `fresh` state, before which nothing matters."""
+    for seen in () if fresh(state) else past.backward():
+        yield seen
+        if (before := seen.effects[0].before) is None or fresh(before):
+            return
+
+
+def _behind_hp(past: Past, state: State) -> Iterator[Seen]:
+    """Back to what last set them outright, or took them from full."""
+    for seen in past.backward():
+        yield seen
+        before, after = seen.effects[0].before, seen.effects[0].after
+        outright = seen.kind == "rest" or (seen.kind == "overrule" and "hp" in seen.fields)
+        if not before or outright or (before.hp == before.max_hp and after.hp < after.max_hp):
+            return
+
+
+def _hp(s: State, rules: Rules) -> Summary:
+    value = f"{s.hp} of {s.max_hp}"
+    if s.dead:
+        return f"{value}, dead", []
+    if not s.hp:
+        return value, [("unconscious at 0", PUBLISHED)]
+    return value, [("bloodied at half or less", PUBLISHED)] * s.bloodied
+
+
+def _saves(s: State, rules: Rules) -> Summary:
+    if s.hp or s.stable:
+        return "stable" if s.stable else "none", []
+    return saves(s), [("three successes make stable, and three failures kill", PUBLISHED)]
+
+
+TOPICS = {
+    "hp": Topic("HP", _hp, _behind_hp, aliases=("max_hp", "bloodied", "conscious", "dead")),
+    "temp_hp": Topic(
+        "Temporary HP",
+        lambda s, _: (str(s.temp_hp), []),
+        partial(_since, lambda s: not s.temp_hp),
+        aliases=("temp",),
+    ),
+    "saves": Topic(
+        "Death saves",
+        _saves,
+        partial(_since, lambda s: s.hp),
+        aliases=("death_successes", "death_failures", "stable"),
+    ),
+}

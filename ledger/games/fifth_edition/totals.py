@@ -1,0 +1,37 @@
+"""What this game adds to `stats` and to SQL."""
+
+from collections.abc import Iterator
+
+from ledger.games import Figure, Game, Seen
+from ledger.games.fifth_edition.rules import SUCCESS
+from ledger.games.sql import Sql
+
+FIGURES = (
+    *Game.figures,
+    Figure("hp_healed", "Healed", private=True),
+    Figure("death_saves", "Saves", private=True, parts=("passed", "failed")),
+)
+
+
+def net(seen: Seen) -> int | None:
+    """A hit's damage after resistances, if the reader may know it."""
+    return next((effect.detail.net for effect in seen.effects if effect.detail), None)
+
+
+def harm(seen: Seen) -> tuple[int, int]:
+    # Net damage would give away a non-player character's resistances.
+    if (damage := net(seen)) is None:
+        damage = seen.fields["damage"] // (2 if "half" in seen.fields else 1)
+    return damage, damage
+
+
+def count(seen: Seen) -> Iterator[tuple[int, str, int]]:
+    for effect in seen.effects:
+        if seen.kind == "heal" and effect.before:
+            yield seen.subject, "hp_healed", effect.after.hp - effect.before.hp
+        elif seen.kind == "save":
+            yield seen.subject, "passed" if seen.fields["d20"] >= SUCCESS else "failed", 1
+
+
+def views(sql: Sql) -> dict[str, str]:
+    return sql.plain_views(f"{sql.number(*sql.path('detail', 'net'))} AS net_damage")

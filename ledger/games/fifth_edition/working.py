@@ -1,0 +1,97 @@
+"""The arithmetic behind each number, with the mark of the rule that it follows.
+
+It only describes: every result here is read from what the rules gave.
+"""
+
+from collections.abc import Iterator
+
+from ledger.games import HOUSE, INFERRED, PUBLISHED, Rules, Seen, Sum
+from ledger.games.fifth_edition.phrases import saves
+from ledger.games.fifth_edition.rules import SUCCESS, adjustments, dies_at_zero
+from ledger.games.fifth_edition.state import Effect, State
+
+_STEPS = {
+    "half": "half: {} ÷ 2 = {}",
+    "resist": "resistance: {} ÷ 2 = {}",
+    "vulnerable": "vulnerability: {} × 2 = {}",
+    "immune": "immunity: {} becomes {}",
+}
+
+
+def _tally(state: State) -> str:
+    if state.stable:
+        return "stable"
+    return f"now {saves(state)}" + (", dead" if state.dead else "")
+
+
+def add(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    yield "hp", f"HP {e.after.hp}, the maximum", PUBLISHED
+
+
+def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    old, new, f = e.before or e.after, e.after, seen.fields
+    damage = f["damage"]
+    for step, left in adjustments(old, damage, f.get("type"), "half" in f):
+        rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
+        yield "hp", _STEPS[step].format(damage, left) + rounded, PUBLISHED
+        damage = left
+    if soaked := old.temp_hp - new.temp_hp:
+        yield "temp_hp", f"temporary HP {old.temp_hp} − {soaked} = {new.temp_hp}", PUBLISHED
+        past = f"{damage} − {soaked} temporary = {damage - soaked}"
+        yield "hp", past, PUBLISHED if old.hp else INFERRED
+        damage -= soaked
+    if not damage:
+        return
+    over = damage - old.hp
+    if old.hp:
+        result = f"stops at 0, with {over} left over" if over > 0 else f"= {new.hp}"
+        yield "hp", f"HP {old.hp} − {damage} {result}", PUBLISHED
+    if over >= old.max_hp:
+        for topic in ("hp", "saves"):
+            yield topic, f"{over} ≥ the maximum of {old.max_hp}: dead", PUBLISHED
+    elif not old.hp:
+        cost = "a critical hit at 0 fails twice" if "critical" in f else "damage at 0 is a failure"
+        yield "saves", f"{cost}: {_tally(new)}", PUBLISHED
+    elif not new.hp and dies_at_zero(old, rules):
+        yield "hp", "a non-player character dies at 0", PUBLISHED
+    elif not new.hp:
+        yield "saves", "at 0, the death saves begin", HOUSE if old.npc else PUBLISHED
+
+
+def save(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    if (d20 := seen.fields["d20"]) == 20:
+        yield "hp", "a 20 gives 1 hit point", PUBLISHED
+    elif d20 >= SUCCESS:
+        third = " for the third time" if e.after.stable else ""
+        yield "saves", f"{d20} ≥ {SUCCESS} succeeds{third}: {_tally(e.after)}", PUBLISHED
+    else:
+        fails = "a 1 fails twice" if d20 == 1 else f"{d20} < {SUCCESS} fails"
+        yield "saves", f"{fails}: {_tally(e.after)}", PUBLISHED
+
+
+def heal(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    old, points = e.before or e.after, seen.fields["points"]
+    result = "=" if old.hp + points == e.after.hp else "stops at the maximum of"
+    yield "hp", f"HP {old.hp} + {points} {result} {e.after.hp}", PUBLISHED
+
+
+def temp(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    old, points = (e.before or e.after).temp_hp, seen.fields["points"]
+    if old and "replace" not in seen.fields:
+        yield "temp_hp", f"the higher of {old} and {points} is {e.after.temp_hp}", PUBLISHED
+
+
+def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
+    """Whatever else moved."""
+    old, new = effect.before or effect.after, effect.after
+    mark = HOUSE if seen.kind in ("overrule", "die") else PUBLISHED
+    if old.max_hp != new.max_hp:
+        yield "hp", f"maximum {old.max_hp} → {new.max_hp}", mark
+    if old.hp != new.hp:
+        yield "hp", f"HP {old.hp} → {new.hp}", mark
+    if old.temp_hp != new.temp_hp:
+        yield "temp_hp", f"temporary HP {old.temp_hp} → {new.temp_hp}", mark
+    if new.hp and not old.hp:
+        yield "saves", "a hit point ends the death saves", mark
+    elif not new.hp and (old.hp or _tally(old) != _tally(new)) and seen.kind != "hit":
+        yield "saves", _tally(new), mark
