@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 import msgspec
 
-from ledger.fields import NAME_LENGTH, EventNumber, Field, Name, Someone, Switch, Text
+from ledger.fields import NAME_LENGTH, EventNumber, Field, Name, Number, Someone, Switch, Text
 
 VERSION = 1
 """The version of every kind of event so far."""
@@ -97,7 +97,8 @@ class Add(_Named, frozen=True, kw_only=True):
     hidden: Annotated[bool, Switch("Absent from the players' view until `reveal`.", columns=())] = (
         False
     )
-    # Not from Noted, which would store it ahead of the three above.
+    initiative: Annotated[int | None, Number("Their place in the turn order.")] = None
+    # Not from Noted, which would store it ahead of those above.
     note: Remark = None
 
 
@@ -108,6 +109,8 @@ class CharacterEvent(Noted, frozen=True):
     """Its command takes several names."""
     everyone: ClassVar[str] = ""
     """The help of its `--all`, if it has one."""
+    everyone_needs: ClassVar[str] = ""
+    """A field without which its `--all` makes no sense."""
     player: ClassVar[str] = ""
     """Players may record it, if this field names a character whom they play."""
     ruling: ClassVar[str] = ""
@@ -141,6 +144,36 @@ class Reveal(CharacterEvent, frozen=True):
     """Let the players see a character who was added with --hidden."""
 
     kind, example = "reveal", "reveal sniper"
+
+
+class Initiative(CharacterEvent, frozen=True):
+    """Set the turn order: highest first, and on a tie whoever joined first."""
+
+    kind, example = "initiative", "initiative john 14 t1 9"
+    initiative: Annotated[int, Number("It lasts until changed.", bare=True)]
+
+
+class Turn(CharacterEvent, frozen=True):
+    """It changes no state, so nothing can strand it."""
+
+    kind = "turn"
+
+
+_USUAL: dict[str, Any] = {"choices": ("prone", "stunned", "surrendered"), "public": True}
+
+
+class Condition(CharacterEvent, frozen=True):
+    """Mark characters as prone, or anything else. It changes no numbers."""
+
+    kind, example, several = "condition", "condition john --is prone --rounds 2", True
+    one_of, exclusive = ("condition", "off"), (("condition", "off"), ("rounds", "off"))
+    condition: Annotated[
+        str | None, Text("What they now are.", NAME_LENGTH, flag="--is", **_USUAL)
+    ] = None
+    rounds: Annotated[
+        int | None, Number("It ends at this many rounds from now.", 1, public=True)
+    ] = None
+    off: Annotated[str | None, Text("What they no longer are.", NAME_LENGTH, **_USUAL)] = None
 
 
 class ClockEvent(Noted, frozen=True):

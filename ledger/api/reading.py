@@ -8,6 +8,7 @@ import msgspec
 from ledger.commands.kinds import flat
 from ledger.commands.unit import UnitOfWork
 from ledger.games.blacksad_bastards.state import Character
+from ledger.games.seen import Clock
 from ledger.reports import (
     audit,
     check,
@@ -33,6 +34,7 @@ from ledger.reports.recap import Recap
 from ledger.reports.show import Shown
 from ledger.reports.since import Since
 from ledger.reports.stats import Stats
+from ledger.reports.status import clock
 from ledger.reports.timeline import Timeline
 from ledger.reports.why import Why
 from ledger.store import query
@@ -68,6 +70,12 @@ class Reading:
         return Status(
             cast(list[Character], reader.characters(flat(who), all=all)), reader.stranded()
         )
+
+    def clock(
+        self, *, at: Point | None = None, known_at: Point | None = None, player: bool = False
+    ) -> Clock:
+        """The open session, combat and round, whose turn it is, and the turn order."""
+        return clock(self._reader(at, known_at, player))
 
     def character(
         self,

@@ -41,6 +41,18 @@ class AmendOptions(Options, total=False):
     drive: int | None
     npc: bool
     hidden: bool
+    initiative: int | None
+    combat_pool: int | None
+    pierce: int | None
+    condition: str | None
+    rounds: int | None
+    off: str | None
+    black: Sequence[int] | None
+    red: Sequence[int] | None
+    white: Sequence[int] | None
+    extra: int | None
+    action: int | None
+    tension: int | None
     purpose: str | None
     gain: int | None
     wound: int | None
@@ -111,6 +123,8 @@ class Recording:
         npc: bool = False,
         hidden: bool = False,
         count: int | None = None,
+        initiative: int | None = None,
+        combat_pool: int | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """With `count`, adds that many numbered extras."""
@@ -127,6 +141,7 @@ class Recording:
         type: str | None = None,
         bleed: int | None = None,
         ignore_protection: bool = False,
+        pierce: int | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """`amount` is the damage, or in the `bastards` game the wound's level."""
@@ -138,10 +153,11 @@ class Recording:
     @recorded
     def drive(
         self,
-        who: Words,
+        who: Words = (),
         *,
         purpose: str | None = None,
         gain: int | None = None,
+        all: bool = False,
         **options: Unpack[StoryOptions],
     ) -> None:
         """Spends a point on Resistance, or on `purpose`; or gains points back."""
@@ -149,8 +165,9 @@ class Recording:
     @recorded
     def bandage(
         self,
-        who: Words,
+        who: Words = (),
         *,
+        all: bool = False,
         wound: int | None = None,
         amount: int | None = None,
         failed: bool = False,
@@ -162,11 +179,13 @@ class Recording:
     @recorded
     def heal(
         self,
-        who: Words,
+        who: Words = (),
         amount: int | None = None,
         *,
         steps: int | None = None,
         fully: bool = False,
+        resistance: int | None = None,
+        all: bool = False,
         wound: int | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
@@ -187,6 +206,12 @@ class Recording:
         pool: int | None = None,
         successes: int | None = None,
         tn: int | None = None,
+        black: Sequence[int] | None = None,
+        red: Sequence[int] | None = None,
+        white: Sequence[int] | None = None,
+        extra: int | None = None,
+        action: int | None = None,
+        tension: int | None = None,
         purpose: str | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
@@ -201,9 +226,31 @@ class Recording:
         max_resistance: int | None = None,
         protection: int | None = None,
         drive: int | None = None,
+        combat_pool: int | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """Changes a sheet from now on."""
+
+    @recorded
+    def initiative(
+        self, who: Words, initiative: int | None = None, **options: Unpack[StoryOptions]
+    ) -> None:
+        """Sets a place in the turn order."""
+
+    @recorded
+    def next(self, who: Words = (), **options: Unpack[StoryOptions]) -> None:
+        """Gives the turn to whoever is next, or to `who`."""
+
+    @recorded
+    def condition(
+        self,
+        *who: Words,
+        condition: str | None = None,
+        rounds: int | None = None,
+        off: str | None = None,
+        **options: Unpack[StoryOptions],
+    ) -> None:
+        """`condition` is the command's `--is`."""
 
     @recorded
     def overrule(

@@ -17,7 +17,7 @@ from ledger.commands import completion, tokens
 from ledger.errors import LedgerError
 from ledger.games import registry
 from ledger.reports.render.base import dim, say
-from ledger.reports.status import Status, clock_in_words, status
+from ledger.reports.status import Status, moment_in_words, status
 from ledger.text import capital, listed, visible
 
 
@@ -57,9 +57,7 @@ class _Bar:
 def _summary(table: Status) -> str:
     game, living = table.view.plays, [who for who in table.characters if not who.dead]
     perils = [(game.peril(who), who.name) for who in living]
-    first = (
-        f"{table.view.campaign} · {capital(clock_in_words(table.clock)) or 'No session or combat'}"
-    )
+    first = f"{table.view.campaign} · {capital(moment_in_words(table)) or 'No session or combat'}"
     alarms = [
         f"{word.upper()}: {listed([name for peril, name in perils if peril == word], 4)}"
         for word in dict.fromkeys(peril for peril, _ in perils if peril)

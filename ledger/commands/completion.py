@@ -65,14 +65,17 @@ def _values(call: Call, command: Command, param: Param) -> Iterator[str]:
         here = roster.present(reader.story, reader.at, retired=command.name == "return")
         yield from (stint.name for stint in here if reader.redactor.shows(stint.id))
     elif isinstance(param.field, Text) and param.field.choices:
-        kinds = [
-            kind for kind, cls in game.events.items() if declared(cls).get(name) is param.field
-        ]
+        alike = {
+            (kind, key)
+            for kind, cls in game.events.items()
+            for key, field in declared(cls).items()
+            if field.choices is param.field.choices
+        }
+        kinds = {kind for kind, _ in alike}
         reader = call.reader()
         steps = reader.story.steps(START, reader.at, kinds=kinds, backward=True) if kinds else ()
-        yield from filter(
-            None, (seen.fields.get(name) for seen in reader.seen(islice(steps, _RECENT)))
-        )
+        for seen in reader.seen(islice(steps, _RECENT)):
+            yield from (value for key, value in seen.fields.items() if (seen.kind, key) in alike)
     elif name == "rule":
         yield from game.options
     yield from param.field.choices

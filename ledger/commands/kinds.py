@@ -10,7 +10,7 @@ from ledger import events as ev
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
 from ledger.errors import Refused, UsageError
 from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, declared, not_together
-from ledger.games import fold
+from ledger.games import fold, limits
 from ledger.games.game import Game
 from ledger.games.refusals import Forbidden
 from ledger.store import words
@@ -82,12 +82,27 @@ def _numbered(
     return [(id, n) for run, n in groups for id in words.everyone(op.resolver, run)]
 
 
-def _takes(op: Operation, event: ev.CharacterEvent) -> bool:
+def objection(op: Operation, event: ev.CharacterEvent) -> Refused | None:
     try:
         fold.apply(op.state(event.character), event, op.first, op.rules())
-    except Forbidden:
-        return False
-    return True
+    except Forbidden as forbidden:
+        return op.refusal(forbidden.cause, event.character)
+    return None
+
+
+def _without_misfits(
+    op: Operation, told: list[ev.CharacterEvent], given: list[Any]
+) -> list[ev.CharacterEvent]:
+    """A pattern passes over those to whom it can't apply, unless that leaves nobody."""
+    patterns = [word for word in given if str(word).endswith("*")]
+    if not patterns:
+        return told
+    swept = words.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
+    for one in told:
+        limits.check(one, op.log.opening_rules)
+    misfits = {one: why for one in told if one.character in swept and (why := objection(op, one))}
+    op.warnings += (f"Passed over: {why.message}." for why in misfits.values())
+    return [one for one in told if one not in misfits] or told
 
 
 def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> None:
@@ -102,7 +117,11 @@ def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> N
     if everyone:
         if flat(args):
             raise not_together("--all", "a name")
-        if not (told := [one for one in map(event, sorted(op.table())) if _takes(op, one)]):
+        if cls.everyone_needs and cls.everyone_needs not in given:
+            needed = limits.flag(cls, cls.everyone_needs)
+            raise UsageError(f"`{cls.kind} --all` needs {needed}", "Give that, or a name.")
+        limits.check(event(1), op.log.opening_rules)
+        if not (told := [one for one in map(event, sorted(op.table())) if not objection(op, one)]):
             raise Refused(f"`{cls.kind}` applies to nobody on the table", "See `status`.")
     elif bare := op.game.number_field(cls):
         told = [
@@ -111,7 +130,7 @@ def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> N
         ]
     else:
         told = [*map(event, named(op, cls, flat(args), cls.several))]
-    for one in told:
+    for one in _without_misfits(op, told, flat(args)):
         op.record(one)
     return None
 
@@ -142,7 +161,8 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     own = [Param(name, field, required=name in needed) for name, field in options_of(cls).items()]
     task, is_open = TIME, False
     if issubclass(cls, ev.CharacterEvent):
-        task = CHARACTERS if cls.private or cls.kind in ev.KINDS else FIGHT
+        shared = cls.kind in ev.KINDS and cls not in (ev.Initiative, ev.Condition)
+        task = CHARACTERS if cls.private or shared else FIGHT
         is_open = bool(cls.player)
         usage, about = (
             "NAME…" if cls.several else "NAME",

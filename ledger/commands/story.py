@@ -3,12 +3,12 @@
 from typing import Annotated, Any, cast
 
 from ledger import events as ev
-from ledger.commands.declare import CHARACTERS, RECORDS, TELLS, TIME, Phrase, command
-from ledger.commands.kinds import fields_from, flat, options_of
-from ledger.errors import UsageError
+from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
+from ledger.commands.kinds import fields_from, flat, objection, options_of
+from ledger.errors import Refused, UsageError
 from ledger.fields import Number, Someone, Switch, Text, declared, not_together
 from ledger.history import names
-from ledger.store import words
+from ledger.store import roster, turns, words
 from ledger.store.operation import Operation
 from ledger.store.resolver import Who
 from ledger.text import chosen, tidy
@@ -38,6 +38,12 @@ def add(
     if count is not None:
         _COUNT.check("The count", count)
         first = names.next_number(name, (state.name for state in op.table().values()))
+        seen = (state.name for state in op.table().values() if not state.hidden)
+        if not sheet.get("hidden") and first != names.next_number(name, seen):
+            op.warnings.append(
+                f"The number of {name} {first} gives hidden ones away. `undo`, and add these"
+                " under another name, or `rename` the hidden ones first."
+            )
         each = [f"{name} {number}" for number in range(first, first + count)]
     for one in each:
         op.record(cls(one, **sheet, extra=count is not None))
@@ -78,6 +84,30 @@ def seat(
     if not (off or flat(who)):
         raise UsageError("Nobody was named", "Say whom they play, as in `seat Kim john`, or --off.")
     op.record(ev.Seat(tidy(player), tuple(words.named(op.resolver, flat(who)))))
+
+
+@command("next", FIGHT, "next", TELLS, method="next")
+def next_turn(
+    op: Operation,
+    *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
+) -> None:
+    """Give the turn to whoever is next. Once all have had one, a new round starts."""
+    if not (order := turns.order(op.story(), op.table())):
+        raise Refused("Nobody has an initiative", "Give some, as in `initiative john 14 t1 9`.")
+    if flat(who):
+        waiting = words.named(op.resolver, flat(who), several=False)
+        if len(waiting) > 1:
+            raise UsageError("A turn is one character's", "Give one name.")
+        if refusal := objection(op, ev.Turn(waiting[0])):
+            raise refusal
+    else:
+        taken = turns.taken(op.story(), op.at)
+        if not (waiting := [id for id in order if id not in taken]):
+            op.record(ev.Round())
+            story = op.story()  # The round itself may kill.
+            waiting = turns.order(story, roster.states(story, story.position(op.first)))
+    if waiting:
+        op.record(ev.Turn(waiting[0]))
 
 
 def _start_or_end(sort: str) -> UsageError:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
-from ledger.games.state import State
+from ledger.games.state import Condition, State
+from ledger.text import normalise, tidy
 
 Fold = Callable[[Any, Any, int, Rules], Any]
 """From a state, an event, its number and the house rules, to the next state."""
@@ -26,7 +27,20 @@ def _reveal(state: State, event: ev.Reveal, number: int, rules: Rules) -> State:
     return replace(state, hidden=False)
 
 
+def _condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
+    name = tidy(event.condition or event.off or "")
+    others = tuple(one for one in state.conditions if normalise(one.name) != normalise(name))
+    if event.condition:
+        return replace(state, conditions=(*others, Condition(name, event.rounds)))
+    if others == state.conditions:
+        raise Forbidden("no-condition")
+    return replace(state, conditions=others)
+
+
 SHARED: dict[type[ev.Event], Fold] = {
+    ev.Condition: _condition,
+    ev.Initiative: lambda state, event, *_: replace(state, initiative=event.initiative),
+    ev.Turn: lambda state, *_: state,
     ev.Return: _return,
     ev.Reveal: _reveal,
     ev.Die: lambda state, *_: replace(state, dead=True),
@@ -41,7 +55,9 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
         if not isinstance(event, ev.Add):
             raise Forbidden("absent")
         npc = event.npc or event.extra or event.hidden
-        state = rules.game.State(event.name, npc, event.extra, event.hidden)
+        state = rules.game.State(
+            event.name, npc, event.extra, event.hidden, initiative=event.initiative
+        )
     elif (state.dead or state.retired) and not isinstance(event, ev.Rename | ev.Return | ev.Reveal):
         if state.retired:
             raise Forbidden("retired")
@@ -53,7 +69,12 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
 
 def tick(state: State, event: ev.ClockEvent, number: int, rules: Rules) -> State:
     """A character's state after time passes for everyone."""
-    if state.dead or state.retired or not (rule := rules.game.folds.get(type(event))):
+    if state.dead or state.retired:
+        return state
+    if state.conditions and type(event) is ev.Round:
+        left = (Condition(c.name, c.rounds and c.rounds - 1) for c in state.conditions)
+        state = replace(state, conditions=tuple(one for one in left if one.rounds != 0))
+    if not (rule := rules.game.folds.get(type(event))):
         return state
     after: State = rule(state, event, number, rules)
     return after

@@ -203,7 +203,7 @@ class Game:
         return None
 
     def reminders(self, seen: Seen, table: Callable[[], Sequence[core.Vitals]]) -> Iterable[str]:
-        """What must not be overlooked after an event. `table` gives the living."""
+        """What not to overlook after an event, a `turn` included. `table` gives the living."""
         return ()
 
     def flagged(self, seen: Seen, clock: Clock) -> Iterable[str]:
@@ -276,6 +276,8 @@ class Game:
             retired=state.retired,
             npc=state.npc,
             hidden=state.hidden,
+            initiative=state.initiative,
+            conditions=state.conditions,
         )
 
     def character(self, id: int, state: core.State, rules: Rules) -> core.Vitals:

@@ -8,6 +8,7 @@ CAUSES = {
     "dead": ("{name} is dead", "`undo` takes a death back."),
     "retired": ("{name} is retired", "`return NAME` brings them back to the table."),
     "not-retired": ("{name} is already on the table", "`status --all` shows the retired."),
+    "no-condition": ("{name} has no such condition", "`status NAME` lists their conditions."),
     "not-hidden": ("{name} is not hidden", "Only someone added with --hidden can be revealed."),
 }
 

@@ -31,10 +31,13 @@ class Seen(msgspec.Struct):
 
 
 class Clock(msgspec.Struct, frozen=True):
-    """The session, combat and round that are open, if any."""
+    """The session, combat and round that are open, if any, and whose turn it is."""
 
     session: int | None = None
     session_name: str | None = None
     combat: int | None = None
     combat_name: str | None = None
     round: int | None = None
+    turn: int | None = None
+    order: tuple[int, ...] = ()
+    """Those who take turns, first to last. Only `status` gives it."""

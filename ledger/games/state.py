@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import msgspec
 
+from ledger.text import counted
+
 T = TypeVar("T", bound=msgspec.Struct)
+
+
+class Condition(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    rounds: int | None = None
+    """How many are left, if it ends by itself."""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({counted(self.rounds, 'round')})" if self.rounds else self.name
 
 
 class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -20,6 +31,8 @@ class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
     hidden: bool = False
     dead: bool = False
     retired: bool = False
+    initiative: int | None = None
+    conditions: tuple[Condition, ...] = ()
 
     @property
     def frozen(self) -> bool:
@@ -77,6 +90,8 @@ class Vitals(_Who, frozen=True, kw_only=True):
     retired: bool
     npc: bool
     hidden: bool = False
+    initiative: int | None = None
+    conditions: tuple[Condition, ...] = ()
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -90,7 +105,7 @@ class Change(msgspec.Struct, frozen=True):
 
 
 class RollResult(msgspec.Struct, frozen=True):
-    """`dice` is None if only the successes were given, and `tn` if there was none to reach."""
+    """`dice` is None unless it was one pool of like dice, and `tn` if there was none to reach."""
 
     dice: tuple[int, ...] | None
     tn: int | None
@@ -115,6 +130,6 @@ def changes(before: Vitals | None, after: Vitals | None) -> list[Change]:
     sides = (
         (field, getattr(before, field, None), getattr(after, field, None))
         for field in who.__struct_fields__
-        if field != "id"
+        if field != "id" and (field != "conditions" or (before and after) or who.conditions)
     )
     return [Change(who.id, who.name, field, old, new) for field, old, new in sides if old != new]

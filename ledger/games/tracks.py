@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from ledger.games.state import Vitals
-from ledger.text import spoken
+from ledger.games.state import Condition, Vitals
+from ledger.text import normalise, spoken
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,29 @@ def bound(which: str | int | None, who: object, limits: object = None) -> Any:
     return getattr(who, which, getattr(limits, which, None)) if isinstance(which, str) else which
 
 
+def _conditions(before: Sequence[Condition], after: Sequence[Condition]) -> str:
+    still = {normalise(one.name) for one in after}
+    gone = (f"no longer {one.name}" for one in before if normalise(one.name) not in still)
+    return ", ".join([*gone, *(str(one) for one in after if one not in before)])
+
+
+def _listed(who: Vitals, limits: object) -> str:
+    return ", ".join(map(str, who.conditions))
+
+
+MARKERS = (
+    Track("initiative", "initiative", column="Init", sheet=True),
+    Track(
+        "conditions",
+        "conditions",
+        sheet=True,
+        cell=_listed,
+        change=_conditions,
+    ),
+)
+"""What the ledger keeps for the table in every game."""
 SHARED = (
+    *MARKERS,
     Track("name", "name", sheet=True),
     Track("conscious", "conscious", switch=("unconscious", "awake")),
     Track("dead", "dead", switch=("alive", "dead")),

@@ -33,7 +33,7 @@ class Table:
 
     def play(self, number: int, event: ev.StoryEvent) -> list[Move]:
         """Plays any story event, and says whom it moved."""
-        if id := ev.subject(number, event):
+        if (id := ev.subject(number, event)) and type(event) is not ev.Turn:
             return [(id, self.states.get(id), self.act(id, number, event))]
         if isinstance(event, ev.ClockEvent):
             return self._tick(number, event)

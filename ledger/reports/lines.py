@@ -1,6 +1,8 @@
 """One story event as a line: what happened, and what came of it."""
 
 from collections.abc import Iterator, Sequence
+from heapq import merge
+from operator import attrgetter
 from typing import Any
 
 from ledger import events as ev
@@ -133,8 +135,13 @@ def clocks(reader: Reader, positions: Sequence[str]) -> Iterator[Clock]:
     """The session, combat and round at each of these places, given in story order."""
     if not positions:
         return
-    calendar = Calendar(reader.story, just_before(positions[0]))
-    turns = reader.story.steps(positions[0], positions[-1], characters=[0], kinds=Calendar.KINDS)
+    story, stretch = reader.story, (positions[0], positions[-1])
+    calendar = Calendar(story, just_before(positions[0]), reader.redactor.shows)
+    turns = merge(
+        story.steps(*stretch, characters=[0], kinds=Calendar.KINDS),
+        story.tagged(ev.Turn.kind, *stretch),
+        key=attrgetter("position"),
+    )
     turn = next(turns, None)
     for position in positions:
         clock = calendar.clock

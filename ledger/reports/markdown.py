@@ -13,7 +13,7 @@ from ledger.reports.lines import Line
 from ledger.reports.reader import View
 from ledger.reports.recap import Recap
 from ledger.reports.standing import standing
-from ledger.reports.status import Status, clock_in_words
+from ledger.reports.status import Status, in_turn_order, moment_in_words
 from ledger.reports.summary import NOTHING
 from ledger.reports.why import Why
 from ledger.reports.working import Working
@@ -89,13 +89,13 @@ def audit(report: Audit) -> str:
 
 def _standing(table: Status) -> Iterator[str]:
     game = table.view.plays
-    for who in table.characters:
+    for who in in_turn_order(table):
         yield f"- **{escaped(who.name)}**: {escaped(', '.join(standing(game, who, pools=True)))}"
         yield from (f"  - {escaped(text)}" for text in game.details(who))
 
 
 def status(table: Status) -> str:
-    out = _title(capital(clock_in_words(table.clock)) or "How everyone stands", table.view)
+    out = _title(capital(moment_in_words(table)) or "How everyone stands", table.view)
     out += ["", *([*_standing(table)] or ["Nobody is on the table."])]
     out += ["", f"Stranded: {event_numbers(table.stranded)}."] * bool(table.stranded)
     return "\n".join(

@@ -154,8 +154,8 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
         warnings += (
             f"#{n} is stranded: `show {n}` says why, and `undo {n}` drops it." for n in stranded
         )
-    if record.kind == ev.SessionEnd.kind and (waiting := disputes.still_open(reader)):
-        warnings.append(disputes.reminder(waiting))
+    if record.kind == ev.SessionEnd.kind:
+        warnings += _left_open(reader.moved(steps[0].position) if steps else reader)
     if steps and record.played != record.recorded and not retold:
         session = periods.backdated(old, positions.LAST)
         if session == (times.day(record.recorded), record.played):
@@ -213,6 +213,13 @@ def _reminders(reader: Reader, steps: list[Step], everyone: bool) -> Iterator[st
         for reminder in game.reminders(seen, lambda: [who for who in table() if not who.dead])
     )
     yield from dict.fromkeys(said)
+
+
+def _left_open(reader: Reader) -> Iterator[str]:
+    if (combat := periods.latest(reader.story, "combat", reader.at)) and combat.is_open:
+        yield f"Combat {combat.number} is still open. `combat end` ends it."
+    if waiting := disputes.still_open(reader):
+        yield disputes.reminder(waiting)
 
 
 def _peril(reader: Reader, who: Vitals | None) -> str | None:

@@ -5,11 +5,17 @@ from collections.abc import Callable
 from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.games.wording import Fields, bracketed, given
+from ledger.text import counted
 
 
 def _note(who: str, f: Fields) -> str:
     sort = "Secret note" if f.get("secret") else "Note"
     return f"{sort}{given(f, 'about', ' on #{}')}: {f['text']}"
+
+
+def _condition(who: str, f: Fields) -> str:
+    lasting = f" for {counted(f['rounds'], 'round')}" if f.get("rounds") else ""
+    return f"{who} is {given(f, 'off', 'no longer {}') or f['condition']}{lasting}"
 
 
 def _period(sort: str, verb: str) -> Callable[[str, Fields], str]:
@@ -22,6 +28,9 @@ _SHARED: dict[str, Callable[[str, Fields], str]] = {
     "return": lambda who, _: f"{who} returns",
     "rename": lambda who, f: f"{who} is now called {f['name']}",
     "reveal": lambda who, _: f"{who} is revealed",
+    "initiative": lambda who, f: f"{who}'s initiative is {f.get('initiative', 'set')}",
+    "turn": lambda who, _: f"{who}'s turn",
+    "condition": _condition,
     "combat-start": _period("Combat", "starts"),
     "combat-end": _period("Combat", "ends"),
     "session-start": _period("Session", "starts"),
@@ -37,7 +46,9 @@ def what(game: Game, kind: str, who: str, fields: Fields) -> str:
     if kind == "init":
         return f"{fields['name']} begins, playing {game.title}"
     if phrase := _SHARED.get(kind) or game.by_kind[kind].phrase:
-        return phrase(who, fields)
+        return phrase(who, fields) + (
+            given(fields, "initiative", " at initiative {}") * (kind == "add")
+        )
     parts = [
         field.title(name).lower() + ("" if fields[name] is True else f" {fields[name]}")
         for name, field in declared(game.events[kind]).items()

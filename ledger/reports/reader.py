@@ -122,13 +122,17 @@ class Reader:
         rules = self.story.rules(self.at)
         return self.redactor.sheet(self.game.character(id, state or self.state_of(id), rules))
 
+    @cached_property
+    def table(self) -> dict[int, State]:
+        """Those on the table whom this reader may see."""
+        states = roster.states(self.story, self.at)
+        return {id: state for id, state in states.items() if self.redactor.shows(id)}
+
     def characters(self, who: Sequence[Who] = (), *, all: bool = False) -> list[Vitals]:
         """Those named; or else those on the table, and with `all` the retired too."""
         if who:
             return [*map(self.character, sorted(self.named(who)))]
-        states = roster.states(self.story, self.at)
-        if all:
-            states |= roster.states(self.story, self.at, retired=True)
+        states = self.table | (roster.states(self.story, self.at, retired=True) if all else {})
         return [self.character(id, states[id]) for id in sorted(states) if self.redactor.shows(id)]
 
     def stranded(self) -> list[int]:

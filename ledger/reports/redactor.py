@@ -60,6 +60,7 @@ class Redactor:
             dead=who.dead,
             retired=who.retired,
             npc=True,
+            conditions=who.conditions,
         )
 
     def see(self, step: Step) -> Seen | None:

@@ -15,4 +15,4 @@ def standing(game: Game, who: Vitals, *, pools: bool = False) -> list[str]:
     parts = [track.said(who) for track in game.tracks if track.main]
     parts.append("dead" if who.dead else "" if who.conscious else "unconscious")
     spare = (track.said(who) for track in game.tracks if pools and track.top and not track.main)
-    return [*([*filter(None, parts)] or ["up"]), *filter(None, spare)]
+    return [*([*filter(None, parts)] or ["up"]), *map(str, who.conditions), *filter(None, spare)]

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from ledger.games.seen import Clock
 from ledger.games.state import Open, Vitals, widened
 from ledger.reports import disputes
 from ledger.reports.reader import Reader, View
+from ledger.store import turns
 from ledger.store.periods import Calendar
 from ledger.store.resolver import Who
 
@@ -21,17 +24,34 @@ class Status(Open):
     """The open ones."""
 
 
+def clock(reader: Reader) -> Clock:
+    calendar = Calendar(reader.story, reader.at, reader.redactor.shows)
+    return replace(calendar.clock, order=tuple(turns.order(reader.story, reader.table)))
+
+
 def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
     story = reader.story
     limits = reader.game.limits(story.rules(reader.at))
     return widened(Status, *limits)(
         reader.view,
-        Calendar(story, reader.at).clock,
+        clock(reader),
         reader.characters(who, all=all),
         reader.stranded(),
         disputes.still_open(reader),
         **limits,
     )
+
+
+def in_turn_order(found: Status) -> list[Vitals]:
+    """During a fight; and otherwise by id."""
+    clock = found.clock
+    place = {id: index for index, id in enumerate(clock.order) if clock.combat or clock.turn}
+    return sorted(found.characters, key=lambda who: place.get(who.id, len(place)))
+
+
+def moment_in_words(found: Status) -> str:
+    turn = (f"{who.name}'s turn" for who in found.characters if who.id == found.clock.turn)
+    return ", ".join(filter(None, (clock_in_words(found.clock), *turn)))
 
 
 def clock_in_words(clock: Clock) -> str:

@@ -1,22 +1,24 @@
 """The events that make up a character's present numbers, and no others."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice, takewhile
 
 import msgspec
 from msgspec.structs import replace
 
 from ledger.errors import UsageError, quoted, suggest
-from ledger.games.game import Game
+from ledger.games.game import Past, Topic
+from ledger.games.house import HOUSE, PUBLISHED, Rules
 from ledger.games.refusals import Forbidden
 from ledger.games.seen import Seen
-from ledger.games.state import Vitals
+from ledger.games.state import State, Vitals
 from ledger.history.positions import START
 from ledger.reports.lines import line
 from ledger.reports.reader import Reader, View
 from ledger.reports.redactor import OPEN
 from ledger.reports.working import Working, working
 from ledger.store.resolver import Who
+from ledger.text import normalise
 
 _MOST_EVENTS = 12
 
@@ -65,28 +67,59 @@ class _Past:
         return bool(self.sums(seen))
 
 
-def _topic(game: Game, word: str) -> str | None:
+def _initiative(state: State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:
+    order = [("highest goes first", PUBLISHED), ("on a tie, whoever joined first", HOUSE)]
+    return ("none", []) if state.initiative is None else (str(state.initiative), order)
+
+
+def _behind_conditions(past: Past, state: State) -> Iterator[Seen]:
+    wanted = {normalise(one.name) for one in state.conditions}
+    for seen in takewhile(lambda _: wanted, past.backward(["condition"])):
+        if (name := normalise(seen.fields.get("condition", ""))) in wanted and past.explains(seen):
+            wanted.remove(name)
+            yield seen
+
+
+_SHARED = {
+    "initiative": Topic(
+        "Initiative",
+        _initiative,
+        lambda past, _: islice(filter(past.explains, past.backward(["add", "initiative"])), 1),
+        main=False,
+    ),
+    "conditions": Topic(
+        "Conditions",
+        lambda state, _: (", ".join(map(str, state.conditions)) or "none", []),
+        _behind_conditions,
+        main=False,
+        aliases=("condition",),
+    ),
+}
+
+
+def _topic(topics: Mapping[str, Topic], word: str) -> str | None:
     word = word.lower().replace("-", "_")
-    return next((key for key, t in game.topics.items() if word in (key, *t.aliases)), None)
+    return next((key for key, t in topics.items() if word in (key, *t.aliases)), None)
 
 
 def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
     """`words` are a name, and perhaps a topic."""
     game, last = reader.game, str(words[-1])
-    asked = _topic(game, last) if len(words) > 1 else None
+    topics = {**game.topics, **_SHARED}
+    asked = _topic(topics, last) if len(words) > 1 else None
     if not asked and len(words) > 1 and not last.isdecimal():
         whole, first = " ".join(map(str, words))[:200], str(words[0])[:200]
         if not reader.resolver.matches(whole) and reader.resolver.on_table(first):
-            raise UsageError(f"There is no field {quoted(last)}", suggest(last, game.topics))
+            raise UsageError(f"There is no field {quoted(last)}", suggest(last, topics))
     id = reader.one(words[:-1] if asked else words)
     state, rules = reader.state_of(id), reader.story.rules(reader.at)
     found = Why(reader.view, reader.character(id, state), [])
     if asked:
-        game.require(game.topics[asked].book, game.topics[asked].title)
+        game.require(topics[asked].book, topics[asked].title)
     if reader.redactor.standing(id) != OPEN:
         return found
     most = None if all else _MOST_EVENTS
-    for key, topic in game.topics.items():
+    for key, topic in topics.items():
         if key == asked or (not asked and topic.main and game.plays(topic.book)):
             try:
                 value, sums = topic.summary(state, rules)

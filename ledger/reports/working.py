@@ -5,6 +5,7 @@ import msgspec
 from ledger.games.house import HOUSE, Rules
 from ledger.games.seen import Seen, Sum
 from ledger.games.state import AnyEffect, changes
+from ledger.games.tracks import MARKERS
 
 
 class Working(msgspec.Struct, frozen=True):
@@ -34,6 +35,10 @@ def working(seen: Seen, rules: Rules) -> list[Working]:
             sums += (
                 s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
             )
+        for track in MARKERS:
+            was, now = (getattr(state, track.key, None) for state in (effect.before, effect.after))
+            if was != now and (effect.before or now not in (None, ())):
+                sums.append((track.key, track.changed(was, now), HOUSE))
         who = "" if seen.subject else f"{effect.after.name}: "
         found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
     return found

@@ -1,6 +1,6 @@
 """Sessions, combats and rounds, counted in story order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +11,7 @@ from ledger.games.seen import Clock
 from ledger.history import names, points, times
 from ledger.history.positions import START, just_before
 from ledger.history.steps import COUNTS, Step
+from ledger.store import turns
 from ledger.store.story import Story
 
 
@@ -103,8 +104,9 @@ class Calendar:
 
     KINDS = ("session-start", "session-end", "combat-start", "combat-end", "round")
 
-    def __init__(self, story: Story, at: str) -> None:
-        self.clock = Clock()
+    def __init__(self, story: Story, at: str, shows: Callable[[int], bool] = bool) -> None:
+        """It passes over the turns of those whom `shows` refuses."""
+        self.clock, self._shows = Clock(), shows
         self._started = {"session": 0, "combat": 0}
         for sort in self._started:
             if start := story.nth(f"{sort}-start", -1, START, at):
@@ -114,10 +116,14 @@ class Calendar:
                     self.advance(end)
                 elif sort == "combat":
                     self._set(round=1 + story.count(ev.Round.kind, start.position, at))
+        self._set(turn=next(filter(shows, reversed(turns.taken(story, at))), None))
 
     def advance(self, step: Step) -> Clock:
         """The clock that the step belongs to: an end is still part of what it ends."""
         before, kind = self.clock, step.event.kind
+        if kind == ev.Turn.kind and self._shows(step.subject):
+            self._set(turn=step.subject)
+            return self.clock
         if step.status != COUNTS or kind not in self.KINDS:
             return before
         sort, _, edge = kind.partition("-")
@@ -127,6 +133,8 @@ class Calendar:
             self._set(**{sort: self._started[sort], f"{sort}_name": name})
         elif edge == "end":
             self._set(**{sort: None, f"{sort}_name": None})
+        if kind in turns.RESETS:
+            self._set(turn=None)
         if sort == "combat":
             self._set(round=1 if edge == "start" else None)
         elif sort == "round" and before.round:

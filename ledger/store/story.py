@@ -90,7 +90,7 @@ def tag_of(event: ev.StoryEvent, status: str) -> str | None:
     """What indexes the few steps that are looked up by their sort."""
     if status != COUNTS:
         return status if status == STRANDED else None
-    if isinstance(event, ev.CharacterEvent):
+    if isinstance(event, ev.CharacterEvent) and type(event) is not ev.Turn:
         return f"ruling:{event.character}" if event.ruling else None
     if isinstance(event, ev.Add):
         return None

@@ -62,10 +62,7 @@ def roster(people: list[Vitals]) -> str:
 def board(desk: Desk, reader: Reader | None = None) -> Board:
     reader, viewer = reader or desk.reader(), desk.viewer
     table = table_view(reader)
-    turn, order = (
-        getattr(table.status.clock, "turn", None),
-        [*getattr(table.status.clock, "order", ())],
-    )
+    turn, order = table.status.clock.turn, [*table.status.clock.order]
     place = {id: index for index, id in enumerate(order)}
     people = sorted(table.status.characters, key=lambda who: place.get(who.id, len(place)))
     cards = {who.id: desk.render("card.html", who=who, table=table, turn=turn) for who in people}

@@ -81,6 +81,8 @@ def _parameters(name, function):
             place = "" if p.kind is p.KEYWORD_ONLY else f" at {index}"
             default = "" if p.default is p.empty else f"={p.default!r}"
             yield f"python {name}({p.name}{default}){place}"
+            if default and place:  # Gaining a default breaks no call.
+                yield f"python {name}({p.name}){place}"
 
 
 def _python():

@@ -11,6 +11,8 @@ from ledger.text import chosen, normalise, tidy
 
 FLAGS = {
     "drive-outside-combat": "Drive spent outside a combat",
+    "drive-out-of-turn": "Drive spent during someone else's turn",
+    "over-pool": "more dice than the Combat Pool had left",
     "drive-while-dying": "Drive spent while Dying",
     "roll-while-unconscious": "rolled while unconscious",
     "roll-while-dying": "rolled while Dying",
@@ -23,9 +25,14 @@ def flagged(seen: Seen, clock: Clock) -> Iterator[str]:
         recovery = not seen.fields.keys() & {"gain", "purpose"}
         if recovery and not clock.combat:
             yield "drive-outside-combat"
+        if recovery and clock.turn not in (None, seen.subject):
+            yield "drive-out-of-turn"
         if "gain" not in seen.fields and before.health == "dying":
             yield "drive-while-dying"
     if before and seen.kind == "roll":
+        left = before.pool_left
+        if clock.combat and left is not None and len(seen.fields.get("dice", ())) > left:
+            yield "over-pool"
         if not before.conscious:
             yield "roll-while-unconscious"
         if before.health == "dying":

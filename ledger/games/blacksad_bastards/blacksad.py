@@ -16,11 +16,11 @@ def maximum(state: State) -> int:
     return 3 * state.endurance if state.given_maximum is None else state.given_maximum
 
 
-def cap(state: State, health: int) -> int:
+def cap(state: State, health: int, rules: Rules) -> int:
     most = maximum(state)
     if health < INJURED:
         return most
-    limit = 2 * state.endurance if health == INJURED else state.endurance
+    limit = state.endurance * (2 if health == INJURED else rules.badly_injured_cap)
     return limit if limit < most else most
 
 
@@ -28,33 +28,33 @@ def injury(state: State, hit: Hit) -> tuple[int, int]:
     """A hit's net damage and its severity."""
     net = hit.damage or 0
     if not hit.ignore_protection:
-        net -= state.protection
+        net -= max(0, state.protection - hit.pierce) if hit.pierce else state.protection
     if net <= 0:
         return 0, 0
     severity = net // state.endurance
     return net, severity if severity < LETHAL else LETHAL
 
 
-def take_damage(state: State, net: int, severity: int) -> State:
+def take_damage(state: State, net: int, severity: int, rules: Rules) -> State:
     left = state.resistance - net if net < state.resistance else 0
     if not severity:
         return replace(state, resistance=left)
     health = min(state.health + severity, DYING)
-    return replace(state, health=health, resistance=min(left, cap(state, health)))
+    return replace(state, health=health, resistance=min(left, cap(state, health, rules)))
 
 
-def at_health(state: State, health: int) -> State:
+def at_health(state: State, health: int, rules: Rules) -> State:
     return replace(
         state,
         health=health,
-        resistance=min(state.resistance, cap(state, health)),
+        resistance=min(state.resistance, cap(state, health, rules)),
         rounds_dying=state.rounds_dying if health == DYING else 0,
     )
 
 
 def recovery(state: State, rules: Rules) -> tuple[int, int]:
     """The Resistance that counts as lost, and the half of it that a Drive point gives back."""
-    top = cap(state, state.health) if rules.drive_lost_from == "cap" else maximum(state)
+    top = cap(state, state.health, rules) if rules.drive_lost_from == "cap" else maximum(state)
     lost = top - state.resistance
     return lost, (lost + (rules.drive_rounding == "up")) // 2
 
@@ -68,7 +68,7 @@ def drive(state: State, event: Drive, number: int, rules: Rules) -> State:
         state = replace(state, drive=state.drive - 1)
     if event.purpose is not None:
         return state
-    top = cap(state, state.health)
+    top = cap(state, state.health, rules)
     if state.resistance >= top:
         raise Forbidden("at-cap")
     return replace(state, resistance=min(top, state.resistance + recovery(state, rules)[1]))

@@ -57,8 +57,10 @@ def in_play(rules: Rules) -> list[Rule]:
     game = rules.game
     listed = [
         rule
-        for rule in FIXED.values()
+        for key, rule in FIXED.items()
         if (len(game.books) > 1 if rule.book == "both" else game.plays(rule.book))
+        and (rules.badly_injured_cap == 1 or key not in ("cap-badly-injured", "cap-dying"))
+        and (rules.stabilise == "bandage" or key != "stabilise")
     ]
     if game.plays(BASTARDS):
         listed += [
@@ -86,6 +88,10 @@ OPTIONS = {
         "What lost Resistance is counted from", "cap", "maximum", book=_B
     ),
     "dying-rounds": Option.number("Rounds of Dying that kill (0: the GM says)", 0, 0, 99, book=_B),
+    "badly-injured-cap": Option.number(
+        "The cap when Badly injured or Dying, times Endurance", 1, 1, 2, book=_B, mark=INFERRED
+    ),
+    "stabilise": Option.word("What lifts the Dying to Badly injured", "bandage", "heal", book=_B),
     "wound-tn": Option(
         "Base TN by worst wound",
         "6,7,8,9,10",
@@ -118,7 +124,9 @@ REFUSALS = {
         "{name}'s Drive is not counted",
         "Give them a pool with `set NAME --drive N`.",
     ),
-    "dying": ("{name} is Dying and can't rest", "Stabilise them first with `bandage NAME`."),
+    "dying": ("{name} is Dying and can't rest", "Stabilise them first with `bandage` or `heal`."),
+    "needs-healing": ("A bandage can't stabilise {name}", "By the house rule, `heal NAME` does."),
+    "nothing-to-give-back": ("{name}'s Resistance is already at its cap", "`heal NAME` raises it."),
     "not-bleeding": ("{name} is not bleeding", "For an injury or a wound, use `heal NAME`."),
     "no-bleeding-wound": (
         "{name} has no bleeding wound with that id",

@@ -16,7 +16,7 @@ def rest(state: State, event: Rest, number: int, rules: Rules) -> State:
         lost = max(0, lost - rules.rest_blood)
     return replace(
         state,
-        resistance=blacksad.cap(state, state.health),
+        resistance=blacksad.cap(state, state.health, rules),
         fatigue=0,
         fresh_impact=0,
         fading_impact=0,
@@ -28,8 +28,9 @@ def bandage(state: State, event: Bandage, number: int, rules: Rules) -> State:
     treated = {w.id for w in state.wounds if w.bleed and event.wound in (None, w.id)}
     if not treated and event.wound is not None:
         raise Forbidden("no-bleeding-wound")
-    if not treated and state.health != DYING:
-        raise Forbidden("not-bleeding")
+    stabilises = state.health == DYING and rules.stabilise == "bandage"
+    if not (treated or stabilises):
+        raise Forbidden("needs-healing" if state.health == DYING else "not-bleeding")
     if event.failed:
         return state
     state = bastards.with_wounds(
@@ -41,24 +42,28 @@ def bandage(state: State, event: Bandage, number: int, rules: Rules) -> State:
             for w in state.wounds
         ),
     )
-    if state.health == DYING and not state.bleeding:
-        return blacksad.at_health(state, BADLY_INJURED)
+    if stabilises and not state.bleeding:
+        return blacksad.at_health(state, BADLY_INJURED, rules)
     return state
 
 
 def heal(state: State, event: Heal, number: int, rules: Rules) -> State:
+    if event.resistance is not None:
+        if state.resistance >= (cap := blacksad.cap(state, state.health, rules)):
+            raise Forbidden("nothing-to-give-back")
+        return replace(state, resistance=min(cap, state.resistance + event.resistance))
     levels = {w.id: w.level for w in state.wounds if event.wound in (None, w.id)}
     if not levels and event.wound is not None:
         raise Forbidden("no-wound")
     if not levels and state.health == HEALTHY:
         raise Forbidden("unhurt")
     if event.fully:
-        return bastards.with_wounds(blacksad.at_health(state, HEALTHY), ())
+        return bastards.with_wounds(blacksad.at_health(state, HEALTHY, rules), ())
     steps = event.steps or 1
     for _ in range(min(steps, sum(levels.values()))):
         levels[max(levels, key=levels.__getitem__)] -= 1
     return bastards.with_wounds(
-        blacksad.at_health(state, max(HEALTHY, state.health - steps)),
+        blacksad.at_health(state, max(HEALTHY, state.health - steps), rules),
         (
             w if levels.get(w.id) in (None, w.level) else replace(w, level=levels[w.id])
             for w in state.wounds

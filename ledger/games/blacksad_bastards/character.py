@@ -34,7 +34,8 @@ def reading(state: State, rules: Rules) -> Reading:
     else:
         blood = "stanched" if state.blood_lost else "none"
     out = state.dead or bled_out or (not state.resistance and BLACKSAD in rules.game.books)
-    return Reading(not out, bastards.base_tn(state, rules), blood)
+    cap = blacksad.cap(state, state.health, rules)
+    return Reading(not out, bastards.base_tn(state, rules), blood, cap)
 
 
 def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
         values.update(
             endurance=state.endurance,
             resistance=state.resistance,
-            resistance_cap=blacksad.cap(state, state.health),
+            resistance_cap=read.cap,
             max_resistance=blacksad.maximum(state),
             protection=state.protection,
             health=HEALTH[state.health],
@@ -58,6 +59,8 @@ def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
             fatigue=state.fatigue,
             bleeding=state.bleeding,
             blood_lost=state.blood_lost,
+            combat_pool=state.combat_pool,
+            pool_left=state.pool_left,
         )
     return values
 

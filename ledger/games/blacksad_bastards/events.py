@@ -1,8 +1,10 @@
 """What can be recorded in these games. Kinds and field names are the stored format."""
 
+from itertools import product
 from typing import Annotated, Any
 
 from ledger import games
+from ledger.errors import UsageError
 from ledger.fields import MOST_DICE, not_together
 from ledger.games import By, CharacterEvent, Choice, Dice, EventNumber, Number, Switch, Text, Throw
 from ledger.games.blacksad_bastards.state import BASTARDS, BLACKSAD, HEALTH, WOUND_TYPES
@@ -29,6 +31,12 @@ DrivePool = Annotated[
         track="drive_pool",
     ),
 ]
+CombatPool = Annotated[
+    int | None, Number("The Combat Pool, in dice.", label="Combat Pool", book=BASTARDS)
+]
+SIX_SIDED = ("black", "red", "white")
+_D6: dict[str, Any] = {"sides": 6, "metavar": "2,5", "book": BLACKSAD, "open": True}
+_POOL: dict[str, Any] = {"high": MOST_DICE, "book": BLACKSAD, "open": True}
 Purpose = Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN)]
 WoundId = Annotated[
     int | None, EventNumber("Only this wound.", metavar="ID", book=BASTARDS, open=True)
@@ -41,18 +49,20 @@ class Add(games.Add, frozen=True):
     max_resistance: MaxResistance = None
     protection: Protection = None
     drive: DrivePool = None
+    combat_pool: CombatPool = None
 
 
 class Set(CharacterEvent, frozen=True):
     """Change a sheet from now on. To mend a mistyped one, `amend` its `add`."""
 
-    kind, example, book = "set", "set john --protection 1", BLACKSAD
+    kind, example = "set", "set john --protection 1"
     actions, private = (), True
-    one_of = ("endurance", "max_resistance", "protection", "drive")
+    one_of = ("endurance", "max_resistance", "protection", "drive", "combat_pool")
     endurance: Annotated[int | None, Number("Endurance.", **_ENDURANCE)] = None
     max_resistance: MaxResistance = None
     protection: Protection = None
     drive: DrivePool = None
+    combat_pool: CombatPool = None
 
 
 class Hit(CharacterEvent, frozen=True):
@@ -95,6 +105,9 @@ class Hit(CharacterEvent, frozen=True):
     ignore_protection: Annotated[
         bool, Switch("Protection doesn't count.", book=BLACKSAD, open=True)
     ] = False
+    pierce: Annotated[
+        int | None, Number("Ignore this much Protection.", book=BLACKSAD, open=True)
+    ] = None
 
 
 class Drive(CharacterEvent, frozen=True):
@@ -102,6 +115,7 @@ class Drive(CharacterEvent, frozen=True):
 
     kind, example, book, player = "drive", "drive john", BLACKSAD, "character"
     actions, exclusive = (), (("purpose", "gain"),)
+    everyone, everyone_needs = "With --gain: everyone who has a pool.", "gain"
     purpose: Purpose = None
     gain: Annotated[
         int | None, Number("Gain this many points back instead.", 1, adds=True, hinted=True)
@@ -112,12 +126,20 @@ class Roll(CharacterEvent, frozen=True):
     """Record a roll, and count its successes."""
 
     kind, example, player = "roll", "roll john --dice 7,6,2,9", "character"
-    one_of = ("dice", "pool", "successes")
-    exclusive = (("dice", "successes"), ("tn", "successes"), ("rolled_by_ledger", "successes"))
+    one_of = ("dice", "pool", "successes", *SIX_SIDED, "action")
+    exclusive = (
+        *product(("dice", "tn", "rolled_by_ledger"), ["successes"]),
+        *product(SIX_SIDED, ("dice", "tn", "successes")),
+        *product(["extra"], ("dice", "tn")),
+    )
     extras = {
         "pool": Number(
             "Have the ledger roll this many d10s.", 1, MOST_DICE, book=BASTARDS, open=True
-        )
+        ),
+        "action": Number(
+            "Have the ledger roll this many black dice, and white to make six.", **_POOL
+        ),
+        "tension": Number("With --action: this many red dice too.", **_POOL),
     }
     dice: Annotated[
         tuple[int, ...] | None,
@@ -135,9 +157,22 @@ class Roll(CharacterEvent, frozen=True):
         ),
     ] = None
     purpose: Purpose = None
+    black: Annotated[tuple[int, ...] | None, Dice("The action dice.", **_D6)] = None
+    red: Annotated[tuple[int, ...] | None, Dice("The tension dice.", **_D6)] = None
+    white: Annotated[tuple[int, ...] | None, Dice("Those that fill the pool.", **_D6)] = None
+    extra: Annotated[int | None, Number("Successes from traits.", adds=True, **_POOL)] = None
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        if given.keys() & {"action", "tension"}:
+            for other in given.keys() & {"pool", *SIX_SIDED}:
+                raise not_together("--action", f"--{other}")
+            if (black := given.pop("action", None)) is None:
+                raise UsageError("The ledger's roll needs --action", "Give it, even if it is 0.")
+            red = given.pop("tension", None) or 0
+            counts = zip(SIX_SIDED, (black, red, max(0, 6 - black - red)), strict=True)
+            faces = {colour: throw(count, 6) or None for colour, count in counts}
+            return faces | {"rolled_by_ledger": True} | given
         if "pool" in given:
             for other in given.keys() & {"dice", "successes"}:
                 raise not_together("--pool", f"--{other}")
@@ -146,7 +181,7 @@ class Roll(CharacterEvent, frozen=True):
                 "dice": None if pool is None else throw(pool, 10),
                 "rolled_by_ledger": True,
             } | given
-        if old and old.rolled_by_ledger and "dice" in given:
+        if old and old.rolled_by_ledger and given.keys() & {"dice", *SIX_SIDED}:
             return given | {"rolled_by_ledger": None}
         return given
 
@@ -162,6 +197,7 @@ class Bandage(CharacterEvent, frozen=True):
     """Stop the bleeding, and stabilise the Dying."""
 
     kind, example, player, actions = "bandage", "bandage john --by t1", "by", ()
+    everyone = "Everyone on the table who needs it."
     wound: WoundId = None
     amount: Annotated[
         int | None,
@@ -181,10 +217,15 @@ class Rest(CharacterEvent, frozen=True):
 class Heal(CharacterEvent, frozen=True):
     """Heal a step of health and a level of a wound."""
 
-    kind, example, actions, exclusive = "heal", "heal john --steps 2", (), (("steps", "fully"),)
+    kind, example, actions = "heal", "heal john --steps 2", ()
+    exclusive = (("steps", "fully"), *product(["resistance"], ("steps", "fully", "wound")))
+    everyone = "Everyone on the table who needs it."
     steps: Annotated[int | None, Number("How many steps; one by default.", 1, adds=True)] = None
     fully: Annotated[bool, Switch("To Healthy, with no wounds.")] = False
     wound: WoundId = None
+    resistance: Annotated[
+        int | None, Number("Only give back this much Resistance.", 1, adds=True, book=BLACKSAD)
+    ] = None
 
 
 class Overrule(CharacterEvent, frozen=True):

@@ -31,7 +31,7 @@ def _hit(state: State, hit: ev.Hit, number: int, rules: Rules) -> State:
     level = hit.level
     if hit.damage:
         net, severity = blacksad.injury(state, hit)
-        state = blacksad.take_damage(state, net, severity)
+        state = blacksad.take_damage(state, net, severity, rules)
         if level is None:
             level = severity
     if level and BASTARDS in rules.game.books:
@@ -147,7 +147,12 @@ class BlacksadAndBastards(games.Game):
         return damage, damage if self.plays(BLACKSAD) else seen.fields.get("level", 0)
 
     def reminders(self, seen: Seen, table: Callable[[], Sequence[games.Vitals]]) -> Iterator[str]:
-        if seen.kind == "roll" and seen.moves and (who := seen.moves[0][1]).impact:
+        if (
+            seen.kind == "roll"
+            and seen.fields.keys().isdisjoint(ev.SIX_SIDED)
+            and seen.moves
+            and (who := seen.moves[0][1]).impact
+        ):
             dice = counted(who.impact, "die", "dice")
             yield f"{who.name} has Impact: {dice} to discard, once. The ledger took none off."
         if seen.kind in ("round", "bleed", "combat-end", "session-end"):

@@ -1,6 +1,7 @@
 """What happened and what came of it, in words."""
 
 from ledger.games import Seen
+from ledger.games.blacksad_bastards.events import SIX_SIDED
 from ledger.games.blacksad_bastards.state import SEVERITIES, UNHARMED, Effect, Harm, Wound
 from ledger.games.wording import Fields, bracketed, given
 from ledger.text import capital, counted, listed, spoken
@@ -10,6 +11,7 @@ _SHEET = {
     "max_resistance": "maximum Resistance",
     "protection": "Protection",
     "drive": "Drive",
+    "combat_pool": "Combat Pool",
     "resistance": "Resistance",
     "blood_lost": "blood lost",
 }
@@ -62,12 +64,16 @@ def bandage(who: str, f: Fields) -> str:
 
 
 def heal(who: str, f: Fields) -> str:
+    if "resistance" in f:
+        return f"{who} gets {f['resistance']} Resistance back"
     steps = f" {counted(f['steps'], 'step')}" if "steps" in f else ""
     return f"{who} heals{given(f, 'fully', ' fully') or steps}{given(f, 'wound', ' (wound #{})')}"
 
 
 def roll(who: str, f: Fields) -> str:
     dice = " " + ", ".join(map(str, f["dice"])) if "dice" in f else ""
+    dice += ";".join(f" {c} {', '.join(map(str, f[c]))}" for c in SIX_SIDED if c in f)
+    dice += given(f, "extra", " with {} extra")
     rolled = given(f, "rolled_by_ledger", " (the ledger's dice)")
     return f"{who} rolls{dice}{rolled}{given(f, 'purpose', ' for {}')}"
 
@@ -140,8 +146,11 @@ def hit_in_full(seen: Seen, plain: str) -> str:
     effect = harm(seen.effects[0])
     body: list[str] = []
     if "damage" in seen.fields:
+        pierced = given(seen.fields, "pierce", " ({} pierced)")
         if effect.net != seen.fields["damage"]:
-            body.append(f"{effect.net} after Protection {before.protection}")
+            body.append(f"{effect.net} after Protection {before.protection}{pierced}")
+        elif before.protection and pierced:
+            body.append("Protection pierced")
         elif before.protection and seen.fields.get("ignore_protection"):
             body.append("Protection ignored")
         was = "stays" if after.resistance == before.resistance else f"{before.resistance} →"
@@ -163,4 +172,6 @@ def hit_in_full(seen: Seen, plain: str) -> str:
         wound += f", bleeding {after.bleeding}" if after.bleeding else ""
     out = "unconscious" if before.conscious and not after.conscious else ""
     first, *rest = [part for part in (", ".join(body), wound, out) if part] or ["no wound"]
+    if after.pool_left is not None:
+        rest.append(f"{counted(after.pool_left, 'die', 'dice')} left of {after.combat_pool}")
     return ". ".join([first, *map(capital, rest)])

@@ -38,6 +38,11 @@ class State(games.State, frozen=True):
     worst_wound: int = 0
     bleeding: int = 0
     wounds: tuple[Wound, ...] = ()
+    combat_pool: int | None = None
+
+    @property
+    def pool_left(self) -> int | None:
+        return self.combat_pool and max(0, self.combat_pool - self.impact)
 
     @property
     def impact(self) -> int:
@@ -47,6 +52,7 @@ class State(games.State, frozen=True):
 class Reading(games.Reading, frozen=True):
     base_tn: int
     blood: str
+    cap: int
 
 
 class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -82,6 +88,8 @@ class Vitals(games.Vitals, frozen=True):
     bleeding: int | None = None
     blood_lost: int | None = None
     blood: str | None = None
+    combat_pool: int | None = None
+    pool_left: int | None = None
 
 
 class Character(Vitals, frozen=True, kw_only=True):

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ledger.games import HOUSE, Forbidden, Past, Rules, Seen, Topic
+from ledger.games import HOUSE, PUBLISHED, Forbidden, Past, Rules, Seen, Topic
 from ledger.games.blacksad_bastards import bastards, blacksad
 from ledger.games.blacksad_bastards.book import mark, tn_mark
 from ledger.games.blacksad_bastards.character import reading
 from ledger.games.blacksad_bastards.phrases import harm
 from ledger.games.blacksad_bastards.state import BASTARDS, BLACKSAD, DYING, HEALTH, State
-from ledger.games.blacksad_bastards.working import cap_sum
+from ledger.games.blacksad_bastards.working import cap_sum, pool_sum
 from ledger.text import counted, spoken
 
 # A state from which nothing earlier matters to that field.
@@ -19,6 +19,7 @@ _FRESH: dict[str, Callable[[State], bool]] = {
     "blood": lambda s: not (s.bleeding or s.blood_lost or s.health == DYING),
     "drive": lambda s: s.drive == (s.drive_pool or 0),
     "impact": lambda s: not s.impact,
+    "pool_left": lambda s: not s.impact,
 }
 
 
@@ -49,7 +50,7 @@ def _behind_base_tn(past: Past, state: State) -> list[Seen]:
 def _summary(field: str, s: State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:
     read = reading(s, rules)
     if field == "resistance":
-        cap, cap_mark = cap_sum(s)
+        cap, cap_mark = cap_sum(s, rules)
         out = [] if s.resistance else [("unconscious at 0", mark("unconscious"))]
         return str(s.resistance), [(f"cap {cap}", cap_mark), *out]
     if field == "health":
@@ -73,6 +74,10 @@ def _summary(field: str, s: State, rules: Rules) -> tuple[str, list[tuple[str, s
         if s.drive_pool is None:
             raise Forbidden("drive-not-counted")
         return f"{s.drive} of {s.drive_pool}", []
+    if field == "pool_left":
+        return (
+            ("none", []) if s.pool_left is None else (str(s.pool_left), [(pool_sum(s), PUBLISHED)])
+        )
     return str(s.impact), [("gone at the second round after the hit", mark("impact-ends"))]
 
 
@@ -90,4 +95,5 @@ TOPICS = {
     "blood": _topic("blood", "Blood", None, "blood_lost", "bleeding"),
     "drive": _topic("drive", "Drive", BLACKSAD, main=False),
     "impact": _topic("impact", "Impact", BASTARDS, main=False),
+    "pool_left": _topic("pool_left", "Dice left", BASTARDS, "pool", "combat_pool", main=False),
 }

@@ -48,6 +48,8 @@ TRACKS = (
     Track("base_tn", "Base TN", main=True, column="TN", short="TN", floor=6, book=_S),
     Track("wounds", "Wounds", column="Wounds", cell=_levels, change=wounds_change, book=_S),
     Track("impact", "Impact", column="Imp", quiet=True, passing=True, book=_S),
+    Track("combat_pool", "Combat Pool", sheet=True, book=_S),
+    Track("pool_left", "dice left", column="Pool", top="combat_pool", passing=True, book=_S),
     Track("fatigue", "fatigue", column="Fat", quiet=True, book=_S),
     Track("bleeding", "bleeding", main=True, quiet=True, living=True, book=_S),
     Track("blood_lost", "blood lost", main=True, quiet=True, book=_S),
@@ -68,6 +70,8 @@ def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
         yield "Drive", None, "not counted" if who.drive is None else f"{who.drive}/{who.drive_pool}"
     if who.base_tn is not None:
         yield "Base TN", None, f"{who.base_tn} (fatigue {who.fatigue}, Impact {who.impact})"
+    if who.combat_pool is not None:
+        yield "Combat Pool", None, f"{who.pool_left} of {who.combat_pool} dice left"
     if who.dead and who.blood_lost:
         yield "Blood", None, f"{who.blood_lost} of {pool} lost"
     elif who.blood and not who.dead:

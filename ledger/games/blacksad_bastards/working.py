@@ -5,9 +5,10 @@ It only describes: every result here is read from what the fold gave.
 
 from collections.abc import Iterator
 
-from ledger.games import HOUSE, Rules, Seen, Sum
-from ledger.games.blacksad_bastards import blacksad
+from ledger.games import HOUSE, PUBLISHED, Rules, Seen, Sum
+from ledger.games.blacksad_bastards import blacksad, rolls
 from ledger.games.blacksad_bastards.book import mark, tn_mark
+from ledger.games.blacksad_bastards.events import SIX_SIDED
 from ledger.games.blacksad_bastards.phrases import harm
 from ledger.games.blacksad_bastards.state import (
     BLACKSAD,
@@ -18,17 +19,23 @@ from ledger.games.blacksad_bastards.state import (
     Effect,
     State,
 )
-from ledger.text import spoken
+from ledger.text import counted, spoken
 
 
-def cap_sum(state: State) -> tuple[str, str]:
+def cap_sum(state: State, rules: Rules) -> tuple[str, str]:
     """Where the Resistance cap comes from, and its mark."""
-    cap, word = blacksad.cap(state, state.health), spoken(HEALTH[state.health])
+    cap, word = blacksad.cap(state, state.health, rules), spoken(HEALTH[state.health])
     if cap == blacksad.maximum(state):
         source = f"3 × {state.endurance}" if state.given_maximum is None else "from the sheet"
         return f"{cap}, the maximum ({source})", mark("maximum")
+    if state.health > INJURED and rules.badly_injured_cap == 2:
+        return f"{cap} ({word}: 2 × {state.endurance})", HOUSE
     source = f"2 × {state.endurance}" if state.health == INJURED else "Endurance"
     return f"{cap} ({word}: {source})", mark(f"cap-{HEALTH[state.health]}")
+
+
+def pool_sum(state: State) -> str:
+    return f"Combat Pool {state.combat_pool} less Impact {state.impact} leaves {state.pool_left}"
 
 
 def _health(state: State) -> str:
@@ -38,16 +45,15 @@ def _health(state: State) -> str:
 def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     old, new, done, damage = e.before or e.after, e.after, harm(e), seen.fields.get("damage")
     if damage is not None:
+        left = max(0, old.protection - seen.fields.get("pierce", 0))
+        if left != old.protection:
+            yield "resistance", f"piercing leaves {left} of {old.protection} Protection", HOUSE
         if done.net != damage:
-            yield (
-                "resistance",
-                f"{damage} − {old.protection} Protection = {done.net}",
-                mark("protection"),
-            )
+            yield "resistance", f"{damage} − {left} Protection = {done.net}", mark("protection")
         result = f"= {old.resistance - done.net}" if done.net <= old.resistance else "stops at 0"
         yield "resistance", f"Resistance {old.resistance} − {done.net} {result}", mark("damage")
         if new.resistance < old.resistance - done.net:
-            cap, cap_mark = cap_sum(new)
+            cap, cap_mark = cap_sum(new, rules)
             yield "resistance", f"held to the cap of {cap}", cap_mark
     if done.severity:
         injury = f"{done.net} ≥ {done.severity} × {old.endurance}: {SEVERITIES[done.severity]}"
@@ -85,7 +91,7 @@ def drive(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
 
 def rest(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if rules.game.plays(BLACKSAD):
-        old, (cap, cap_mark) = e.before or e.after, cap_sum(e.after)
+        old, (cap, cap_mark) = e.before or e.after, cap_sum(e.after, rules)
         yield "resistance", f"Resistance {old.resistance} fills to the cap", mark("rest")
         yield "resistance", f"the cap is {cap}", cap_mark
 
@@ -100,8 +106,14 @@ def roll(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if (roll := seen.roll) and roll.dice:
         tn = f"the GM's TN {roll.tn}" if "tn" in seen.fields else f"Base TN {roll.tn}"
         yield "roll", f"{roll.successes} of {len(roll.dice)} dice reach {tn}", mark("roll")
+    for colour in (colour for colour in SIX_SIDED if colour in seen.fields):
+        won, lost = rolls.tally(colour, seen.fields[colour])
+        failed = f", {counted(lost, 'failure')}" if lost else ""
+        yield "roll", f"{colour}: {counted(won, 'success', 'successes')}{failed}", PUBLISHED
     if roll and (failures := blacksad.AUTO_FAILURES[e.after.health]):
-        yield "roll", f"{roll.successes} − {failures} automatic: {roll.net} net", mark("net")
+        thrown = sum(rolls.tally(c, seen.fields.get(c, ()))[1] for c in SIX_SIDED)
+        less = f" − {thrown}" if thrown else ""
+        yield "roll", f"{roll.successes}{less} − {failures} automatic: {roll.net} net", mark("net")
 
 
 def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
@@ -122,6 +134,10 @@ def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
     if old.impact > new.impact:
         ends = mark("impact-ends") if seen.kind == "round" else HOUSE
         yield "impact", f"Impact {old.impact} → {new.impact}", ends
+    if old.pool_left != new.pool_left:
+        yield "pool_left", pool_sum(new), PUBLISHED
+    if was and was.cap != now.cap and seen.kind == "rule":
+        yield "resistance", f"cap {was.cap} → {now.cap}", HOUSE
     if old.bleeding != new.bleeding:
         yield "blood", f"bleeding {old.bleeding} → {new.bleeding}", HOUSE
     if gained := new.blood_lost - old.blood_lost:
@@ -133,5 +149,5 @@ def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
 
 def add(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if rules.game.plays(BLACKSAD):
-        cap, cap_mark = cap_sum(e.after)
+        cap, cap_mark = cap_sum(e.after, rules)
         yield "resistance", f"Resistance {cap}", cap_mark

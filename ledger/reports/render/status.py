@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from ledger.games.game import Game
 from ledger.games.state import Vitals
-from ledger.games.tracks import Track, bound
+from ledger.games.tracks import MARKERS, Track, bound
 from ledger.reports import disputes
 from ledger.reports.render import base
 from ledger.reports.render.base import ALARMS, dim, heading, say
 from ledger.reports.standing import standing, status_word
-from ledger.reports.status import Status, clock_in_words
+from ledger.reports.status import Status, in_turn_order, moment_in_words
 from ledger.text import capital, event_numbers, visible
 
 _BAR = 6
@@ -51,12 +52,13 @@ def _word(game: Game, who: Vitals) -> Text:
 
 
 def _columns(found: Status, width: int) -> dict[str, list[Text]]:
-    game, everyone = found.view.plays, found.characters
+    game, everyone = found.view.plays, in_turn_order(found)
     cells = {
+        " ": [say("▶" * (who.id == found.clock.turn), "bold yellow") for who in everyone],
         "Id": [dim(f"@{who.id}") for who in everyone],
         "Name": [say(who.name, "" if who.npc else "bold") for who in everyone],
     }
-    for track in (track for track in game.tracks if track.column):
+    for track in (track for track in (*game.tracks, *MARKERS) if track.column):
         numeric = track.is_number and not (track.scale or track.cell)
         title = track.column[:3] if track.scale and not width else track.column
         cells[">" * numeric + title] = [_drawn(found, track, who, width) for who in everyone]
@@ -79,7 +81,8 @@ class _Table:
         others = _beside_names(cells)
         if others + min(_SHORTEST_NAME, max(n.cell_len for n in cells["Name"])) > options.max_width:
             yield base.hanging(
-                (dim(f"@{who.id}"), _in_words(found.view.plays, who)) for who in found.characters
+                (dim(f"@{who.id}"), _in_words(found.view.plays, who))
+                for who in in_turn_order(found)
             )
             return
         for name in cells["Name"]:
@@ -93,7 +96,7 @@ class _Table:
 
 
 def _in_words(game: Game, who: Vitals) -> Text:
-    parts = ", ".join(standing(game, who, pools=True))
+    parts = ", ".join(standing(game, replace(who, conditions=()), pools=True))
     return Text.assemble(say(who.name, "bold"), say(f": {parts}"))
 
 
@@ -123,8 +126,10 @@ def _loose_ends(found: Status) -> Iterator[Text]:
 
 
 def table(found: Status) -> Iterator[RenderableType]:
-    yield heading(found.view.campaign, found.view, clock_in_words(found.clock))
+    yield heading(found.view.campaign, found.view, moment_in_words(found))
     yield _Table(found) if found.characters else say("Nobody is on the table.")
+    for who in (who for who in in_turn_order(found) if who.conditions and not who.dead):
+        yield say(f"{who.name}: {', '.join(map(str, who.conditions))}", "cyan")
     yield from _loose_ends(found)
 
 
@@ -135,11 +140,12 @@ def sheets(found: Status) -> Iterator[RenderableType]:
         about = ", ".join(word for word in (f"@{who.id}", *roles, state) if isinstance(word, str))
         yield from [""] if index else ()
         yield heading(f"{who.name} ({about})", found.view)
+        marked = [(t.label, None, text) for t in MARKERS if (text := t.shown(who, found))]
         yield base.hanging(
             (
                 dim(capital(label)),
                 (_drawn(found, track, who, 20) if track else Text()).append(visible(text)),
             )
-            for label, track, text in found.view.plays.sheet(who, found)
+            for label, track, text in (*found.view.plays.sheet(who, found), *marked)
         )
     yield from _loose_ends(found)
