@@ -77,7 +77,9 @@ def import_(
         map or (), sheet, order, encoding, more, add_missing, fresh_extras, again, only_new, update
     )
     if files.is_database(file):
-        raise Refused(f"{file} is a database", "Open it with --db, or put it back with `restore`.")
+        raise Refused(
+            f"{file} is a database", "Open it with --db, put it back with `restore`, or `merge` it."
+        )
     if not whole_log.is_export(file):
         if rejects and files.same(rejects, file):
             raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")
