@@ -10,6 +10,7 @@ from ledger.games.state import Vitals
 from ledger.reports import disputes
 from ledger.reports.edits import Edits
 from ledger.reports.reader import Reader
+from ledger.reports.status import in_turn_order
 from ledger.reports.table import TableView, table_view, undoable
 from ledger.store import seats
 from ledger.text import visible
@@ -32,7 +33,7 @@ class Board:
     people: dict[int, Vitals]
     """In turn order."""
     turn: int | None
-    order: list[int]
+    order: tuple[int, ...]
     cards: dict[int, Markup]
     story: Markup
     roster: str
@@ -62,16 +63,14 @@ def roster(people: list[Vitals]) -> str:
 def board(desk: Desk, reader: Reader | None = None) -> Board:
     reader, viewer = reader or desk.reader(), desk.viewer
     table = table_view(reader)
-    turn, order = table.status.clock.turn, [*table.status.clock.order]
-    place = {id: index for index, id in enumerate(order)}
-    people = sorted(table.status.characters, key=lambda who: place.get(who.id, len(place)))
+    turn, people = table.status.clock.turn, in_turn_order(table.status)
     cards = {who.id: desk.render("card.html", who=who, table=table, turn=turn) for who in people}
     return Board(
         desk.game,
         table,
         {who.id: who for who in people},
         turn,
-        order,
+        table.status.clock.order,
         cards,
         desk.render("story.html", lines=table.recent),
         roster(people),
