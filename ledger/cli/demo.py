@@ -16,37 +16,43 @@ from ledger.exchange import files
 from ledger.reports.render.base import dim, say
 from ledger.store import catalog
 
-AUTHOR = "the demo"
+AUTHOR = "GM (demo)"
 # A line that starts with # is told to the reader, and one that starts with - is played unseen.
 SCRIPT = """
 # A night at the Brass Lantern. Every line after a $ is a real command.
 -init "The Brass Lantern (demo)"
 -session start "Last orders"
-add "Marlo Quince" --endurance 4 --drive 3
+add "Marlo Finch" --endurance 4 --drive 3
 add "Ida Sparrow" --endurance 3 --protection 1 --drive 2
 add Docker --count 2 --endurance 3
 combat start "Cellar brawl"
+initiative d1 14 ida 11 marlo 8
+# The ledger keeps the turns, and does the arithmetic.
+next
 hit marlo 9 --by d1 --location arm --type cutting
-hit d1 10 --by ida --location head --type blunt
-round
+next
+hit d2 10 --by ida --location head --type blunt
+next
 drive marlo
 roll marlo --dice 7,6,2,9,6 --for "a left hook"
-hit d2 6 --by marlo
-hit ida 5 --by d2 --location ribs
-combat end --clear
-bleed
-bandage marlo --by ida
-rest --all
--session end
-# How everyone stands now, and how they stood in mid-fight:
+hit d1 6 --by marlo
+next
+hit ida 5 --by d1 --location ribs
 status
-status --at combat:1:1
-# Later it comes out that the first hit was a 6, not a 9.
-amend 8 6 --reason "a 6, read upside down"
-# Nothing was erased. The audit has the fight as played and as corrected:
-audit
+-combat end --clear
+-bleed
+-bandage marlo --by ida
+-rest --all
+# After the fight, a bandage and a rest, Marlo's player Kim objects to the first hit.
+dispute 12 "That 9 was a 6, read upside down" --author "Kim (demo)"
+# The GM agrees. Everything since is played again with a 6.
+amend 12 6 --reason "a 6, read upside down"
+settle 29 "A 6 it is"
+-session end
+# Nothing was erased. The audit sets the fight as played beside the fight as corrected:
+audit --brief
 """
-_NEXT = ("why marlo", "status --known-at 22", "stats", "audit --html brawl.html", "play")
+_NEXT = ("why marlo", "status --at 12", "status --known-at 12", "audit --html brawl.html", "play")
 
 
 def _is_untouched_demo(path: Path) -> bool:
@@ -54,7 +60,7 @@ def _is_untouched_demo(path: Path) -> bool:
         with closing(catalog.connect(path)) as db:
             logs = catalog.logs(db)
             records = (r for log in logs for r in log.backward(log.length()))
-            return len(logs) == 1 and all(record.author == AUTHOR for record in records)
+            return len(logs) == 1 and all(record.author.endswith("(demo)") for record in records)
     except LedgerError:
         return False
 
