@@ -11,7 +11,7 @@ from ledger.games.game import Game
 
 MODULES = tuple(
     f"ledger.commands.{name}"
-    for name in ("status", "story", "correcting", "disputes", "audits", "history")
+    for name in ("status", "story", "correcting", "joining", "disputes", "audits", "history")
 )
 ALIASES = {alias: kind for kind, cls in ev.KINDS.items() for alias in cls.aliases}
 

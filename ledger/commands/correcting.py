@@ -1,9 +1,8 @@
-"""Undo, redo, amend, move, unite and merge."""
+"""Undo, redo, amend and move."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from pathlib import Path
 from typing import Annotated, Any
 
 from ledger import events as ev
@@ -11,13 +10,10 @@ from ledger.commands import amendment
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import RANGE, EventNumber, Number, Place, Someone, Stretch, Text, declared
+from ledger.fields import RANGE, EventNumber, Number, Place, Stretch, Text
 from ledger.history.chain import Record
-from ledger.history.corrections import amended, naming
 from ledger.history.steps import UNDONE
-from ledger.store import words
 from ledger.store.operation import Operation
-from ledger.store.resolver import Who
 from ledger.store.story import Story
 
 Numbers = Annotated[
@@ -76,7 +72,7 @@ def _cannot(record: Record, verb: str) -> Refused | None:
 
 def _is_undone(story: Story, number: int, how: str) -> Refused:
     if number in story.masked:
-        merge = story.merge_of(number)
+        merge = story.masker(number)
         return Refused(
             f"Event {number} came in by a merge that is undone", f"`redo {merge}` brings that back."
         )
@@ -239,57 +235,3 @@ def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
     if (beside := op.before or op.after) in events:
         raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
     op.record(ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))
-
-
-@command("unite", CORRECT, "unite jon --into john", RECORDS, method="unite")
-def unite(
-    op: Operation,
-    *duplicate: Annotated[Who, Someone("Who was entered again.", metavar="DUPLICATE", many=True)],
-    into: Annotated[Who, Someone("Who they really are. This one keeps their sheet.")],
-    reason: ev.Reason = None,
-) -> None:
-    """Give a character all that happened to or by a duplicate of them."""
-    story, kept = op.story(), op.one(into)
-    if len(found := words.named(op.resolver, flat(duplicate), several=False)) != 1 or kept in found:
-        raise Refused("That takes two different characters", "Tell namesakes apart by id, as id:7.")
-    (extra,) = found
-    if len({getattr(op.state(id), "hidden", None) for id in (extra, kept)}) > 1:
-        raise Refused(
-            "Only one of them is hidden", "`reveal` that one first, or amend the other's `add`."
-        )
-    events = {extra}
-    for record in (r for r in op.log.onward(extra, story.known) if str(extra) in r.body):
-        event = op.log.event(record)
-        if isinstance(event, ev.Unite) and event.into == extra:
-            events.update(event.events)
-        elif isinstance(event, ev.Amend):
-            original = op.log.event(op.log.record(event.event))
-            assert isinstance(original, ev.StoryEvent)
-            events.update([event.event] if naming(amended(original, event.fields), extra) else ())
-        elif isinstance(event, ev.StoryEvent) and naming(event, extra):
-            events.add(record.number)
-    first = story.step(extra)
-    played = first.played if story.position(kept) > first.position else None
-    op.record(ev.Unite(extra, kept, tuple(sorted(events - {kept})), played, reason=reason))
-
-
-@command(
-    "merge",
-    CORRECT,
-    "merge laptop.db",
-    {"before": Place("Their story goes before event N, not after ours."), **RECORDS},
-    method="merge",
-    local=True,
-)
-def merge(
-    op: Operation,
-    file: Annotated[str, Text("The other copy's database or export.", metavar="FILE")],
-    *,
-    reason: ev.Reason = None,
-) -> None:
-    """Take in what only another copy of this campaign has."""
-    from ledger.exchange.merge import merge
-
-    if reason is not None:
-        declared(ev.Merge)["reason"].check("Reason", reason)
-    merge(op, Path(file), reason)

@@ -1,7 +1,5 @@
 """Joining another copy of a campaign to this one."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -9,10 +7,10 @@ import msgspec
 from ledger import events as ev
 from ledger.errors import Refused, quoted
 from ledger.exchange import files, recovery
-from ledger.history import merging, names, times
+from ledger.exchange.overlaps import concerns
+from ledger.history import merging
 from ledger.history.chain import Record, digest
-from ledger.history.steps import COUNTS, Step
-from ledger.store import merges, roster
+from ledger.store import merges
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
 from ledger.store.soundness import extend
@@ -36,7 +34,7 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
         theirs = list(other.onward(fork + 1, other.length(projected=False)))
     numbers = merges.numbers(story, fork, theirs)
     for number in story.masked.intersection(numbers):
-        undone = story.merge_of(number)
+        undone = story.masker(number)
         raise Refused(
             f"That copy was merged at event {undone}, which is undone",
             f"`redo {undone}` brings it back.",
@@ -55,7 +53,7 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
         for record in records:
             previous = record.hash = digest(previous, record)
         _append(op, records)
-        op.warnings += _concerns(op.story(), fork, first.number, set(numbers))
+        op.warnings += concerns(op.story(), fork, first.number, set(numbers))
 
 
 def _append(op: Operation, records: list[Record]) -> None:
@@ -73,54 +71,3 @@ def _fork(story: Story, other: Log) -> int:
     raise Refused(
         "Those two logs don't even start alike", "Hold each against a receipt with `verify`."
     )
-
-
-def _concerns(story: Story, fork: int, merge: int, shared: set[int]) -> Iterator[str]:
-    """What both sides may have recorded, each with the command that mends it."""
-    later = [
-        r
-        for r in story.log.onward(fork + 1, story.known)
-        if r.number > merge or r.number not in shared
-    ]
-    undone = story.corrections(r.number for r in later).undone
-    waiting: defaultdict[object, list[int]] = defaultdict(list)
-    name_of = roster.Namer(story)
-    for record in (r for r in later if r.number not in undone):
-        step = story.step(record.number) if record.kind in ("add", "hit") else None
-        for mark in _marks(story, record, step, name_of):
-            if record.number < merge:
-                waiting[mark].append(record.number)
-            elif waiting[mark]:
-                ours = waiting[mark].pop(-1 if step is None else 0)
-                yield _concern(ours, record.number, mark, step)
-
-
-def _marks(
-    story: Story, record: Record, step: Step | None, name_of: roster.Namer
-) -> list[tuple[object, ...]]:
-    """What would be the same if both sides had recorded the same thing."""
-    if record.kind == ev.Amend.kind and isinstance(event := record.event(), ev.Amend):
-        return [(event.event, field) for field in event.fields]
-    if step is None or step.status != COUNTS:
-        return []
-    if isinstance(step.event, ev.Add):
-        # Every evening has its own Thug 1.
-        gone = step.event.extra and getattr(story.state(step.number, story.end), "retired", True)
-        return [] if gone else [(names.key(step.event.name),)]
-    fields = ev.fields_of(step.event)
-    size = fields.get(story.game.number_field(type(step.event)) or "")
-    return [(names.key(name_of(step.subject, step.position)), size, times.day(step.played))]
-
-
-def _concern(ours: int, theirs: int, mark: tuple[object, ...], step: Step | None) -> str:
-    if step is None:
-        return (
-            f"Both copies amended the {mark[1]} of #{mark[0]}, at #{ours} and #{theirs}, and theirs"
-            f" holds. `undo {theirs}` keeps ours."
-        )
-    if isinstance(step.event, ev.Add):
-        return (
-            f"Both copies added {step.event.name}, at #{ours} and #{theirs}. If that is one"
-            f" character: `unite id:{theirs} --into id:{ours}`."
-        )
-    return f"#{theirs} looks like the same hit as #{ours}. If it is: `undo {theirs}`."

@@ -323,6 +323,11 @@ class Story:
         """The merge of ours that brought an event."""
         return next((m for m, some in self.merges.items() if some and m < number <= some[-1]), None)
 
+    def masker(self, number: int) -> int:
+        """The undone merge that brought an event. It may itself have come in by a merge."""
+        undone = self.corrections(self.merges).undone
+        return min(m for m, some in self.merges.items() if m in undone and number in some)
+
     def concerned(self, numbers: Iterable[int]) -> dict[int, Record]:
         """These events, and all that the corrections among them bear on."""
         found: dict[int, Record] = {}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from ledger import Campaign
-from tests.support import chance, naive
+from tests.support import chance, naive, referee
 from tests.support.chance import GAMES
 
 EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "25"))
@@ -21,7 +21,7 @@ authors = st.sampled_from(["ann", "ben"])
 def assert_every_point_agrees(campaign, known_at=None):
     log = chance.records(campaign)
     if known_at:
-        log = [r for r in log if r.operation <= log[known_at - 1].operation]
+        log = referee.known(log, known_at)
     for at, expected in naive.replay(log).items():
         found = campaign.status(all=True, at=at, known_at=known_at)
         assert naive.plain(found) == expected, f"--at {at} --known-at {known_at}"
@@ -54,17 +54,6 @@ def test_a_pile_of_wounds_that_nobody_heals_stays_exact():
             chance.anything(rng, campaign)
         assert_every_point_agrees(campaign)
         assert campaign.verify() > 42
-
-
-def in_force(log, author):
-    """What a bare `undo` takes back."""
-    undone = set()
-    for r in (r for r in log if r.kind in ("undo", "redo")):
-        named = set(json.loads(r.body)["events"])
-        undone = undone | named if r.kind == "undo" else undone - named
-    mine = [r for r in log[1:] if r.author == author and r.kind not in ("undo", "redo")]
-    live = [r for r in mine if not undone & {r.number, json.loads(r.body).get("event")}]
-    return [r.number for r in live if r.operation == live[-1].operation]
 
 
 class TwoAuthors(RuleBasedStateMachine):
@@ -105,7 +94,7 @@ class TwoAuthors(RuleBasedStateMachine):
                 for field in (new.get(id) or old[id]).keys() - {"id"}
                 if old.get(id, {}).get(field) != new.get(id, {}).get(field)
             }
-            own = ("max_resistance", "protection", "drive_pool", "npc")
+            own = naive.NOT_ON_THE_SHEET
             assert {(c.id, c.field) for c in outcome.changes if c.field not in own} == moved
         return outcome
 
@@ -122,9 +111,13 @@ class TwoAuthors(RuleBasedStateMachine):
     def amend(self, author, rng):
         self.checked(lambda: chance.amend(rng, self.open[author]))
 
+    @rule(author=authors, rng=luck)
+    def move(self, author, rng):
+        self.checked(lambda: chance.move(rng, self.open[author]))
+
     @rule(author=authors, rng=luck, verb=st.sampled_from(["undo", "redo"]), bare=st.booleans())
     def undo_or_redo(self, author, rng, verb, bare):
-        expected = in_force(chance.records(self.ann), author)
+        expected = referee.latest(chance.records(self.ann), author)
         outcome = self.checked(lambda: chance.turn(rng, self.open[author], verb, bare=bare))
         if bare and verb == "undo":
             taken = json.loads(chance.records(self.ann)[-1].body)["events"] if outcome else []

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 
 from ledger import Refused
+from tests.support.naive import PLACELESS
 
 GAMES = ("combined", "blacksad", "bastards")
 NAMES = ("Ada", "Bo", "Cy", "Dot", "Eve")
@@ -119,13 +120,12 @@ def tell(rng, campaign, kind=None, **placed):
 
 
 def insert(rng, campaign):
-    place = {rng.choice(("before", "after")): rng.choice(records(campaign)).number}
-    return tell(rng, campaign, **place)
+    return tell(rng, campaign, **place(rng, records(campaign)))
 
 
 def amend(rng, campaign):
     log = records(campaign)
-    record = rng.choice([r for r in log if r.kind not in ("undo", "redo", "amend")])
+    record = rng.choice([r for r in log if r.kind not in PLACELESS])
     fields, number = _options(rng, campaign, record.kind, log), None
     if "character" in record.body and rng.random() < 0.3:
         fields["target"] = rng.choice([r.number for r in log if r.kind == "add"])
@@ -152,13 +152,37 @@ def turn(rng, campaign, verb, *, bare):
     return None
 
 
+def stretch(rng, log, *, periods=True):
+    """An event, a range or a period, more often a recent one."""
+    first = max(rng.randint(1, len(log)) for _ in range(2))
+    if (luck := rng.random()) < 0.3:
+        return f"{first}-{min(len(log), first + rng.randint(0, 4))}"
+    return period(rng) if periods and luck < 0.45 else first
+
+
+def period(rng):
+    return f"{rng.choice(('combat', 'session'))}:{rng.choice((1, 1, 2))}"
+
+
+def place(rng, log):
+    beside = period(rng) if rng.random() < 0.15 else rng.choice(log).number
+    return {rng.choice(("before", "after")): beside}
+
+
+def move(rng, campaign):
+    log = records(campaign)
+    with suppress(Refused):
+        return campaign.move(stretch(rng, log), **place(rng, log))
+    return None
+
+
 def anything(rng, campaign):
     campaign.author = rng.choice(("ann", "ben"))
     if (luck := rng.random()) < 0.25:
         return (insert if luck < 0.125 else amend)(rng, campaign)
     if luck < 0.4:
         return turn(rng, campaign, "undo" if luck < 0.34 else "redo", bare=rng.random() < 0.4)
-    return tell(rng, campaign)
+    return (move if luck < 0.46 else tell)(rng, campaign)
 
 
 def play(rng, campaign, commands, step=anything):

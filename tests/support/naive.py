@@ -10,7 +10,11 @@ import math
 import msgspec
 
 HEALTH = ["healthy", "bruised", "injured", "badly-injured", "dying"]
-CORRECTIONS = ("undo", "redo", "amend")
+ASIDES = ("seat", "dispute", "settle")
+PLACELESS = ("undo", "redo", "amend", "move", "unite", "merge", *ASIDES)
+WHO = ("character", "by")
+NOT_ON_THE_SHEET = ("max_resistance", "protection", "drive_pool", "npc")
+NOT_ON_THE_SHEET += ("initiative", "conditions", "combat_pool", "pool_left")
 
 
 class No(Exception):
@@ -194,23 +198,77 @@ def sheet(id, c, rules, game):
     }
 
 
+def body(record):
+    return json.loads(record.body)
+
+
+def brought(merge):
+    return {n for n in body(merge)["numbers"] if n > merge.number}
+
+
+def out_of_force(records):
+    """What is undone, and the part of that which an undone merge brought. The last word holds."""
+    last_word, masked = {}, set()
+    for r in reversed(records):
+        if r.kind in ("undo", "redo") and r.number not in masked:
+            for n in body(r)["events"]:
+                if last_word.setdefault(n, r.kind) == "undo" and records[n - 1].kind == "merge":
+                    masked |= brought(records[n - 1])
+    return {n for n, word in last_word.items() if word == "undo"} | masked, masked
+
+
+def in_force(records, *kinds):
+    undone, _ = out_of_force(records)
+    return [(r, body(r)) for r in records if r.kind in kinds and r.number not in undone]
+
+
+def landing(r):
+    """What an event places, and the event that those go before, or else after."""
+    if r.kind == "move":
+        return body(r)["events"], body(r).get("before"), body(r).get("after")
+    if r.kind == "unite" and "played" in body(r):
+        return [body(r)["into"]], body(r)["duplicate"], None
+    return [] if r.kind in PLACELESS else [r.number], r.placed_before, r.placed_after
+
+
+def placings(records):
+    return {n: r.number for r, _ in in_force(records, "move", "unite") for n in landing(r)[0]}
+
+
+def slots(records):
+    """Every place that there has ever been, in order, as (what made it, the event it is for)."""
+    found = []
+    for r in records:
+        events, before, after = landing(r)
+        at = len(found)
+        if beside := before or after:
+            by = placings(records[: r.number - 1]).get(beside, beside)
+            at = found.index((by, beside)) + bool(after)
+        found[at:at] = [(r.number, n) for n in events]
+    return found
+
+
 def story(records):
     """The story events in order, as (number, kind, fields, whether it is undone)."""
-    order, undone = [], set()
-    for r in records:
-        if r.kind in ("undo", "redo"):
-            named = set(json.loads(r.body)["events"])
-            undone = undone | named if r.kind == "undo" else undone - named
-        elif r.placed_before:
-            order.insert(order.index(r.placed_before), r.number)
-        elif r.placed_after:
-            order.insert(order.index(r.placed_after) + 1, r.number)
-        elif r.kind != "amend":
-            order.append(r.number)
-    fields = {r.number: json.loads(r.body) for r in records}
-    for r in records:
-        if r.kind == "amend" and r.number not in undone:
-            fields[fields[r.number]["event"]].update(fields[r.number]["fields"])
+    undone, placed = out_of_force(records)[0], placings(records)
+    fields = {r.number: body(r) | {"played": r.played} for r in records}
+    for r, e in in_force(records, "amend", "move", "unite"):
+        if r.kind == "amend":
+            fields[e["event"]].update(e["fields"])
+        for n in landing(r)[0]:
+            fields[n]["played"] = e["played"]
+    # Two merged copies may each have united one duplicate. The latest holds, as for a field.
+    unions = {}
+    for _, e in in_force(records, "unite"):
+        for n in e["events"]:
+            unions.pop((n, e["duplicate"]), None)
+            unions[n, e["duplicate"]] = e["into"]
+    for (n, duplicate), into in unions.items():
+        own = records[n - 1].kind in ("add", "set", "rename", "retire", "return")
+        if own and fields[n].get("character", n) == duplicate:
+            undone.add(n)
+        fields[n] |= {f: into for f in WHO if fields[n].get(f) == duplicate}
+    order = [n for by, n in slots(records) if placed.get(n, n) == by]
     given = {n: {f: v for f, v in fields[n].items() if v is not None} for n in order}
     return [(n, records[n - 1].kind, given[n], n in undone) for n in order]
 
@@ -238,10 +296,13 @@ def replay(records):
                     pass_time(c, kind, rules)
         sheets = [sheet(id, table[id], rules, game) for id in sorted(table)]
         found[None] = found[number] = (sheets, sorted(stranded))
-    appended = 1
+    # A correction's number means where the last appended event began, even if that has moved on.
+    placed, at_slot, appended = placings(records), {}, 1
+    for by, n in slots(records):
+        at_slot[by, n] = found[n] if placed.get(n, n) == by else [*at_slot.values()][-1]
     for r in records:
-        if r.kind in CORRECTIONS:
-            found[r.number] = found[appended]
+        if r.kind in PLACELESS:
+            found[r.number] = at_slot[appended, appended]
         elif not (r.placed_before or r.placed_after):
             appended = r.number
     return found
@@ -251,6 +312,6 @@ def plain(status):
     """A Status, with only the keys that `sheet` gives."""
     characters = json.loads(msgspec.json.encode(status.characters))
     for character in characters:
-        for field in ("max_resistance", "protection", "drive_pool", "npc"):
+        for field in NOT_ON_THE_SHEET:
             del character[field]
     return characters, status.stranded

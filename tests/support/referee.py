@@ -1,0 +1,147 @@
+"""Which corrections must be accepted, and what each must store, by the naive model alone.
+
+Each function gives the fields of the correction, or raises `No`.
+"""
+
+from tests.support import naive
+from tests.support.naive import ASIDES, PLACELESS, body, need
+
+REFERENCES = (*naive.WHO, "wound", "about", "event", "before", "after", "duplicate", "into")
+
+
+def _merges(log):
+    return [r for r in log if r.kind == "merge"]
+
+
+def known(log, number):
+    """The log up to the end of the command that recorded an event."""
+    for merge in _merges(log):
+        if number in {merge.number, *naive.brought(merge)}:
+            return log[: max({merge.number, *naive.brought(merge)})]
+    return [r for r in log if r.operation <= log[number - 1].operation]
+
+
+def latest(log, author):
+    """What a bare `undo` takes back."""
+    undone, theirs = naive.out_of_force(log)[0], set().union(*map(naive.brought, _merges(log)))
+    live = [
+        r
+        for r in log[1:]
+        if r.author == author and r.kind not in ("undo", "redo") and r.number not in undone | theirs
+        if r.kind not in ("amend", "move")
+        or {*body(r).get("events", [body(r).get("event")])} - undone
+    ]
+    return [r.number for r in live if r.operation == live[-1].operation]
+
+
+def period(log, name):
+    sort, which = name.split(":")
+    told = [(n, None if out else kind) for n, kind, _, out in naive.story(log)]
+    starts = [i for i, (_, kind) in enumerate(told) if kind == f"{sort}-start"]
+    need(int(which) <= len(starts))
+    found = []
+    for n, kind in told[starts[int(which) - 1] : [*starts, None][int(which)]]:
+        found.append(n)
+        if kind == f"{sort}-end":
+            break
+    return found
+
+
+def _chosen(log, given, applies):
+    found = set()
+    for one in given:
+        if isinstance(one, int):
+            need(one in applies)
+            found.add(one)
+        elif ":" in one:
+            found |= applies & {*period(log, one)}
+        else:
+            first, last = map(int, one.split("-"))
+            found |= applies & {r.number for r in log[first - 1 : last] if r.kind not in ASIDES}
+    need(found)
+    return sorted(found)
+
+
+def undo(log, *given):
+    undoable = {r.number for r in log[1:] if r.kind not in ("undo", "redo")}
+    return {"events": _chosen(log, given, undoable - naive.out_of_force(log)[0])}
+
+
+def redo(log, *given):
+    undone, masked = naive.out_of_force(log)
+    return {"events": _chosen(log, given, undone - masked)}
+
+
+def _beside(log, side, beside):
+    if isinstance(beside, str):
+        beside = period(log, beside)[0 if side == "before" else -1]
+    need(log[beside - 1].kind not in PLACELESS and (side, beside) != ("before", 1))
+    return beside
+
+
+def move(log, *given, **place):
+    ((side, beside),), story = place.items(), naive.story(log)
+    beside = _beside(log, side, beside)
+    chosen = _chosen(log, given, {n for n, *_, out in story[1:] if not out})
+    need(beside not in chosen)
+    played = next(fields["played"] for n, _, fields, _ in story if n == beside)
+    return {"events": [n for n, *_ in story if n in chosen], side: beside, "played": played}
+
+
+def unite(log, duplicate, into):
+    story, everyone = naive.story(log), naive.replay(log)[None][0]
+    hidden = [who["hidden"] for who in everyone if who["id"] in (duplicate, into)]
+    unions, whom = {e["duplicate"]: e["into"] for _, e in naive.in_force(log, "unite")}, duplicate
+    while whom in unions:
+        whom = unions.pop(whom)
+    named = {fields.get(f) for _, _, fields, out in story for f in naive.WHO if not out}
+    again = whom == into != duplicate and duplicate in named and hidden
+    need(again or hidden in ([True, True], [False, False]))
+    first, _, sheet, _ = next(told for told in story if told[0] in (duplicate, into))
+    played = sheet["played"] if first == duplicate else None
+    return {"duplicate": duplicate, "into": into, "played": played}
+
+
+def _renumbered(fields, ours):
+    return {
+        **fields,
+        **{f: ours[fields[f]] for f in REFERENCES if fields.get(f)},
+        **{f: [ours[n] for n in fields[f]] for f in ("events", "characters") if f in fields},
+        **({"fields": _renumbered(fields["fields"], ours)} if "fields" in fields else {}),
+    }
+
+
+def essence(r):
+    """What a merge must carry over."""
+    fields = sorted(naive.brought(r)) if r.kind == "merge" else body(r)
+    return r.kind, fields, r.author, r.played, r.operation, r.placed_before, r.placed_after
+
+
+def merge(log, marks, other, their_marks, before):
+    """`marks` tell each event from every other, whatever its number in either copy.
+    Gives the marks afterwards, and the essence of each event that comes in."""
+    before = before and _beside(log, "before", before)
+    if marks == their_marks[: len(marks)]:
+        return their_marks, [essence(r) for r in other[len(log) :]]
+    fork = next(
+        (i for i, pair in enumerate(zip(marks, their_marks, strict=False)) if len({*pair}) > 1),
+        None,
+    )
+    masked = {marks[n - 1] for n in naive.out_of_force(log)[1]}
+    need(fork is None or not masked & {*their_marks[fork:]})
+    if not (new := [mark for mark in their_marks if mark not in marks]):
+        return marks, []
+    marks = [*marks, object(), *new]
+    ours = {None: None} | {n: marks.index(mark) + 1 for n, mark in enumerate(their_marks, 1)}
+    found = []
+    for r in (r for r in other if ours[r.number] > len(log)):
+        kind, fields, author, played, operation, *place = essence(r)
+        if kind == "merge":
+            fields = [ours[n] for n in fields if ours[n] > ours[r.number]]
+        else:
+            fields = _renumbered(fields, ours)
+        place = [ours[n] for n in place]
+        if kind not in PLACELESS and not any(place):
+            place = [before, None]
+        found.append((kind, fields, author, played, ours[operation], *place))
+    return marks, found
