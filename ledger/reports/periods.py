@@ -1,6 +1,7 @@
 """Sessions, combats and campaigns as lists, and as the scope of other reports."""
 
 import re
+from bisect import bisect
 
 import msgspec
 
@@ -41,10 +42,14 @@ def title(span: Span) -> str:
     return f"{span.sort.capitalize()} {span.number}" + (f": {span.name}" if span.name else "")
 
 
-def period(story: Story, span: Span) -> Period:
+def period(story: Story, span: Span, turns: list[str] | None = None) -> Period:
+    """`turns` are the places of the rounds, if the caller has them already."""
     start = span.start
     last = span.end.number if span.end else next(story.rows(START, span.stop, backward=True)).number
-    rounds = 1 + story.count("round", start.position, span.stop) if span.sort == "combat" else None
+    rounds = None
+    if span.sort == "combat":
+        turns = story.places_of("round", start.position, span.stop) if turns is None else turns
+        rounds = 1 + bisect(turns, span.stop) - bisect(turns, start.position)
     return Period(
         span.sort, span.number, span.name, start.number, last, start.played, rounds, span.is_open
     )
@@ -52,7 +57,8 @@ def period(story: Story, span: Span) -> Period:
 
 def every(reader: Reader, sort: str) -> Periods:
     spans = periods.every(reader.story, sort, reader.at)
-    return Periods(reader.view, [period(reader.story, span) for span in spans])
+    turns = reader.story.places_of("round", START, reader.story.end) if sort == "combat" else []
+    return Periods(reader.view, [period(reader.story, span, turns) for span in spans])
 
 
 def find(story: Story, sort: str, which: int | str) -> Span:

@@ -4,13 +4,14 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache, partial
 from operator import countOf, itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Table, func, select, text
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ledger.errors import StoreError
@@ -21,6 +22,18 @@ WHOLE_DATABASE = 0
 _LOCK_SPACE = 0x1ED6E5
 _PAGE = 2_048
 _LAYOUT = "SELECT group_concat(name || ' ' || rootpage) FROM sqlite_master"
+_FEW = 8
+
+T = TypeVar("T")
+E = TypeVar("E", bound=Executable)
+_OFTEN: dict[Executable, dict[object, tuple[str, dict[str, Any]]]] = {}
+
+
+def often(statement: E) -> E:
+    """Marks a statement that is made once and run many times. It goes straight to the driver, as
+    SQLAlchemy takes several times as long as a short look-up does. Its rows are plain tuples."""
+    _OFTEN[statement] = {}
+    return statement
 
 
 @cache
@@ -29,6 +42,22 @@ def _insert_sql(table: Table, mark: str, used: tuple[int, ...]) -> str:
     return (
         f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
     )
+
+
+def _each(cursor: Any, sql: str, values: list[Any]) -> None:
+    # For one row, psycopg's pipeline costs more than it saves.
+    if len(values) == 1:
+        cursor.execute(sql, values[0])
+    else:
+        cursor.executemany(sql, values)
+
+
+def _copy(table: Table, rows: list[tuple[Any, ...]], cursor: Any) -> None:
+    """COPY fires the guards as INSERT does."""
+    names = ", ".join(f'"{column.name}"' for column in table.columns)
+    with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 class Database:
@@ -113,6 +142,8 @@ class Database:
     def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
         """Fetches everything at once: an open cursor would hold up SQLite's writers."""
         with self.turn:
+            if ready := self._ready(statement, values):
+                return self._drive(lambda cursor: list(cursor.execute(*ready).fetchall()))
             was_idle = self._connection is not None and not self._writing
             try:
                 return self.connection.execute(statement, values).all()
@@ -122,6 +153,39 @@ class Database:
                     return self.rows(statement, **values)
                 raise failure from None
 
+    def _ready(self, statement: Any, values: dict[str, Any]) -> tuple[str, dict[str, Any]] | None:
+        """The SQL and the parameters of a statement that is run `often`."""
+        # Outside a transaction, PostgreSQL needs SQLAlchemy to name the schema.
+        if (forms := _OFTEN.get(statement)) is None or (self.postgres and not self._writing):
+            return None
+        form: tuple[object, ...] = (self.postgres,)
+        spread = {}
+        for name, value in values.items():
+            if type(value) is list:
+                if len(value) > _FEW:
+                    return None
+                form += (len(value),)
+                spread.update({f"{name}_{n}": one for n, one in enumerate(value, 1)})
+        if form not in forms:
+            dialect = (
+                self.connection.dialect if self.postgres else sqlite.dialect(paramstyle="named")
+            )
+            made = statement.compile(dialect=dialect).construct_expanded_state(values)
+            forms[form] = made.statement, made.parameters
+        sql, constants = forms[form]
+        return sql, constants | values | spread
+
+    def _drive(self, work: Callable[[Any], T]) -> T:
+        """Gives `work` a cursor of the driver's own. The caller holds the turn."""
+        with self.direct() if self._connection is None else nullcontext(self._connection) as made:
+            driver: Any = made.connection.driver_connection
+        try:
+            return work(driver.cursor())
+        except driver.Error as error:
+            lost = self.postgres and driver.closed
+            self.close()
+            raise failures.explain(error, self.label, lost=lost) from None
+
     def value(self, statement: Executable, /, **values: object) -> Any:
         rows = self.rows(statement, **values)
         return rows[0][0] if rows else None
@@ -129,18 +193,21 @@ class Database:
     def paged(self, statement: Executable, /, cursor: object, **values: object) -> Iterator[Any]:
         """A long read in short ones. The statement is ordered by its first column, starts at
         `cursor` inclusive, and is limited to `size`."""
-        size = 64
+        size = _FEW
         while len(rows := self.rows(statement, cursor=cursor, size=size, **values)) == size:
             cursor, whole = rows[-1][0], size
             while whole and rows[whole - 1][0] == cursor:
                 whole -= 1
             yield from rows[:whole]
             if size < _PAGE or not whole:
-                size *= 2
+                size *= 4
         yield from rows
 
     def run(self, statement: Executable | str, values: Any = None) -> None:
         with self.turn:
+            if statement in _OFTEN and (ready := self._ready(statement, values[0])):
+                every = [ready[1] | one for one in values]
+                return self._drive(lambda cursor: _each(cursor, ready[0], every))
             try:
                 if isinstance(statement, str):
                     self.connection.exec_driver_sql(statement, values)
@@ -153,6 +220,12 @@ class Database:
         """Whole rows as tuples, which is several times faster than dictionaries."""
         if not rows:
             return
+        with self.turn:
+            self._drive(
+                partial(_copy if self.postgres and len(rows) > _FEW else self._insert, table, rows)
+            )
+
+    def _insert(self, table: Table, rows: list[tuple[Any, ...]], cursor: Any) -> None:
         # The driver is slow to bind a None, so columns with nothing in them are left out.
         used = tuple(
             index
@@ -160,7 +233,7 @@ class Database:
             if value is not None or countOf(map(itemgetter(index), rows), None) < len(rows)
         )
         sql = _insert_sql(table, "%s" if self.postgres else "?", used)
-        self.run(sql, list(map(itemgetter(*used), rows)))
+        _each(cursor, sql, list(map(itemgetter(*used), rows)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite database, into an empty file."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 from typing import TypeVar
 
 from sqlalchemy import bindparam, exists, select, true
@@ -17,7 +17,7 @@ from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.corrections import landing
 from ledger.history.replay import Stored, replay
 from ledger.history.table import Table
-from ledger.store.database import Database
+from ledger.store.database import Database, often
 from ledger.store.failures import bad_projections
 from ledger.store.schema import campaigns, events, steps
 
@@ -26,19 +26,20 @@ T = TypeVar("T")
 _e = events.c
 _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
-_SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
+_SOME = often(_RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True))))
 _KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
 _OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
-_PROJECTED_HEAD = _HEAD.add_columns(
-    _UID.scalar_subquery(), exists().where(steps.c.campaign == bindparam("c"))
+_PROJECTED_HEAD = often(
+    _HEAD.add_columns(_UID.scalar_subquery(), exists().where(steps.c.campaign == bindparam("c")))
 )
-_ONWARD = (
+_ONWARD = often(
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
     .order_by(_e.number)
     .limit(bindparam("size"))
 )
+_STORED = often(_ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body))
 _BACKWARD = (
     _RECORDS.where(_e.number <= bindparam("cursor"))
     .order_by(_e.number.desc())
@@ -71,6 +72,8 @@ def opening_rules(init: ev.Init) -> Rules:
 class Log:
     def __init__(self, db: Database, id: int, uid: str, name: str) -> None:
         self.db, self.id, self.uid, self.name = db, id, uid, name
+        self.tallies: dict[str, tuple[Record, str, int]] = {}
+        """For `Story.ordinal`: by tag, the log's last event then, a place, and the count there."""
 
     @cached_property
     def init(self) -> ev.Init:
@@ -140,7 +143,7 @@ class Log:
         return None if self.db.sandbox else str(self.receipt(number))
 
     def onward(self, first: int, last: int) -> Iterator[Record]:
-        return (Record(*row) for row in self.db.paged(_ONWARD, first, c=self.id, last=last))
+        return starmap(Record, self.db.paged(_ONWARD, first, c=self.id, last=last))
 
     def backward(self, last: int, author: str | None = None) -> Iterator[Record]:
         query = _BACKWARD if author is None else _BACKWARD.where(_e.author == author)
@@ -185,10 +188,5 @@ class Log:
         ]
         placings = (landing(r.event()) for r in late if r.kind in (ev.Move.kind, ev.Unite.kind))
         moved = self.records({number for events, *_ in placings for number in events})
-        stored: Iterator[Stored] = self.db.paged(
-            _ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body),
-            1,
-            c=self.id,
-            last=last,
-        )
+        stored: Iterator[Stored] = self.db.paged(_STORED, 1, c=self.id, last=last)
         return replay(self.opening_rules, stored, late, moved)

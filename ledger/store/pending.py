@@ -11,12 +11,13 @@ from ledger.history import names
 from ledger.history.positions import FOREVER, block
 from ledger.history.steps import COUNTS, Step
 from ledger.store import schema
+from ledger.store.database import often
 from ledger.store.log import Log
 from ledger.store.schema import steps, stints
 from ledger.store.story import Row, Story, tag_of
 
 _s, _t = steps.c, stints.c
-_REMOVE_STEP = (
+_REMOVE_STEP = often(
     delete(steps)
     .where(_s.campaign == bindparam("c"), _s.position == bindparam("at"))
     .where(_s.character_id == bindparam("id"), _s.known_from == bindparam("since"))
@@ -98,8 +99,9 @@ class Pending:
 
     def _send(self) -> None:
         for table, rows in self._inserts.items():
-            self.log.db.insert(table, rows)
-            rows.clear()
+            if rows:
+                self.log.db.insert(table, rows)
+                rows.clear()
         for query, values in self._updates.items():
             if values:
                 self.log.db.run(query, values)

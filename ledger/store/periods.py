@@ -1,6 +1,8 @@
 """Sessions, combats and rounds, counted in story order."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 import msgspec
@@ -46,14 +48,22 @@ def _span(story: Story, sort: str, number: int, start: Step) -> Span:
 
 
 def every(story: Story, sort: str, at: str) -> Iterator[Span]:
-    for number, start in enumerate(story.tagged(f"{sort}-start", START, at), 1):
-        yield _span(story, sort, number, start)
+    starts, ends = (story.tagged(f"{sort}-{edge}", START, story.end) for edge in ("start", "end"))
+    places = [end.position for end in ends]
+    for number, (start, following) in enumerate(zip_longest(starts, starts[1:]), 1):
+        if start.position > at:
+            return
+        stop = just_before(following.position) if following else story.end
+        if (index := bisect(places, start.position)) < len(ends) and places[index] <= stop:
+            yield Span(sort, number, start, places[index], ends[index], None)
+        else:
+            yield Span(sort, number, start, stop, None, following)
 
 
 def latest(story: Story, sort: str, at: str) -> Span | None:
     if (start := story.nth(f"{sort}-start", -1, START, at)) is None:
         return None
-    return _span(story, sort, story.count(f"{sort}-start", START, at), start)
+    return _span(story, sort, story.ordinal(f"{sort}-start", at), start)
 
 
 def find(story: Story, sort: str, which: int | str) -> Span:
@@ -110,7 +120,7 @@ class Calendar:
         self._started = {"session": 0, "combat": 0}
         for sort in self._started:
             if start := story.nth(f"{sort}-start", -1, START, at):
-                self._started[sort] = story.count(f"{sort}-start", START, at) - 1
+                self._started[sort] = story.ordinal(f"{sort}-start", at) - 1
                 self.advance(start)
                 if end := story.nth(f"{sort}-end", 0, start.position, at):
                     self.advance(end)

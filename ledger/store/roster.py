@@ -9,6 +9,7 @@ from ledger import events as ev
 from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
+from ledger.store.database import often
 from ledger.store.log import chunks
 from ledger.store.schema import steps, stints
 from ledger.store.story import Story, believed
@@ -24,6 +25,7 @@ class Stint(NamedTuple):
 
 _t, _s = stints.c, steps.c
 _STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
+_THEIRS = often(_STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True))))
 _HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
 _LASTING = (*_HERE, _t.lasting == 1)
 _BRIEF = (*_HERE, _t.lasting == 0, _t.stop < bindparam("horizon"))
@@ -81,8 +83,7 @@ def every_name(story: Story) -> list[str]:
 
 
 def of(story: Story, ids: Iterable[int]) -> list[Stint]:
-    query = _STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True)))
-    found = (stint for chunk in chunks(ids) for stint in _stints(story, query, ids=chunk))
+    found = (stint for chunk in chunks(ids) for stint in _stints(story, _THEIRS, ids=chunk))
     return sorted(found, key=lambda stint: (stint.id, stint.start))
 
 

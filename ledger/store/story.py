@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from ledger.history import positions
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, masked
 from ledger.history.steps import COUNTS, STRANDED, Step
+from ledger.store.database import often
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, chunks
 from ledger.store.schema import ASIDE, MERGE, links, slots, steps
@@ -60,7 +61,7 @@ _BACKWARD = (
     .limit(bindparam("size"))
 )
 _THEIRS = _s.character_id == bindparam("id")
-_LATEST = (
+_LATEST = often(
     select(_s.position, _s.effect)
     .where(believed(steps), _THEIRS, _s.position <= bindparam("cursor"), _s.effect.is_not(None))
     .order_by(_s.position.desc())
@@ -71,19 +72,46 @@ _IS_TAGGED = (
     _s.tag == bindparam("tag"),
     _s.position.between(bindparam("low"), bindparam("high")),
 )
-_TAGGED = _COLUMNS.where(*_IS_TAGGED)
-_WHOSE = select(_s.number, _s.character_id).where(*_IS_TAGGED)
-_LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
-    links.c.campaign == bindparam("c"),
-    links.c.target.in_(bindparam("numbers", expanding=True)),
-    links.c.known_from <= bindparam("k"),
+_TAGGED = often(_COLUMNS.where(*_IS_TAGGED).order_by(_s.position))
+_NTH = often(_TAGGED.limit(1).offset(bindparam("skip")))
+_NTH_LAST = often(_NTH.order_by(None).order_by(_s.position.desc()))
+_COUNT = often(select(func.count()).where(*_IS_TAGGED))
+_PLACES = often(_TAGGED.with_only_columns(_s.position))
+_WHOSE = often(select(_s.number, _s.character_id).where(*_IS_TAGGED))
+_LINKS = often(
+    select(links.c.known_from, links.c.target, links.c.kind).where(
+        links.c.campaign == bindparam("c"),
+        links.c.target.in_(bindparam("numbers", expanding=True)),
+        links.c.known_from <= bindparam("k"),
+    )
 )
-_SLOTS = select(slots.c.placing, slots.c.position).where(
-    slots.c.campaign == bindparam("c"),
-    slots.c.number == bindparam("number"),
-    slots.c.known_from <= bindparam("k"),
+_SLOTS = often(
+    select(slots.c.placing, slots.c.position).where(
+        slots.c.campaign == bindparam("c"),
+        slots.c.number == bindparam("number"),
+        slots.c.known_from <= bindparam("k"),
+    )
 )
+_RECENT = 200
 _SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
+
+
+def _leaves(known: int, later: Record) -> bool:
+    """Whether an event surely leaves the story up to `known` as it was."""
+    if later.kind == ev.Undo.kind:
+        return all(number > known for number in later.named())
+    return not later.inserted and later.kind not in ev.CORRECTIONS
+
+
+@cache
+def _rows_by(backward: bool, *filters: str) -> Any:
+    by = {
+        "id": _THEIRS,
+        # "+ 0" keeps SQLite off the index by character, which would sort every page anew.
+        "ids": (_s.character_id + 0).in_(bindparam("ids", expanding=True)),
+        "kinds": _s.kind.in_(bindparam("kinds", expanding=True)),
+    }
+    return often((_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters)))
 
 
 def tag_of(event: ev.StoryEvent, status: str) -> str | None:
@@ -151,16 +179,12 @@ class Story:
         kinds: Collection[str] | None = None,
         backward: bool = False,
     ) -> Iterator[Row]:
-        query = _BACKWARD if backward else _ONWARD
-        if characters is not None and len(characters) == 1:
-            query = query.where(_s.character_id == next(iter(characters)))
-        elif characters is not None:
-            # "+ 0" keeps SQLite off the index by character, which would sort every page anew.
-            query = query.where((_s.character_id + 0).in_(characters))
-        if kinds is not None:
-            query = query.where(_s.kind.in_(kinds))
+        only: dict[str, Any] = {} if kinds is None else {"kinds": list(kinds)}
+        if characters is not None:
+            only |= {"id": min(characters)} if len(characters) == 1 else {"ids": list(characters)}
         cursor, stop = (high, low) if backward else (low, high)
-        return map(Row._make, self.db.paged(query, cursor, stop=stop, **self.scope))
+        query = _rows_by(backward, *only)
+        return map(Row._make, self.db.paged(query, cursor, stop=stop, **only, **self.scope))
 
     def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
         """From `low` to `high` inclusive, with the filters that `rows` takes."""
@@ -230,25 +254,41 @@ class Story:
         return changes[max(0, bisect_right(changes, at, key=itemgetter(0)) - 1)][1]
 
     def tagged(self, tag: str, low: str, high: str) -> list[Step]:
-        return self._tagged(_TAGGED.order_by(_s.position), tag, low, high)
+        return [*self.as_steps(map(Row._make, self._tagged(_TAGGED, tag, low, high)))]
 
     def nth(self, tag: str, index: int, low: str, high: str) -> Step | None:
         """Index -1 is the last."""
-        order, skip = (_s.position.desc(), -1 - index) if index < 0 else (_s.position.asc(), index)
-        found = self._tagged(_TAGGED.order_by(order).limit(1).offset(skip), tag, low, high)
-        return found[0] if found else None
+        query, skip = (_NTH_LAST, -1 - index) if index < 0 else (_NTH, index)
+        rows = self._tagged(query, tag, low, high, skip=skip)
+        return next(self.as_steps(map(Row._make, rows)), None)
 
     def count(self, tag: str, low: str, high: str) -> int:
-        query = select(func.count()).where(*_IS_TAGGED)
-        return int(self.db.value(query, tag=tag, low=low, high=high, **self.scope))
+        return int(self._tagged(_COUNT, tag, low, high)[0][0])
 
-    def _tagged(self, query: Any, tag: str, low: str, high: str) -> list[Step]:
-        return list(self.as_steps(self.db.rows(query, tag=tag, low=low, high=high, **self.scope)))
+    def ordinal(self, tag: str, at: str) -> int:
+        """How many there are up to there. It counts on from the last answer while that holds."""
+        head, place, total = self.log.tallies.get(tag) or (None, "", 0)
+        first = head.number if head and 0 <= self.known - head.number < _RECENT else self.known
+        records = list(self.log.onward(first, self.known))
+        if records[:1] != [head] or not all(_leaves(first, record) for record in records[1:]):
+            total = self.count(tag, positions.START, at)
+        elif at > place:
+            total += self.count(tag, place + "0", at)
+        elif at < place:
+            total -= self.count(tag, at + "0", place)
+        if records and records[-1].number == self.known:
+            self.log.tallies[tag] = records[-1], min(at, self.end), total
+        return total
+
+    def places_of(self, tag: str, low: str, high: str) -> list[str]:
+        return [row[0] for row in self._tagged(_PLACES, tag, low, high)]
+
+    def _tagged(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
+        return self.db.rows(query, tag=tag, low=low, high=high, **more, **self.scope)
 
     def stranded(self, at: str) -> list[tuple[int, int]]:
         """The number and the character of each stranded event up to there, by number."""
-        scope = {"tag": STRANDED, "low": positions.START, "high": at, **self.scope}
-        return sorted(map(tuple, self.db.rows(_WHOSE, **scope)))
+        return sorted(map(tuple, self._tagged(_WHOSE, STRANDED, positions.START, at)))
 
     def rulings(self, id: int, after: str) -> list[Step]:
         """A character's later deaths and overrulings."""

@@ -1,7 +1,9 @@
 """Checking the log against its hashes, and the projections against the log."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from functools import cache
+from itertools import starmap, zip_longest
+from operator import eq
 from typing import Any
 
 from sqlalchemy import Table, bindparam, select
@@ -11,6 +13,7 @@ from ledger.games.sql import STILL
 from ledger.history import positions
 from ledger.history.chain import Receipt, broken
 from ledger.store import guards, receipts, repair, roster, schema
+from ledger.store.database import often
 from ledger.store.failures import bad_projections
 from ledger.store.log import Log, founding
 from ledger.store.rebuild import Progress, whole
@@ -44,18 +47,25 @@ def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None =
     return length
 
 
-def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
-    """A table's rows as they stood at event `known`, whatever was written since."""
-    columns, end = list(table.c)[1:], positions.appended(known)
-    names = [column.name for column in columns]
-    query = (
+@cache
+def _in_order(table: Table) -> Any:
+    campaign, *columns = table.c
+    return often(
         select(*columns)
-        .where(table.c.campaign == log.id, columns[0] >= bindparam("cursor"))
+        .where(campaign == bindparam("c"), columns[0] >= bindparam("cursor"))
         .order_by(*list(table.primary_key)[1:])
         .limit(bindparam("size"))
     )
-    latest = known
-    for values in log.db.paged(query, "" if table is schema.steps else 0):
+
+
+def _stored(log: Log, table: Table) -> Iterator[Any]:
+    return log.db.paged(_in_order(table), "" if table is schema.steps else 0, c=log.id)
+
+
+def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
+    """A table's rows as they stood at event `known`, whatever was written since."""
+    names, end, latest = table.c.keys()[1:], positions.appended(known), known
+    for values in _stored(log, table):
         row = dict(zip(names, values, strict=True))
         if row["known_from"] > known:
             if row["known_from"] > latest and row["known_from"] > (latest := log.length()):
@@ -73,6 +83,9 @@ def _rows(log: Log, table: Table, known: int) -> Iterator[dict[str, Any]]:
 
 
 def _compare(log: Log, fresh: Log, table: Table, known: int) -> None:
+    if all(starmap(eq, zip_longest(_stored(log, table), _stored(fresh, table)))):
+        return
+    # It may only be that someone has written since.
     stored = _rows(log, table, known)
     for ours, right in zip_longest(stored, _rows(fresh, table, known)):
         if ours != right:
