@@ -17,6 +17,8 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~]|<(?! )|&(?=\S)")
 
 def visible(text: str, *, lines: bool = False) -> str:
     """Spells out whatever a terminal would obey. Line breaks become spaces, unless `lines`."""
+    if text.isprintable():
+        return text
 
     def spell(found: re.Match[str]) -> str:
         if found[0] in "\n\t":

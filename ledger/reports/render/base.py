@@ -1,10 +1,14 @@
 """The pieces that every view is made of. Users' text reaches Rich only through `say`."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
@@ -14,10 +18,15 @@ from ledger.text import visible
 ALARMS = ("green", "green", "yellow", "red", "bold red")
 """A style for each of a track's alarms."""
 LEGEND = "(P) published, (I) inferred, (H) house rule"
+_NARROWEST = 10
+
+
+def _shown(text: object) -> str:
+    return visible("" if text is None else str(text))
 
 
 def say(text: object, style: str = "") -> Text:
-    return Text(visible("" if text is None else str(text)), style)
+    return Text(_shown(text), style)
 
 
 def dim(text: str) -> Text:
@@ -52,22 +61,93 @@ def filled(made: Table, rows: Iterable[Iterable[object]]) -> Table:
     return made
 
 
+class Lines:
+    """Laid out by hand, as Rich's tables take a millisecond a row."""
+
+    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
+        """Each line, in pieces."""
+        raise NotImplementedError
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        for line in self.lines(console, options.max_width):
+            yield from Text().join(line).render(console, end="\n")
+
+
+@dataclass
+class Hanging(Lines):
+    rows: list[tuple[Text, Any]]
+    least: int
+
+    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
+        widest = max([self.least, *(label.cell_len for label, _ in self.rows)])
+        margin = min(widest + 1, max(width - _NARROWEST, width // 2))
+        indent = [Text(" " * margin)]
+        for label, cell in self.rows:
+            if label.cell_len >= margin:
+                (label := label.copy()).truncate(margin - 1, overflow="ellipsis")
+            start = [label, Text(" " * (margin - label.cell_len))]
+            parts: Any = cell.renderables if isinstance(cell, Group) else [cell]
+            for part in parts:
+                for line in _wrapped(console, part, width - margin):
+                    yield start + line
+                    start = indent
+
+
+def _wrapped(console: Console, part: Text | Lines, width: int) -> Iterable[list[Text]]:
+    if isinstance(part, Lines):
+        return part.lines(console, width)
+    if part.cell_len <= width and part.plain.isprintable():
+        return [[part]]
+    return ([line] for line in part.wrap(console, width, overflow="fold"))
+
+
+def hanging(rows: Iterable[tuple[Text, Text | Group]], width: int = 0) -> Hanging:
+    """Labels in a margin, with their text wrapped beside them."""
+    return Hanging(list(rows), width)
+
+
+@dataclass
+class LongTable(Lines):
+    """It looks like a `filled` `table`, and is one if a cell must wrap."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
+        titles = [column.lstrip(">") for column in self.columns]
+        cells = [titles, *([_shown(cell) for cell in row] for row in self.rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        if (whole := sum(widths) + 2 * len(widths) - 2 + (not widths[-1])) > width:
+            made = filled(table(*self.columns), self.rows)
+            for line in console.render_lines(made, console.options.update_width(width), pad=False):
+                yield [Text(piece.text, piece.style or "") for piece in line]
+            return
+        for row in cells:
+            text = "  ".join(
+                " " * (room - cell_len(cell)) + cell
+                if column[:1] == ">"
+                else set_cell_size(cell, room)
+                for column, room, cell in zip(self.columns, widths, row, strict=True)
+            )
+            yield [Text(text, "table.header" if row is titles else "")]
+            if row is titles:
+                yield [Text(("-" if console.options.ascii_only else "─") * whole)]
+
+
 def plain(console: Console, shown: Iterable[RenderableType]) -> Iterator[str]:
     """Lines of text. A sentence stays on one, where a script may look for it."""
+    width = console.width
     for part in shown:
-        with console.capture() as captured:
-            console.print(part, soft_wrap=isinstance(part, Text))
-        yield from (f"{line.rstrip()}\n" for line in captured.get().splitlines())
-
-
-def hanging(rows: Iterable[tuple[RenderableType, RenderableType]], width: int = 0) -> Table:
-    """Labels in a margin, with their text wrapped beside them."""
-    grid = Table.grid(padding=(0, 1, 0, 0))
-    grid.add_column(no_wrap=True, min_width=width)
-    grid.add_column(overflow="fold")
-    for row in rows:
-        grid.add_row(*row)
-    return grid
+        lines: Iterable[str]
+        if isinstance(part, Lines):
+            lines = ("".join([p.plain for p in line]) for line in part.lines(console, width))
+        elif (isinstance(part, Text) or part == "") and str(part).isprintable():
+            lines = [str(part)]
+        else:
+            with console.capture() as captured:
+                console.print(part, soft_wrap=isinstance(part, Text))
+            lines = captured.get().splitlines()
+        yield from (f"{line.rstrip()}\n" for line in lines)
 
 
 def as_text(shown: Iterable[RenderableType]) -> str:

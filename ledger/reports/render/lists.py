@@ -14,7 +14,7 @@ from ledger.reports.log import Listed, Recorded
 from ledger.reports.periods import Listing, Periods
 from ledger.reports.reader import View
 from ledger.reports.render import answers
-from ledger.reports.render.base import dim, filled, hanging, heading, say, table
+from ledger.reports.render.base import LongTable, dim, filled, hanging, heading, say, table
 from ledger.reports.rulebook import Rulebook
 from ledger.text import counted
 
@@ -78,7 +78,7 @@ def periods(found: Periods, sort: str) -> Iterator[RenderableType]:
         )
         for one in found.periods
     )
-    yield filled(table(*columns), rows) if found.periods else say(f"None yet: `{sort} start`.")
+    yield LongTable(columns, [*rows]) if found.periods else say(f"None yet: `{sort} start`.")
 
 
 def campaigns(found: list[Listing]) -> Iterator[RenderableType]:
