@@ -9,6 +9,7 @@ from ledger.cli.run import SETTINGS, Run
 from ledger.commands import dispatch, parser
 from ledger.commands.call import Result
 from ledger.errors import LedgerError, Refused, StoreError
+from ledger.store.rebuild import WATCHER
 
 _COMPLETING = "_LEDGER_COMPLETE", "_CAMPAIGN_LEDGER_COMPLETE"
 _COMPLETION = {"--install-completion", "--show-completion"}
@@ -40,6 +41,7 @@ def _answer(run: Run, args: list[str]) -> Result:
 
 def execute(run: Run, args: list[str]) -> int:
     foresee(run, args)
+    WATCHER.set(run.progress)
     try:
         if result := _answer(run, args):
             run.answer(result)

@@ -18,6 +18,7 @@ from ledger.history.steps import UNDONE
 from ledger.store import seats
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
+from ledger.store.rebuild import tracked, watching
 from ledger.store.story import Story
 
 
@@ -55,11 +56,14 @@ class Conversion:
     def carry(self, source: Log) -> list[Left]:
         story = Story(source)
         told = (step for step in story.steps(START, story.end) if step.number > 1)
-        for some in chunks(step for step in told if step.status != UNDONE):
-            records = source.records(step.number for step in some)
-            for step in some:
-                event = self._game.adopt(step.event, next(iter(step.effects), None))
-                self._record(step.number, event, records[step.number].author, step.played)
+        with watching("Carrying over") as progress:
+            for some in chunks(
+                step for step in tracked(told, story.known, progress) if step.status != UNDONE
+            ):
+                records = source.records(step.number for step in some)
+                for step in some:
+                    event = self._game.adopt(step.event, next(iter(step.effects), None))
+                    self._record(step.number, event, records[step.number].author, step.played)
         for seat in seats.every(story).values():
             if ids := tuple(self._ours[id] for id in seat.characters if id in self._ours):
                 self._unit.perform(partial(Operation.record, event=ev.Seat(seat.player, ids)), {})

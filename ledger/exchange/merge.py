@@ -13,6 +13,7 @@ from ledger.history.chain import Record, digest
 from ledger.store import merges
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
+from ledger.store.rebuild import tracked, watching
 from ledger.store.soundness import extend
 from ledger.store.story import Story
 
@@ -57,7 +58,8 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
 
 
 def _append(op: Operation, records: list[Record]) -> None:
-    extend(op.writer, records)
+    with watching("Merging") as progress:
+        extend(op.writer, tracked(records, len(records), progress))
     op.first_hash = records[0].hash if records else ""
 
 

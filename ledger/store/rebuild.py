@@ -1,6 +1,8 @@
 """Making the projections again from the log."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from typing import TypeVar
 
 from sqlalchemy import delete, func, select
@@ -14,6 +16,14 @@ from ledger.store.projector import Projector
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called now and then with how many are done, and of how many."""
+WATCHER: ContextVar[Callable[[str], AbstractContextManager[Progress | None]]] = ContextVar(
+    "WATCHER"
+)
+"""A front end's progress bar, for long work that lies deep inside a command."""
+
+
+def watching(doing: str) -> AbstractContextManager[Progress | None]:
+    return WATCHER.get(lambda _: nullcontext())(doing)
 
 
 def tracked(items: Iterable[T], total: int, progress: Progress | None) -> Iterator[T]:
@@ -63,7 +73,8 @@ def rebuild_all(logs: Iterable[Log]) -> None:
     It is left without projections, so its next use says so."""
     for log in logs:
         try:
-            rebuild(log)
+            with watching("Rebuilding") as progress:
+                rebuild(log, progress)
         except StoreError as error:
             if not error.details.keys() & {"event", "game"}:
                 raise
