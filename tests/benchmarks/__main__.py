@@ -1,7 +1,6 @@
 """The benchmark: python -m tests.benchmarks. It prints Markdown tables of ratios."""
 
 import argparse
-import io
 import platform
 import shutil
 import sqlite3
@@ -9,26 +8,35 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ledger.cli.run import Run
-from ledger.cli.script import play_line
-from tests.benchmarks import campaigns, rival, shapes
+from tests.benchmarks import campaigns, databases, phones, releases, rival, shapes
 from tests.benchmarks.timing import (
     against,
     medians,
     ms,
+    played,
     process,
     process_with_memory,
     row,
     table,
-    timed,
 )
 from tests.support.cli import PROGRAM
 from tests.support.terminal import Terminal
 
-PARTS = ("start", "growth", "shapes", "rival", "bulk")
+PARTS = (
+    "start",
+    "growth",
+    "processes",
+    "releases",
+    "rival",
+    "postgres",
+    "shapes",
+    "phones",
+    "bulk",
+)
 
 
 def command(path, line):
@@ -41,13 +49,13 @@ def start_up(path, repeats):
     commands = (bare, command(path, "status"), command(path, "hit ada 1"))
     floor, status, hit = medians([lambda c=c: process(c) for c in commands], 3 * repeats)
     for name, seconds in (("status", status), ("hit", hit)):
-        ratio = against(seconds / floor, 1.3)
+        ratio = against(seconds / floor, 1.1)
         row(
             f"A whole `{name}` process",
             ms(seconds),
             f"a bare command, {ms(floor)}",
             ratio,
-            "≤ 1.3×",
+            "≤ 1.1×",
         )
     times = []
     with Terminal("--db", str(path), "play") as terminal:
@@ -81,55 +89,42 @@ def lines_for(path):
             "SELECT number FROM events WHERE kind = 'combat-start' AND number > ? LIMIT 1",
             [length // 2],
         ).fetchone()
+        last, _, earlier = db.execute(
+            "SELECT number FROM events WHERE kind = 'hit' AND placed_before IS NULL"
+            " ORDER BY number DESC LIMIT 3"
+        )
     return {
-        "`status`": (1.25, "", "status", ""),
+        "`status`": (1.15, "", "status", ""),
         "`status --at`": (1.25, "", f"status --at {middle}", ""),
         "`why`": (1.25, "", "why ada", ""),
-        "`log`": (1.25, "", "log", ""),
+        "`log`": (1.15, "", "log", ""),
         "`audit`": (1.25, "", "audit", ""),
         "`hit`": (1.25, "", "hit t2 1", "undo"),
-        "`round`": (1.25, "", "round", "undo"),
+        "`round`": (1.15, "", "round", "undo"),
         "`undo`": (1.25, "hit t2 1", "undo", ""),
         "`status --known-at`": (2.5, "", f"status --known-at {middle}", ""),
         "Amending an early hit": (2.5, "", f"amend {early} 12", "undo"),
+        "`move` near the end": (1.5, "", f"move {last[0]} --before {earlier[0]}", "undo"),
     }
 
 
-def growth(paths, repeats):
-    sizes = [f"{size:,} events" for size in paths]
+def growth(paths, repeats, *, whole):
+    title = "as a whole process" if whole else "as a line of `play`"
+    table(f"Growth, {title}", "Work", *(f"{size:,} events" for size in paths), "Goal")
     with ExitStack() as stack:
         runs = {p: stack.enter_context(closing(Run(str(p), None, "gm"))) for p in paths.values()}
         plans = {path: lines_for(path) for path in runs}
-
-        def within(path, line):
-            with redirect_stdout(io.StringIO()):
-                return timed(lambda: _played(runs[path], line))
-
-        def whole(path, line):
-            return process(command(path, line))
-
-        rows = {whole: [], within: []}
         for name, (goal, *_) in next(iter(plans.values())).items():
-            for how, times in ((whole, repeats), (within, 5 * repeats)):
 
-                def once(path, how=how, name=name):
-                    _, before, line, after = plans[path][name]
-                    within(path, before)
-                    seconds = how(path, line)
-                    within(path, after)
-                    return seconds
+            def once(path, name=name):
+                _, before, line, after = plans[path][name]
+                played(runs[path], before)
+                seconds = process(command(path, line)) if whole else played(runs[path], line)
+                played(runs[path], after)
+                return seconds
 
-                first, *rest = medians([lambda p=path: once(p) for path in runs], times)
-                ratios = (against(seconds / first, goal) for seconds in rest)
-                rows[how].append((name, ms(first), *ratios, f"≤ {goal}×"))
-    for how, title in ((whole, "as a whole process"), (within, "as a line of `play`")):
-        table(f"Growth, {title}", "Work", *sizes, "Goal")
-        for cells in rows[how]:
-            row(*cells)
-
-
-def _played(run, line):
-    assert play_line(run, line) == 0, line
+            first, *rest = medians([lambda p=path: once(p) for path in runs], repeats)
+            row(name, ms(first), *(against(one / first, goal) for one in rest), f"≤ {goal}×")
 
 
 def bulk(paths, folder):
@@ -149,8 +144,9 @@ def bulk(paths, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--sizes", nargs=3, type=int, default=[1_000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 100_000, 1_000_000])
     parser.add_argument("--repeats", type=int, default=11)
+    parser.add_argument("--events", type=int, default=30_000, help="against 1.0, and on PostgreSQL")
     parser.add_argument("--keep", type=Path, help="a folder to keep the generated campaigns in")
     args = parser.parse_args()
     print(
@@ -168,7 +164,17 @@ def main():
         if "start" in args.only:
             start_up(campaign(args.sizes[0]), args.repeats)
         if "growth" in args.only:
-            growth({size: campaign(size) for size in args.sizes}, args.repeats)
+            growth({size: campaign(size) for size in args.sizes}, 5 * args.repeats, whole=False)
+        if "processes" in args.only:
+            growth({size: campaign(size) for size in args.sizes}, args.repeats, whole=True)
+        if "releases" in args.only:
+            releases.compare(
+                folder, (args.keep or folder).resolve(), min(args.repeats, 3), args.events
+            )
+        if "postgres" in args.only:
+            databases.compare(folder, campaign(args.events), args.repeats)
+        if "phones" in args.only:
+            phones.compare(folder, args.repeats)
         if "shapes" in args.only:
             shapes.compare(folder, args.repeats)
         if "rival" in args.only:

@@ -1,6 +1,7 @@
 """A realistic campaign of any length."""
 
 import random
+import sys
 from contextlib import suppress
 
 from ledger import Campaign, Refused
@@ -84,3 +85,45 @@ def generate(path, events):
             made.do("drive", name, gain=3)
         made.rng.seed(2)
         made.fight()
+
+
+def _lopsided(path, events, second_half):
+    """Half of it is the party's hits and rests."""
+    rng, hits = random.Random(1), []
+    with Campaign.create(path, "Benchmark", author="gm") as campaign, campaign.batch():
+        for name in PARTY:
+            campaign.add(name, endurance=9)
+        for n in range(events // 2):
+            if n % 4 == 3:
+                campaign.rest(rng.choice(PARTY))
+            else:
+                hits += campaign.hit(rng.choice(PARTY), rng.randint(1, 4)).events
+        for _ in range(events // 2):
+            second_half(campaign, rng.choice(hits), rng)
+
+
+def corrected(path, events):
+    def amend(campaign, hit, rng):
+        with suppress(Refused):  # It says that already.
+            return campaign.amend(hit, rng.randint(1, 8))
+        return campaign.amend(hit, 0)
+
+    _lopsided(path, events, amend)
+
+
+def late(path, events):
+    _lopsided(path, events, lambda c, hit, rng: c.hit(rng.choice(PARTY), 1, before=hit))
+
+
+def skirmishes(path, events):
+    """Combats of three events each."""
+    with Campaign.create(path, "Benchmark", author="gm") as campaign, campaign.batch():
+        campaign.add("Ada", endurance=9)
+        for _ in range(events // 3):
+            campaign.start_combat()
+            campaign.hit("Ada", 0)
+            campaign.end_combat()
+
+
+if __name__ == "__main__":  # So that an older release can write one.
+    globals()[sys.argv[1]](sys.argv[2], int(sys.argv[3]))

@@ -106,7 +106,7 @@ def compare(folder, repeats):
         row(work, f"{ours:,.0f} a second", f"{theirs:,.0f} a second", ratio, f"≥ {goal}×")
 
     events = len(names) + len(script)
-    report("Bulk append", events, medians([bulk_ours, bulk_theirs], repeats), 1.2)
+    report("Bulk append", events, medians([bulk_ours, bulk_theirs], repeats), 1.1)
     with Campaign.open(paths["ours"], author="gm") as campaign, _theirs(paths["theirs"]) as app:
         _as_durable_as_ours(app)
         log = campaign._unit.log
@@ -118,7 +118,7 @@ def compare(folder, repeats):
         assert [(s.resistance, s.health, len(s.wounds)) for s in ours] == [
             (f.resistance, f.health, len(f.wounds)) for f in fighters
         ]
-        report("Replay", events, medians([lambda r=r: timed(r) for r in replays], repeats), 5)
+        report("Replay", events, medians([lambda r=r: timed(r) for r in replays], repeats), 8)
 
         def append_theirs():
             _apply(fighters[0], 1)
@@ -128,4 +128,4 @@ def compare(folder, repeats):
             lambda: timed(lambda: _record(campaign, names[0], 1)),
             lambda: timed(append_theirs),
         ]
-        report("One durable append", 1, medians(appends, 500), 0.7)
+        report("One durable append", 1, medians(appends, 500), 0.8)

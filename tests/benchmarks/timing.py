@@ -1,9 +1,13 @@
 """Measuring two things side by side, and printing their ratio."""
 
+import io
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
+
+from ledger.cli.script import play_line
 
 # A child inherits its parent's peak memory, so a small launcher stands between.
 _LAUNCHER = (
@@ -19,10 +23,18 @@ def timed(work):
     return time.perf_counter() - start
 
 
-def medians(works, repeats):
+def played(run, line):
+    """The seconds that a line of `play` takes."""
+    with redirect_stdout(io.StringIO()):
+        start = time.perf_counter()
+        assert play_line(run, line) == 0, line
+        return time.perf_counter() - start
+
+
+def medians(works, repeats, *, warm=True):
     """Takes turns, so that a slow spell of the machine falls on all of them alike.
     Each work returns the seconds that it took."""
-    rounds = [[work() for work in works] for _ in range(repeats + 1)][1:]
+    rounds = [[work() for work in works] for _ in range(repeats + warm)][warm:]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 

@@ -31,7 +31,7 @@ def free_port():
 
 
 @contextmanager
-def server():
+def server(*, durable=False):
     if url := os.environ.get("LEDGER_TEST_POSTGRES"):
         yield url
         return
@@ -50,7 +50,7 @@ def server():
         port = free_port()
         login = ("-U", "ledger", "--pwfile=password", "--auth=scram-sha-256")
         run("initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k '' -c fsync=off"
+        options = f"-p {port} -h 127.0.0.1 -k '' -c fsync={'on' if durable else 'off'}"
         run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
         try:
             yield f"postgresql://ledger:{PASSWORD.replace('%', '%25')}@127.0.0.1:{port}/postgres"
