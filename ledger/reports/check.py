@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from ledger.errors import UsageError, quoted, suggest
+from ledger.fields import Choices, declared
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
 from ledger.history import names
@@ -52,6 +53,10 @@ def _claim(game: Game, text: str) -> tuple[str, Any]:
     if field == "name":
         return field, given
     track, word = game.by_key.get(field), keyword(given)
+    several = declared(game.events["add"]).get(field)
+    if isinstance(several, Choices) and word != "null" and not given.startswith("["):
+        several.check(field, words := several.clean(given))
+        return field, list(words)
     choices = _TRUTH if track and track.switch else track.levels if track else ()
     if word in ("null", "none") and word not in choices:
         return field, None
@@ -72,6 +77,8 @@ def _differences(claims: dict[str, Any], who: Vitals) -> list[Difference]:
         if isinstance(actual, list) and isinstance(claimed, int):
             actual = len(actual)
         same = names.key(claimed) == names.key(actual) if field == "name" else claimed == actual
+        if isinstance(actual, list) and isinstance(claimed, list):
+            same = len(actual) == len(claimed) and all(one in claimed for one in actual)
         if not same:
             found.append(Difference(field, claimed, actual))
     return found

@@ -138,5 +138,5 @@ class Edits:
         if isinstance(declared(self._reader.game.events[seen.kind])[field], Someone):
             return self._reader.name_of(value, seen.position)
         if isinstance(value, list | tuple):
-            return ",".join(map(str, value))
+            return ",".join(map(str, value)) or "none"
         return "yes" if value is True else str(value)
