@@ -12,7 +12,7 @@ TYPES = (
 _SEEN: dict[str, Any] = {"public": True, "open": True}
 _HP: dict[str, Any] = {
     "low": 1,
-    "label": "HP maximum",
+    "label": "hit point maximum",
     "track": "max_hp",
     "columns": ("max hp", "hit points"),
 }
@@ -82,7 +82,7 @@ class Temp(CharacterEvent, frozen=True):
     """Give temporary hit points. The higher of the old and the new is kept."""
 
     kind, example, actions = "temp", "temp ada 5", ()
-    points: Annotated[int, Number("The temporary hit points.", bare=True)]
+    points: Annotated[int, Number("How many.", label="temporary hit points", bare=True)]
     replace: Annotated[bool, Switch("Keep the new, even if they are fewer.", columns=())] = False
 
 

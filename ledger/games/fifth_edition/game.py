@@ -11,7 +11,7 @@ from ledger.games.fifth_edition import book, phrases, rules, state, topics, tota
 from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
-from ledger.text import listed
+from ledger.text import listed, typed
 
 
 class FifthEdition(games.Game):
@@ -61,6 +61,10 @@ class FifthEdition(games.Game):
         return {"net_damage": totals.net(seen)}
 
     def reminders(self, seen: Seen, table: Callable[[], Sequence[Vitals]]) -> Iterator[str]:
+        for who in table() if seen.kind == "turn" else ():
+            if who.id == seen.subject and dying(who):
+                name = typed(who.name, f"id:{who.id}")
+                yield f"{who.name} must make a death save: `save {name} D20`."
         if seen.kind in ("combat-end", "session-end"):
             if names := [who.name for who in table() if dying(who)]:
                 yield f"Still making death saves: {listed(names)}."

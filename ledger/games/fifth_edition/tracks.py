@@ -33,7 +33,15 @@ TRACKS = (
         living=True,
         public=True,
     ),
-    Track("death_successes", "saves passed", column="Saves", quiet=True, cell=_saves),
+    # Its cell stands for both counts.
+    Track(
+        "death_successes",
+        "death saves",
+        column="Saves",
+        quiet=True,
+        cell=_saves,
+        change="saves passed {} → {}".format,
+    ),
     Track("death_failures", "saves failed", quiet=True),
     Track("stable", "Stable", switch=("not stable", "stable"), quiet=True, living=True),
     *(Track(key, label, sheet=True, quiet=True) for key, label in LABELS.items()),

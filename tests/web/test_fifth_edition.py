@@ -1,0 +1,28 @@
+"""The game `5e` at the web table, which has no code for it."""
+
+from playwright.sync_api import expect
+
+from tests.web.conftest import TABLET, card, confirm, fits_the_width, tap
+from tests.web.test_table import field, seated
+
+
+def test_a_player_falls_and_saves_by_taps(ledger, table, device):
+    ledger.play("init Mine --game 5e", "add Ada --hp 9 --resist fire", "combat start")
+    ledger.play("add Ogre --hp 59 --npc", "hit ogre 30", "initiative ada 9")
+    gm = device(table(ledger).link, TABLET)
+    gm.get_by_role("link", name="Seats").tap()
+    kim = seated(gm, device, "Kim", "Ada")
+    gm.get_by_role("link", name="Table").tap()
+    expect(card(kim, "Ogre")).to_contain_text("Bloodied")
+    assert "29" not in card(kim, "Ogre").inner_text()
+
+    tap(gm, "Ada", "1", "9")
+    field(gm, "Type").select_option("fire")
+    expect(gm.locator("output")).to_contain_text("resisted to 9, HP 9 → 0")
+    confirm(gm)
+    tap(kim, "Save", "1", "2")
+    confirm(kim)
+    expect(card(gm, "Ada")).to_contain_text("✓1 ✗0")
+    assert fits_the_width(kim)
+    kim.get_by_role("link", name="Death saves").tap()
+    expect(kim.locator("main")).to_contain_text("12 ≥ 10 succeeds")
