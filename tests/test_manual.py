@@ -19,8 +19,12 @@ def page(name):
 def test_the_examples_give_what_is_shown_and_the_links_lead_somewhere(path):
     text = path.read_text("utf-8")
     assert manual.rerun(path) == text, STALE
-    for target in re.findall(r"\]\(([^)#]+)", text):
-        assert (path.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", h.replace(" ", "-")) for h in headings], target
 
 
 def test_the_reference_is_that_of_the_command_line():
