@@ -5,12 +5,11 @@ from pathlib import Path
 import msgspec
 
 from ledger import events as ev
-from ledger.errors import Refused, quoted
+from ledger.errors import Refused, StoreError, quoted
 from ledger.exchange import files, recovery
 from ledger.exchange.overlaps import concerns
 from ledger.history import merging
 from ledger.history.chain import Record, digest
-from ledger.store import merges
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
 from ledger.store.rebuild import tracked, watching
@@ -33,7 +32,7 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
         story, op.merged = op.story(), True
         fork = _fork(story, other)
         theirs = list(other.onward(fork + 1, other.length(projected=False)))
-    numbers = merges.numbers(story, fork, theirs)
+    numbers = merging.numbers(fork, story.since(fork + 1), theirs)
     for number in story.masked.intersection(numbers):
         undone = story.masker(number)
         raise Refused(
@@ -42,24 +41,40 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
         )
     if fork == story.known:
         op.warnings += ["That copy was merely ahead, so there is no merge to undo."] * bool(theirs)
-        _append(op, theirs)
+        _append(op, path, theirs)
     elif max(numbers, default=0) > story.known:
         event = ev.Merge(
             fork, numbers, msgspec.to_builtins(tuple(theirs)), op.before, reason=reason
         )
         if len((first := op.stamped(event)).body) > _MOST_KEPT:
-            raise Refused(f"{path} has gone on too far to merge", "Merge the other way round.")
-        records = [first, *(copy for copy, _ in merging.copies(first.number, event, op.game))]
+            raise Refused(
+                f"{path} has gone on too far to merge",
+                "Merge the other way round, and `restore` the result here.",
+            )
+        records = [first, *merging.copies(first.number, event, op.game)]
+        if len(first.body) > _MOST_KEPT // 100 and any(merging.branches(theirs)):
+            op.warnings.append(
+                "Merges of merges grow fast. On the other computer, `restore` this copy instead."
+            )
         previous = story.log.record(story.known).hash
         for record in records:
             previous = record.hash = digest(previous, record)
-        _append(op, records)
+        _append(op, path, records)
         op.warnings += concerns(op.story(), fork, first.number, set(numbers))
 
 
-def _append(op: Operation, records: list[Record]) -> None:
-    with watching("Merging") as progress:
-        extend(op.writer, tracked(records, len(records), progress))
+def _append(op: Operation, path: Path, records: list[Record]) -> None:
+    try:
+        with watching("Merging") as progress:
+            extend(op.writer, tracked(records, len(records), progress))
+    except StoreError as error:
+        if "event" not in error.details:
+            raise
+        # The error's own hint would have the GM restore this campaign, which is sound.
+        raise Refused(
+            f"{path} can't be merged: it holds an event that the ledger could not have recorded",
+            "Nothing was changed. `verify` on that copy names the event.",
+        ) from None
     op.first_hash = records[0].hash if records else ""
 
 

@@ -1,6 +1,8 @@
 """A merge keeps the other copy's records as they were, and is followed by renumbered copies."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -24,12 +26,12 @@ def _merges(records: Iterable[Record]) -> Iterator[tuple[int, ev.Merge]]:
     return ((n, event) for n, event in told if isinstance(event, ev.Merge) and event.records)
 
 
-def origins(records: Iterable[Record]) -> dict[int, str]:
+def _origins(records: Iterable[Record]) -> dict[int, str]:
     """For each copy that the merges among these brought, the hash that it was first stored with.
     That is what tells an event that has been here before, whichever way it came back."""
     found = {}
     for number, merge in _merges(records):
-        inner = origins(theirs := kept(merge))
+        inner = _origins(theirs := kept(merge))
         for record, ours in zip(theirs, merge.numbers, strict=True):
             if ours > number:
                 found[ours] = inner.get(record.number, record.hash)
@@ -44,7 +46,50 @@ def branches(records: Iterable[Record]) -> Iterator[Branch]:
             yield min(fork, merge.fork), [*(r for r in theirs if r.number <= fork), *inner]
 
 
-def is_chain(previous: Record, records: list[Record]) -> bool:
+def matched(ours: list[Record], theirs: list[Record]) -> list[int | None]:
+    """Our number for each of their records, if it has been here before. Both follow the fork."""
+    here, there = _origins(ours), _origins(theirs)
+    known = {here.get(record.number, record.hash): record.number for record in ours}
+    return [known.get(there.get(record.number, record.hash)) for record in theirs]
+
+
+def numbers(fork: int, ours: list[Record], theirs: list[Record]) -> tuple[int, ...]:
+    """The same, with new numbers for the rest, if the merge is the next event."""
+    fresh = count(fork + len(ours) + 2)
+    return tuple(number or next(fresh) for number in matched(ours, theirs))
+
+
+def is_sound(merge: ev.Merge, log: Callable[[int], list[Record]], game: Game) -> bool:
+    """`log` gives the events before the merge, from some number on. The merges among the kept
+    records are checked as well, as a receipt that only they hold must prove no less."""
+    (fork, *ours), theirs = log(merge.fork), kept(merge)
+
+    def their_log(end: int, start: int) -> list[Record]:
+        shared = (record for record in log(start) if record.number <= merge.fork)
+        return [*shared, *(record for record in theirs if start <= record.number < end)]
+
+    return (
+        bool(theirs)
+        and _is_chain(fork, theirs)
+        and merge.numbers == numbers(merge.fork, ours, theirs)
+        and all(
+            is_sound(inner, partial(their_log, number), game)
+            and all(
+                is_copy(theirs[copy.number - merge.fork - 1], copy, game)
+                for copy in copies(number, inner, game)
+            )
+            for number, inner in _merges(theirs)
+        )
+    )
+
+
+def is_copy(record: Record, copy: Record, game: Game) -> bool:
+    """The bodies may be spelled differently, by another release."""
+    same = record.event(game.decoders) == copy.event(game.decoders)
+    return same and replace(record, body=copy.body, hash="") == copy
+
+
+def _is_chain(previous: Record, records: list[Record]) -> bool:
     for record in records:
         if (record.number, record.hash) != (previous.number + 1, digest(previous.hash, record)):
             return False
@@ -70,7 +115,7 @@ def _renumbered(event: ev.Event, ours: Mapping[int, int], game: Game) -> ev.Even
     return event
 
 
-def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[tuple[Record, ev.Event]]:
+def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[Record]:
     """What must follow merge `number`, without hashes."""
     theirs = kept(merge)
     ours = dict(zip((record.number for record in theirs), merge.numbers, strict=True))
@@ -88,7 +133,7 @@ def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[tuple[Record, e
             if lineage.isdecimal()
             else record.source
         )
-        copy = replace(
+        yield replace(
             record,
             number=own,
             operation=ours.get(record.operation, record.operation),
@@ -99,4 +144,3 @@ def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[tuple[Record, e
             source=source,
             hash="",
         )
-        yield copy, event

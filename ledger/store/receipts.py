@@ -5,7 +5,6 @@ from typing import NamedTuple
 from ledger.errors import Refused
 from ledger.history import merging
 from ledger.history.chain import Receipt
-from ledger.store import merges
 from ledger.store.log import Log
 from ledger.store.story import Story
 
@@ -31,7 +30,8 @@ def held(log: Log, receipt: Receipt, length: int) -> Held:
     for fork, theirs in merging.branches(log.merges()):
         had = [record for record in theirs if record.number <= receipt.number]
         if had and Receipt.of(log.uid, had[-1]) == receipt:
-            return Held(fork, set(filter(None, merges.matched(Story(log, length), fork, had))))
+            ours = Story(log, length).since(fork + 1)
+            return Held(fork, set(filter(None, merging.matched(ours, had))))
     if receipt.number > length:
         raise Refused(
             f"This log is shorter than the receipt's: it ends at event {length},"

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable
 
 import msgspec
-from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.errors import Refused
@@ -14,23 +13,21 @@ from ledger.games import limits
 from ledger.history import merging, times
 from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended, landing
-from ledger.store import merges
 from ledger.store.writer import Writer
 
 
 def extend(writer: Writer, records: Iterable[Record]) -> None:
     """The caller checks their chain."""
     operation = writer.length + 1
-    owed: deque[tuple[Record, ev.Event]] = deque()
+    owed: deque[Record] = deque()
     for record in records:
         event = writer.log.event(record)
         try:
             sound = _sound(writer, record, event, operation)
             if owed:
-                copy, told = owed.popleft()
-                sound = sound and (replace(record, body=copy.body, hash=""), event) == (copy, told)
+                sound = sound and merging.is_copy(record, owed.popleft(), writer.log.game)
             elif sound and isinstance(event, ev.Merge):
-                sound = merges.is_sound(writer.projector.story(), event)
+                sound = merging.is_sound(event, writer.projector.story().since, writer.log.game)
                 owed.extend(merging.copies(record.number, event, writer.log.game) if sound else ())
         except (Refused, msgspec.ValidationError, TypeError, LookupError, ValueError):
             sound = False

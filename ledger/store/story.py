@@ -363,6 +363,9 @@ class Story:
         """The merge of ours that brought an event."""
         return next((m for m, some in self.merges.items() if some and m < number <= some[-1]), None)
 
+    def since(self, first: int) -> list[Record]:
+        return list(self.log.onward(first, self.known))
+
     def masker(self, number: int) -> int:
         """The undone merge that brought an event. It may itself have come in by a merge."""
         undone = self.corrections(self.merges).undone

@@ -1,12 +1,15 @@
 import json
 import shutil
+from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from ledger import Campaign
+from ledger.history.chain import digest
 from tests.history.test_mending import JOHN, order
-from tests.support import secrets
+from tests.support import chance, secrets
 from tests.support.cli import DATA, Ledger
 
 
@@ -262,6 +265,42 @@ def test_another_campaign_or_a_damaged_file_is_refused(home, laptop):
         assert file in home.refused("merge", file)
 
 
+@pytest.mark.parametrize(
+    ("number", "was", "now"),
+    [
+        (7, '"damage":7', '"damage":1'),
+        (4, '\\"damage\\":7', '\\"damage\\":1'),
+        (4, "[5,6,", "[3,6,"),
+    ],
+)
+def test_a_merge_that_was_rewritten_with_new_hashes_proves_no_receipt(john, number, was, now):
+    laptop, phone = copy_of(john), copy_of(john, "phone.db")
+    laptop.play("add Thug --count 2 --endurance 3", "hit t1 7")
+    phone.play("note Rain", "merge laptop.db")
+    john("note Fog")
+    with Campaign.open("phone.db") as campaign:
+        log = chance.records(campaign)
+    assert was in log[number - 1].body
+    log[number - 1].body = log[number - 1].body.replace(was, now)
+    phone.drop_guards()
+    for earlier, r in pairwise(log):
+        r.hash = digest(earlier.hash, r)
+        phone.tamper(
+            f"UPDATE events SET body = '{r.body}', hash = '{r.hash}' WHERE number = {r.number}"
+        )
+    assert "could have recorded" in phone.refused("verify --receipt", receipt(laptop))
+    assert "phone.db can't be merged" in john.refused("merge phone.db")
+
+
+def test_merging_to_and_fro_for_long_points_to_restore(john):
+    laptop, warnings = copy_of(john), []
+    laptop("note", "Rain. " * 1_500)
+    for ours, theirs in [(john, laptop), (laptop, john)] * 4:
+        ours("note More")
+        warnings.append(ours.json("merge", theirs.db)["warnings"])
+    assert warnings[1] == [] and "`restore`" in warnings[-1][0]
+
+
 def test_a_merge_keeps_secrets(ledger):
     first, *rest = secrets.SCRIPT.strip().splitlines()
     ledger(first)
@@ -280,8 +319,10 @@ def test_a_merge_keeps_secrets(ledger):
 
 def test_the_python_api(home, laptop):
     with Campaign.open(home.db) as campaign:
+        just_before = datetime.now(UTC)
         outcome = campaign.merge(Path("laptop.db"), before=4, reason="Tuesday")
         assert (outcome.events[0], outcome.renumbered[3], outcome.stranded) == (5, 6, [])
         assert campaign.verify(receipt(laptop)) == 13
+        assert [who.name for who in campaign.status(known_at=just_before).characters] == ["John"]
         campaign.hit("t1", 1)
         assert campaign.character("t1").resistance == 1

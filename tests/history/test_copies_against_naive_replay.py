@@ -7,6 +7,8 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from ledger import Campaign, Refused
+from ledger.history.chain import Receipt
+from ledger.store import receipts
 from tests.history.test_against_naive_replay import assert_every_point_agrees
 from tests.support import chance, naive, referee
 from tests.support.cli import Ledger
@@ -65,6 +67,9 @@ class Copy:
         elif luck < 0.58:
             edges = ("start_combat", "start_combat", "end_combat", "start_session")
             chance.tell(rng, campaign, rng.choice(edges), played=f"2026-01-{rng.randint(10, 28)}")
+        elif luck < 0.64:
+            verb = rng.choice(("rest", "bandage", "retire"))
+            self.judged(verb, rng.choice(ids), **chance.place(rng, log))
         else:
             chance.anything(rng, campaign)
         self.check()
@@ -97,8 +102,10 @@ class Copy:
         lines = campaign.log().events
         assert [(one.number, one.played) for one in lines if one.status != "undone"] == told
         assert campaign.verify() == len(self.log)
-        for receipt in self.receipts:
-            assert campaign.since(receipt).event == int(receipt.split("-")[1])
+        # What `verify --receipt` adds to `verify`.
+        for receipt in map(Receipt.parse, self.receipts):
+            held = receipts.held(campaign._unit.log, receipt, len(self.log))
+            assert held.shared + len(held.later) == receipt.number
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

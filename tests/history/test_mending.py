@@ -238,6 +238,8 @@ def test_moves_and_unions_keep_secrets(ledger):
         said += [campaign.run(line, player="Kim") for line in reports]
         assert [reply.text for reply in said if not reply.ok] == []
         assert not campaign.run("move 8 --after 10", player="Kim").ok
+        said.append(refused := campaign.run("unite zorblax2 --into john", public=True))
+        assert not refused.ok and "hidden" not in refused.text
     assert [secrets.leaks(f"{r.text}{r.markdown}{r.data}") for r in said] == [[]] * len(said)
 
 

@@ -1,7 +1,11 @@
-"""Which corrections must be accepted, and what each must store, by the naive model alone.
+"""What must be accepted, and what it must store, by the naive model alone.
 
-Each function gives the fields of the correction, or raises `No`.
+Each function gives the fields of the event, or raises `No`.
 """
+
+import copy
+import json
+from functools import partial
 
 from tests.support import naive
 from tests.support.naive import ASIDES, PLACELESS, body, need
@@ -86,6 +90,18 @@ def move(log, *given, **place):
     need(beside not in chosen)
     played = next(fields["played"] for n, _, fields, _ in story if n == beside)
     return {"events": [n for n, *_ in story if n in chosen], side: beside, "played": played}
+
+
+def _late(kind, log, character, **place):
+    ((side, beside),), number = place.items(), len(log) + 1
+    entry = copy.copy(log[0])
+    entry.number, entry.kind, entry.body = number, kind, json.dumps({"character": character})
+    setattr(entry, f"placed_{side}", _beside(log, side, beside))
+    need(number not in naive.replay([*log, entry])[None][1])
+    return {"character": character}
+
+
+rest, bandage, retire = (partial(_late, kind) for kind in ("rest", "bandage", "retire"))
 
 
 def unite(log, duplicate, into):
