@@ -22,7 +22,7 @@ class Since(msgspec.Struct):
     appended: int
     """How many other events there are."""
     edits: list[Edit]
-    """The rewrites in words."""
+    """The rewrites and the merges, in words."""
     effects: list[Answer]
     """What each of the latest did."""
     receipt: str | None
@@ -64,7 +64,7 @@ def since(reader: Reader, mark: int | str) -> Since:
         number,
         shown,
         len(rest),
-        edits.all(shown),
+        edits.all([*shown, *rest.intersection(story.merges)]),
         effects,
         story.log.token(story.known),
     )
