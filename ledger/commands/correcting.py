@@ -1,8 +1,6 @@
 """Undo, redo, amend and move."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any
 
 from ledger import events as ev
@@ -13,6 +11,7 @@ from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import RANGE, EventNumber, Number, Place, Stretch, Text
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
+from ledger.store.authors import recorded_by, undoable
 from ledger.store.operation import Operation
 from ledger.store.story import Story
 
@@ -91,35 +90,12 @@ def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
             or (_is_undone(story, r.number, "already undone") if r.number in undone else None)
         )
 
-    op.record(
-        ev.Undo(tuple(_chosen(op, given, check) or sorted(_latest_in_force(op))), reason=reason)
-    )
-
-
-def _own(op: Operation) -> Iterator[Record]:
-    """This author's events, latest first. What a merge brought is part of the merge."""
-    story = op.story()
-    return (r for r in story.log.backward(story.known, op.author) if not story.merge_of(r.number))
-
-
-def _latest_in_force(op: Operation) -> list[int]:
-    story = op.story()
-    for _, group in groupby(_own(op), attrgetter("operation")):
-        mine = [r for r in group if r.number > 1 and r.kind not in ev.UNDO_REDO]
-        # An amendment or a move is in force only while some event that it names is.
-        about = {
-            r.number: r.named() if r.kind in (ev.Amend.kind, ev.Move.kind) else [r.number]
-            for r in mine
-        }
-        undone = story.corrections({n for some in about.values() for n in some}).undone
-        if found := [
-            n for n, told in about.items() if n not in undone and not undone.issuperset(told)
-        ]:
-            return found
-    raise Refused(
-        f"{op.author} has nothing left to undo",
-        "`undo N` takes back anyone's event; `log` shows the numbers.",
-    )
+    if not (events := _chosen(op, given, check) or undoable(story, op.author)):
+        raise Refused(
+            f"{op.author} has nothing left to undo",
+            "`undo N` takes back anyone's event; `log` shows the numbers.",
+        )
+    op.record(ev.Undo(tuple(events), reason=reason))
 
 
 @command("redo", CORRECT, "redo", RECORDS, method="redo")
@@ -157,7 +133,7 @@ def redo(
 
 def _latest_undone(op: Operation) -> set[int]:
     story, since = op.story(), ""
-    for record in _own(op):
+    for record in recorded_by(story, op.author):
         if record.kind not in ev.UNDO_REDO:
             since = f": they have undone nothing that is still out since recording #{record.number}"
             break

@@ -94,7 +94,7 @@ def _without_misfits(
     op: Operation, told: list[ev.CharacterEvent], given: list[Any]
 ) -> list[ev.CharacterEvent]:
     """A pattern passes over those to whom it can't apply, unless that leaves nobody."""
-    patterns = [word for word in given if str(word).endswith("*")]
+    patterns = [word for word in given if isinstance(word, str) and word.endswith("*")]
     if not patterns:
         return told
     swept = words.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))

@@ -1,19 +1,16 @@
 """The table at one moment of the story, with the way to the moments beside it."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import islice
 
 import msgspec
 
-from ledger import events as ev
 from ledger.games.seen import Seen
 from ledger.history import positions
 from ledger.history.steps import COUNTS, UNDONE
 from ledger.reports.lines import Line, lines
 from ledger.reports.reader import Reader
 from ledger.reports.status import Status, status
-from ledger.store.story import Story
 
 _RECENT = 12
 
@@ -46,22 +43,6 @@ def _stops(told: Iterator[Seen]) -> Iterator[int]:
 def stop_near(reader: Reader, mark: int) -> int:
     """Where a slider comes to rest: never on a secret, nor on what doesn't count."""
     return next(_stops(before(reader.moved(positions.appended(max(1, mark))))))
-
-
-def undoable(story: Story, author: str) -> list[int]:
-    """What is still in force of that author's latest command."""
-    own = (r for r in story.log.backward(story.known, author) if not story.merge_of(r.number))
-    for _, command in groupby(own, attrgetter("operation")):
-        # An amendment or a move is in force only while some event that it names is.
-        about = {
-            r.number: r.named() if r.kind in (ev.Amend.kind, ev.Move.kind) else [r.number]
-            for r in command
-            if r.number > 1 and r.kind not in ev.UNDO_REDO
-        }
-        undone = story.corrections({n for some in about.values() for n in some}).undone
-        if found := [n for n, some in about.items() if n not in undone and {*some} - undone]:
-            return sorted(found)
-    return []
 
 
 def table_view(reader: Reader) -> TableView:

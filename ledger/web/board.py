@@ -11,8 +11,9 @@ from ledger.reports import disputes
 from ledger.reports.edits import Edits
 from ledger.reports.reader import Reader
 from ledger.reports.status import in_turn_order
-from ledger.reports.table import TableView, table_view, undoable
+from ledger.reports.table import TableView, table_view
 from ledger.store import seats
+from ledger.store.authors import undoable
 from ledger.text import visible
 from ledger.web import forms
 from ledger.web.desk import Desk, Viewer, render

@@ -65,6 +65,7 @@ def test_what_the_players_do_see(plotted):
         "id": 5,
         "name": "Boss",
         "health": "bruised",
+        "conditions": [],
         "conscious": False,
         "dead": False,
         "retired": False,

@@ -12,6 +12,8 @@ HOUSE = {
     "drive-rounding": ("up", "down"),
     "drive-lost-from": ("cap", "maximum"),
     "dying-rounds": (0, 1, 2),
+    "badly-injured-cap": (1, 2),
+    "stabilise": ("bandage", "heal"),
     "wound-tn": ("6,7,8,9,10", "7,7,9,9,10"),
     "wound-bleed": ("0,1,2,3,4", "1,1,1,2,9"),
     "fatigue-stacks": ("no", "yes"),
@@ -29,14 +31,15 @@ WEIGHTS = {
     "heal": 2,
     **dict.fromkeys(("fatigue", "roll", "set", "overrule", "die", "retire", "return_"), 1),
     **dict.fromkeys(("rename", "reveal", "start_session", "end_session", "start_combat"), 1),
+    **dict.fromkeys(("initiative", "next", "condition"), 2),
     "end_combat": 1,
     "bleed": 2,
     "note": 1,
     "set_rule": 2,
 }
 _BLACKSAD = {"endurance", "max_resistance", "protection", "drive", "health", "resistance"}
-_BLACKSAD |= {"ignore_protection", "successes"}
-_BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice"}
+_BLACKSAD |= {"ignore_protection", "successes", "pierce"}
+_BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice", "combat_pool"}
 
 
 def records(campaign):
@@ -52,20 +55,29 @@ def _options(rng, campaign, kind, log):
         "max_resistance": n(0, 14),
         "protection": n(0, 2),
         "drive": n(0, 3),
+        "combat_pool": n(0, 9),
     }
     possible = {
-        "add": {**sheet, "npc": True, "hidden": True},
+        "add": {**sheet, "npc": True, "hidden": True, "initiative": n(0, 3)},
         "hit": {
             "by": rng.choice(ids),
             "level": n(0, 5),
             "bleed": n(0, 3),
             "ignore_protection": True,
+            "pierce": n(0, 2),
             "location": rng.choice(("arm", "leg")),
             "type": rng.choice(("blunt", "cutting")),
         },
         "drive": rng.choice(({"gain": n(1, 2)}, {"purpose": "luck"})),
         "bandage": {"wound": rng.choice(hits), "amount": n(0, 2), "failed": True, "by": ids[0]},
-        "heal": {**rng.choice(({"steps": n(1, 4)}, {"fully": True})), "wound": rng.choice(hits)},
+        "heal": rng.choice(
+            (
+                {"steps": n(1, 4), "wound": rng.choice(hits)},
+                {"fully": True, "wound": rng.choice(hits)},
+                {"resistance": n(1, 4)},
+            )
+        ),
+        "condition": {"rounds": n(1, 3)},
         "set": sheet,
         "overrule": {
             "health": rng.choice(("healthy", "injured", "dying")),
@@ -100,7 +112,10 @@ def tell(rng, campaign, kind=None, **placed):
         args = [rng.sample(ids, min(len(ids), rng.choice((1, 1, 1, 2)))), amount]
     elif kind == "rest" and rng.random() < 0.3:
         args, options = [], {"all": True}
-    elif kind == "fatigue":
+    elif kind == "condition":
+        name = rng.choice(("prone", "blind"))
+        options = {"off": name} if rng.random() < 0.3 else options | {"condition": name}
+    elif kind in ("fatigue", "initiative"):
         args.append(rng.randint(0, 4))
     elif kind == "roll":
         options = {"successes": 2} if game == "blacksad" else {"dice": [6, 7, 8, 9]}
@@ -112,7 +127,7 @@ def tell(rng, campaign, kind=None, **placed):
         args = ["a note"]
     elif kind == "set_rule":
         args = [key := rng.choice(list(HOUSE)), rng.choice(HOUSE[key])]
-    elif kind in ("round", "bleed") or kind.startswith(("start_", "end_")):
+    elif kind in ("round", "bleed", "next") or kind.startswith(("start_", "end_")):
         args = []
     with suppress(Refused):
         return getattr(campaign, kind)(*args, **options, **placed)

@@ -24,9 +24,14 @@ _BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTAL
 _COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
+def _unwrapped(item):
+    return item[0].replace("\n  ", "") if "DATE" in item[0] else item[0]
+
+
 def timeless(text):
-    text, dated = re.subn(r"\d\d?\s+[A-Z][a-z]{2}\s+\d\d:\d\d", "DATE", text)
-    text = " ".join(text.split()) if dated else text  # A shorter date wraps elsewhere.
+    text = re.sub(r"\d\d?\s+[A-Z][a-z]{2}\s+\d\d:\d\d", "DATE", text)
+    # A shorter date would wrap its item elsewhere.
+    text = re.sub(r"(?m)^ - .*(\n   .*)+", _unwrapped, text)
     text = re.sub(r"\d{4}-\d\d-\d\d([ T][\d:.]*\d)?", lambda m: re.sub(r"\d", "0", m[0]), text)
     return re.sub(r"[0-9a-f]{8}-\d+-[0-9a-f]{32}|[0-9a-f]{64}", "HASH", text)
 

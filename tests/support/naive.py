@@ -14,7 +14,6 @@ ASIDES = ("seat", "dispute", "settle")
 PLACELESS = ("undo", "redo", "amend", "move", "unite", "merge", *ASIDES)
 WHO = ("character", "by")
 NOT_ON_THE_SHEET = ("max_resistance", "protection", "drive_pool", "npc")
-NOT_ON_THE_SHEET += ("initiative", "conditions", "combat_pool", "pool_left")
 
 
 class No(Exception):
@@ -30,9 +29,13 @@ def maximum(c):
     return 3 * c["endurance"] if c["max_resistance"] is None else c["max_resistance"]
 
 
-def cap(c):
-    e = c["endurance"]
-    return min(maximum(c), [math.inf, math.inf, 2 * e, e, e][c["health"]])
+def cap(c, rules):
+    e, worst = c["endurance"], int(rules["badly-injured-cap"]) * c["endurance"]
+    return min(maximum(c), [math.inf, math.inf, 2 * e, worst, worst][c["health"]])
+
+
+def hold(c, rules):
+    c["resistance"] = min(c["resistance"], cap(c, rules))
 
 
 def bleeding(c):
@@ -45,10 +48,13 @@ def lose(c, amount, rules):
 
 
 def hit(c, e, number, rules, game):
-    net = max(0, e.get("damage", 0) - (0 if e.get("ignore_protection") else c["protection"]))
+    armour = 0 if e.get("ignore_protection") else max(0, c["protection"] - e.get("pierce", 0))
+    net = max(0, e.get("damage", 0) - armour)
     severity = min(4, net // c["endurance"]) if game != "bastards" else 0
     c["resistance"] = max(0, c["resistance"] - net)
     c["health"] = min(4, c["health"] + severity)
+    if severity:
+        hold(c, rules)
     level = e.get("level", severity)
     if level and game != "blacksad":
         usual = int(rules["wound-bleed"].split(",")[level - 1]) - (e.get("type") == "blunt")
@@ -67,29 +73,38 @@ def drive(c, e, number, rules, game):
         need(c["drive"] > 0)
         c["drive"] -= 1
     if "purpose" not in e:
-        need(c["resistance"] < cap(c))
-        lost = (cap(c) if rules["drive-lost-from"] == "cap" else maximum(c)) - c["resistance"]
+        need(c["resistance"] < cap(c, rules))
+        lost = (cap(c, rules) if rules["drive-lost-from"] == "cap" else maximum(c)) - c[
+            "resistance"
+        ]
         c["resistance"] += (math.ceil if rules["drive-rounding"] == "up" else math.floor)(lost / 2)
+        hold(c, rules)
 
 
 def rest(c, e, number, rules, game):
     need(c["health"] < 4)
-    c.update(resistance=cap(c), fatigue=0, impacts=[])
+    c.update(resistance=cap(c, rules), fatigue=0, impacts=[])
     if not bleeding(c):
         c["blood_lost"] = max(0, c["blood_lost"] - int(rules["rest-blood"]))
 
 
 def bandage(c, e, number, rules, game):
     open_ = [w for w in c["wounds"] if w["bleed"] and e.get("wound", w["id"]) == w["id"]]
-    need(open_ or (c["health"] == 4 and "wound" not in e))
+    helps = c["health"] == 4 and rules["stabilise"] == "bandage"
+    need(open_ or (helps and "wound" not in e))
     if not e.get("failed"):
         for wound in open_:
             wound["bleed"] = max(0, wound["bleed"] - e.get("amount", wound["bleed"]))
-        if c["health"] == 4 and not bleeding(c):
+        if helps and not bleeding(c):
             c["health"] = 3
+            hold(c, rules)
 
 
 def heal(c, e, number, rules, game):
+    if "resistance" in e:
+        need(c["resistance"] < cap(c, rules))
+        c["resistance"] += e["resistance"]
+        return
     need(c["health"] or c["wounds"])
     need("wound" not in e or e["wound"] in [w["id"] for w in c["wounds"]])
     if e.get("fully"):
@@ -102,7 +117,8 @@ def heal(c, e, number, rules, game):
 
 
 def set_(c, e, number, rules, game):
-    c.update({f: e[f] for f in ("endurance", "max_resistance", "protection") if f in e})
+    given = ("endurance", "max_resistance", "protection", "combat_pool")
+    c.update({f: e[f] for f in given if f in e})
     if "drive" in e:
         c["drive"] = e["drive"] if c["pool"] is None else min(c["drive"], e["drive"])
         c["pool"] = e["drive"]
@@ -121,6 +137,14 @@ def overrule(c, e, number, rules, game):
         c["blood_lost"] = min(int(rules["blood-pool"]), e["blood_lost"])
 
 
+def condition(c, e, *_):
+    name = e.get("condition", e.get("off"))
+    need("condition" in e or name in c["conditions"])
+    c["conditions"].pop(name, None)
+    if "condition" in e:
+        c["conditions"][name] = e.get("rounds", math.inf)
+
+
 def flip(field, to):
     def act(c, *_):
         need(c[field] != to)
@@ -133,6 +157,8 @@ ACTS = {
     **{act.__name__.rstrip("_"): act for act in (hit, drive, rest, bandage, heal, set_, overrule)},
     "fatigue": lambda c, e, *_: c.update(fatigue=e["level"]),
     "rename": lambda c, e, *_: c.update(name=e["name"]),
+    "initiative": lambda c, e, *_: c.update(initiative=e["initiative"]),
+    "condition": condition,
     "roll": lambda *_: None,
     "die": flip("dead", True),
     "retire": flip("retired", True),
@@ -147,7 +173,8 @@ def act(c, kind, e, number, rules, game):
     need(not c["dead"] or kind in ("rename", "retire", "return", "reveal") or e.get("alive"))
     c = copy.deepcopy(c)
     ACTS[kind](c, e, number, rules, game)
-    c["resistance"] = min(c["resistance"], cap(c))
+    if kind in ("heal", "set", "overrule"):
+        hold(c, rules)
     c["rounds"] *= c["health"] == 4
     return c
 
@@ -157,6 +184,7 @@ def added(e):
     c |= {"endurance": e.get("endurance", 0), "max_resistance": e.get("max_resistance")}
     c |= {"protection": e.get("protection", 0), "pool": e.get("drive"), "drive": e.get("drive")}
     c |= dict.fromkeys(("health", "rounds", "fatigue", "blood_lost"), 0)
+    c |= {f: e.get(f) for f in ("initiative", "combat_pool")} | {"conditions": {}}
     return c | {"resistance": maximum(c), "wounds": [], "impacts": []}
 
 
@@ -164,6 +192,7 @@ def pass_time(c, kind, rules):
     if kind == "bleed":
         lose(c, bleeding(c), rules)
     elif kind == "round":
+        c["conditions"] = {name: left - 1 for name, left in c["conditions"].items() if left > 1}
         c["impacts"] = [[dice, age + 1] for dice, age in c["impacts"] if age == 0]
         severe = [w for w in c["wounds"] if w["level"] >= int(rules["severe-level"])]
         lose(c, sum(w["bleed"] for w in severe), rules)
@@ -183,13 +212,17 @@ def sheet(id, c, rules, game):
     blood = "stanched" if c["blood_lost"] else "none"
     blood = "bled-out" if bled_out else "bleeding" if bleeding(c) or c["health"] == 4 else blood
     blacksad = {f: c[f] for f in ("endurance", "resistance", "drive")}
-    blacksad |= {"resistance_cap": cap(c), "health": HEALTH[c["health"]]}
+    blacksad |= {"resistance_cap": cap(c, rules), "health": HEALTH[c["health"]]}
     blacksad["auto_failures"] = [0, 0, 1, 2, 2][c["health"]]
     bastards = {f: c[f] for f in ("fatigue", "blood_lost")} | {"wounds": copy.deepcopy(c["wounds"])}
     bastards |= {"base_tn": min(10, tn), "bleeding": bleeding(c)}
     bastards["impact"] = sum(dice for dice, _ in c["impacts"])
+    pool = bastards["combat_pool"] = c["combat_pool"]
+    bastards["pool_left"] = None if pool is None else max(0, pool - bastards["impact"])
+    held = c["conditions"].items()
     return {
-        **{f: c[f] for f in ("name", "dead", "retired", "hidden")},
+        **{f: c[f] for f in ("name", "dead", "retired", "hidden", "initiative")},
+        "conditions": [{"name": name, "rounds": None if n == math.inf else n} for name, n in held],
         **(dict.fromkeys(blacksad) if game == "bastards" else blacksad),
         **(dict.fromkeys(bastards) if game == "blacksad" else bastards),
         "id": id,

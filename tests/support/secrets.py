@@ -43,11 +43,16 @@ add Zebulon --hidden --endurance 3
 retire zebulon
 hit john 2 --note XQ-who-was-that
 amend 40 --by zorblax
+initiative zorblax 7331 boss 6442 john 5
+condition zorblax --is XQ-invisible --rounds 1
+set boss --combat-pool 5519
+next
+next
 note All is well
 """
 WORDS = ("zorblax", "zebulon", "ghost", "xq-")
 # The sheets' own numbers, and those that follow from them.
-NUMBERS = (731, 2193, 613, 617, 1839, 1851, 859, 858, 4217, 977, 663)
+NUMBERS = (731, 2193, 613, 617, 1839, 1851, 859, 858, 4217, 977, 663, 7331, 6442, 5519)
 
 
 def leaks(text):
