@@ -15,6 +15,7 @@ import pytest
 from sqlalchemy import Engine, event, text
 
 from ledger import Campaign
+from ledger.exchange.whole_log import VERSION
 from ledger.store import catalog, guards, schema, views
 from ledger.store.database import Database
 from tests.promises import released
@@ -22,7 +23,6 @@ from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive, postgres
 from tests.support.cli import Ledger
 
-UNRELEASED = {"seat", "dispute", "settle", "move", "unite", "merge"}
 RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
 
 
@@ -123,11 +123,16 @@ def test_a_released_export_opens(db, release):
     assert_as_released(db, release)
 
 
-def test_the_latest_pinned_campaign_has_every_kind_of_event_and_the_right_states():
-    with Campaign.open(shutil.copy(PROMISES / f"{RELEASES[-1]}.db", "campaign.db")) as campaign:
-        log = chance.records(campaign)
-        assert {record.kind for record in log} == campaign._unit.log.game.events.keys() - UNRELEASED
-        for at, expected in naive.replay(log).items():
+@pytest.mark.parametrize("pinned_db", sorted(PROMISES.glob(f"{VERSION}*.db")), ids=lambda p: p.stem)
+def test_the_latest_pinned_campaigns_have_every_kind_of_event(pinned_db):
+    with Campaign.open(shutil.copy(pinned_db, "campaign.db")) as campaign:
+        kinds = {record.kind for record in chance.records(campaign)}
+        assert kinds == campaign._unit.log.game.events.keys()
+
+
+def test_the_latest_pinned_campaign_has_the_right_states():
+    with Campaign.open(shutil.copy(PROMISES / f"{VERSION}.db", "campaign.db")) as campaign:
+        for at, expected in naive.replay(chance.records(campaign)).items():
             assert naive.plain(campaign.status(all=True, at=at)) == expected
 
 
