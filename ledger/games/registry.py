@@ -17,7 +17,8 @@ _GROUP = "ledger.games"
 def _own() -> dict[str, EntryPoint]:
     """Apart from the rest, since reading every package's entry points slows each command."""
     points = distribution("campaign-ledger").entry_points.select(group=_GROUP)
-    return {point.name: point for point in sorted(points, key=lambda p: p.name != DEFAULT)}
+    # A name that starts with a digit goes last, as the prompt's menu picks games by number.
+    return {p.name: p for p in sorted(points, key=lambda p: (p.name != DEFAULT, p.name < "a"))}
 
 
 def _every() -> dict[str, EntryPoint]:
