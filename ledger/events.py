@@ -159,7 +159,11 @@ class Turn(CharacterEvent, frozen=True):
     kind = "turn"
 
 
-_USUAL: dict[str, Any] = {"choices": ("prone", "stunned", "surrendered"), "public": True}
+_USUAL: dict[str, Any] = {
+    "choices": ("prone", "stunned", "surrendered"),
+    "public": True,
+    "metavar": "CONDITION",
+}
 
 
 class Condition(CharacterEvent, frozen=True):

@@ -87,3 +87,8 @@ def test_by_a_house_rule_only_healing_stabilises(john):
     assert "heal" in john.refused("bandage john")
     john("heal john")
     assert sheet(john, "health") == ["badly-injured"]
+
+
+def test_new_columns_of_the_status_sheet_come_last(john):
+    columns = john("status --csv").splitlines()[0].split(",")
+    assert columns[16:22] == ["blood", "conscious", "dead", "retired", "npc", "hidden"]

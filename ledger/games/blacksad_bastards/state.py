@@ -70,9 +70,7 @@ Effect = games.Effect[State, Reading, Harm]
 UNHARMED = Harm()
 
 
-class Vitals(games.Vitals, frozen=True):
-    """A character without the list of wounds. What the game doesn't track is None."""
-
+class _Tracks(games.Vitals, frozen=True):
     endurance: int | None = None
     resistance: int | None = None
     resistance_cap: int | None = None
@@ -88,6 +86,12 @@ class Vitals(games.Vitals, frozen=True):
     bleeding: int | None = None
     blood_lost: int | None = None
     blood: str | None = None
+
+
+class Vitals(_Tracks, frozen=True, kw_only=True):
+    """A character without the list of wounds. What the game doesn't track is None."""
+
+    # By keyword, so that they come last and no column of `status --csv` moves.
     combat_pool: int | None = None
     pool_left: int | None = None
 
