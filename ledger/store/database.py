@@ -58,6 +58,9 @@ def _copy(table: Table, rows: list[tuple[Any, ...]], cursor: Any) -> None:
     with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
+    if table.name == "events":
+        # The guard's plan from when the table was small reads every event for each new one.
+        cursor.execute("DISCARD PLANS")
 
 
 class Database:
