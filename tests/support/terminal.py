@@ -1,6 +1,7 @@
 """A program in a real pseudo-terminal, with a screen to read."""
 
 import os
+import signal
 import time
 
 import pexpect
@@ -18,6 +19,8 @@ class Terminal:
             dimensions=(rows, columns),
             env=env | {"TERM": "xterm-256color"},
             encoding="utf-8",
+            # A suite that was started in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen = pyte.Screen(columns, rows)
