@@ -208,8 +208,9 @@ def since(receipt: str, desk: Desk) -> dict[str, object]:
 
 def _news(since: dict[str, Any]) -> Iterator[str]:
     """The latest rewrites, each with what it did."""
-    told = [*zip(since["edits"][::-1], since["effects"][::-1], strict=False)][::-1]
-    if untold := len(since["edits"]) - len(told):
+    edits = [edit for edit in since["edits"] if edit["number"] in since["rewrites"]]
+    told = [*zip(edits[::-1], since["effects"][::-1], strict=False)][::-1]
+    if untold := len(edits) - len(told):
         yield f"{counted(untold, 'earlier correction')}: see the story."
     for edit, effect in told:
         reason = f": “{edit['reason']}”" if edit["reason"] else "."
