@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger.store import schema, views
+from ledger.store import schema
 from tests.support.cli import Ledger
 
 TABLES = [*(name for name in schema.metadata.tables if name != "events"), "alembic_version"]
@@ -31,7 +31,7 @@ def test_whatever_is_dropped_is_made_again(club):
     for sort, name in [*lost, ("INDEX", "events_by_retry_key"), ("VIEW", "story_clock")]:
         club.drop(sort, name)
         assert_mended(club, right)
-    for view in views.PUBLIC:
+    for view in ("story", "hits", "states", "rolls", "wounds", "characters"):
         club("sql", f"SELECT * FROM {view}")
 
 
