@@ -47,7 +47,18 @@ POINTS = ["session:1", "combat:1:2", "combat:", "2026-03-14", "0001-01-01", "999
 POINTS += ["2026-03-14T10:00+99:00", "14/03/2026", "31.02.26", "46095", "12:30"]
 junk = st.one_of(st.sampled_from(ODD + NUMBERS + NAMES + POINTS), st.text(max_size=12))
 # These would wait for a person, or write files wherever the junk says.
-SKIPPED = {"play", "serve", "demo", "export", "backup", "import", "init", "restore", "merge"}
+SKIPPED = {
+    "play",
+    "serve",
+    "table",
+    "demo",
+    "export",
+    "backup",
+    "import",
+    "init",
+    "restore",
+    "merge",
+}
 UNSAFE = {"--db", "--html", "--help", "--seconds"}
 
 
