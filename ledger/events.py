@@ -320,6 +320,8 @@ KINDS: dict[str, type[Event]] = {
 CORRECTIONS = frozenset(kind for kind, cls in KINDS.items() if issubclass(cls, Correction))
 PLACELESS = frozenset(kind for kind, cls in KINDS.items() if not issubclass(cls, StoryEvent))
 ASIDES = PLACELESS - CORRECTIONS
+PRESENCE = (Add.kind, Rename.kind, Retire.kind, Return.kind)
+"""The kinds that change who is on the table, or under what name."""
 UNDO_REDO = (Undo.kind, Redo.kind)
 """The corrections that no undo or redo may name."""
 

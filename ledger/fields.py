@@ -147,7 +147,8 @@ class Someone(Field):
     _ID: ClassVar = EventNumber()
 
     def check(self, label: str, value: Any) -> None:
-        self._ID.check(label, value)
+        if type(value) is not int or not 0 < value <= MOST_EVENTS:
+            self._ID.check(label, value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +165,7 @@ class Text(Field):
                 f"{label} is {len(value):,} characters long",
                 f"The limit is {self.longest:,}. Shorten it.",
             )
-        if _NOT_TEXT.search(value):
+        if not value.isprintable() and _NOT_TEXT.search(value):
             raise Refused(
                 f"{label} holds bytes that are not text", "Type it again, as Unicode text."
             )

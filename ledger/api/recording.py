@@ -7,7 +7,7 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from datetime import date
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Unpack
 
 from ledger.commands import catalogue
@@ -76,7 +76,7 @@ class AmendOptions(Options, total=False):
     played: str | date | None
 
 
-def _record(unit: UnitOfWork, method: str, *args: Any, **kwargs: Any) -> Outcome:
+def _record(unit: UnitOfWork, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
     game = unit.log.game
     if (command := catalogue.recorder(method, game)) is None:
         raise Refused(f"{game.title} has no `{method}`", "`help` lists its commands.")
@@ -98,7 +98,7 @@ def recorded(method: Callable[Concatenate[Any, P], None]) -> Callable[Concatenat
             if name not in kwargs:
                 break
             args += (kwargs.pop(name),)
-        return _record(self._unit, method.__name__, *args, **kwargs)
+        return _record(self._unit, method.__name__, args, kwargs)
 
     return record
 
@@ -109,7 +109,7 @@ class Recording:
     def __getattr__(self, name: str) -> Callable[..., Outcome]:
         if name.startswith("_") or not catalogue.recorder(name, self._unit.log.game):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return partial(_record, self._unit, name)
+        return lambda *args, **kwargs: _record(self._unit, name, args, kwargs)
 
     @recorded
     def add(

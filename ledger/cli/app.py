@@ -9,7 +9,7 @@ from ledger.cli.run import SETTINGS, Run
 from ledger.commands import dispatch, parser
 from ledger.commands.call import Result
 from ledger.errors import LedgerError, Refused, StoreError
-from ledger.store.rebuild import WATCHER
+from ledger.store.progress import WATCHER
 
 _COMPLETING = "_LEDGER_COMPLETE", "_CAMPAIGN_LEDGER_COMPLETE"
 _COMPLETION = {"--install-completion", "--show-completion"}

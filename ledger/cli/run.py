@@ -26,7 +26,7 @@ from ledger.games import registry
 from ledger.games.game import Game
 from ledger.reports.render.base import dim, plain
 from ledger.store.address import Address
-from ledger.store.rebuild import Progress
+from ledger.store.progress import Progress
 from ledger.text import visible
 
 SETTINGS: Fields = {

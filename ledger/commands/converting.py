@@ -18,7 +18,7 @@ from ledger.history.steps import UNDONE
 from ledger.store import seats
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
-from ledger.store.rebuild import tracked, watching
+from ledger.store.progress import tracked, watching
 from ledger.store.story import Story
 
 

@@ -6,8 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from hashlib import sha256
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
 
 from ledger.commands.declare import Command
 from ledger.errors import LedgerError, Refused, UsageError, quoted
@@ -19,6 +21,7 @@ from ledger.store.log import Log
 from ledger.store.operation import Operation, Options
 from ledger.store.writer import Writer
 
+T = TypeVar("T")
 KEY = Text(longest=200)
 Begin = Callable[[Writer, str, Any, str | None], Operation]
 
@@ -125,6 +128,10 @@ class UnitOfWork:
     def outcome(self, command: Command, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
         with self.log.db.turn:
             alone = not self._batching
+            if command.shortcut and not (alone or self._spoiled or self._dry_run):
+                op = Operation(self._writer, self.author, {})
+                if event := command.shortcut(op, args, kwargs):
+                    return Outcome(self.current_log, self._do(op, op.record, event), True, False)
             with self.transaction(kwargs.get("dry_run", False)):
                 done, repeated = self.record(command, args, kwargs)
                 outcome = Outcome(self.current_log, done, not self._dry_run, repeated)
@@ -161,17 +168,17 @@ class UnitOfWork:
         if begin is Operation:
             author = self.author if author is None else author_or_login(author)
         if (key := options.get("key")) is not None and (first := self._first(key, request, author)):
-            return first._replace(everyone=everyone), True
+            return replace(first, everyone=everyone), True
         op = begin(self._writer, author, options, request)
-        op.projector.reach = None
+        return replace(self._do(op, work, op), everyone=everyone), False
+
+    def _do(self, op: Operation, work: Callable[[T], object], given: T) -> Done:
         try:
-            work(op)
+            work(given)
         except BaseException as error:
             self._spoiled = bool(op.numbers) or not isinstance(error, Refused | TypeError)
             raise
-        return Done(
-            op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash, op.merged
-        ), False
+        return Done(op.numbers, op.projector.reach, False, op.warnings, op.first_hash, op.merged)
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
         """Each player's keys are their own, and everyone else shares theirs."""

@@ -5,11 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ledger.errors import StoreError
-from ledger.store import catalog, invites
+from ledger.store import catalog, invites, restore
 from ledger.store.database import Database
 from ledger.store.log import Log
-from ledger.store.rebuild import Progress, whole
-from ledger.store.restore import copy_rows, restore
+from ledger.store.progress import Progress
 
 
 def backup(db: Database, path: Path, progress: Progress | None = None) -> None:
@@ -32,8 +31,8 @@ def _replay(logs: Iterable[Log], path: Path, progress: Progress | None = None) -
     with closing(catalog.connect(path, create=True)) as copy:
         for log in logs:
             try:
-                restore(copy, whole(log, progress))
+                restore.copy(log, copy, progress)
             except StoreError as error:
                 if "game" not in error.details:
                     raise
-                copy_rows(log, copy)
+                restore.copy_rows(log, copy)

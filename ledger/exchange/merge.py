@@ -12,8 +12,8 @@ from ledger.history import merging
 from ledger.history.chain import Record, digest
 from ledger.store.log import Log, chunks
 from ledger.store.operation import Operation
-from ledger.store.rebuild import tracked, watching
-from ledger.store.soundness import extend
+from ledger.store.progress import tracked, watching
+from ledger.store.soundness import sound
 from ledger.store.story import Story
 
 # The merge is one line of an export, which has a limit.
@@ -66,7 +66,9 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
 def _append(op: Operation, path: Path, records: list[Record]) -> None:
     try:
         with watching("Merging") as progress:
-            extend(op.writer, tracked(records, len(records), progress))
+            watched = tracked(records, len(records), progress)
+            for record in sound(op.log, watched, op.story):
+                op.writer.append(record, op.log.event(record))
     except StoreError as error:
         if "event" not in error.details:
             raise

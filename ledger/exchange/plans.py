@@ -47,7 +47,7 @@ class Plan:
         if isinstance(event, ev.Add | ev.Return) and not makes_way:
             self._op.check_name(event)
         try:
-            self.table.play(number, event)
+            self.table.play(number, event, ev.subject(number, event))
         except Forbidden as forbidden:
             name = self.table.states[ev.subject(number, event)].name
             refusal = self._op.game.refusal(forbidden.cause, name)

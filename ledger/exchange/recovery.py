@@ -20,8 +20,9 @@ from ledger.store.address import Address
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.disk import COMPANIONS, unused
 from ledger.store.log import Log
-from ledger.store.rebuild import Progress, check_not_cut, rebuild_all, whole
-from ledger.store.restore import erase, lacking, restore
+from ledger.store.progress import Progress
+from ledger.store.rebuild import check_not_cut, rebuild_all, whole
+from ledger.store.restore import copy, erase, lacking
 from ledger.store.salvage import Salvage
 from ledger.text import counted, listed
 
@@ -69,20 +70,20 @@ def checked(
 ) -> Iterator[list[Log]]:
     """The file's campaigns, in a copy: opening a database can roll it back or upgrade it."""
     with TemporaryDirectory(prefix="ledger-") as folder, ExitStack() as stack:
-        copy = Path(folder, "copy.db")
+        spare = Path(folder, "copy.db")
         if files.is_database(path):
             for ending in COMPANIONS:
-                with files.named(copy), suppress(FileNotFoundError):
-                    shutil.copyfile(f"{path.resolve()}{ending}", f"{copy}{ending}")
+                with files.named(spare), suppress(FileNotFoundError):
+                    shutil.copyfile(f"{path.resolve()}{ending}", f"{spare}{ending}")
         elif whole_log.is_export(path):
-            whole_log.import_(copy, path, dry_run=False, progress=progress)
+            whole_log.import_(spare, path, dry_run=False, progress=progress)
         else:
             raise Refused(
                 f"{path} is neither a backup nor an export, or its start is damaged",
                 "`backup FILE` and `export FILE.jsonl` make them. A spreadsheet needs `import`.",
             )
         try:
-            db = stack.enter_context(closing(catalog.connect(copy)))
+            db = stack.enter_context(closing(catalog.connect(spare)))
             db.label = str(path)
             db.check_pages()
             logs = catalog.logs(db)
@@ -93,7 +94,7 @@ def checked(
                 check_not_cut(log)
         except StoreError as error:
             raise Refused(
-                f"{path} can't be {verb}: {error.message.replace(str(copy), 'it')}",
+                f"{path} can't be {verb}: {error.message.replace(str(spare), 'it')}",
                 "Nothing was changed. Try another backup or export, or a newer release.",
             ) from None
         yield logs
@@ -117,7 +118,7 @@ def _in_place(
                     on_failure.callback(kept[-1].unlink)
                 erase(log)
             for source in sources:
-                restore(db, whole(source, progress))
+                copy(source, db, progress)
             if emptied:
                 done = {source.uid for source in sources}
                 rebuild_all(log for log in catalog.logs(db) if log.uid not in done)

@@ -23,7 +23,7 @@ from ledger.fields import not_together
 from ledger.games.game import Game
 from ledger.history import names, times
 from ledger.store.operation import Operation
-from ledger.store.rebuild import Progress, tracked
+from ledger.store.progress import Progress, tracked
 
 
 @dataclass

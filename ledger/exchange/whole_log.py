@@ -12,7 +12,7 @@ from ledger.errors import Refused, StoreError, newer_release
 from ledger.exchange import files
 from ledger.history.chain import Receipt, Record, checked
 from ledger.store.log import Log, founding, opening_rules
-from ledger.store.rebuild import Progress, tracked
+from ledger.store.progress import Progress, tracked
 from ledger.store.restore import destination, restore
 
 FORMAT, VERSION = "campaign-ledger", 2
@@ -106,6 +106,6 @@ def import_(
     opening_rules(founding(next(_whole(path, header))))
     (last,) = deque(_whole(path, header), maxlen=1)
     with destination(db, dry_run=dry_run) as database:
-        records = tracked(_whole(path, header), header.events, progress)
-        log, added = restore(database, records, keep=not dry_run)
+        records = _whole(path, header)
+        log, added = restore(database, records, header.events, progress, keep=not dry_run)
     return Restored(log.name, added, header.events, str(Receipt.of(log.uid, last)))

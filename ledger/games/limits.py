@@ -55,9 +55,8 @@ def _out_of_play(game: Game, field: Field, label: str, value: Any) -> None:
 def check_values(event: ev.Event, rules: Rules) -> None:
     """Each field alone. Whatever passes this can be stored, read back and folded."""
     plan, needed = _plan(type(event), rules.game)
-    for index, value in enumerate(astuple(event)):
-        if value is not plan[index][0]:
-            _, label, check = plan[index]
+    for value, (default, label, check) in zip(astuple(event), plan):  # noqa: B905 - it is slow
+        if value is not default:
             check(label, value)
     for name in needed:
         if getattr(event, name) is None:

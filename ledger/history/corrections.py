@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.fields import Someone, declared
+from ledger.history.chain import Record
+from ledger.history.steps import COUNTS, UNDONE, Step
 
 # Beside real fields, a correction may set which placing holds, and whom a duplicate's id means.
 _PLACING = 0
@@ -31,6 +33,17 @@ def masked(brought: Mapping[int, Sequence[int]], turns: Iterable[tuple[int, int,
         if number not in found and merge not in settled:
             settled.add(merge)
             found.update(brought[merge] if kind == ev.Undo.kind else ())
+    return found
+
+
+def concerned(
+    numbers: Iterable[int], fetch: Callable[[set[int]], Mapping[int, Record]]
+) -> dict[int, Record]:
+    """These events, and all that the corrections among them bear on."""
+    found: dict[int, Record] = {}
+    while more := fetch({number for number in numbers if number not in found}):
+        found |= more
+        numbers = [n for r in more.values() if r.kind in ev.CORRECTIONS for n in r.named()]
     return found
 
 
@@ -93,15 +106,19 @@ class Corrections:
         """For each duplicate that an event names, whom that means."""
         return {f: into for f, into in self._values(number).items() if isinstance(f, int) and f}
 
-    def told(self, number: int, event: ev.StoryEvent) -> tuple[ev.StoryEvent, bool]:
-        """A story event as corrected, and whether it is out of the story."""
+    def step(self, record: Record, event: ev.Event, position: str) -> Step:
+        """A story event as corrected."""
+        assert isinstance(event, ev.StoryEvent)
+        number, out = record.number, record.number in self.undone
         if fields := self.fields(number):
             event = amended(event, fields)
         for duplicate, into in self.united(number).items():
             if ev.subject(number, event) == duplicate and event.kind in _OWN_TO_A_DUPLICATE:
-                return event, True
+                out = True
+                break
             event = replace(event, **dict.fromkeys(naming(event, duplicate), into))
-        return event, number in self.undone
+        played = fields.get("played") or record.played
+        return Step(number, position, event, played, UNDONE if out else COUNTS)
 
 
 def naming(event: ev.Event, id: int) -> list[str]:

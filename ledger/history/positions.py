@@ -15,7 +15,7 @@ _LONGEST = 2_000
 
 
 def appended(number: int) -> str:
-    return f"{number:08x}"
+    return number.to_bytes(_WHOLE // 2).hex()
 
 
 def is_inserted(position: str) -> bool:

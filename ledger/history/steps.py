@@ -1,11 +1,12 @@
 """A story event at its place, with what it did."""
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
-from ledger.games.house import Rules
+from ledger.games.refusals import Forbidden
 from ledger.games.state import AnyEffect, Effect
-from ledger.history.table import Move
+from ledger.history.table import Table
 
 COUNTS, STRANDED, UNDONE = "counts", "stranded", "undone"
 
@@ -19,14 +20,28 @@ class Step(msgspec.Struct, gc=False):
     cause: str | None = None
     """Why it is stranded, as a key of the refusals."""
     effects: list[AnyEffect] = []
+    subject: int = 0
 
-    @property
-    def subject(self) -> int:
-        return ev.subject(self.number, self.event)
+    def __post_init__(self) -> None:
+        self.subject = ev.subject(self.number, self.event)
 
 
-def effect_of(event: ev.StoryEvent, move: Move, old_rules: Rules, rules: Rules) -> AnyEffect:
-    (id, before, after), game = move, rules.game
-    was = before and game.read(before, old_rules)
-    effect: AnyEffect = game.effect(event, Effect(id, before, after, was, game.read(after, rules)))
-    return effect
+def play(table: Table, step: Step) -> Step:
+    """Fills in what a step does to the table, or why it is stranded."""
+    if step.status == UNDONE:
+        return step
+    old, event = table.rules, step.event
+    try:
+        moves = table.play(step.number, event, step.subject)
+    except Forbidden as forbidden:
+        return replace(step, status=STRANDED, cause=forbidden.cause, effects=[])
+    rules, readings = table.rules, table.readings
+    game = rules.game
+    step.effects = effects = []
+    for id, before, after in moves:
+        last = readings.get(id)
+        was = last[1] if last and last[0] is before else before and game.read(before, old)
+        now = game.read(after, rules)
+        readings[id] = after, now
+        effects.append(game.effect(event, Effect(id, before, after, was, now)))
+    return step

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
@@ -18,7 +19,6 @@ from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
 from ledger.store import periods, roster
 from ledger.store.log import Log
-from ledger.store.partial_replay import PRESENCE_KINDS
 from ledger.store.story import Row, Story
 
 Reach = tuple[str, str]
@@ -26,7 +26,7 @@ Reach = tuple[str, str]
 _ANYWHERE = (positions.START, positions.FOREVER)
 
 
-class Done(NamedTuple):
+class Done(msgspec.Struct, frozen=True, gc=False):
     """An operation, as its own command knows it."""
 
     numbers: range
@@ -164,7 +164,7 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     if retold:
         told = (_steps(story, rows) for story in (old, new))
         turning = consequences(reader.game, *map(reader.seen, told))
-        present = {row.character_id for row in rows if row.kind in PRESENCE_KINDS} & since.keys()
+        present = {row.character_id for row in rows if row.kind in ev.PRESENCE} & since.keys()
         warnings += (said for move in moves if (said := _life_and_death(reader, *move)))
         warnings += _rulings(reader, old, since, numbers)
         warnings += () if merged else _namesakes(reader, old, present)

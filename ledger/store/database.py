@@ -37,11 +37,11 @@ def often(statement: E) -> E:
 
 
 @cache
-def _insert_sql(table: Table, mark: str, used: tuple[int, ...]) -> str:
-    names = [f'"{table.columns[index].name}"' for index in used]
-    return (
-        f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({', '.join([mark] * len(names))})"
-    )
+def _insert_sql(table: Table, start: tuple[int, ...], used: tuple[int, ...], marks: str) -> str:
+    columns = (*range(len(start)), *(len(start) + index for index in used))
+    names = ", ".join(f'"{table.columns[index].name}"' for index in columns)
+    values = ", ".join([*map(str, start), *[marks] * len(used)])
+    return f"INSERT INTO {table.name} ({names}) VALUES ({values})"
 
 
 def _each(cursor: Any, sql: str, values: list[Any]) -> None:
@@ -52,12 +52,12 @@ def _each(cursor: Any, sql: str, values: list[Any]) -> None:
         cursor.executemany(sql, values)
 
 
-def _copy(table: Table, rows: list[tuple[Any, ...]], cursor: Any) -> None:
+def _copy(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any) -> None:
     """COPY fires the guards as INSERT does."""
     names = ", ".join(f'"{column.name}"' for column in table.columns)
     with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
         for row in rows:
-            copy.write_row(row)
+            copy.write_row((*start, *row))
     if table.name == "events":
         # The guard's plan from when the table was small reads every event for each new one.
         cursor.execute("DISCARD PLANS")
@@ -219,23 +219,24 @@ class Database:
             except DBAPIError as error:
                 raise self.failure(error) from None
 
-    def insert(self, table: Table, rows: list[tuple[Any, ...]]) -> None:
-        """Whole rows as tuples, which is several times faster than dictionaries."""
-        if not rows:
-            return
-        with self.turn:
-            self._drive(
-                partial(_copy if self.postgres and len(rows) > _FEW else self._insert, table, rows)
-            )
+    def insert(self, table: Table, rows: Sequence[Any], *start: int) -> None:
+        """Rows as tuples, which is several times faster than dictionaries. `start` is what each
+        begins with, such as its campaign."""
+        if rows:
+            send = _copy if self.postgres and len(rows) > _FEW else self._insert
+            with self.turn:
+                self._drive(partial(send, table, rows, start))
 
-    def _insert(self, table: Table, rows: list[tuple[Any, ...]], cursor: Any) -> None:
+    def _insert(
+        self, table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any
+    ) -> None:
         # The driver is slow to bind a None, so columns with nothing in them are left out.
         used = tuple(
             index
             for index, value in enumerate(rows[0])
             if value is not None or countOf(map(itemgetter(index), rows), None) < len(rows)
         )
-        sql = _insert_sql(table, "%s" if self.postgres else "?", used)
+        sql = _insert_sql(table, start, used, "%s" if self.postgres else "?")
         _each(cursor, sql, list(map(itemgetter(*used), rows)))
 
     def copy_to(self, path: Path) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 
 from ledger import events as ev
 from ledger.history.chain import Record
-from ledger.history.corrections import Corrections, masked
+from ledger.history.corrections import Corrections, concerned, masked
 from ledger.store.database import often
 from ledger.store.log import Log, chunks
 from ledger.store.schema import ASIDE, MERGE, links
@@ -21,6 +21,13 @@ _LINKS = often(
     )
 )
 _SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
+
+
+def links_of(record: Record) -> list[tuple[int, int, str]]:
+    """A placeless event's rows of `links`."""
+    kind = record.kind
+    named = [ASIDE] if kind in ev.ASIDES else [MERGE] if kind == ev.Merge.kind else record.named()
+    return [(target, record.number, kind) for target in named]
 
 
 class Links:
@@ -77,12 +84,7 @@ class Links:
         return min(m for m, some in self.merges.items() if m in undone and number in some)
 
     def concerned(self, numbers: Iterable[int]) -> dict[int, Record]:
-        """These events, and all that the corrections among them bear on."""
-        found: dict[int, Record] = {}
-        while more := self.log.records(set(numbers) - found.keys()):
-            found |= more
-            numbers = [n for r in more.values() if r.kind in ev.CORRECTIONS for n in r.named()]
-        return found
+        return concerned(numbers, self.log.records)
 
     def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
         found, into = self.links(numbers), into or Corrections(self.masked)

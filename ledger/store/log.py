@@ -14,9 +14,7 @@ from ledger.games.game import Game
 from ledger.games.house import RULES_VERSION, Rules
 from ledger.games.sql import STILL
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
-from ledger.history.corrections import landing
-from ledger.history.replay import Stored, replay
-from ledger.history.table import Table
+from ledger.history.layout import Layout, Stored
 from ledger.store.database import Database, often
 from ledger.store.failures import bad_projections
 from ledger.store.schema import campaigns, events, steps
@@ -39,7 +37,10 @@ _ONWARD = often(
     .order_by(_e.number)
     .limit(bindparam("size"))
 )
-_STORED = often(_ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body))
+_STORED = often(_ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body, _e.played))
+_LATE = _ONWARD.where(
+    _e.kind.in_(ev.PLACELESS) | _e.placed_before.is_not(None) | _e.placed_after.is_not(None)
+)
 _BACKWARD = (
     _RECORDS.where(_e.number <= bindparam("cursor"))
     .order_by(_e.number.desc())
@@ -178,15 +179,10 @@ class Log:
         query = _ONWARD.with_only_columns(_e.number, _e.operation, _e.source)
         return self.db.paged(query.where(_e.source.is_not(None)), 1, c=self.id, last=last)
 
-    def replay(self, last: int) -> Table:
-        """Everyone's state, from the events alone."""
-        is_late = (
-            _e.kind.in_(ev.PLACELESS) | _e.placed_before.is_not(None) | _e.placed_after.is_not(None)
-        )
-        late = [
-            Record(*row) for row in self.db.paged(_ONWARD.where(is_late), 1, c=self.id, last=last)
-        ]
-        placings = (landing(r.event()) for r in late if r.kind in (ev.Move.kind, ev.Unite.kind))
-        moved = self.records({number for events, *_ in placings for number in events})
-        stored: Iterator[Stored] = self.db.paged(_STORED, 1, c=self.id, last=last)
-        return replay(self.opening_rules, stored, late, moved)
+    def stored(self, last: int) -> Iterator[Stored]:
+        """As much of each event as a replay needs."""
+        return self.db.paged(_STORED, 1, c=self.id, last=last)
+
+    def layout(self, length: int) -> Layout:
+        late = [Record(*row) for row in self.db.paged(_LATE, 1, c=self.id, last=length)]
+        return Layout(length, late, self.records, self.game.decoders)

@@ -1,5 +1,6 @@
 """One command's events on their way into the log, inside its transaction."""
 
+from collections.abc import Set
 from datetime import date
 from functools import cached_property
 from typing import TypedDict, cast
@@ -21,7 +22,7 @@ from ledger.store.story import Story
 from ledger.store.viewpoint import span_of
 from ledger.store.writer import Writer
 
-_NAMING = (ev.Add, ev.Rename, ev.Return)
+_NAMING = (ev.Add.kind, ev.Rename.kind, ev.Return.kind)
 
 
 class Options(TypedDict, total=False):
@@ -41,27 +42,28 @@ class Operation:
     checks_names = True
     merged = False
     """It took in another copy's events."""
+    first_hash, at, inserted, _undated = "", positions.LAST, False, True
+    before: int | None = None
+    after: int | None = None
+    _key: str | None = None
+    _note: str | None = None
 
     def __init__(
         self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
     ) -> None:
         self.writer, self.projector, self.log = writer, writer.projector, writer.log
         self.game = writer.log.game
-        self.first = writer.projector.known + 1
-        self.first_hash = ""
+        self.first, self.projector.reach = writer.projector.known + 1, None
         self.warnings: list[str] = []
         """What only the command itself knows of, such as whom a pattern passed over."""
-        self.author, self._request = author, request
-        self._now = self.played = writer.began
-        self._key, self._note = options.get("key"), options.get("note")
-        self.before: int | None = None
-        self.after: int | None = None
-        before, after = options.get("before"), options.get("after")
-        self.inserted = before is not None or after is not None
-        self.at = self._place(before, after) if self.inserted else positions.LAST
-        if (played := options.get("played")) is not None:
-            self.played = times.parse(played, date.today())
-        self._undated = played is None and not self.inserted
+        self.author, self._request, self.played = author, request, writer.began
+        if options:
+            self._key, self._note = options.get("key"), options.get("note")
+            before, after = options.get("before"), options.get("after")
+            if before is not None or after is not None:
+                self.inserted, self._undated, self.at = True, False, self._place(before, after)
+            if (played := options.get("played")) is not None:
+                self.played, self._undated = times.parse(played, date.today()), False
 
     def _place(self, before: int | str | None, after: int | str | None) -> str:
         if before is not None and after is not None:
@@ -129,14 +131,16 @@ class Operation:
         refused.about = id
         return refused
 
+    def seated(self, who: object) -> int | None:
+        """Whom an id or a whole name means at the end of the story, if that needs no query."""
+        if type(who) is int:
+            return who if who in self.projector.table.states else None
+        if type(who) is str and who[-1:] != "*" and len(found := self.projector.named(who)) == 1:
+            return next(iter(found))
+        return None
+
     def one(self, who: Who) -> int:
-        # The common case needs no query, which is what makes bulk recording fast.
-        if not self.inserted:
-            if type(who) is int and who in self.projector.table.states:
-                return who
-            if type(who) is str and len(found := self.projector.named(who)) == 1:
-                return next(iter(found))
-        return self.resolver.one(who)
+        return (not self.inserted and self.seated(who)) or self.resolver.one(who)
 
     def record(
         self, event: ev.Event, *, played: str | None = None, source: str | None = None
@@ -145,10 +149,12 @@ class Operation:
         if self._note is not None and isinstance(event, ev.StoryEvent):
             event = replace(event, note=self._note)
         limits.check(event, self.log.opening_rules)
-        if isinstance(event, _NAMING) and self.checks_names:
-            self.check_name(event)
+        if event.kind in _NAMING and self.checks_names:
+            self.check_name(event)  # type: ignore[arg-type]
         if self._undated and source is None:
-            self._date(event)
+            self._undated = False
+            if self.projector.backdated:
+                self._date(event, *self.projector.backdated)
         record = self.stamped(event, played, source)
         try:
             self.writer.append(record, event)
@@ -172,7 +178,7 @@ class Operation:
             ev.VERSION,
             ev.encode(event),
             self.author,
-            self._now,
+            self.writer.began,
             played or self.played,
             self.before if placed else None,
             self.after if placed else None,
@@ -181,18 +187,17 @@ class Operation:
             source,
         )
 
-    def _date(self, event: ev.Event) -> None:
-        self._undated = False
+    def _date(self, event: ev.Event, typed: str, played: str) -> None:
         if isinstance(event, ev.StoryEvent) and not isinstance(event, ev.SessionStart):
-            if (session := self.projector.backdated) and session[0] == times.day(self._now):
-                self.played = session[1]
+            if typed == times.day(self.writer.began):
+                self.played = played
 
     def check_name(self, event: ev.Add | ev.Rename | ev.Return) -> None:
         own = 0 if isinstance(event, ev.Add) else event.character
         name = self.name_of(own) if isinstance(event, ev.Return) else event.name
         if self.inserted:
             here = roster.present(self.story(), self.at)
-            others = {stint.id for stint in here if names.key(stint.name) == names.key(name)}
+            others: Set[int] = {stint.id for stint in here if names.key(stint.name) == names.key(name)}
         else:
             others = self.projector.named(name)
         if others := others - {own}:

@@ -5,34 +5,16 @@ from heapq import merge
 from itertools import groupby
 from operator import itemgetter
 
-from msgspec.structs import replace
-
 from ledger import events as ev
-from ledger.games.refusals import Forbidden
 from ledger.games.state import State
 from ledger.history.positions import FOREVER, START, just_before
-from ledger.history.steps import COUNTS, STRANDED, UNDONE, Step, effect_of
+from ledger.history.steps import COUNTS, UNDONE, Step, play
 from ledger.history.table import Table
 from ledger.store import roster, schema
 from ledger.store.pending import Pending, rows_of
 from ledger.store.story import Row, Story
 
-PRESENCE = (ev.Add, ev.Rename, ev.Retire, ev.Return)
-PRESENCE_KINDS = [cls.kind for cls in PRESENCE]
 _FEW = 30
-
-
-def play(table: Table, step: Step) -> Step:
-    """Fills in what a step does to the table, or why it is stranded."""
-    if step.status == UNDONE:
-        return step
-    before = table.rules
-    try:
-        moves = table.play(step.number, step.event)
-    except Forbidden as forbidden:
-        return replace(step, status=STRANDED, cause=forbidden.cause)
-    step.effects = [effect_of(step.event, move, before, table.rules) for move in moves]
-    return step
 
 
 class PartialReplay:
@@ -128,7 +110,7 @@ class PartialReplay:
                     self.pending.replace_step(before, self.known)
                 if after:
                     self.pending.add(schema.steps, [after])
-                if (after or was[id]).kind in PRESENCE_KINDS:
+                if (after or was[id]).kind in ev.PRESENCE:
                     self.renamed.add(id)
             # Stored states may be abridged. They then compare unequal, which is safe:
             # the replay just goes on further than it needed to.
@@ -143,15 +125,11 @@ class PartialReplay:
 
     def _restint(self, id: int) -> None:
         story = self.pending.story(self.known)
-        steps = story.steps(START, FOREVER, characters=[id], kinds=PRESENCE_KINDS)
-        turns = [(step.position, step.effects[0].after) for step in steps if step.effects]
-        stops = [*(position for position, _ in turns[1:]), FOREVER]
-        new = {
-            roster.Stint(id, state.name, int(state.retired), start, stop)
-            for (start, state), stop in zip(turns, stops, strict=False)
-        }
+        steps = story.steps(START, FOREVER, characters=[id], kinds=ev.PRESENCE)
+        states = ((step.position, step.effects[0].after) for step in steps if step.effects)
+        new = set(roster.stints_of(id, [(at, state.name, state.retired) for at, state in states]))
         old = set(roster.of(story, [id]))
         for stint in old - new:
             self.pending.replace_stint(id, stint.start, self.known)
         for stint in new - old:
-            self.pending.add_stint(*stint, self.known)
+            self.pending.add(schema.stints, [roster.row_of(stint, self.known)])

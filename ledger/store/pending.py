@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec.structs import astuple
 from sqlalchemy import Table, bindparam, case, delete, update
 
 from ledger import events as ev
 from ledger.games.sql import STILL
-from ledger.history import names
 from ledger.history.positions import FOREVER, block
-from ledger.history.steps import COUNTS, Step
+from ledger.history.steps import Step
 from ledger.store import schema
 from ledger.store.database import often
 from ledger.store.log import Log
@@ -34,24 +34,20 @@ _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FO
 )
 # Few enough that the waiting rows never set off the garbage collector, which costs more than
 # the extra statements do.
-_BATCH = 200
+BATCH = 200
 _MOST_HELD = 20_000
 
 
-def rows_of(step: Step, known: int, body: str | None = None) -> list[tuple[Any, ...]]:
+def rows_of(step: Step, known: int) -> list[tuple[Any, ...]]:
     """A step as rows of the `steps` table, laid out as `Row`."""
-    event, subject = step.event, step.subject
-    shared = (known, STILL, step.number, event.kind, body or ev.encode(event), step.played)
-    tag = tag_of(event, step.status)
-    if subject and step.effects:
-        return [(step.position, subject, *shared, COUNTS, None, ev.encode(step.effects[0]), tag)]
-    return [
-        (step.position, subject, *shared, step.status, step.cause, None, tag),
-        *(
-            (step.position, effect.character, *shared, COUNTS, None, ev.encode(effect), None)
-            for effect in step.effects
-        ),
-    ]
+    number, at, event, played, status, cause, effects, subject = astuple(step)
+    kind, body, tag = event.kind, ev.encode(event), tag_of(step)
+    own = ev.encode(effects[0]) if subject and effects else None
+    rows = [(at, subject, known, STILL, number, kind, body, played, status, cause, own, tag)]
+    for effect in () if subject else effects:
+        id, text = effect.character, ev.encode(effect)
+        rows.append((at, id, known, STILL, number, kind, body, played, status, None, text, None))
+    return rows
 
 
 class Pending:
@@ -67,21 +63,14 @@ class Pending:
         self._replaced: list[tuple[Any, ...]] = []
 
     def add(self, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
-        waiting, campaign = self._inserts[table], (self.log.id,)
-        for row in rows:
-            waiting.append(campaign + row)
-        if len(waiting) >= _BATCH:
+        waiting = self._inserts[table]
+        waiting += rows
+        if len(waiting) >= BATCH:
             self._send()
 
     def replace_step(self, row: Row, known: int) -> None:
         self._update(_REMOVE_STEP, at=row.position, id=row.character_id, since=row.known_from)
-        self._replaced.append((self.log.id, *row._replace(known_until=known)))
-
-    def add_stint(
-        self, id: int, name: str, retired: int, start: str, stop: str, known: int
-    ) -> None:
-        row = (id, start, known, STILL, stop, int(retired), name, names.key(name))
-        self.add(stints, [(*row, int(start < block(stop)))])
+        self._replaced.append(row._replace(known_until=known))
 
     def replace_stint(self, id: int, start: str, known: int) -> None:
         self._update(_REPLACE_STINT, id=id, at=start, k=known)
@@ -94,13 +83,13 @@ class Pending:
 
     def flush(self) -> None:
         self._send()
-        self.log.db.insert(steps, self._replaced)
+        self.log.db.insert(steps, self._replaced, self.log.id)
         self._replaced.clear()
 
     def _send(self) -> None:
         for table, rows in self._inserts.items():
             if rows:
-                self.log.db.insert(table, rows)
+                self.log.db.insert(table, rows, self.log.id)
                 rows.clear()
         for query, values in self._updates.items():
             if values:

@@ -1,6 +1,7 @@
 """Keeps the projections up with the log, one event at a time."""
 
 from collections import defaultdict
+from collections.abc import Set
 from functools import cached_property
 
 from ledger import events as ev
@@ -11,13 +12,16 @@ from ledger.games.state import State
 from ledger.history import names, positions
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, landing
-from ledger.history.steps import COUNTS, UNDONE, Step
+from ledger.history.steps import Step, play
 from ledger.history.table import Table
 from ledger.store import periods, roster, schema, slots
+from ledger.store.links import links_of
 from ledger.store.log import Log
-from ledger.store.partial_replay import PRESENCE, PartialReplay, play
+from ledger.store.partial_replay import PartialReplay
 from ledger.store.pending import Pending, rows_of
 from ledger.store.story import Story
+
+_NOBODY = frozenset[int]()
 
 
 class Projector:
@@ -57,9 +61,9 @@ class Projector:
                     self._seat(id, None, state)
         return self._table
 
-    def named(self, name: str) -> set[int]:
+    def named(self, name: str) -> Set[int]:
         """Those on the table now with this whole name."""
-        return self._named.get(names.key(name), set()) if self.table.states else set()
+        return self._named.get(names.key(name), _NOBODY) if self.table.states else _NOBODY
 
     def state(self, id: int) -> State | None:
         return self.table.states.get(id) or self.story().state(id, positions.FOREVER)
@@ -73,44 +77,42 @@ class Projector:
 
     def project(self, record: Record, event: ev.Event, *, new: bool = False) -> None:
         """If a story event is `new`, raises Forbidden rather than strand it."""
-        if isinstance(event, ev.StoryEvent):
-            self._tell(record, event, new)
-        elif isinstance(event, ev.Correction):
-            self._correct(record, event)
+        if record.kind in ev.PLACELESS:
+            self.pending.add(schema.links, links_of(record))
+            if record.kind in ev.CORRECTIONS:
+                self._correct(record.number, event)
+        elif record.placed_before or record.placed_after:
+            self._insert(record, event, new)  # type: ignore[arg-type]
         else:
-            self.pending.add(schema.links, [(schema.ASIDE, record.number, record.kind)])
+            self._append(record, event, new)  # type: ignore[arg-type]
         self.known = record.number
 
-    def _tell(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
-        step = self._insert(record, event, new) if record.inserted else self._append(record, event)
-        if step.cause and new:
-            raise Forbidden(step.cause)
-        if not record.inserted:
-            self.pending.add(schema.steps, rows_of(step, record.number, record.body))
-
-    def _append(self, record: Record, event: ev.StoryEvent) -> Step:
-        table, number = self.table, record.number
-        id = ev.subject(number, event)
+    def _append(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
+        table, number, kind = self._table or self.table, record.number, event.kind
+        step = Step(number, positions.appended(number), event, record.played)
+        id = step.subject
         away = id and id != number and id not in table.states
         if away:
             table.put(id, self.state(id))
         before = table.states.get(id)
-        step = play(table, Step(number, positions.appended(number), event, record.played))
-        if isinstance(event, ev.HouseRule) and self._rule_changes:
-            self._rule_changes.append((step.position, table.rules))
-        elif isinstance(event, ev.SessionStart | ev.SessionEnd):
-            vars(self).pop("backdated", None)
-        elif away or isinstance(event, PRESENCE):
+        step = play(table, step)
+        if away or kind in ev.PRESENCE:
             state = table.states.get(id)
             self._seat(id, before, state)
-            if state and step.effects and isinstance(event, PRESENCE):
+            if state and step.effects and kind in ev.PRESENCE:
                 if before:
                     self.pending.stop_stint(id, step.position)
                 stint = (id, state.name, state.retired, step.position, positions.FOREVER)
-                self.pending.add_stint(*stint, number)
-        return step
+                self.pending.add(schema.stints, [roster.row_of(roster.Stint(*stint), number)])
+        elif kind == ev.HouseRule.kind and self._rule_changes:
+            self._rule_changes.append((step.position, table.rules))
+        elif kind in (ev.SessionStart.kind, ev.SessionEnd.kind):
+            vars(self).pop("backdated", None)
+        if step.cause and new:
+            raise Forbidden(step.cause)
+        self.pending.add(schema.steps, rows_of(step, number))
 
-    def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> Step:
+    def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         number, story = record.number, self.story()
         position = positions.between(*slots.gap(story, record.placed_before, record.placed_after))
         step = Step(number, position, event, record.played)
@@ -120,12 +122,9 @@ class Projector:
             fold.apply(table.states.get(step.subject), event, number, table.rules)
         self.pending.add(schema.slots, [(number, number, number, position)])
         self._retell(replay)
-        return step
 
-    def _correct(self, record: Record, event: ev.Correction) -> None:
-        number, story = record.number, self.story()
-        named = [schema.MERGE] if isinstance(event, ev.Merge) else ev.targets(event)
-        self.pending.add(schema.links, ((target, number, event.kind) for target in named))
+    def _correct(self, number: int, event: ev.Event) -> None:
+        story = self.story()
         concerned = story.concerned(ev.targets(event))
         originals = [r for r in concerned.values() if r.kind not in ev.PLACELESS]
         corrections = self._corrections = self._corrections or Corrections(story.masked)
@@ -134,17 +133,14 @@ class Projector:
         made = self._place(story, number, event)
 
         def told(original: Record) -> Step:
-            n, first = original.number, self.log.event(original)
-            assert isinstance(first, ev.StoryEvent)
-            now, out = corrections.told(n, first)
+            n = original.number
             if (by := corrections.placing(n)) == number:
                 position = made[n]
             else:
                 position = (
                     story.slots(n)[by] if original.inserted or by != n else positions.appended(n)
                 )
-            played = corrections.fields(n).get("played") or original.played
-            return Step(n, position, now, played, UNDONE if out else COUNTS)
+            return corrections.step(original, self.log.event(original), position)
 
         before = [*map(told, originals)]
         if any(r.kind == ev.Merge.kind for r in concerned.values()):
@@ -156,20 +152,11 @@ class Projector:
         if originals:
             self._retell(PartialReplay(self.pending, story, before, [*map(told, originals)]))
 
-    def _place(self, story: Story, by: int, event: ev.Correction) -> dict[int, str]:
+    def _place(self, story: Story, by: int, event: ev.Event) -> dict[int, str]:
         """Makes the slots of a move."""
         events, before, after = landing(event)
-        made = (
-            dict(
-                zip(
-                    events,
-                    positions.spread(*slots.gap(story, before, after), len(events)),
-                    strict=True,
-                )
-            )
-            if events
-            else {}
-        )
+        places = positions.spread(*slots.gap(story, before, after), len(events)) if events else []
+        made = dict(zip(events, places, strict=True))
         for number, position in made.items():
             if story.slots(number) == {number: (first := positions.appended(number))}:
                 self.pending.add(schema.slots, [(number, number, by, first)])

@@ -1,9 +1,7 @@
 """Making the projections again from the log."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from contextvars import ContextVar
-from typing import TypeVar
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from sqlalchemy import delete, func, select
 
@@ -11,31 +9,16 @@ from ledger.errors import StoreError
 from ledger.history.chain import Record, checked
 from ledger.store import schema
 from ledger.store.log import Log
-from ledger.store.projector import Projector
+from ledger.store.progress import Progress, part, tracked, watching
+from ledger.store.whole_replay import WholeReplay
 
-T = TypeVar("T")
-Progress = Callable[[int, int], None]
-"""Called now and then with how many are done, and of how many."""
-WATCHER: ContextVar[Callable[[str], AbstractContextManager[Progress | None]]] = ContextVar(
-    "WATCHER"
-)
-"""A front end's progress bar, for long work that lies deep inside a command."""
+FIRST_PASS = 0.3
+"""The share of a progress bar that checking a log takes, before it is replayed."""
 
 
-def watching(doing: str) -> AbstractContextManager[Progress | None]:
-    return WATCHER.get(lambda _: nullcontext())(doing)
-
-
-def tracked(items: Iterable[T], total: int, progress: Progress | None) -> Iterator[T]:
-    for done, item in enumerate(items, 1):
-        if progress and not done % 500:
-            progress(done, total)
-        yield item
-
-
-def whole(log: Log, progress: Progress | None = None) -> Iterator[Record]:
+def whole(log: Log, progress: Progress | None = None, length: int = 0) -> Iterator[Record]:
     """Every event, held against its hash. It needs no projections."""
-    length = log.length(projected=False)
+    length = length or log.length(projected=False)
     return tracked(checked(log.onward(1, length)), length, progress)
 
 
@@ -54,18 +37,30 @@ def check_not_cut(log: Log) -> None:
 
 def wipe(log: Log) -> None:
     for table in schema.PROJECTIONS:
-        log.db.run(delete(table).where(table.c.campaign == log.id))
+        campaign, db = table.c.campaign, log.db
+        # With no condition, SQLite frees the pages without reading the rows.
+        ends = (db.value(select(end(campaign))) for end in (func.min, func.max))
+        alone = not db.postgres and all(end == log.id for end in ends)
+        db.run(delete(table) if alone else delete(table).where(campaign == log.id))
+
+
+def project(log: Log, length: int, progress: Progress | None) -> None:
+    """In a transaction, after a first pass that has checked the log."""
+    wipe(log)
+    for table, batches in WholeReplay(log, log.layout(length)).tables(
+        part(progress, FIRST_PASS, 1)
+    ):
+        for rows in batches:
+            log.db.insert(table, rows, log.id)
 
 
 def rebuild(log: Log, progress: Progress | None = None) -> int:
     """Returns the number of events."""
     with log.db.transaction(log.id):
-        wipe(log)
-        projector = Projector(log, 0)
-        for record in whole(log, progress):
-            projector.project(record, log.event(record))
-        projector.pending.flush()
-        return log.length()
+        length = log.length(projected=False)
+        deque(whole(log, part(progress, 0, FIRST_PASS), length), maxlen=0)
+        project(log, length, progress)
+        return length
 
 
 def rebuild_all(logs: Iterable[Log]) -> None:

@@ -12,7 +12,8 @@ from ledger.history.chain import Record, checked
 from ledger.store import catalog, failures, guards, schema, statistics, views
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.log import founding
-from ledger.store.rebuild import Progress, check_not_cut, rebuild, rebuild_all
+from ledger.store.progress import Progress
+from ledger.store.rebuild import check_not_cut, rebuild, rebuild_all
 from ledger.store.salvage import Salvage
 
 _DERIVED = (schema.campaigns, *schema.PROJECTIONS)

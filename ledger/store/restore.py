@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import astuple
 from sqlalchemy import delete, select
 
 from ledger.errors import Refused, StoreError
@@ -17,12 +18,20 @@ from ledger.history.chain import Record
 from ledger.store import catalog, guards, schema
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log, chunks, founding, opening_rules
-from ledger.store.rebuild import wipe
-from ledger.store.soundness import extend
-from ledger.store.writer import Writer
+from ledger.store.pending import Pending
+from ledger.store.progress import Progress, part, tracked
+from ledger.store.rebuild import FIRST_PASS, project, whole, wipe
+from ledger.store.soundness import sound
 
 
-def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tuple[Log, int]:
+def restore(
+    db: Database,
+    records: Iterator[Record],
+    total: int,
+    progress: Progress | None = None,
+    *,
+    keep: bool = True,
+) -> tuple[Log, int]:
     """Founds or extends a campaign from its whole log, whose chain the caller checks.
     Returns it, with the number of events that were new."""
     first = next(records)
@@ -33,23 +42,27 @@ def restore(db: Database, records: Iterator[Record], *, keep: bool = True) -> tu
             limits.check_values(init, opening_rules(init))
             log = catalog.create_campaign(db, init)
         log.init = init
-        writer = Writer(log)
-        with writer.transaction():
-            had = writer.length
-            ours = log.onward(1, had)
+        had = head.number if (head := log.head(projected=True)) else 0
+        theirs = tracked(chain([first], records), total, part(progress, 0, FIRST_PASS))
+        for record, ours in zip(islice(theirs, had), log.onward(1, had), strict=False):
+            if record.hash != ours.hash:
+                raise Refused(
+                    f"The file and {db.label} have diverged at event {record.number}",
+                    "`merge FILE` joins two copies that both went on.",
+                )
+        pending = Pending(log)
+        for record in sound(log, theirs, pending.flush):
+            pending.add(schema.events, (astuple(record),))
+        pending.flush()
+        if total > had:
+            project(log, total, progress)
+    return log, max(0, total - had)
 
-            def new() -> Iterator[Record]:
-                for record in chain([first], records):
-                    if record.number > had:
-                        yield record
-                    elif record.hash != next(ours).hash:
-                        raise Refused(
-                            f"The file and {db.label} have diverged at event {record.number}",
-                            "`merge FILE` joins two copies that both went on.",
-                        )
 
-            extend(writer, new())
-    return log, writer.length - had
+def copy(source: Log, db: Database, progress: Progress | None = None) -> None:
+    """Checks a campaign, and replays it into another database."""
+    length = source.length(projected=False)
+    restore(db, whole(source, None, length), length, progress)
 
 
 def copy_rows(log: Log, db: Database) -> None:
@@ -57,8 +70,8 @@ def copy_rows(log: Log, db: Database) -> None:
     with log.db.transaction(log.id), db.transaction(WHOLE_DATABASE):
         id = catalog.create_campaign(db, log.init).id
         for table in (schema.events, *schema.PROJECTIONS):
-            every = select(table).where(table.c.campaign == log.id).order_by(*table.primary_key)
-            db.insert(table, [(id, *row[1:]) for row in log.db.rows(every)])
+            every = select(*list(table.c)[1:]).where(table.c.campaign == log.id)
+            db.insert(table, log.db.rows(every.order_by(*table.primary_key)), id)
 
 
 def lacking(present: Log, other: Log) -> list[int]:

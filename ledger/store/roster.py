@@ -1,11 +1,12 @@
 """Who is on the table, and under what name, at a place in the story."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select, union_all
 
 from ledger import events as ev
+from ledger.games.sql import STILL
 from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
@@ -21,6 +22,21 @@ class Stint(NamedTuple):
     retired: int
     start: str
     stop: str
+
+
+def stints_of(id: int, turns: Sequence[tuple[str, str, bool]]) -> list[Stint]:
+    """From each place at which they take a name, retire or return, in order."""
+    stops = [*(start for start, *_ in turns[1:]), FOREVER]
+    return [
+        Stint(id, name, int(retired), start, stop)
+        for (start, name, retired), stop in zip(turns, stops, strict=False)
+    ]
+
+
+def row_of(stint: Stint, known: int, until: int = STILL) -> tuple[Any, ...]:
+    id, name, retired, start, stop = stint
+    lasting = start < block(stop)
+    return id, start, known, until, stop, int(retired), name, names.key(name), int(lasting)
 
 
 _t, _s = stints.c, steps.c

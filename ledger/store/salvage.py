@@ -14,8 +14,8 @@ from ledger.store.address import Address
 from ledger.store.database import Database
 from ledger.store.disk import COMPANIONS, private_like, sync_folder, unused
 from ledger.store.log import Log
-from ledger.store.rebuild import Progress, whole
-from ledger.store.restore import restore
+from ledger.store.progress import Progress
+from ledger.store.restore import copy
 
 
 class Salvage:
@@ -62,7 +62,7 @@ class Salvage:
         id = ids.get(log.uid) or max(others, default=0) + 1
         with self._new.transaction(id):
             self._new.insert(schema.campaigns, [(id, log.uid, log.name)])
-            restore(self._new, whole(log, progress))
+            copy(log, self._new, progress)
         self._taken.add(log.uid)
 
     def take_the_rest(self, *, force: bool) -> None:

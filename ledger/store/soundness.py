@@ -1,8 +1,8 @@
-"""Appending events that were hashed elsewhere. A hash proves no more than that someone computed
+"""Checking events that were hashed elsewhere. A hash proves no more than that someone computed
 it, so each is checked as we would have checked it."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -13,75 +13,80 @@ from ledger.games import limits
 from ledger.history import merging, times
 from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended, landing
-from ledger.store.writer import Writer
+from ledger.store.log import Log
+
+Earlier = Callable[[Sequence[int]], list[Record]]
 
 
-def extend(writer: Writer, records: Iterable[Record]) -> None:
-    """The caller checks their chain."""
-    operation = writer.length + 1
+def sound(
+    log: Log, records: Iterable[Record], store: Callable[[], object] = lambda: None
+) -> Iterator[Record]:
+    """The caller checks their chain. `store` puts all that were yielded so far into the log."""
+
+    def earlier(numbers: Sequence[int]) -> list[Record]:
+        """Raises KeyError for one that isn't there."""
+        store()
+        found = log.records(n for n in numbers if n < number)
+        return [found[n] for n in numbers]
+
+    def since(first: int) -> list[Record]:
+        store()
+        return list(log.onward(first, number - 1))
+
+    rules, game, author, operation, number = log.opening_rules, log.game, None, 0, 0
     owed: deque[Record] = deque()
     for record in records:
-        event = writer.log.event(record)
+        number, kind, event = record.number, record.kind, record.event(game.decoders)
         try:
-            sound = _sound(writer, record, event, operation)
+            limits.check_values(event, rules)
+            if record.author != author:
+                TEXT.check("The author", author := record.author)
+            for text in (record.retry_key, record.request, record.source):
+                if text is not None:
+                    TEXT.check("A field", text)
+            if record.placed_before or record.placed_after:
+                place = record.placed_before, record.placed_after
+                fits = kind not in ev.PLACELESS and _beside(earlier, *place, ())
+            else:
+                fits = kind not in ev.PLACELESS or _fits(earlier, event, log)
             if owed:
-                sound = sound and merging.is_copy(record, owed.popleft(), writer.log.game)
-            elif sound and isinstance(event, ev.Merge):
-                sound = merging.is_sound(event, writer.projector.story().since, writer.log.game)
-                owed.extend(merging.copies(record.number, event, writer.log.game) if sound else ())
+                fits = fits and merging.is_copy(record, owed.popleft(), game)
+            elif fits and type(event) is ev.Merge:
+                fits = merging.is_sound(event, since, game)
+                owed.extend(merging.copies(number, event, game) if fits else ())
         except (Refused, msgspec.ValidationError, TypeError, LookupError, ValueError):
-            sound = False
-        if not sound:
-            raise broken(record.number, "is not one that the ledger could have recorded")
-        writer.append(record, event)
+            fits = False
         # Event 1 and each correction are a whole operation.
-        alone = record.number == 1 or record.kind in ev.CORRECTIONS
-        operation = record.number + 1 if alone else record.operation
+        alone = number == 1 or kind in ev.CORRECTIONS
+        if not (
+            fits
+            and (record.operation == number or (not alone and record.operation == operation > 0))
+            and (kind == "init") == (number == 1)
+            and times.is_stamp(record.recorded)
+            and (record.played == record.recorded or times.is_stamp(record.played))
+        ):
+            raise broken(number, "is not one that the ledger could have recorded")
+        operation = 0 if alone else record.operation
+        yield record
     if owed:
-        raise broken(writer.length + 1, "is missing: the log was cut short in a merge")
+        raise broken(number + 1, "is missing: the log was cut short in a merge")
 
 
-def _sound(writer: Writer, record: Record, event: ev.Event, operation: int) -> bool:
-    limits.check_values(event, writer.log.opening_rules)
-    for text in (record.author, record.retry_key, record.request, record.source):
-        if text is not None:
-            TEXT.check("A field", text)
-    return (
-        record.operation in (operation, record.number)
-        and (record.operation == record.number or not isinstance(event, ev.Correction))
-        and isinstance(event, ev.Init) == (record.number == 1)
-        and times.is_stamp(record.recorded)
-        and (record.played == record.recorded or times.is_stamp(record.played))
-        and (
-            _beside(writer, record.placed_before, record.placed_after, ())
-            if record.inserted
-            else isinstance(event, ev.StoryEvent) or _fits(writer, event)
-        )
-        and not (record.inserted and record.kind in ev.PLACELESS)
-    )
-
-
-def _earlier(writer: Writer, numbers: Iterable[int]) -> list[Record]:
-    """Raises KeyError for one that isn't there."""
-    found = writer.projector.story().log.records(numbers := list(numbers))
-    return [found[number] for number in numbers]
-
-
-def _beside(writer: Writer, before: int | None, after: int | None, moved: Iterable[int]) -> bool:
-    (anchor,) = _earlier(writer, filter(None, (before, after)))
+def _beside(earlier: Earlier, before: int | None, after: int | None, moved: Iterable[int]) -> bool:
+    (anchor,) = earlier([*filter(None, (before, after))])
     return anchor.kind not in ev.PLACELESS and before != 1 and anchor.number not in moved
 
 
-def _fits(writer: Writer, event: ev.Event) -> bool:
+def _fits(earlier: Earlier, event: ev.Event, log: Log) -> bool:
     """Whether a correction or an aside names what it may."""
     if isinstance(event, ev.Seat):
-        return all(record.kind == ev.Add.kind for record in _earlier(writer, event.characters))
+        return all(record.kind == ev.Add.kind for record in earlier(event.characters))
     if isinstance(event, ev.Dispute | ev.Settle):
-        (about,) = _earlier(writer, [event.about])
+        (about,) = earlier([event.about])
         return isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind
     if isinstance(event, ev.Merge):
-        return event.before is None or _beside(writer, event.before, None, ())
-    named = _earlier(writer, numbers := ev.targets(event))
+        return event.before is None or _beside(earlier, event.before, None, ())
+    named = earlier(numbers := ev.targets(event))
     if not named or 1 in numbers or len(set(numbers)) < len(numbers):
         return False
     if isinstance(event, ev.Undo | ev.Redo):
@@ -89,17 +94,17 @@ def _fits(writer: Writer, event: ev.Event) -> bool:
     if any(record.kind in ev.PLACELESS for record in named):
         return False
     if isinstance(event, ev.Amend):
-        told = writer.log.event(named[0])
+        told = log.event(named[0])
         assert isinstance(told, ev.StoryEvent)
-        limits.check_values(amended(told, event.fields), writer.log.opening_rules)
+        limits.check_values(amended(told, event.fields), log.opening_rules)
         played = event.fields.get("played")
         return played is None or times.is_stamp(played)
     assert isinstance(event, ev.Move | ev.Unite)
     if isinstance(event, ev.Unite):
-        kinds = [record.kind for record in _earlier(writer, {event.duplicate, event.into})]
+        kinds = [record.kind for record in earlier([*{event.duplicate, event.into}])]
         if kinds != [ev.Add.kind] * 2:
             return False
         if event.played is None:
             return True
     moved, before, after = landing(event)
-    return times.is_stamp(event.played or "") and _beside(writer, before, after, moved)
+    return times.is_stamp(event.played or "") and _beside(earlier, before, after, moved)

@@ -106,15 +106,14 @@ def _rows_by(backward: bool, *filters: str) -> Any:
     return often((_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters)))
 
 
-def tag_of(event: ev.StoryEvent, status: str) -> str | None:
+def tag_of(step: Step) -> str | None:
     """What indexes the few steps that are looked up by their sort."""
-    if status != COUNTS:
-        return status if status == STRANDED else None
-    if isinstance(event, ev.CharacterEvent) and type(event) is not ev.Turn:
-        return f"ruling:{event.character}" if event.ruling else None
-    if isinstance(event, ev.Add):
-        return None
-    return f"about:{event.about}" if isinstance(event, ev.Note) and event.about else event.kind
+    event = step.event
+    if step.status != COUNTS:
+        return STRANDED if step.status == STRANDED else None
+    if step.subject and type(event) is not ev.Turn:
+        return f"ruling:{step.subject}" if getattr(event, "ruling", "") else None
+    return f"about:{event.about}" if type(event) is ev.Note and event.about else event.kind
 
 
 class Story(Links):

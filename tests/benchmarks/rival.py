@@ -68,6 +68,11 @@ def _record(campaign, name, damage):
     campaign.rest(name) if damage is None else campaign.hit(name, damage, location="arm")
 
 
+def _replayed(log):
+    layout = log.layout(length := log.length())
+    return list(layout.replay(log.opening_rules, log.stored(length)).states.values())
+
+
 def compare(folder, repeats):
     table("Against `eventsourcing`", "Work", "The ledger", "`eventsourcing`", "Ratio", "Goal")
     names, script, serial = [f"Fighter {n}" for n in range(100)], deeds(100, 500), count()
@@ -111,7 +116,7 @@ def compare(folder, repeats):
         _as_durable_as_ours(app)
         log = campaign._unit.log
         replays = [
-            lambda: list(log.replay(log.length()).states.values()),
+            lambda: _replayed(log),
             lambda: [app.repository.get(id) for id in ids],
         ]
         ours, fighters = (replay() for replay in replays)

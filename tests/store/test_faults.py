@@ -184,7 +184,10 @@ def test_a_long_read_holds_up_no_writer(any_ledger, monkeypatch, reader):
             campaign.hit("john", 0)
     monkeypatch.setenv("LEDGER_WAIT", "0.2")
 
+    calls = []
+
     def meanwhile(done, total):
+        calls.append(done)
         script = f"hit john 1\namend {done} 1\nrename john John{done}"
         assert any_ledger.process("play", input=script).code == 0
 
@@ -194,7 +197,7 @@ def test_a_long_read_holds_up_no_writer(any_ledger, monkeypatch, reader):
             assert verify(log, None, meanwhile) == 1_502
         else:
             assert export(log, Path("out.jsonl"), meanwhile) == 1_502
-    assert any_ledger.json("verify")["verified"] == 1_511
+    assert any_ledger.json("verify")["verified"] == 1_502 + 3 * len(calls) > 1_510
 
 
 def test_a_repeated_key_records_nothing_and_gives_the_first_answer(any_ledger):

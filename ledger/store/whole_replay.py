@@ -1,0 +1,195 @@
+"""Every row of the projections from the log alone, in one pass through the story.
+
+It replays what was known after each correction at once: whoever the corrections leave in doubt has
+several versions of their state, until the story passes those corrections or the versions meet.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, TypeVar
+
+from sqlalchemy import Table as SqlTable
+
+from ledger import events as ev
+from ledger.games import fold
+from ledger.games.house import Rules
+from ledger.games.sql import STILL
+from ledger.games.state import State
+from ledger.history.layout import Layout, Place, Tellings, Versions
+from ledger.history.positions import FOREVER, appended
+from ledger.history.steps import COUNTS, Step, play
+from ledger.history.table import Restless, Table
+from ledger.store import roster, schema
+from ledger.store.links import links_of
+from ledger.store.log import Log, chunks
+from ledger.store.pending import BATCH, rows_of
+from ledger.store.progress import Progress, tracked
+
+T = TypeVar("T")
+Rows = list[tuple[Any, ...]]
+
+
+def _since(versions: Versions[T], horizon: int) -> Versions[T]:
+    return {max(known, horizon): value for known, value in versions.items()}
+
+
+def _together(*all: Versions[Any]) -> Iterator[tuple[int, list[Any]]]:
+    values: list[Any] = [None] * len(all)
+    for known in sorted(set().union(*all)):
+        yield known, (values := [*map(dict.get, all, [known] * len(all), values)])
+
+
+def _add(versions: Versions[T], known: int, value: T) -> None:
+    if not versions or next(reversed(versions.values())) != value:
+        versions[known] = value
+
+
+class WholeReplay:
+    def __init__(self, log: Log, layout: Layout) -> None:
+        self._log, self._layout = log, layout
+        self._table = Table(log.opening_rules, {})
+        """Those who have one version, and only while the rules have one."""
+        self._rules: Versions[Rules] = {0: log.opening_rules}
+        self._others: dict[int, Versions[State | None]] = {}
+        self._present: set[int] = set()
+        """Those of the others who are on the table in some version."""
+        self._restless = Restless()
+        self._presence: defaultdict[int, Rows] = defaultdict(list)
+
+    def tables(self, progress: Progress | None) -> Iterator[tuple[SqlTable, Iterable[Rows]]]:
+        """Each with its rows in batches, in the order of its key. Read one before the next."""
+        yield schema.steps, self._steps(progress)
+        yield schema.stints, chunks(chain.from_iterable(map(self._stints, sorted(self._presence))))
+        placeless = (record for record in self._layout.late if record.kind in ev.PLACELESS)
+        yield schema.links, [sorted(chain.from_iterable(map(links_of, placeless)))]
+        yield schema.slots, [sorted(self._layout.slots)]
+
+    def _steps(self, progress: Progress | None) -> Iterator[Rows]:
+        rows: Rows = []
+        table, others, decoders = self._table, self._others, self._log.game.decoders
+        length = self._layout.length
+        stored = tracked(self._log.stored(length), length, progress)
+        for told in self._layout.in_story_order(stored):
+            if isinstance(told, Place):
+                some = self._retell(*told)
+            else:
+                number, kind, version, body, played = told
+                step = Step(number, appended(number), decoders[kind, version](body), played)
+                if len(self._rules) > 1 or step.subject in others or kind == "rule":
+                    some = self._retell(number, {number: step})
+                else:
+                    some = rows_of(play(table, step), number)
+                    if others and not step.subject and isinstance(step.event, ev.ClockEvent):
+                        tellings: Tellings = {number: step}
+                        some += self._follow(self._moved(number, tellings), number, tellings)
+                        some.sort()
+            rows += some
+            if some[0][5] in ev.PRESENCE:
+                self._note(some)
+            if len(rows) >= BATCH:
+                yield rows
+                rows = []
+        yield rows
+
+    def _retell(self, horizon: int, tellings: Tellings) -> Rows:
+        self._rules = _since(self._rules, horizon)
+        ids = {step.subject for step in tellings.values() if step}
+        event = next(filter(None, tellings.values())).event
+        everyone = isinstance(event, ev.ClockEvent | ev.HouseRule)
+        self._set_apart([*self._table.states] if everyone else ids & self._table.states.keys())
+        if everyone:
+            ids.update(self._present if event.kind == "rule" else self._moved(horizon, tellings))
+        rows = self._follow(sorted(ids), horizon, tellings)
+        if event.kind == "rule":
+            old, self._rules = self._rules, {}
+            for known, (step, rules) in _together(_since(tellings, horizon), old):
+                if step and step.status == COUNTS:
+                    rules = rules.changed(step.event.key, step.event.value)
+                _add(self._rules, known, rules)
+            self._set_apart([*self._table.states])
+        self._table.rules = [*self._rules.values()][-1]
+        return rows
+
+    def _set_apart(self, ids: Iterable[int]) -> None:
+        for id in ids:
+            self._keep(id, {0: self._table.states[id]})
+            self._table.put(id, None)
+
+    def _keep(self, id: int, states: Versions[State | None]) -> None:
+        self._others[id] = states
+        self._restless.changed.add(id)
+        here = any(state and not state.retired for state in states.values())
+        (self._present.add if here else self._present.discard)(id)
+
+    def _moved(self, horizon: int, tellings: Tellings) -> list[int]:
+        """Those set apart whom a clock event would move in some version."""
+        steps = {step.event: step.number for step in tellings.values() if step}
+        moved = []
+        for id in self._restless.due(next(iter(steps)), self._others):  # type: ignore[arg-type]
+            if id in self._others and any(
+                state and fold.tick(state, event, number, rules) != state  # type: ignore[arg-type]
+                for _, (state, rules) in _together(_since(self._others[id], horizon), self._rules)
+                for event, number in steps.items()
+            ):
+                moved.append(id)
+        return moved
+
+    def _follow(self, ids: Iterable[int], horizon: int, tellings: Tellings) -> Rows:
+        """Their rows at one place. With 0, the event's own."""
+        rows: Rows = []
+        tellings, rules = _since(tellings, horizon), _since(self._rules, horizon)
+        for id in ids:
+            old, open_ = _since(self._others.pop(id, {}), horizon), None
+            states: Versions[State | None] = {}
+            for known, (step, these, state) in _together(tellings, rules, old):
+                row = None
+                if step and step.subject in (0, id):
+                    table = Table(these, {id: state} if state else {})
+                    row = rows_of(play(table, step), known)[-1]
+                    row, state = row if row[1] == id else None, table.states.get(id)
+                _add(states, known, state)
+                if open_ and not (row and row[4:] == open_[4:]):
+                    rows[-1], open_ = (*open_[:3], known, *open_[4:]), None
+                if row and not open_:
+                    rows.append(open_ := row)
+            if len(states) == len(rules) == 1:
+                self._table.put(id, states[horizon])
+                self._present.discard(id)
+            elif id:
+                self._keep(id, states)
+        return rows
+
+    def _note(self, rows: Rows) -> None:
+        for position, id, known, until, *_, effect, _ in rows:
+            if effect:
+                state = self._log.game.decode_effect(effect).after
+                self._presence[id].append((position, state.name, state.retired, known, until))
+
+    def _stints(self, id: int) -> Rows:
+        changes: defaultdict[int, list[Any]] = defaultdict(list)
+        for *turn, known, until in self._presence[id]:
+            changes[known].append(turn)
+            changes[until].append(turn)
+        changes.pop(STILL, None)
+        rows: Rows = []
+        turns: set[tuple[str, str, bool]] = set()
+        held: dict[roster.Stint, int] = {}
+        for known in sorted(changes):
+            for turn in changes[known]:
+                turns ^= {tuple(turn)}
+            start, name, retired = changes[known][0]
+            if start == appended(known):
+                if held:  # An appended event stops the last one in place.
+                    last, since = held.popitem()
+                    held[last._replace(stop=start)] = since
+                held[roster.Stint(id, name, retired, start, FOREVER)] = known
+            else:
+                held, was = (
+                    {s: held.get(s, known) for s in roster.stints_of(id, sorted(turns))},
+                    held,
+                )
+                rows += (
+                    roster.row_of(s, since, known) for s, since in was.items() if s not in held
+                )
+        return sorted([*rows, *(roster.row_of(*stint) for stint in held.items())])
