@@ -94,10 +94,8 @@ def recorded(method: Callable[Concatenate[Any, P], None]) -> Callable[Concatenat
 
     @wraps(method)
     def record(self: "Recording", /, *args: Any, **kwargs: Any) -> Outcome:
-        for name in positional[len(args) :]:
-            if name not in kwargs:
-                break
-            args += (kwargs.pop(name),)
+        while len(args) < len(positional) and positional[len(args)] in kwargs:
+            args += (kwargs.pop(positional[len(args)]),)
         return _record(self._unit, method.__name__, args, kwargs)
 
     return record

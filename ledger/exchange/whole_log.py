@@ -1,12 +1,12 @@
 """The whole log as JSON Lines: a header, then each event exactly as it is stored."""
 
 import os
-from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.errors import Refused, StoreError, newer_release
 from ledger.exchange import files
@@ -102,10 +102,10 @@ def import_(
 ) -> Restored:
     """Founds the campaign, or adds the events that it lacks."""
     header = _header(path)
-    # A whole pass first, so that a damaged file is refused before any database is made.
-    opening_rules(founding(next(_whole(path, header))))
-    (last,) = deque(_whole(path, header), maxlen=1)
+    first = next(records := _whole(path, header))
+    opening_rules(founding(first))
     with destination(db, dry_run=dry_run) as database:
-        records = _whole(path, header)
-        log, added = restore(database, records, header.events, progress, keep=not dry_run)
+        every = chain([first], records)
+        log, added = restore(database, every, header.events, progress, keep=not dry_run)
+    last = replace(first, number=header.events, hash=header.hash)
     return Restored(log.name, added, header.events, str(Receipt.of(log.uid, last)))

@@ -5,8 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cache, partial
-from operator import countOf, itemgetter
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +14,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ledger.errors import StoreError
-from ledger.store import failures
+from ledger.store import failures, inserts
 from ledger.store.address import Address, patience
 
 WHOLE_DATABASE = 0
@@ -34,33 +33,6 @@ def often(statement: E) -> E:
     SQLAlchemy takes several times as long as a short look-up does. Its rows are plain tuples."""
     _OFTEN[statement] = {}
     return statement
-
-
-@cache
-def _insert_sql(table: Table, start: tuple[int, ...], used: tuple[int, ...], marks: str) -> str:
-    columns = (*range(len(start)), *(len(start) + index for index in used))
-    names = ", ".join(f'"{table.columns[index].name}"' for index in columns)
-    values = ", ".join([*map(str, start), *[marks] * len(used)])
-    return f"INSERT INTO {table.name} ({names}) VALUES ({values})"
-
-
-def _each(cursor: Any, sql: str, values: list[Any]) -> None:
-    # For one row, psycopg's pipeline costs more than it saves.
-    if len(values) == 1:
-        cursor.execute(sql, values[0])
-    else:
-        cursor.executemany(sql, values)
-
-
-def _copy(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any) -> None:
-    """COPY fires the guards as INSERT does."""
-    names = ", ".join(f'"{column.name}"' for column in table.columns)
-    with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row((*start, *row))
-    if table.name == "events":
-        # The guard's plan from when the table was small reads every event for each new one.
-        cursor.execute("DISCARD PLANS")
 
 
 class Database:
@@ -210,7 +182,7 @@ class Database:
         with self.turn:
             if statement in _OFTEN and (ready := self._ready(statement, values[0])):
                 every = [ready[1] | one for one in values]
-                return self._drive(lambda cursor: _each(cursor, ready[0], every))
+                return self._drive(lambda cursor: inserts.each(cursor, ready[0], every))
             try:
                 if isinstance(statement, str):
                     self.connection.exec_driver_sql(statement, values)
@@ -223,21 +195,9 @@ class Database:
         """Rows as tuples, which is several times faster than dictionaries. `start` is what each
         begins with, such as its campaign."""
         if rows:
-            send = _copy if self.postgres and len(rows) > _FEW else self._insert
+            send = inserts.postgres if self.postgres else inserts.sqlite
             with self.turn:
                 self._drive(partial(send, table, rows, start))
-
-    def _insert(
-        self, table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any
-    ) -> None:
-        # The driver is slow to bind a None, so columns with nothing in them are left out.
-        used = tuple(
-            index
-            for index, value in enumerate(rows[0])
-            if value is not None or countOf(map(itemgetter(index), rows), None) < len(rows)
-        )
-        sql = _insert_sql(table, start, used, "%s" if self.postgres else "?")
-        _each(cursor, sql, list(map(itemgetter(*used), rows)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite database, into an empty file."""

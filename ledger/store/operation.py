@@ -133,11 +133,10 @@ class Operation:
 
     def seated(self, who: object) -> int | None:
         """Whom an id or a whole name means at the end of the story, if that needs no query."""
-        if type(who) is int:
-            return who if who in self.projector.table.states else None
         if type(who) is str and who[-1:] != "*" and len(found := self.projector.named(who)) == 1:
-            return next(iter(found))
-        return None
+            (id,) = found
+            return id
+        return who if type(who) is int and who in self.projector.table.states else None
 
     def one(self, who: Who) -> int:
         return (not self.inserted and self.seated(who)) or self.resolver.one(who)
@@ -197,7 +196,9 @@ class Operation:
         name = self.name_of(own) if isinstance(event, ev.Return) else event.name
         if self.inserted:
             here = roster.present(self.story(), self.at)
-            others: Set[int] = {stint.id for stint in here if names.key(stint.name) == names.key(name)}
+            others: Set[int] = {
+                stint.id for stint in here if names.key(stint.name) == names.key(name)
+            }
         else:
             others = self.projector.named(name)
         if others := others - {own}:

@@ -12,6 +12,7 @@ from ledger.history.positions import FOREVER, block
 from ledger.history.steps import Step
 from ledger.store import schema
 from ledger.store.database import often
+from ledger.store.inserts import AT_ONCE
 from ledger.store.log import Log
 from ledger.store.schema import steps, stints
 from ledger.store.story import Row, Story, tag_of
@@ -34,7 +35,7 @@ _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FO
 )
 # Few enough that the waiting rows never set off the garbage collector, which costs more than
 # the extra statements do.
-BATCH = 200
+BATCH = 4 * AT_ONCE
 _MOST_HELD = 20_000
 
 

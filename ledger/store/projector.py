@@ -63,7 +63,8 @@ class Projector:
 
     def named(self, name: str) -> Set[int]:
         """Those on the table now with this whole name."""
-        return self._named.get(names.key(name), _NOBODY) if self.table.states else _NOBODY
+        self._table = self._table or self.table
+        return self._named.get(names.key(name), _NOBODY)
 
     def state(self, id: int) -> State | None:
         return self.table.states.get(id) or self.story().state(id, positions.FOREVER)
@@ -75,7 +76,7 @@ class Projector:
         if state and not state.retired:
             self._named[names.key(state.name)].add(id)
 
-    def project(self, record: Record, event: ev.Event, *, new: bool = False) -> None:
+    def project(self, record: Record, event: ev.Event, new: bool) -> None:
         """If a story event is `new`, raises Forbidden rather than strand it."""
         if record.kind in ev.PLACELESS:
             self.pending.add(schema.links, links_of(record))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -122,11 +122,23 @@ def destination(
     target: str | os.PathLike[str], *, dry_run: bool
 ) -> AbstractContextManager[Database]:
     """The database for a new campaign, made if need be. A dry run makes none."""
-    if not dry_run:
-        return closing(catalog.connect(target, create=True))
     try:
         return closing(catalog.connect(target))
     except StoreError as error:
         if not error.details.get("missing"):
             raise
-        return scratch()
+    return scratch() if dry_run else _founded(Database(target, create=True))
+
+
+@contextmanager
+def _founded(db: Database) -> Iterator[Database]:
+    """Its tables are made in one transaction with its contents, so a failure leaves nothing."""
+    new_file = None if db.path is None or os.path.lexists(db.path) else db.path
+    try:
+        with closing(db), db.transaction(WHOLE_DATABASE):
+            catalog.make_current(db, create=True)
+            yield db
+    finally:
+        with suppress(OSError):
+            if new_file and not new_file.stat().st_size:
+                new_file.unlink()

@@ -82,8 +82,8 @@ class WholeReplay:
                     some = rows_of(play(table, step), number)
                     if others and not step.subject and isinstance(step.event, ev.ClockEvent):
                         tellings: Tellings = {number: step}
-                        some += self._follow(self._moved(number, tellings), number, tellings)
-                        some.sort()
+                        if moved := self._moved(number, tellings):
+                            some = sorted(some + self._follow(moved, number, tellings))
             rows += some
             if some[0][5] in ev.PRESENCE:
                 self._note(some)

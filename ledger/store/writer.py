@@ -49,6 +49,6 @@ class Writer:
         new = not record.hash
         if new:
             record.hash = digest(self._hash, record)
-        self.projector.project(record, event, new=new)
+        self.projector.project(record, event, new)
         self.projector.pending.add(schema.events, (astuple(record),))
         self._hash = record.hash

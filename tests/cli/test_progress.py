@@ -42,6 +42,7 @@ def long():
         ("export again.jsonl", "Exporting"),
         ("import long.csv", "Importing"),
         ("import long.jsonl --db short.db", "Importing"),
+        ("import long.jsonl --db new.db", "Importing"),
         ("restore long.jsonl --db short.db", "Restoring"),
         ("merge campaign.db --db short.db", "Merging"),
         ("init Again --from Noir", "Carrying over"),

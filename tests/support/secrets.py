@@ -58,7 +58,10 @@ NUMBERS = (731, 2193, 613, 617, 1839, 1851, 859, 858, 4217, 977, 663, 7331, 6442
 def leaks(text):
     # A hash or a time may hold any digits by chance.
     text = re.sub(
-        r"(?:[0-9a-f]{8}-\d+-)?[0-9a-f]{32}|\d\d:\d\d:[\d.]+|<style>.*?</style>", "", text, flags=re.S
+        r"(?:[0-9a-f]{8}-\d+-)?[0-9a-f]{32}|\d\d:\d\d:[\d.]+|<style>.*?</style>",
+        "",
+        text,
+        flags=re.S,
     )
     found = [word for word in WORDS if word in text.lower()]
     return found + [n for n in NUMBERS if re.search(rf"(?<![\d.]){n}(?!\d)", text)]
