@@ -8,13 +8,17 @@ from hypothesis import HealthCheck, settings
 
 from ledger.store import catalog
 from tests.support import postgres
-from tests.support.cli import Ledger
+from tests.support.cli import Ledger, compiled
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+def pytest_configure():
+    compiled()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """A line split into words as people type them, not as a shell would."""
 
 import re
+from contextlib import suppress
 
 from ledger.errors import UsageError
 
@@ -10,6 +11,8 @@ _OPENING = re.compile(r"""(--?[\w-]+=|\w+=)?(["“„'‘])""")
 _DOUBLE = re.compile(r'(.*?)(?:(?<!\\)["”“](?=\s|$)|"(?=\s*$))', re.DOTALL)
 _SINGLE = re.compile(r"(.*?)['’](?=\s|$)(?<!'\"'\"')", re.DOTALL)
 _WORD = re.compile(r"\S+")
+_APOSTROPHE = "'\"'\"'"
+"""How a shell script spells one inside single quotes."""
 
 
 def split(line: str, *, unfinished: bool = False) -> list[str]:
@@ -38,13 +41,21 @@ def split(line: str, *, unfinished: bool = False) -> list[str]:
 
 def _closed(line: str, start: int, single: bool) -> tuple[str, int] | None:
     if found := (_SINGLE if single else _DOUBLE).match(line, start):
-        # The second is how a shell script spells an apostrophe inside single quotes.
-        escape, letter = ("'\"'\"'", "'") if single else ('\\"', '"')
+        escape, letter = (_APOSTROPHE, "'") if single else ('\\"', '"')
         return found[1].replace(escape, letter), found.end()
     return None
 
 
 def quote(word: str) -> str:
     """So that `split` gives it back."""
-    plain = _WORD.fullmatch(word) and not _OPENING.match(word)
-    return word if plain else '"' + word.replace('"', '\\"') + '"'
+    if _WORD.fullmatch(word) and not _OPENING.match(word):
+        return word
+    # A phone types curly quotation marks, which would close a straight one early.
+    for spelling in (
+        '"' + word.replace('"', '\\"') + '"',
+        "'" + word.replace("'", _APOSTROPHE) + "'",
+    ):
+        with suppress(UsageError):
+            if split(f"a {spelling} 'z'") == ["a", word, "z"]:
+                return spelling
+    return "'" + re.sub("['’]", _APOSTROPHE, word) + "'"

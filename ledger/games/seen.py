@@ -12,7 +12,7 @@ Sum = tuple[str, str, str]
 """A topic of `why`, some arithmetic, and the mark of the rule that it follows."""
 
 
-class Seen(msgspec.Struct):
+class Seen(msgspec.Struct, gc=False):
     """A story event, less whatever this reader may not know."""
 
     number: int

@@ -4,9 +4,11 @@ The SQL views read the stored structs by position.
 """
 
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import msgspec
+from msgspec.structs import astuple
 
 from ledger.text import counted
 
@@ -65,7 +67,7 @@ class Effect(msgspec.Struct, Generic[S, R, D], frozen=True, array_like=True, gc=
 AnyEffect = Effect[Any, Any, Any]
 
 
-class Open(msgspec.Struct):
+class Open(msgspec.Struct, gc=False):
     """A result to which each game adds keys of its own."""
 
     if TYPE_CHECKING:
@@ -73,7 +75,7 @@ class Open(msgspec.Struct):
         def __getattr__(self, key: str) -> Any: ...
 
 
-class _Who(msgspec.Struct, frozen=True):
+class _Who(msgspec.Struct, frozen=True, gc=False):
     id: int
     name: str
 
@@ -127,9 +129,11 @@ def changes(before: Vitals | None, after: Vitals | None) -> list[Change]:
     who = after or before
     if who is None:
         return []
-    sides = (
-        (field, getattr(before, field, None), getattr(after, field, None))
-        for field in who.__struct_fields__
-        if field != "id" and (field != "conditions" or (before and after) or who.conditions)
-    )
-    return [Change(who.id, who.name, field, old, new) for field, old, new in sides if old != new]
+    old, new = (astuple(side) if side else repeat(None) for side in (before, after))
+    # Someone who joins or leaves with no conditions has no news of them.
+    quiet = ("id",) if (before and after) or who.conditions else ("id", "conditions")
+    return [
+        Change(who.id, who.name, field, was, now)
+        for field, was, now in zip(who.__struct_fields__, old, new, strict=False)
+        if was != now and field not in quiet
+    ]

@@ -9,6 +9,7 @@ from ledger.games.seen import Clock
 from ledger.history.positions import START
 from ledger.reports import disputes
 from ledger.reports import periods as spans
+from ledger.reports.edits import Edits
 from ledger.reports.entries import Entry, entries
 from ledger.reports.reader import Reader, View
 from ledger.reports.redactor import OPEN, Redactor
@@ -61,7 +62,8 @@ def audit_of(reader: Reader, span: Span | None) -> Audit:
     low, high = (span.start.position, min(span.stop, reader.at)) if span else (START, reader.at)
     told = list(versions(story, low, high))
     raised = disputes.every(reader, only_open=True)
-    found = list(entries(reader, told, (one.about for one in raised)))
+    edits = Edits(reader)
+    found = list(entries(reader, edits, told, (one.about for one in raised)))
     sections = [
         Section(_heading(clock), clock.combat, clock.round, [one.entry for one in group])
         for clock, group in groupby(found, lambda one: _place(one.clock))
@@ -73,7 +75,7 @@ def audit_of(reader: Reader, span: Span | None) -> Audit:
     return Audit(
         reader.view,
         spans.title(span) if span else "The whole campaign",
-        summary(reader, span, high, found, appended, raised),
+        summary(reader, edits, span, high, found, appended, raised),
         span and spans.period(story, span),
         sections,
         series(reader.game, (one.now for one in found), played),

@@ -19,7 +19,7 @@ from ledger.reports.versions import Versions
 from ledger.text import capital, event_numbers
 
 
-class Entry(msgspec.Struct):
+class Entry(msgspec.Struct, gc=False):
     line: Line
     """As corrected."""
     as_played: Line | None
@@ -42,9 +42,9 @@ class Audited(NamedTuple):
 
 
 def entries(
-    reader: Reader, told: list[Versions], disputed: Iterable[int] = ()
+    reader: Reader, edits: Edits, told: list[Versions], disputed: Iterable[int] = ()
 ) -> Iterator[Audited]:
-    edits, numbers, open_ = Edits(reader), [one.last.number for one in told], set(disputed)
+    numbers, open_ = [one.last.number for one in told], set(disputed)
     direct = corrections_of(reader, numbers)
     notes = _notes(reader, direct, numbers)
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}

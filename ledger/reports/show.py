@@ -60,5 +60,5 @@ def show(reader: Reader, which: int | str) -> Shown:
             reader, Done(range(number, story.log.operation_end(record, story.known) + 1))
         )
     else:
-        shown.entry = next(entries(reader, [versions_of(story, number)])).entry
+        shown.entry = next(entries(reader, Edits(reader), [versions_of(story, number)])).entry
     return shown

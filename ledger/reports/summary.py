@@ -123,6 +123,7 @@ def _endings(
 
 def summary(
     reader: Reader,
+    every: Edits,
     span: Span | None,
     high: str,
     audited: list[Audited],
@@ -133,7 +134,7 @@ def summary(
     game, story, rows = reader.game, reader.story, {one.now.number: one for one in audited}
     named = {edit.number for one in audited for edit in one.entry.edits}
     named |= set(filter(None, map(story.merge_of, [*rows, *named])))
-    edits = Edits(reader).all(named)
+    edits = every.all(named)
     ids = {after.id for one in audited for s in (one.played, one.now) if s for _, after in s.moves}
     ids |= {one.now.fields.get("by") or 0 for one in audited}
     played, at = _as_played(story, span, high, appended or [*rows] or [1])
@@ -141,7 +142,7 @@ def summary(
     ended = [*_endings(reader, played, at, high, ids - {0})] if stale else []
     if ended and not edits:  # The cause lies earlier in the story.
         causes = story.rewritten(positions.START, high, played.known + 1)
-        edits = Edits(reader).all(
+        edits = every.all(
             r.known_from for r in causes if r.known_from > played.known and r.character_id in ids
         )
     changed = [one for one in audited if one.played is not one.now]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -59,31 +60,27 @@ def _scales(game: Game) -> list[str]:
     return [*dict.fromkeys(str(t.scale) for t in game.tracks if t.scale in game.by_key)]
 
 
-def _values(who: object, game: Game) -> list[object]:
-    return [getattr(who, field) for field in mark_of(game).__struct_fields__[2:]]
-
-
-def _mark(game: Game, seen: Seen | None, who: Vitals) -> Mark:
-    cls = mark_of(game)
-    values = {field: getattr(who, field) for field in cls.__struct_fields__[2:]}
-    return cls(seen.number if seen else None, seen.kind if seen else None, **values)
-
-
 def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[int, Series]:
     found: dict[int, Series] = {}
-    cls = widened(Series, *_scales(game))
+    cls, point, scales = widened(Series, *_scales(game)), mark_of(game), _scales(game)
+    values = attrgetter(*point.__struct_fields__[2:])
+
+    def mark(number: int | None, kind: str | None, who: Vitals) -> Mark:
+        *tracks, conscious, dead = values(who)
+        return point(number, kind, *tracks, conscious=conscious, dead=dead)
+
     for one in seen:
         for before, after in one.moves:
             own = found.setdefault(after.id, cls(after.id, after.name))
             if before and not own.points:
-                own.points.append(_mark(game, None, before))
-            elif played and before and _values(before, game) != _values(own.points[-1], game):
+                own.points.append(mark(None, None, before))
+            elif played and before and values(before) != values(own.points[-1]):
                 # A correction in mid-fight changed what this event was played from.
-                own.points.append(replace(_mark(game, one, before), kind=CORRECTED))
-            if not before or _values(before, game) != _values(after, game):
-                own.points.append(_mark(game, one, after))
+                own.points.append(mark(one.number, CORRECTED, before))
+            if not before or values(before) != values(after):
+                own.points.append(mark(one.number, one.kind, after))
             own.name = after.name
-            for key in _scales(game):
+            for key in scales:
                 if (scale := getattr(after, key)) is not None:
                     setattr(own, key, max(getattr(own, key) or 0, scale))
     return found

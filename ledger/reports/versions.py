@@ -17,7 +17,7 @@ from ledger.store.story import Row, Story
 MOVED = "moved"
 
 
-class Versions(msgspec.Struct):
+class Versions(msgspec.Struct, gc=False):
     first: Step
     """As it stood when it was recorded."""
     last: Step

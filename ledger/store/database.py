@@ -183,11 +183,11 @@ class Database:
             if statement in _OFTEN and (ready := self._ready(statement, values[0])):
                 every = [ready[1] | one for one in values]
                 return self._drive(lambda cursor: inserts.each(cursor, ready[0], every))
+            if isinstance(statement, str):
+                self._drive(lambda cursor: cursor.execute(statement).close())
+                return None
             try:
-                if isinstance(statement, str):
-                    self.connection.exec_driver_sql(statement, values)
-                else:
-                    self.connection.execute(statement, values)
+                self.connection.execute(statement, values)
             except DBAPIError as error:
                 raise self.failure(error) from None
 

@@ -62,7 +62,7 @@ class PartialReplay:
                     self._loaded.add(step.number)
                 self._load(step.subject)
             self._compare(old, play(self.table, step) if step else None)
-            if position >= self.last and self._settled(position >= quiet_after):
+            if position >= self.last and self._settled(position, quiet_after):
                 break
         for id in sorted(self.renamed):
             self._restint(id)
@@ -83,14 +83,15 @@ class PartialReplay:
         new: list[tuple[str, list[Row]]] = [(position, []) for position in self._new_places]
         yield from merge(old, new, key=itemgetter(0)) if new else old
 
-    def _settled(self, past_their_rows: bool) -> bool:
+    def _settled(self, position: str, quiet_after: str) -> bool:
         if self.table.rules != self.old_rules:
             return False
         if not self.diverged:
             return True
-        # Time passes the dead and the retired by, so nothing more can happen to them.
-        states = (self.table.states.get(id) for id in self.diverged)
-        return past_their_rows and all(state is None or state.frozen for state in states)
+        # Time passes the dead and the retired by, but a house rule may read the dead anew.
+        states = filter(None, map(self.table.states.get, self.diverged))
+        no_rules = position >= self.story.rule_changes[-1][0]
+        return position >= quiet_after and all(s.retired or (s.dead and no_rules) for s in states)
 
     def _compare(self, old: list[Row], step: Step | None) -> None:
         if old and old[0].tag == ev.HouseRule.kind:

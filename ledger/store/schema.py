@@ -6,7 +6,8 @@ that what was known at any time is a look-up, and a reader needs no lock to see 
 
 from typing import Any
 
-from sqlalchemy import Column, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import Column, Connection, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy.event import listens_for
 from sqlalchemy.types import UserDefinedType
 
 REVISION = "0002"
@@ -39,8 +40,14 @@ def _table(name: str, *parts: Any) -> Table:
 
 
 def _sparse(name: str, column: str, *more: str) -> Index:
-    where = text(f"{column} IS NOT NULL")
-    return Index(name, "campaign", column, *more, sqlite_where=where, postgresql_where=where)
+    index = Index(name, "campaign", column, *more)
+
+    # Not as postgresql_where, which would have every command import that dialect.
+    @listens_for(index, "before_create")
+    def _(index: Index, connection: Connection, **more: Any) -> None:
+        index.dialect_options[connection.dialect.name]["where"] = text(f"{column} IS NOT NULL")
+
+    return index
 
 
 campaigns = _table("campaigns", _key("id"), _given("uid"), _given("name"))
@@ -83,7 +90,7 @@ steps = _table(
     Column("effect", Text),
     Column("tag", Text),
     Index("steps_by_character", "campaign", "character_id", "position"),
-    _sparse("steps_by_tag", "tag", "position", "known_until"),
+    _sparse("steps_by_tag", "tag", "position", "known_until", "number"),
 )
 
 # A stretch of the story that a character spends under one name, on the table or retired.

@@ -12,7 +12,7 @@ _FIGURES = {
     "events_by_retry_key": "1000 1000 1",
     "steps": "100000 100000 2 1 1",
     "steps_by_character": "100000 100000 20 1",
-    "steps_by_tag": "10000 10000 20 1 1",
+    "steps_by_tag": "10000 10000 20 1 1 1",
     "slots": "1000 1000 1 1",
     "slots_by_position": "1000 1000 1",
     "stints": "20000 20000 2 1 1",

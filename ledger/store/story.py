@@ -14,7 +14,6 @@ from ledger import events as ev
 from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, State
 from ledger.history import positions
-from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.store.database import often
 from ledger.store.failures import bad_projections
@@ -86,13 +85,6 @@ _SLOTS = often(
     )
 )
 _RECENT = 200
-
-
-def _leaves(known: int, later: Record) -> bool:
-    """Whether an event surely leaves the story up to `known` as it was."""
-    if later.kind == ev.Undo.kind:
-        return all(number > known for number in later.named())
-    return not later.inserted and later.kind not in ev.CORRECTIONS
 
 
 @cache
@@ -259,7 +251,8 @@ class Story(Links):
         head, place, total = self.log.tallies.get(tag) or (None, "", 0)
         first = head.number if head and 0 <= self.known - head.number < _RECENT else self.known
         records = list(self.log.onward(first, self.known))
-        if records[:1] != [head] or not all(_leaves(first, record) for record in records[1:]):
+        rewrites = (r.number for r in records[1:] if r.inserted or r.kind in ev.CORRECTIONS)
+        if records[:1] != [head] or any(r.kind == tag for r in self.concerned(rewrites).values()):
             total = self.count(tag, positions.START, at)
         elif at > place:
             total += self.count(tag, place + "0", at)

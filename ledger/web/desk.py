@@ -1,6 +1,5 @@
 """Who is looking, and the campaign as they may see it."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -15,7 +14,7 @@ from ledger.commands.call import Call
 from ledger.commands.declare import Command
 from ledger.commands.reply import Reply
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import Refused, StoreError, UsageError
+from ledger.errors import Refused, StoreError
 from ledger.reports import html
 from ledger.reports.reader import Reader
 from ledger.store.viewpoint import Point
@@ -95,16 +94,7 @@ def at_desk(viewer: Viewer, work: Callable[[Desk], T], unit: UnitOfWork) -> T:
 
 
 def line_of(words: Sequence[str]) -> str:
-    return " ".join(map(_quoted, words))
-
-
-def _quoted(word: str) -> str:
-    """A phone types curly quotation marks, which would close a straight one early."""
-    for spelling in (tokens.quote(word), "'" + word.replace("'", "'\"'\"'") + "'"):
-        with suppress(UsageError):
-            if tokens.split(f"a {spelling} 'z'") == ["a", word, "z"]:
-                return spelling
-    return "'" + re.sub("['’]", "'\"'\"'", word) + "'"
+    return " ".join(map(tokens.quote, words))
 
 
 @cache

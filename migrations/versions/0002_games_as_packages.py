@@ -21,11 +21,6 @@ def _create(name: str, keys: dict[str, Any], columns: dict[str, Any], optional: 
     )
 
 
-def _sparse_index(name: str, table: str, columns: list[str]) -> None:
-    where = sa.text(f"{columns[1]} IS NOT NULL")
-    op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)
-
-
 def upgrade() -> None:
     # The ledger fills them again from the log, in this same transaction.
     for projection in ("steps", "stints", "links", "insertions"):
@@ -48,7 +43,14 @@ def upgrade() -> None:
         optional="cause effect tag",
     )
     op.create_index("steps_by_character", "steps", ["campaign", "character_id", "position"])
-    _sparse_index("steps_by_tag", "steps", ["campaign", "tag", "position", "known_until"])
+    tagged = sa.text("tag IS NOT NULL")
+    op.create_index(
+        "steps_by_tag",
+        "steps",
+        ["campaign", "tag", "position", "known_until", "number"],
+        sqlite_where=tagged,
+        postgresql_where=tagged,
+    )
 
     _create(
         "stints",

@@ -23,7 +23,7 @@ from tests.benchmarks.timing import (
     row,
     table,
 )
-from tests.support.cli import PROGRAM
+from tests.support.cli import PROGRAM, compiled
 from tests.support.terminal import Terminal
 
 PARTS = (
@@ -149,6 +149,7 @@ def main():
     parser.add_argument("--events", type=int, default=30_000, help="against 1.0, and on PostgreSQL")
     parser.add_argument("--keep", type=Path, help="a folder to keep the generated campaigns in")
     args = parser.parse_args()
+    compiled()
     print(
         f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()}"
     )

@@ -17,8 +17,8 @@ WORK = (
     ("generate", 1, "import {}", 2),
     ("generate", 0.1, "audit --all", 4),
     ("skirmishes", 0.1, "combats", 4),
-    ("corrected", 0.2, "verify", 3),
-    ("late", 0.2, "verify", 3),
+    ("corrected", 1, "verify", 3),
+    ("late", 1, "verify", 3),
 )
 
 

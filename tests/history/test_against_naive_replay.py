@@ -44,6 +44,16 @@ def test_a_long_corrected_story_agrees_on_both_databases(db, seed):
         assert campaign.verify() > 100
 
 
+@pytest.mark.parametrize("seed", range(EXAMPLES // 5))
+def test_corrections_made_one_by_one_leave_the_rows_that_one_pass_makes(seed, empty_ledger):
+    rng = random.Random(seed)
+    with Campaign.create(empty_ledger("campaign.db")) as campaign:
+        campaign._unit.log.db.run("PRAGMA synchronous = OFF")
+        chance.play(rng, campaign, rng.randint(0, 150), chance.tell)
+        chance.play(rng, campaign, 150)
+        assert campaign.verify() > 50
+
+
 def test_a_pile_of_wounds_that_nobody_heals_stays_exact():
     rng = random.Random(5)
     with Campaign.create(game="bastards") as campaign:

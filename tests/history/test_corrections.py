@@ -145,3 +145,9 @@ def test_a_bad_correction_names_the_way_out(john, line, says):
 def test_a_correction_that_makes_no_sense_is_wrong_usage(john, line):
     john("hit john 1")
     john.refused(line, code=2)
+
+
+def test_a_correction_reaches_what_a_later_house_rule_made_of_the_dead(john):
+    john.play("hit john 1", "die john", "round", "rules set wound-tn 7,7,9,9,10", "amend 3 4")
+    assert "Base TN 6 → 7" in john("log --kind rule")
+    john("verify")

@@ -79,6 +79,9 @@ def test_missing_guards_are_found_and_put_back(played):
         "UPDATE steps SET effect = 'nonsense' WHERE number = 6",
         "DELETE FROM steps",
         "DELETE FROM links",
+        "INSERT INTO links VALUES (1, -1, 3, 'merge')",
+        "INSERT INTO slots VALUES (1, 3, 3, 3, '000000028')",
+        "UPDATE steps SET known_until = 99 WHERE number = 6",
     ],
 )
 def test_wrong_projections_are_found_and_rebuilt(played, statement):

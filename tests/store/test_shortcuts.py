@@ -1,12 +1,20 @@
 """What is done for speed must not show."""
 
+import random
 import shutil
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from rich.console import Console
 
-from ledger import Campaign, StoreError
+from ledger import Campaign, Refused, StoreError, games
+from ledger.history.table import Table
+from ledger.reports.render.base import as_text, hanging, say
 from ledger.store import catalog, schema
+from tests.support import chance
 
 
 def test_an_open_campaign_numbers_its_combats_as_a_fresh_one_does():
@@ -28,6 +36,9 @@ def test_an_open_campaign_numbers_its_combats_as_a_fresh_one_does():
             "undo 2",
             "redo 2",
             f"{start} --after 2",
+            "amend 3 --note late",
+            "move 3 --before 2",
+            "undo",
         ):
             assert kept.run(line).ok
             agree()
@@ -45,3 +56,40 @@ def test_the_guards_hold_for_rows_that_are_sent_in_bulk(any_ledger):
         with pytest.raises(StoreError), db.transaction(1):
             db.insert(schema.events, [(1, n, *first[2:]) for n in (*range(2, 30), 31)])
         assert len(db.rows(schema.events.select())) == 1
+
+
+@pytest.mark.parametrize("game", chance.GAMES)
+def test_a_call_in_a_batch_records_and_answers_as_it_does_alone(game):
+    def played(path, around):
+        rng, outcomes = random.Random(3), []
+        with Campaign.create(path, game=game) as campaign:
+            campaign.start_session(played="2020-03-14")
+            chance.play(rng, campaign, 0)
+            for _ in range(100):
+                with suppress(Refused), around(campaign):
+                    outcomes.append(chance.tell(rng, campaign))
+            log = chance.records(campaign)[1:]
+            return [*map(repr, outcomes)], [(r.operation, r.body, r.played[:4]) for r in log]
+
+    answers, stored = played("batched.db", Campaign.batch)
+    assert (answers, stored) == played("alone.db", nullcontext)
+    assert "None" in answers and len(stored) > 50 and stored[3][2] == "2020"
+
+
+def test_a_clock_event_with_fields_of_its_own_reaches_those_whom_the_last_left_alone():
+    class Wait(games.ClockEvent, frozen=True):
+        kind = "wait"
+        days: int
+
+    class Winter(games.Game):
+        kinds = (games.Kind(Wait, lambda state, wait, *_: replace(state, dead=wait.days > 30)),)
+
+    table = Table(games.Rules(game=Winter()), {2: games.State("Ada")})
+    assert [len(table.play(3, Wait(days), 0)) for days in (1, 1, 40)] == [0, 0, 1]
+
+
+@given(st.text("ab  →界-", min_size=60, max_size=200), st.integers(1, 30))
+def test_text_wraps_where_rich_would_wrap_it(text, margin):
+    theirs = say(text).wrap(Console(), 79 - margin, overflow="fold")
+    ours = as_text([hanging([(say(""), say(text))], margin)]).splitlines()
+    assert [line[margin + 1 :] for line in ours] == [line.plain.rstrip() for line in theirs]

@@ -1,5 +1,6 @@
 """The real command line, in this process or in another."""
 
+import compileall
 import io
 import json
 import subprocess
@@ -117,3 +118,8 @@ def at_prompt(ledger, **options):
         return json.loads(process.stdout.readline()) if wait else None
 
     return process, send
+
+
+def compiled():
+    """As pip leaves it. Under PYTHONDONTWRITEBYTECODE each process would compile it all again."""
+    compileall.compile_dir(ROOT / "ledger", quiet=2)

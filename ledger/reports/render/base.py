@@ -1,6 +1,7 @@
 """The pieces that every view is made of. Users' text reaches Rich only through `say`."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from rich import box
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.segment import Segment
+from rich.style import StyleType
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +21,7 @@ ALARMS = ("green", "green", "yellow", "red", "bold red")
 """A style for each of a track's alarms."""
 LEGEND = "(P) published, (I) inferred, (H) house rule"
 _NARROWEST = 10
+Pieces = list[Text | tuple[str, StyleType]]
 
 
 def _shown(text: object) -> str:
@@ -64,13 +67,12 @@ def filled(made: Table, rows: Iterable[Iterable[object]]) -> Table:
 class Lines:
     """Laid out by hand, as Rich's tables take a millisecond a row."""
 
-    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
-        """Each line, in pieces."""
+    def lines(self, console: Console, width: int) -> Iterator[Pieces]:
         raise NotImplementedError
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         for line in self.lines(console, options.max_width):
-            yield from Text().join(line).render(console, end="\n")
+            yield from Text.assemble(*line).render(console, end="\n")
 
 
 @dataclass
@@ -78,14 +80,14 @@ class Hanging(Lines):
     rows: list[tuple[Text, Any]]
     least: int
 
-    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
+    def lines(self, console: Console, width: int) -> Iterator[Pieces]:
         widest = max([self.least, *(label.cell_len for label, _ in self.rows)])
         margin = min(widest + 1, max(width - _NARROWEST, width // 2))
-        indent = [Text(" " * margin)]
+        indent: Pieces = [(" " * margin, "")]
         for label, cell in self.rows:
             if label.cell_len >= margin:
                 (label := label.copy()).truncate(margin - 1, overflow="ellipsis")
-            start = [label, Text(" " * (margin - label.cell_len))]
+            start: Pieces = [label, (" " * (margin - label.cell_len), "")]
             parts: Any = cell.renderables if isinstance(cell, Group) else [cell]
             for part in parts:
                 for line in _wrapped(console, part, width - margin):
@@ -93,11 +95,16 @@ class Hanging(Lines):
                     start = indent
 
 
-def _wrapped(console: Console, part: Text | Lines, width: int) -> Iterable[list[Text]]:
+def _wrapped(console: Console, part: Text | Lines, width: int) -> Iterable[Pieces]:
     if isinstance(part, Lines):
         return part.lines(console, width)
-    if part.cell_len <= width and part.plain.isprintable():
-        return [[part]]
+    if (text := part.plain).isprintable():
+        if (size := cell_len(text)) <= width:
+            return [[part]]
+        # Rich takes many times as long over what is plain: one style, and a cell to a letter.
+        if not part.spans and size == len(text) and max(map(len, text.split(" "))) <= width:
+            lines = re.findall(rf"(.{{1,{width}}})(?: +|$)", text)
+            return ([(line, part.style)] for line in lines)
     return ([line] for line in part.wrap(console, width, overflow="fold"))
 
 
@@ -113,14 +120,14 @@ class LongTable(Lines):
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
 
-    def lines(self, console: Console, width: int) -> Iterator[list[Text]]:
+    def lines(self, console: Console, width: int) -> Iterator[Pieces]:
         titles = [column.lstrip(">") for column in self.columns]
         cells = [titles, *([_shown(cell) for cell in row] for row in self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         if (whole := sum(widths) + 2 * len(widths) - 2 + (not widths[-1])) > width:
             made = filled(table(*self.columns), self.rows)
             for line in console.render_lines(made, console.options.update_width(width), pad=False):
-                yield [Text(piece.text, piece.style or "") for piece in line]
+                yield [(piece.text, piece.style or "") for piece in line]
             return
         for row in cells:
             text = "  ".join(
@@ -129,9 +136,9 @@ class LongTable(Lines):
                 else set_cell_size(cell, room)
                 for column, room, cell in zip(self.columns, widths, row, strict=True)
             )
-            yield [Text(text, "table.header" if row is titles else "")]
+            yield [(text, "table.header" if row is titles else "")]
             if row is titles:
-                yield [Text(("-" if console.options.ascii_only else "─") * whole)]
+                yield [(("-" if console.options.ascii_only else "─") * whole, "")]
 
 
 def plain(console: Console, shown: Iterable[RenderableType]) -> Iterator[str]:
@@ -140,7 +147,10 @@ def plain(console: Console, shown: Iterable[RenderableType]) -> Iterator[str]:
     for part in shown:
         lines: Iterable[str]
         if isinstance(part, Lines):
-            lines = ("".join([p.plain for p in line]) for line in part.lines(console, width))
+            lines = (
+                "".join([p.plain if isinstance(p, Text) else p[0] for p in line])
+                for line in part.lines(console, width)
+            )
         elif (isinstance(part, Text) or part == "") and str(part).isprintable():
             lines = [str(part)]
         else:
