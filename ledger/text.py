@@ -47,6 +47,12 @@ def event_numbers(numbers: Iterable[int]) -> str:
     return listed(parts)
 
 
+def abbreviated(text: str) -> str:
+    """So that "Badly injured" is BI, and "Dying" is Dy."""
+    words = text.split()
+    return "".join(word[0] for word in words).upper() if words[1:] else text[:2]
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 

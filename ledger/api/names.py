@@ -22,4 +22,4 @@ from ledger.reports.since import Since
 from ledger.reports.stats import Stats
 from ledger.reports.timeline import Timeline
 from ledger.reports.why import Why
-from ledger.store.query import Answer as Rows
+from ledger.store.query import Rows

@@ -38,7 +38,7 @@ from ledger.reports.status import clock
 from ledger.reports.timeline import Timeline
 from ledger.reports.why import Why
 from ledger.store import query
-from ledger.store.query import Answer as Rows
+from ledger.store.query import Rows
 from ledger.store.resolver import Who
 from ledger.store.viewpoint import Point
 

@@ -6,10 +6,10 @@ A game's own commands and options need no entry here. They are reached in the sa
 import inspect
 import os
 from collections.abc import Callable, Sequence
-from datetime import date
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Unpack
 
+from ledger.api.amend_options import AmendOptions, Types
 from ledger.commands import catalogue
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
@@ -22,58 +22,6 @@ Words = Who | Sequence[Who]
 """One character, or several words as they would be typed."""
 Events = int | str | Sequence[int]
 """An event, several, a range such as "38-49", or a period such as "combat:2"."""
-
-
-class AmendOptions(Options, total=False):
-    """The options of every command that records a story event."""
-
-    target: Who | None
-    by: Who | None
-    level: int | None
-    location: str | None
-    type: str | None
-    bleed: int | None
-    ignore_protection: bool
-    name: str | None
-    endurance: int | None
-    max_resistance: int | None
-    protection: int | None
-    drive: int | None
-    npc: bool
-    hidden: bool
-    initiative: int | None
-    combat_pool: int | None
-    pierce: int | None
-    condition: str | None
-    rounds: int | None
-    off: str | None
-    black: Sequence[int] | None
-    red: Sequence[int] | None
-    white: Sequence[int] | None
-    extra: int | None
-    action: int | None
-    tension: int | None
-    purpose: str | None
-    gain: int | None
-    wound: int | None
-    amount: int | None
-    failed: bool
-    steps: int | None
-    fully: bool
-    dice: Sequence[int] | None
-    pool: int | None
-    successes: int | None
-    tn: int | None
-    health: str | None
-    resistance: int | None
-    blood_lost: int | None
-    alive: bool
-    text: str | None
-    about: int | None
-    secret: bool
-    value: str | None
-    note: str | None
-    played: str | date | None
 
 
 def _record(unit: UnitOfWork, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
@@ -123,6 +71,10 @@ class Recording:
         count: int | None = None,
         initiative: int | None = None,
         combat_pool: int | None = None,
+        hp: int | None = None,
+        resist: Types = None,
+        vulnerable: Types = None,
+        immune: Types = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """With `count`, adds that many numbered extras."""
@@ -140,6 +92,8 @@ class Recording:
         bleed: int | None = None,
         ignore_protection: bool = False,
         pierce: int | None = None,
+        half: bool = False,
+        critical: bool = False,
         **options: Unpack[StoryOptions],
     ) -> None:
         """`amount` is the damage, or in the `bastards` game the wound's level."""
@@ -185,6 +139,7 @@ class Recording:
         resistance: int | None = None,
         all: bool = False,
         wound: int | None = None,
+        by: Who | None = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """Heals by the game's rules. `amount` is for a game whose `heal` takes a number."""
@@ -225,6 +180,10 @@ class Recording:
         protection: int | None = None,
         drive: int | None = None,
         combat_pool: int | None = None,
+        hp: int | None = None,
+        resist: Types = None,
+        vulnerable: Types = None,
+        immune: Types = None,
         **options: Unpack[StoryOptions],
     ) -> None:
         """Changes a sheet from now on."""
@@ -260,6 +219,7 @@ class Recording:
         resistance: int | None = None,
         drive: int | None = None,
         blood_lost: int | None = None,
+        hp: int | None = None,
         alive: bool = False,
         **options: Unpack[StoryOptions],
     ) -> None:

@@ -59,7 +59,7 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
     unit, begin = call.unit, Operation
     given |= {"key": call.key} if call.key is not None else {}
     # A dry run is the real thing rolled back, so the answer is worked out inside the transaction.
-    with unit.log.db.turn, unit.transaction(given.get("dry_run", False)):
+    with unit.log.db.mutex, unit.transaction(given.get("dry_run", False)):
         if call.player is not None:
             author, begin = (
                 players.author_of(Story(unit.current_log()), call.player),

@@ -26,7 +26,7 @@ from ledger.reports.render import lists
 from ledger.reports.render import stats as render_stats
 from ledger.reports.render import timeline as render_timeline
 from ledger.reports.render.base import say
-from ledger.reports.rulebook import Listed, rulebook
+from ledger.reports.rulebook import Stated, rulebook
 from ledger.store import query, receipts, seats
 from ledger.text import counted, listed
 
@@ -160,7 +160,7 @@ def combats(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result
 def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = False) -> Result:
     """Show each rule with its value and its mark."""
     book = rulebook(call.reader(at, known_at))
-    table = rows.structs(book.view, Listed, book.rules) if csv else None
+    table = rows.structs(book.view, Stated, book.rules) if csv else None
     return Result(book, lambda: lists.rules(book), rows=table)
 
 
@@ -199,7 +199,7 @@ def sql(
     table = rows.Rows(reader.view, *found) if csv else None
     return Result(
         found._asdict(),
-        lambda: [lists.Rows(reader.view, *found)],
+        lambda: [lists.Queried(reader.view, *found)],
         {"view": reader.view},
         rows=table,
     )

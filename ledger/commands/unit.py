@@ -63,7 +63,7 @@ class UnitOfWork:
     def __init__(self, log: Log, author: str | None = None) -> None:
         self.log, self.author = log, author_or_login(author)
         self._writer = Writer(log)
-        self._batching = self._dry_run = self._spoiled = False
+        self._batching = self.dry_run = self._spoiled = False
         self._unread: WeakValueDictionary[int, Outcome] = WeakValueDictionary()
 
     @classmethod
@@ -78,7 +78,7 @@ class UnitOfWork:
 
     def current_log(self) -> Log:
         """The log, with whatever an open batch has recorded so far."""
-        with self.log.db.turn:
+        with self.log.db.mutex:
             if self._batching:
                 self._writer.projector.pending.flush()
         return self.log
@@ -94,11 +94,11 @@ class UnitOfWork:
     @contextmanager
     def batch(self, *, dry_run: bool = False) -> Iterator[None]:
         """Many calls in one transaction: much faster, and stored together or not at all."""
-        with self.log.db.turn:
+        with self.log.db.mutex:
             if self._batching:
                 raise UsageError("A batch is already open", "Record inside the open one.")
             with self._writer.transaction(keep=not dry_run):
-                self._batching, self._spoiled, self._dry_run = True, False, dry_run
+                self._batching, self._spoiled, self.dry_run = True, False, dry_run
                 try:
                     yield
                     self._check_batch()
@@ -113,7 +113,7 @@ class UnitOfWork:
             )
 
     def transaction(self, dry_run: bool) -> AbstractContextManager[None]:
-        """A batch for one call, unless one is open. The caller holds the database's turn."""
+        """A batch for one call, unless one is open. The caller holds the database's mutex."""
         if not self._batching:
             return self.batch(dry_run=dry_run)
         if dry_run:
@@ -121,21 +121,17 @@ class UnitOfWork:
         self._check_batch()
         return nullcontext()
 
-    @property
-    def dry_run(self) -> bool:
-        return self._dry_run
-
     def outcome(self, command: Command, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
-        with self.log.db.turn:
+        with self.log.db.mutex:
             alone = not self._batching
-            if command.shortcut and not (alone or self._spoiled or self._dry_run):
+            if command.shortcut and not (alone or self._spoiled or self.dry_run):
                 op = Operation(self._writer, self.author, {})
                 if event := command.shortcut(op, args, kwargs):
                     return Outcome(self.current_log, self._do(op, op.record, event), True, False)
             with self.transaction(kwargs.get("dry_run", False)):
                 done, repeated = self.record(command, args, kwargs)
-                outcome = Outcome(self.current_log, done, not self._dry_run, repeated)
-                if self._dry_run:
+                outcome = Outcome(self.current_log, done, not self.dry_run, repeated)
+                if self.dry_run:
                     outcome.changes  # noqa: B018 - read before it is rolled back
                 elif alone:
                     self._unread[id(outcome)] = outcome

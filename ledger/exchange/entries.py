@@ -15,7 +15,7 @@ _TOTAL = re.compile(r"(?i)(?:(?:grand|sub|session|combat|round)[ -]?)?(?:totals?
 _ZONED = re.compile(r"(?i):\d\d.*[a-z+-]")
 
 
-class Reading(NamedTuple):
+class ReadTable(NamedTuple):
     table: Table
     """Its rows have their dates and marks carried on."""
     entries: list[Entry]
@@ -71,7 +71,7 @@ def _former(rows: list[Row], context: Context) -> dict[int, Entry]:
     return found
 
 
-def read(table: Table, context: Context) -> Reading:
+def read(table: Table, context: Context) -> ReadTable:
     totals = {row.line for row in table.rows if _is_total(row, context.is_name)}
     rows = [row for row in table.rows if row.line not in totals]
     former, context = _former(rows, context), context._replace(roster=table.roster)
@@ -98,7 +98,7 @@ def read(table: Table, context: Context) -> Reading:
     dealers = table.vague and (table.dealt or 0 < others >= sum(map(_is_bare, found)))
     if dealers:
         found = [_doubted(entry, table) if _is_bare(entry) else entry for entry in found]
-    return Reading(table._replace(rows=rows), found, former, bad, empty, sorted(totals), dealers)
+    return ReadTable(table._replace(rows=rows), found, former, bad, empty, sorted(totals), dealers)
 
 
 def _is_bare(entry: Entry) -> bool:

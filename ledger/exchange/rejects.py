@@ -10,7 +10,7 @@ import msgspec
 
 from ledger.errors import Refused, quoted
 from ledger.exchange import csv_out, dates
-from ledger.exchange.entries import Reading
+from ledger.exchange.entries import ReadTable
 from ledger.exchange.tables import REASON, Row
 from ledger.text import counted
 
@@ -60,7 +60,7 @@ def grouped(rows: list[BadRow]) -> Iterator[str]:
             yield f"    {shown[0].hint}"
 
 
-def write(file: TextIO, readings: list[Reading], day_first: bool) -> None:
+def write(file: TextIO, readings: list[ReadTable], day_first: bool) -> None:
     """Under the ledger's own headings, so that the file needs no --map, --dates or --sheet."""
     # These headings leave the same doubt, or the same certainty, about who was hit.
     doubted = any(reading.dealers and reading.bad for reading in readings)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ledger.errors import Refused, quoted
 from ledger.exchange import likeness
 from ledger.exchange.actions import Entry
-from ledger.exchange.entries import Reading
+from ledger.exchange.entries import ReadTable
 from ledger.exchange.strangers import could_be_added
 from ledger.store.story import Story
 from ledger.text import counted
@@ -102,7 +102,7 @@ def _is_doubted(entry: Entry) -> bool:
 class _Copy:
     """A table, beside each earlier import that has any of its rows."""
 
-    def __init__(self, reading: Reading, lineages: dict[int, Rows]) -> None:
+    def __init__(self, reading: ReadTable, lineages: dict[int, Rows]) -> None:
         self.reading, self.start = reading, MENDED * reading.table.mended
         self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
         self.here = here = set(self.keys)
@@ -124,7 +124,7 @@ class _Copy:
 class Repeats:
     """Which rows of a file's tables are in the campaign already."""
 
-    def __init__(self, story: Story, readings: list[Reading], *, again: bool) -> None:
+    def __init__(self, story: Story, readings: list[ReadTable], *, again: bool) -> None:
         self._story, self._lineages = story, {} if again else _lineages(story)
         self._copies = [_Copy(reading, self._lineages) for reading in readings]
         self._traits = cache(lambda n: likeness.stored(story, [*self._lineages[n].values()]))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ledger.errors import Refused
 from ledger.exchange import actions, columns
 from ledger.exchange.actions import Context
-from ledger.exchange.entries import Reading
+from ledger.exchange.entries import ReadTable
 from ledger.exchange.tables import Row, Table
 from ledger.history import names
 
@@ -23,7 +23,7 @@ _ESSENTIAL = (None, "action", "character", "amount", *columns.SECRECY)
 Remap = tuple[tuple[str, str], ...]
 
 
-def mapping(readings: list[Reading], context: Context) -> dict[str, str]:
+def mapping(readings: list[ReadTable], context: Context) -> dict[str, str]:
     """By heading. Empty if there is none, or if two would do equally well."""
     step = 1 + sum(len(reading.bad) for reading in readings) // _SAMPLE
     stride = 1 + sum(len(reading.table.rows) for reading in readings) // _SAMPLE
@@ -49,7 +49,7 @@ def mapping(readings: list[Reading], context: Context) -> dict[str, str]:
     return dict(best[0]) if best and not (best[1:] and merit(best[0]) == merit(best[1])) else {}
 
 
-def _candidates(reading: Reading, context: Context) -> Iterator[Remap]:
+def _candidates(reading: ReadTable, context: Context) -> Iterator[Remap]:
     table = reading.table
     pairs = list(zip(table.header, table.meanings, strict=True))[:_WIDEST]
     spare = [text for text in table.ignored[:_WIDEST] if columns.key(text) not in table.mapped]

@@ -15,7 +15,7 @@ from ledger import events as ev
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.exchange import cautions, dates, entries, rejects, rescue, rosters, tables
 from ledger.exchange.actions import Context, Entry, hit_types
-from ledger.exchange.entries import Reading
+from ledger.exchange.entries import ReadTable
 from ledger.exchange.plans import Plan, Planner, Policy
 from ledger.exchange.rejects import BadRow
 from ledger.exchange.repeats import Earlier, Repeats
@@ -95,7 +95,7 @@ class Import:
         self._choices = choices
         self._book = book = tables.read(path, game, choices.map, choices.sheet, choices.encoding)
         self._rows = [row for table in book.tables for row in table.rows]
-        self._readings: list[Reading] = []
+        self._readings: list[ReadTable] = []
         self._noted: defaultdict[Callable[[list[str]], str], list[str]] = defaultdict(list)
         """For each caution, what it is about."""
         self.report = Imported(
@@ -146,7 +146,7 @@ class Import:
 
         return Context(op.game, self._day_first, is_name)
 
-    def _session(self, reading: Reading) -> dict[str, str]:
+    def _session(self, reading: ReadTable) -> dict[str, str]:
         """The mark that makes a sheet a session. It is no part of its rows' identity, so a sheet
         that came in by itself is known among the others."""
         kinds = {action.kind for entry in reading.entries for action in entry.actions}
@@ -158,7 +158,7 @@ class Import:
         self,
         op: Operation,
         planner: Planner,
-        reading: Reading,
+        reading: ReadTable,
         old: Earlier,
         ticks: Iterator[Entry],
     ) -> None:

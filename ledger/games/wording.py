@@ -14,3 +14,8 @@ def given(fields: Fields, field: str, form: str) -> str:
 
 def bracketed(parts: list[str]) -> str:
     return f" ({', '.join(parts)})" if parts else ""
+
+
+def joins(who: str, fields: Fields, sheet: list[str]) -> str:
+    role = ["hidden"] if fields.get("hidden") else ["non-player"] if fields.get("npc") else []
+    return f"{who} joins{bracketed([*role, *sheet])}"

@@ -25,11 +25,13 @@ def amended(event: ev.StoryEvent, fields: dict[str, Any]) -> ev.StoryEvent:
     return msgspec.convert({k: v for k, v in merged.items() if v is not None}, type(event))
 
 
-def masked(brought: Mapping[int, Sequence[int]], turns: Iterable[tuple[int, int, str]]) -> set[int]:
-    """What undone merges brought. `turns` are the number, target and kind of each undo and redo
+def masked(
+    brought: Mapping[int, Sequence[int]], switches: Iterable[tuple[int, int, str]]
+) -> set[int]:
+    """What undone merges brought. `switches` are the number, target and kind of each undo and redo
     of a merge; one that came in by a merge that is undone doesn't count either."""
     found, settled = set[int](), set[int]()
-    for number, merge, kind in sorted(turns, reverse=True):
+    for number, merge, kind in sorted(switches, reverse=True):
         if number not in found and merge not in settled:
             settled.add(merge)
             found.update(brought[merge] if kind == ev.Undo.kind else ())

@@ -17,15 +17,15 @@ from ledger.history.steps import UNDONE, Step
 from ledger.history.table import Table
 
 T = TypeVar("T")
-Versions = dict[int, T]
+Beliefs = dict[int, T]
 """What holds from each of these event numbers on, in order."""
-Tellings = Versions[Step | None]
+Tellings = Beliefs[Step | None]
 """One place in the story. It holds None while its event is elsewhere."""
 Stored = tuple[int, str, int, str, str]
 """An event's number, kind, version, body and date."""
 
 
-class Place(NamedTuple):
+class Retold(NamedTuple):
     horizon: int
     """How far the log ran there. Nothing from there on was known any earlier."""
     tellings: Tellings
@@ -72,8 +72,8 @@ class Layout:
         again, merges = self._told[-1:], self._brought.keys()
         if not merges.isdisjoint(targets := ev.targets(event)):
             # What counts as a correction has itself changed.
-            turns = ((n, t, e.kind) for n, e in self._told for t in merges & ev.targets(e))
-            self._corrections, again = Corrections(masked(self._brought, turns)), self._told
+            switches = ((n, t, e.kind) for n, e in self._told for t in merges & ev.targets(e))
+            self._corrections, again = Corrections(masked(self._brought, switches)), self._told
         for one in again:
             self._corrections.add(*one)
         for record in concerned(targets, lambda some: {n: self._held[n] for n in some}).values():
@@ -115,12 +115,12 @@ class Layout:
         self._at[number] = at
         self._tellings.setdefault(at, {0: None})[known] = self._corrections.step(record, event, at)
 
-    def in_story_order(self, log: Iterable[Stored]) -> Iterator[Stored | Place]:
+    def in_story_order(self, log: Iterable[Stored]) -> Iterator[Stored | Retold]:
         """An event that nothing has touched comes as it is stored."""
-        beside: defaultdict[int, list[Place]] = defaultdict(list)
+        beside: defaultdict[int, list[Retold]] = defaultdict(list)
         for position, tellings in sorted(self._tellings.items()):
             horizon = positions.appended_before(position)
-            beside[horizon].append(Place(horizon, tellings))
+            beside[horizon].append(Retold(horizon, tellings))
         touched = self._late | self._at.keys()
         for stored in log:
             if stored[0] not in touched:
@@ -132,7 +132,7 @@ class Layout:
         """The story as it now stands, played once from nothing."""
         table, decoders = Table(rules, {}), self._decoders
         for told in self.in_story_order(log) if self.late else log:
-            if not isinstance(told, Place):
+            if not isinstance(told, Retold):
                 number, event = told[0], decoders[told[1], told[2]](told[3])
             elif (step := [*told.tellings.values()][-1]) and step.status != UNDONE:
                 number, event = step.number, step.event

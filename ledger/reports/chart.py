@@ -9,7 +9,7 @@ from ledger.games.game import Game
 from ledger.games.tracks import Track, bound
 from ledger.reports.audit import Audit
 from ledger.reports.timeline import CORRECTED, Mark, Series
-from ledger.text import capital
+from ledger.text import abbreviated, capital
 
 WIDTH, LEFT, RIGHT = 360, 68, 358
 TOP, PLOT, STRIP = 30, 56, 17
@@ -144,8 +144,7 @@ def _bands(marks: Placed, read: Read) -> list[Band]:
     ]
     bands = []
     for (x, (text, shade)), end in zip(runs, [*(x for x, _ in runs[1:]), RIGHT], strict=False):
-        initials = "".join(word[0] for word in text.split()).upper() if " " in text else text[:2]
-        fits = (short for short in (text, initials) if _LETTER * len(short) + 3 <= end - x)
+        fits = (short for short in (text, abbreviated(text)) if _LETTER * len(short) + 3 <= end - x)
         bands.append(Band(x, round(end - x, 1), next(fits, ""), text, shade))
     return bands
 

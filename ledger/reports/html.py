@@ -52,16 +52,11 @@ def environment(*packages: str) -> Environment:
     return made
 
 
-def report(found: Audit | Recap, *, home: str | None = None, brief: bool = False) -> str:
-    """`home` is the address of a page to go back to."""
+def report(found: Audit | Recap, *, brief: bool = False) -> str:
     recap = found if isinstance(found, Recap) else None
     shown = (
         {"audit": recap.story, "table": recap.standing}
         if recap
         else {"audit": found, "table": None}
     )
-    return (
-        environment()
-        .get_template("report.html")
-        .render(**shown, recap=recap, home=home, brief=brief)
-    )
+    return environment().get_template("report.html").render(**shown, recap=recap, brief=brief)

@@ -49,8 +49,7 @@ class Line(Open, kw_only=True):
 
 def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 - it is frozen
     name, game = _name(reader, seen), reader.game
-    by = seen.fields.get("by")
-    by_name = "someone" if seen.by_someone else reader.name_of(by, seen.position) if by else None
+    by, by_name = seen.fields.get("by"), reader.doer(seen)
     told = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in Calendar.KINDS:
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
@@ -137,18 +136,18 @@ def clocks(reader: Reader, positions: Sequence[str]) -> Iterator[Clock]:
         return
     story, stretch = reader.story, (positions[0], positions[-1])
     calendar = Calendar(story, just_before(positions[0]), reader.redactor.shows)
-    turns = merge(
+    ticks = merge(
         story.steps(*stretch, characters=[0], kinds=Calendar.KINDS),
         story.tagged(ev.Turn.kind, *stretch),
         key=attrgetter("position"),
     )
-    turn = next(turns, None)
+    tick = next(ticks, None)
     for position in positions:
         clock = calendar.clock
-        while turn and turn.position <= position:
-            own = calendar.advance(turn)
-            clock = own if turn.position == position else calendar.clock
-            turn = next(turns, None)
+        while tick and tick.position <= position:
+            own = calendar.advance(tick)
+            clock = own if tick.position == position else calendar.clock
+            tick = next(ticks, None)
         yield clock
 
 

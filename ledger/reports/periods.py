@@ -42,14 +42,14 @@ def title(span: Span) -> str:
     return f"{span.sort.capitalize()} {span.number}" + (f": {span.name}" if span.name else "")
 
 
-def period(story: Story, span: Span, turns: list[str] | None = None) -> Period:
-    """`turns` are the places of the rounds, if the caller has them already."""
+def period(story: Story, span: Span, places: list[str] | None = None) -> Period:
+    """`places` are those of the rounds, if the caller has them already."""
     start = span.start
     last = span.end.number if span.end else next(story.rows(START, span.stop, backward=True)).number
     rounds = None
     if span.sort == "combat":
-        turns = story.places_of("round", start.position, span.stop) if turns is None else turns
-        rounds = 1 + bisect(turns, span.stop) - bisect(turns, start.position)
+        places = story.places_of("round", start.position, span.stop) if places is None else places
+        rounds = 1 + bisect(places, span.stop) - bisect(places, start.position)
     return Period(
         span.sort, span.number, span.name, start.number, last, start.played, rounds, span.is_open
     )
@@ -57,8 +57,8 @@ def period(story: Story, span: Span, turns: list[str] | None = None) -> Period:
 
 def every(reader: Reader, sort: str) -> Periods:
     spans = periods.every(reader.story, sort, reader.at)
-    turns = reader.story.places_of("round", START, reader.story.end) if sort == "combat" else []
-    return Periods(reader.view, [period(reader.story, span, turns) for span in spans])
+    places = reader.story.places_of("round", START, reader.story.end) if sort == "combat" else []
+    return Periods(reader.view, [period(reader.story, span, places) for span in spans])
 
 
 def find(story: Story, sort: str, which: int | str) -> Span:

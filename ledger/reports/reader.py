@@ -138,6 +138,11 @@ class Reader:
     def stranded(self) -> list[int]:
         return [number for number, id in self.story.stranded(self.at) if self.redactor.shows(id)]
 
+    def doer(self, seen: Seen) -> str | None:
+        """The name of whoever did it, as far as this reader may know."""
+        by = seen.fields.get("by")
+        return "someone" if seen.by_someone else self.name_of(by, seen.position) if by else None
+
     def seen(self, steps: Iterable[Step]) -> Iterator[Seen]:
         return filter(None, map(self.redactor.see, steps))
 

@@ -6,7 +6,7 @@ from ledger.games.house import HOUSE
 from ledger.reports.reader import Reader, View
 
 
-class Listed(msgspec.Struct):
+class Stated(msgspec.Struct):
     key: str | None
     """What `rules set` calls it, if it can be changed."""
     rule: str
@@ -20,15 +20,15 @@ class Rulebook(msgspec.Struct):
     view: View
     game: str
     house_rules: dict[str, str]
-    rules: list[Listed]
+    rules: list[Stated]
 
 
 def rulebook(reader: Reader) -> Rulebook:
     game, rules = reader.game, reader.story.rules(reader.at)
     keys = {key: rules.value(key) for key, one in game.options.items() if game.plays(one.book)}
-    listed = [Listed(None, rule.rule, rule.value, rule.mark) for rule in game.rulebook(rules)]
+    listed = [Stated(None, rule.rule, rule.value, rule.mark) for rule in game.rulebook(rules)]
     for key, value in keys.items():
         option = game.options[key]
         mark = option.mark if value == option.default else HOUSE
-        listed.append(Listed(key, option.meaning, value, mark, option.default, option.values))
+        listed.append(Stated(key, option.meaning, value, mark, option.default, option.values))
     return Rulebook(reader.view, game.name, keys, listed)

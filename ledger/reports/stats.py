@@ -13,8 +13,8 @@ from ledger.games.seen import Seen
 from ledger.games.state import Open, widened
 from ledger.history.steps import COUNTS
 from ledger.reports import effects, periods
+from ledger.reports.career import Career, career
 from ledger.reports.reader import Reader, View
-from ledger.reports.record import Record, record
 from ledger.reports.redactor import OPEN
 from ledger.store.periods import every
 from ledger.store.resolver import Who
@@ -72,7 +72,7 @@ class Stats(Open):
     by: str | None = None
     periods: list[Totals] = []
     """With `by`: the same for each session or combat."""
-    record: Record | None = None
+    record: Career | None = None
     """For one character."""
 
     @property
@@ -160,7 +160,7 @@ def stats(
 
     found = _stats(reader, low, high, title, wanted, ids)
     if len(ids) == 1:
-        found.record = record(reader, ids[0], low, high)
+        found.record = career(reader, ids[0], low, high)
     if by is not None:
         found.by = chosen(by, SORTS)
         Choice(choices=SORTS).check("--by", found.by)

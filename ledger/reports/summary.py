@@ -146,7 +146,7 @@ def summary(
             r.known_from for r in causes if r.known_from > played.known and r.character_id in ids
         )
     changed = [one for one in audited if one.played is not one.now]
-    turns = consequences.consequences(
+    turning = consequences.consequences(
         game, (o.played for o in changed if o.played), (o.now for o in changed)
     )
     own = {*rows, *named}
@@ -162,7 +162,7 @@ def summary(
             if (who := now or was)
         ],
         "Turning points": [
-            Point(text, int(text[1:].split()[0])) for text in consequences.in_words(turns)
+            Point(text, int(text[1:].split()[0])) for text in consequences.in_words(turning)
         ],
         "Worth a look": [
             _look(game, one) for one in audited if not _SAID.issuperset(one.entry.flags)
@@ -176,6 +176,6 @@ def summary(
             for pair in ended
             for c in changes(*pair)
         ],
-        turns,
+        turning,
         [Part(title, points) for title, points in parts.items() if points],
     )

@@ -49,7 +49,7 @@ class Database:
         self._connection: Connection | None = None
         self._file: object = None
         self._writing = False
-        self.turn = threading.RLock()
+        self.mutex = threading.RLock()
         self.on_reopen: Callable[[Database], object] = lambda db: None
         """Called when the file may have become another, such as one of an older format."""
 
@@ -65,7 +65,7 @@ class Database:
     @contextmanager
     def direct(self) -> Iterator[Connection]:
         """The connection itself, with its errors explained."""
-        with self.turn:
+        with self.mutex:
             try:
                 yield self.connection
             except DBAPIError as error:
@@ -89,7 +89,7 @@ class Database:
 
     def follow_path(self) -> None:
         """Starts a command on the file as it is now, even if another was put in its place."""
-        with self.turn:
+        with self.mutex:
             if self.postgres or self._writing:
                 return
             if self._connection is None or self._file != self._look_afresh():
@@ -102,7 +102,7 @@ class Database:
 
     def close(self) -> None:
         """The next use opens it again."""
-        with self.turn:
+        with self.mutex:
             connection, self._connection = self._connection, None
             if connection is not None:
                 with suppress(SQLAlchemyError):
@@ -116,7 +116,7 @@ class Database:
 
     def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
         """Fetches everything at once: an open cursor would hold up SQLite's writers."""
-        with self.turn:
+        with self.mutex:
             if ready := self._ready(statement, values):
                 return self._drive(lambda cursor: list(cursor.execute(*ready).fetchall()))
             was_idle = self._connection is not None and not self._writing
@@ -151,7 +151,7 @@ class Database:
         return sql, constants | values | spread
 
     def _drive(self, work: Callable[[Any], T]) -> T:
-        """Gives `work` a cursor of the driver's own. The caller holds the turn."""
+        """Gives `work` a cursor of the driver's own. The caller holds the mutex."""
         with self.direct() if self._connection is None else nullcontext(self._connection) as made:
             driver: Any = made.connection.driver_connection
         try:
@@ -179,7 +179,7 @@ class Database:
         yield from rows
 
     def run(self, statement: Executable | str, values: Any = None) -> None:
-        with self.turn:
+        with self.mutex:
             if statement in _OFTEN and (ready := self._ready(statement, values[0])):
                 every = [ready[1] | one for one in values]
                 return self._drive(lambda cursor: inserts.each(cursor, ready[0], every))
@@ -196,7 +196,7 @@ class Database:
         begins with, such as its campaign."""
         if rows:
             send = inserts.postgres if self.postgres else inserts.sqlite
-            with self.turn:
+            with self.mutex:
                 self._drive(partial(send, table, rows, start))
 
     def copy_to(self, path: Path) -> None:
@@ -223,7 +223,7 @@ class Database:
     @contextmanager
     def transaction(self, campaign: int, *, keep: bool = True) -> Iterator[None]:
         """One writer at a time: for each campaign on PostgreSQL, for the file on SQLite."""
-        with self.turn:
+        with self.mutex:
             nested = self._writing
             if not nested:
                 self._begin()

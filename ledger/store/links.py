@@ -68,8 +68,8 @@ class Links:
     @cached_property
     def masked(self) -> set[int]:
         """What undone merges brought."""
-        turns = self.links(number for number, *_ in self.links([MERGE]))
-        return masked(self.merges, turns) if turns else set()
+        switches = self.links(number for number, *_ in self.links([MERGE]))
+        return masked(self.merges, switches) if switches else set()
 
     def merge_of(self, number: int) -> int | None:
         """The merge of ours that brought an event."""

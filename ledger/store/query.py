@@ -22,12 +22,12 @@ from ledger.text import counted
 SECONDS = 5
 
 
-class Answer(NamedTuple):
+class Rows(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
 
 
-def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
+def ask(log: Log, sql: str, seconds: int = SECONDS) -> Rows:
     from ledger.store.query_worker import MOST_ROWS
 
     TEXT.check("The query", sql)
@@ -51,7 +51,7 @@ def ask(log: Log, sql: str, seconds: int = SECONDS) -> Answer:
         raise Refused(f"The database refused the query: {cause}", hint)
     if not reply["columns"]:
         raise Refused("That is not a query", hint)
-    return Answer(**reply)
+    return Rows(**reply)
 
 
 def _scope(log: Log, schema: str) -> list[str]:

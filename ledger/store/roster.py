@@ -24,12 +24,15 @@ class Stint(NamedTuple):
     stop: str
 
 
-def stints_of(id: int, turns: Sequence[tuple[str, str, bool]]) -> list[Stint]:
-    """From each place at which they take a name, retire or return, in order."""
-    stops = [*(start for start, *_ in turns[1:]), FOREVER]
+Change = tuple[str, str, bool]
+"""A place in the story, with someone's name from there on, and whether they are retired."""
+
+
+def stints_of(id: int, changes: Sequence[Change]) -> list[Stint]:
+    stops = [*(start for start, *_ in changes[1:]), FOREVER]
     return [
         Stint(id, name, int(retired), start, stop)
-        for (start, name, retired), stop in zip(turns, stops, strict=False)
+        for (start, name, retired), stop in zip(changes, stops, strict=False)
     ]
 
 

@@ -4,9 +4,8 @@ It replays what was known after each correction at once: whoever the corrections
 several versions of their state, until the story passes those corrections or the versions meet.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 from sqlalchemy import Table as SqlTable
@@ -14,33 +13,37 @@ from sqlalchemy import Table as SqlTable
 from ledger import events as ev
 from ledger.games import fold
 from ledger.games.house import Rules
-from ledger.games.sql import STILL
 from ledger.games.state import State
-from ledger.history.layout import Layout, Place, Tellings, Versions
-from ledger.history.positions import FOREVER, appended
+from ledger.history.layout import Beliefs, Layout, Retold, Tellings
+from ledger.history.positions import appended
 from ledger.history.steps import COUNTS, Step, play
 from ledger.history.table import Restless, Table
-from ledger.store import roster, schema
+from ledger.store import schema
 from ledger.store.links import links_of
 from ledger.store.log import Log, chunks
 from ledger.store.pending import BATCH, rows_of
+from ledger.store.presence import Presence
 from ledger.store.progress import Progress, tracked
+from ledger.store.story import Row
 
 T = TypeVar("T")
 Rows = list[tuple[Any, ...]]
+_KIND = Row._fields.index("kind")
 
 
-def _since(versions: Versions[T], horizon: int) -> Versions[T]:
+def _since(versions: Beliefs[T], horizon: int) -> Beliefs[T]:
+    """Without those that had ended by then."""
     return {max(known, horizon): value for known, value in versions.items()}
 
 
-def _together(*all: Versions[Any]) -> Iterator[tuple[int, list[Any]]]:
-    values: list[Any] = [None] * len(all)
-    for known in sorted(set().union(*all)):
-        yield known, (values := [*map(dict.get, all, [known] * len(all), values)])
+def _together(*several: Beliefs[Any]) -> Iterator[tuple[int, list[Any]]]:
+    """Each event at which any of them changes, with what each holds from there."""
+    values: list[Any] = [None] * len(several)
+    for known in sorted(set().union(*several)):
+        yield known, (values := [*map(dict.get, several, repeat(known), values)])
 
 
-def _add(versions: Versions[T], known: int, value: T) -> None:
+def _add(versions: Beliefs[T], known: int, value: T) -> None:
     if not versions or next(reversed(versions.values())) != value:
         versions[known] = value
 
@@ -50,17 +53,18 @@ class WholeReplay:
         self._log, self._layout = log, layout
         self._table = Table(log.opening_rules, {})
         """Those who have one version, and only while the rules have one."""
-        self._rules: Versions[Rules] = {0: log.opening_rules}
-        self._others: dict[int, Versions[State | None]] = {}
+        self._rules: Beliefs[Rules] = {0: log.opening_rules}
+        self._others: dict[int, Beliefs[State | None]] = {}
+        """Those set apart from the table, to be followed in each version."""
         self._present: set[int] = set()
         """Those of the others who are on the table in some version."""
         self._restless = Restless()
-        self._presence: defaultdict[int, Rows] = defaultdict(list)
+        self._presence = Presence(log.game)
 
     def tables(self, progress: Progress | None) -> Iterator[tuple[SqlTable, Iterable[Rows]]]:
         """Each with its rows in batches, in the order of its key. Read one before the next."""
         yield schema.steps, self._steps(progress)
-        yield schema.stints, chunks(chain.from_iterable(map(self._stints, sorted(self._presence))))
+        yield schema.stints, chunks(self._presence.rows())
         placeless = (record for record in self._layout.late if record.kind in ev.PLACELESS)
         yield schema.links, [sorted(chain.from_iterable(map(links_of, placeless)))]
         yield schema.slots, [sorted(self._layout.slots)]
@@ -71,7 +75,7 @@ class WholeReplay:
         length = self._layout.length
         stored = tracked(self._log.stored(length), length, progress)
         for told in self._layout.in_story_order(stored):
-            if isinstance(told, Place):
+            if isinstance(told, Retold):
                 some = self._retell(*told)
             else:
                 number, kind, version, body, played = told
@@ -85,8 +89,8 @@ class WholeReplay:
                         if moved := self._moved(number, tellings):
                             some = sorted(some + self._follow(moved, number, tellings))
             rows += some
-            if some[0][5] in ev.PRESENCE:
-                self._note(some)
+            if some[0][_KIND] in ev.PRESENCE:
+                self._presence.note(some)
             if len(rows) >= BATCH:
                 yield rows
                 rows = []
@@ -116,7 +120,7 @@ class WholeReplay:
             self._keep(id, {0: self._table.states[id]})
             self._table.put(id, None)
 
-    def _keep(self, id: int, states: Versions[State | None]) -> None:
+    def _keep(self, id: int, states: Beliefs[State | None]) -> None:
         self._others[id] = states
         self._restless.changed.add(id)
         here = any(state and not state.retired for state in states.values())
@@ -141,7 +145,7 @@ class WholeReplay:
         tellings, rules = _since(tellings, horizon), _since(self._rules, horizon)
         for id in ids:
             old, open_ = _since(self._others.pop(id, {}), horizon), None
-            states: Versions[State | None] = {}
+            states: Beliefs[State | None] = {}
             for known, (step, these, state) in _together(tellings, rules, old):
                 row = None
                 if step and step.subject in (0, id):
@@ -159,37 +163,3 @@ class WholeReplay:
             elif id:
                 self._keep(id, states)
         return rows
-
-    def _note(self, rows: Rows) -> None:
-        for position, id, known, until, *_, effect, _ in rows:
-            if effect:
-                state = self._log.game.decode_effect(effect).after
-                self._presence[id].append((position, state.name, state.retired, known, until))
-
-    def _stints(self, id: int) -> Rows:
-        changes: defaultdict[int, list[Any]] = defaultdict(list)
-        for *turn, known, until in self._presence[id]:
-            changes[known].append(turn)
-            changes[until].append(turn)
-        changes.pop(STILL, None)
-        rows: Rows = []
-        turns: set[tuple[str, str, bool]] = set()
-        held: dict[roster.Stint, int] = {}
-        for known in sorted(changes):
-            for turn in changes[known]:
-                turns ^= {tuple(turn)}
-            start, name, retired = changes[known][0]
-            if start == appended(known):
-                if held:  # An appended event stops the last one in place.
-                    last, since = held.popitem()
-                    held[last._replace(stop=start)] = since
-                held[roster.Stint(id, name, retired, start, FOREVER)] = known
-            else:
-                held, was = (
-                    {s: held.get(s, known) for s in roster.stints_of(id, sorted(turns))},
-                    held,
-                )
-                rows += (
-                    roster.row_of(s, since, known) for s, since in was.items() if s not in held
-                )
-        return sorted([*rows, *(roster.row_of(*stint) for stint in held.items())])

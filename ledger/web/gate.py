@@ -47,12 +47,12 @@ class Visit:
         return {**self.request.query_params, **self.request.path_params}
 
     async def work(self, lane: Lane, work: Callable[[Desk], T]) -> T:
-        async with self.allowance.turn[lane]:
+        async with self.allowance.queues[lane]:
             return await self.live.host.work(lane, partial(at_desk, self.viewer, work))
 
     async def shared(self, what: Hashable, make: Callable[[Desk], T], *, long: bool = False) -> T:
         lane = Lane.LONG if long else self.viewer.lane
-        async with self.allowance.turn[lane]:
+        async with self.allowance.queues[lane]:
             return await self.live.once(what, self.viewer, lane, make)
 
 
@@ -111,7 +111,7 @@ class Gate:
             known = link in self._live.pulse.invites
             allowance = self._allowances[link if known else getattr(request.client, "host", "")]
             with allowance.spent():
-                async with allowance.turn[Lane.WATCH]:
+                async with allowance.queues[Lane.WATCH]:
                     viewer = await self._viewer(request, link)
                 if gm and not viewer.runs:
                     raise Denied(403, "That is for the GM", "Go back to the table.")

@@ -29,7 +29,7 @@ class Denied(Refused):
 class Allowance:
     def __init__(self) -> None:
         self._left, self._when, self._busy = float(BURST), time.monotonic(), 0
-        self.turn = defaultdict(lambda: Semaphore(2), {Lane.RECORD: Semaphore(1)})
+        self.queues = defaultdict(lambda: Semaphore(2), {Lane.RECORD: Semaphore(1)})
         """Their own requests queue here, and not in a lane ahead of everyone else's."""
 
     @contextmanager

@@ -13,9 +13,12 @@ from pathlib import Path
 from typing import get_args
 
 import ledger
+from ledger import games
 from ledger.cli.run import Run
 from ledger.commands import catalogue, parser
+from ledger.games import registry
 from ledger.web import app
+from ledger.web.host import Host
 from tests.support import manual
 from tests.support.cli import DATA, Ledger
 
@@ -30,6 +33,15 @@ _LINES = [
     *("import a.jsonl --db b.db", "import bad.csv", "import bad.csv --skip-bad", "init --db c.db"),
     *("audit --html a.html", "demo", "--version"),
 ]
+_SECOND = [
+    *("status", "status --markdown", "seats", "disputes", "since 60", "audit --all", "show 79"),
+    *("stats jose", "stats --by combat", "why wolf conditions", "next", "seat Kim jose"),
+    *("condition jose --is prone", "dispute 10 No", "settle 81 Yes", "move 10 --after 11"),
+    *("unite boris --into wolf", "backup c2.db", "hit jose 1 --db c2.db", "hit jose 2"),
+    *("merge c2.db", "restore c2.db --force", "invite Kim", "invite Kim --revoke"),
+    "init Again --game bastards --from pinned",
+]
+_FIFTH = ["status", "log --all", "stats", "timeline vera", "why vera", "audit --all"]
 _TABLES = ["status", "log", "log --recorded", "stats", "timeline vera", "sessions", "combats"]
 _TABLES += ["campaigns", "rules"]
 # Their keys are data, or the stored fields that the format pins.
@@ -48,28 +60,29 @@ def _keys(value, path):
                 yield from _keys(item, [*path, key])
 
 
-def _command_line():
+def _command_line(game, prefix=""):
     yield from (f"command {alias}" for alias in catalogue.ALIASES)
-    for name, command in manual.commands().items():
-        yield f"command {name}"
+    for name, command in manual.commands(game).items():
+        yield f"{prefix}command {name}"
         options = (p for p in parser.params(Run(), command) if not p.positional)
         flags = (flag for p in options for flag in (p.option, p.field.short) if flag)
-        yield from (f"option {name}: {flag}" for flag in flags if flag != "--help")
+        yield from (f"{prefix}option {name}: {flag}" for flag in flags if flag != "--help")
 
 
-def _outputs():
-    shutil.copy(PROMISES / "1.db", "campaign.db")
+def _outputs(release, lines, prefix=""):
+    shutil.copy(PROMISES / f"{release}.db", "campaign.db")
     Path("bad.csv").write_text("target,damage\nVera,2\nVera,some\n")
     run = Ledger().run
     for line in _TABLES:
         columns = run(f"{line} --csv").out.splitlines()[0].split(",")
-        yield from (f"csv {line.split()[0]}: {column}" for column in columns)
+        yield from (f"{prefix}csv {line.split()[0]}: {column}" for column in columns)
     for view in manual.VIEWS:
-        columns = Ledger().json("sql", f"SELECT * FROM {view}")["columns"]
-        yield from (f"view {view}: {column}" for column in columns)
-    for line in _LINES:
+        columns = json.loads(run(f"--json sql 'SELECT * FROM {view}'").out).get("columns", ())
+        yield from (f"{prefix}view {view}: {column}" for column in columns)
+    for line in lines:
         answer = json.loads(run(f"--json {line}").out)
-        yield from (f"json {line.split()[0]}: {key}" for key in _keys(answer, []))
+        assert answer["ok"] or lines is _LINES, line
+        yield from (f"{prefix}json {line.split()[0]}: {key}" for key in _keys(answer, []))
 
 
 def _parameters(name, function):
@@ -85,28 +98,43 @@ def _parameters(name, function):
                 yield f"python {name}({p.name}){place}"
 
 
-def _python():
-    for name in ledger.__all__:
-        yield f"python {name}"
-        cls = getattr(ledger, name)
-        fields = getattr(cls, "__dataclass_fields__", ())
-        for member in {*dir(cls), *fields} - set(dir(Exception)):
+def _python(module, prefix=""):
+    for name in module.__all__:
+        yield f"python {prefix}{name}"
+        if not inspect.isclass(cls := getattr(module, name)):
+            continue
+        fields = {*getattr(cls, "__dataclass_fields__", ()), *inspect.get_annotations(cls)}
+        for member in {*dir(cls), *fields} - {
+            *dir(Exception),
+            *dir(tuple if issubclass(cls, tuple) else None),
+        }:
             if not member.startswith("_"):
-                yield f"python {name}.{member}"
-                if callable(value := getattr(cls, member, None)):
-                    yield from _parameters(f"{name}.{member}", value)
+                yield f"python {prefix}{name}.{member}"
+                value = getattr(cls, member, None)
+                if inspect.isfunction(value) or inspect.ismethod(value):
+                    yield from _parameters(f"{prefix}{name}.{member}", value)
 
 
 def _routes():
-    with ledger.Campaign.open() as campaign:
-        return [
-            f"route {r.path}" for r in app.make(campaign._unit.log, gm=False, is_ours=bool).routes
-        ]
+    with ledger.Campaign.open(shutil.copy(PROMISES / "1.db", "served.db")) as campaign:
+        served = app.make(log := campaign._unit.log, gm=False, is_ours=bool)
+        table = app.make_table(Host(log.db.address, None), "", bool)
+    yield from (f"route {route.path}" for route in served.routes)
+    yield from (f"table route {route.path}" for route in table.routes)
 
 
 def surface():
     """Works in the current folder."""
-    return {*_command_line(), *_python(), *_outputs(), *_routes()}
+    return {
+        *_command_line(registry.DEFAULT),
+        *_python(ledger),
+        *_python(games, "games."),
+        *_outputs("1", _LINES),
+        *_outputs("2", _SECOND),
+        *_routes(),
+        *_command_line("5e", "5e "),
+        *_outputs("2-5e", _FIFTH, "5e "),
+    }
 
 
 def pinned():

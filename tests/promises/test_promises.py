@@ -73,15 +73,18 @@ def test_a_released_backup_restores_and_opens(db, release):
 
 
 def upgrade_until(db, last):
-    """Is killed after that many statements, or as soon as it commits."""
-    sent = count(1)
+    """Is killed after that many statements, or as soon as it has committed."""
+    sent, drive = count(1), Database._drive
 
     @event.listens_for(Engine, "after_cursor_execute")
-    def kill(connection, cursor, statement, *_):
-        if next(sent) == last or statement == "COMMIT":
+    def kill(*_):
+        if next(sent) == last:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    catalog.connect(db).close()
+    # Some statements go straight to the driver.
+    Database._drive = lambda *args: (drive(*args), kill())[0]
+    catalog.connect(db)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def contents(db):

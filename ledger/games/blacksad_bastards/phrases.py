@@ -3,7 +3,7 @@
 from ledger.games import Seen
 from ledger.games.blacksad_bastards.events import SIX_SIDED
 from ledger.games.blacksad_bastards.state import SEVERITIES, UNHARMED, Effect, Harm, Wound
-from ledger.games.wording import Fields, bracketed, given
+from ledger.games.wording import Fields, bracketed, given, joins
 from ledger.text import capital, counted, listed, spoken
 
 _SHEET = {
@@ -22,8 +22,7 @@ def _numbers(fields: Fields) -> list[str]:
 
 
 def add(who: str, f: Fields) -> str:
-    role = ["hidden"] if f.get("hidden") else ["non-player"] if f.get("npc") else []
-    return f"{who} joins{bracketed([*role, *_numbers(f)])}"
+    return joins(who, f, _numbers(f))
 
 
 def set_(who: str, f: Fields) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ledger.games import Seen
 from ledger.games.fifth_edition.rules import DEFENCES, SUCCESS, adjustments
-from ledger.games.wording import Fields, bracketed, given
+from ledger.games.wording import Fields, bracketed, given, joins
 from ledger.text import counted
 
 LABELS = dict(zip(DEFENCES, ("resists", "vulnerable to", "immune to"), strict=True))
@@ -17,9 +17,8 @@ def _sheet(f: Fields, hp: str) -> list[str]:
 
 
 def add(who: str, f: Fields) -> str:
-    role = ["hidden"] if f.get("hidden") else ["non-player"] if f.get("npc") else []
     # The line goes on to give the hit points.
-    return f"{who} joins{bracketed([*role, *_sheet(f, '')])}"
+    return joins(who, f, _sheet(f, ""))
 
 
 def set_(who: str, f: Fields) -> str:

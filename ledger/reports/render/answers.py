@@ -12,7 +12,7 @@ from ledger.reports.render.base import dim, say
 from ledger.text import capital, counted, event_numbers, listed
 
 _MOST_SHOWN = 20
-_MOST_TURNS = 4
+_MOST_POINTS = 4
 
 
 def told(line: Line, *, brief: bool = False) -> Text:
@@ -62,9 +62,9 @@ def ripple(said: Answer) -> Iterator[Text]:
     yield from _standing(moved)
     if not moved:
         yield say("Nobody's present state changes.")
-    turns = consequences.in_words(said.consequences)
-    yield from (say(f"Turning point: {turn}", "magenta") for turn in turns[:_MOST_TURNS])
-    if more := turns[_MOST_TURNS:]:
+    turning = consequences.in_words(said.consequences)
+    yield from (say(f"Turning point: {point}", "magenta") for point in turning[:_MOST_POINTS])
+    if more := turning[_MOST_POINTS:]:
         yield say(f"And {counted(len(more), 'more turning point')}, which --json lists.", "magenta")
     shown = {revision.now.number for revision in said.revisions}
     for line in said.knock_on:

@@ -100,7 +100,7 @@ def rules(book: Rulebook) -> Iterator[RenderableType]:
     yield dim("Change one with `rules set KEY VALUE`.")
 
 
-class Rows(NamedTuple):
+class Queried(NamedTuple):
     """A query's answer: as a table if that fits, or else a row at a time."""
 
     view: View

@@ -6,7 +6,7 @@ from functools import partial
 
 from rich.console import RenderableType
 
-from ledger.reports.record import Record
+from ledger.reports.career import Career
 from ledger.reports.render.base import dim, filled, heading, say, table
 from ledger.reports.stats import Stats, Tally
 from ledger.text import capital, counted, listed
@@ -24,7 +24,7 @@ def _cell(key: str, tally: Tally) -> object:
     return "/".join(map(str, value.values())) if isinstance(value, dict) else value
 
 
-def _record(own: Record) -> Iterator[RenderableType]:
+def _record(own: Career) -> Iterator[RenderableType]:
     if own.unhurt is not None:
         last = f"just before #{own.last_unhurt}" if own.last_unhurt else "before this"
         yield say("Unhurt now." if own.unhurt else f"Last unhurt: {last}.")

@@ -11,28 +11,19 @@ from ledger.games.tracks import Track, bound
 from ledger.reports.render.base import dim, heading, say
 from ledger.reports.render.status import style
 from ledger.reports.timeline import Mark, Timeline
-from ledger.text import capital
+from ledger.text import abbreviated, capital
 
 _HEIGHT = 6
 _MARGIN = 11
-
-
-def _short(track: Track, level: str) -> str:
-    words = track.word(level).split()
-    return "".join(word[0] for word in words).upper() if words[1:] else words[0][:2]
 
 
 def _cell(track: Track, mark: Mark) -> object:
     value = getattr(mark, track.key)
     if value is None or track.is_number:
         return value
-    return (
-        "yes" * value
-        if track.switch
-        else "ok"
-        if value == track.levels[0]
-        else _short(track, value)
-    )
+    if track.switch:
+        return "yes" * value
+    return "ok" if value == track.levels[0] else abbreviated(track.word(value))
 
 
 def _rows(game: Game) -> dict[str, Callable[[Mark], object]]:
@@ -66,7 +57,8 @@ class Chart:
             if any(value is not None for value in map(cell, marks)):
                 cells = ("" if value is None else str(value) for value in map(cell, marks))
                 yield Text.assemble(dim(label.ljust(_MARGIN)), *(c.rjust(width) for c in cells))
-        key = [f"{_short(t, level)}: {t.word(level)}" for t in shown for level in t.levels[1:]]
+        words = (t.word(level) for t in shown for level in t.levels[1:])
+        key = [f"{abbreviated(word)}: {word}" for word in words]
         parts = ("░ up to the cap" if drawn and drawn.top else "", ", ".join(key))
         yield from [dim(". ".join(filter(None, parts)) + ".")] if any(parts) else ()
         if len(marks) < len(found.points):

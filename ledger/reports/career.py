@@ -21,7 +21,7 @@ class Fall(msgspec.Struct):
     by_name: str | None
 
 
-class Record(msgspec.Struct):
+class Career(msgspec.Struct):
     unhurt: bool | None = None
     """None, like the next two, where the players may not know."""
     last_unhurt: int | None = None
@@ -30,8 +30,8 @@ class Record(msgspec.Struct):
     dropped_by: list[Fall] = []
 
 
-def record(reader: Reader, id: int, low: str, high: str) -> Record:
-    story, game, found = reader.story, reader.game, Record()
+def career(reader: Reader, id: int, low: str, high: str) -> Career:
+    story, game, found = reader.story, reader.game, Career()
     start = next(
         (s.effects[0].after for s in story.steps(START, high, characters=[id]) if s.effects), None
     )
@@ -52,14 +52,7 @@ def record(reader: Reader, id: int, low: str, high: str) -> Record:
         for before, after in seen.moves:
             if before and before.conscious and not after.conscious:
                 by = seen.fields.get("by")
-                name = (
-                    reader.name_of(by, seen.position)
-                    if by
-                    else "someone"
-                    if seen.by_someone
-                    else None
-                )
-                found.dropped_by.append(Fall(seen.number, by, name))
+                found.dropped_by.append(Fall(seen.number, by, reader.doer(seen)))
             for spell in found.longest:
                 if game.spells[spell](after) and not after.dead:
                     since.setdefault(spell, (seen.number, seen.position))
