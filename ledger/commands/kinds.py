@@ -129,6 +129,9 @@ def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> N
             for id, number in _numbered(op, cls, args, declared(cls)[bare])
         ]
     else:
+        if cls.one_of and given.keys().isdisjoint(cls.one_of):
+            # Before the names, among which is most likely what was meant for an option.
+            limits.check(event(1), op.log.opening_rules)
         told = [*map(event, named(op, cls, flat(args), cls.several))]
     for one in _without_misfits(op, told, flat(args)):
         op.record(one)

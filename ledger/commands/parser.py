@@ -193,5 +193,7 @@ def values(
             what = f"argument {field.metavar}" if param.positional else f"option {param.option}"
             raise misuse(call, command, f"Missing {what}")
     if words:
-        raise misuse(call, command, f"Got unexpected extra words: {quoted(' '.join(words))}")
+        error = misuse(call, command, f"Got unexpected extra words: {quoted(' '.join(words))}")
+        error.hint = f"Text of several words needs quotes. {error.hint}"
+        raise error
     return found

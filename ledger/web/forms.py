@@ -132,6 +132,7 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
             keypad and one.sort != "person" and not one.choices
         )
         (more if aside and not one.required else inputs).append(one)
+    inputs.sort(key=lambda one: not (one.required or one.name.isdecimal()))
     if player and (own := getattr(cls, "player", "")):
         theirs = "0" if own == "character" else f"--{own}"
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]

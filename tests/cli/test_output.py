@@ -186,3 +186,21 @@ def test_the_demo_runs_twice_and_touches_nothing_real(john):
         john(tip)
     Ledger("ledger-demo.db")("hit marlo 1")
     assert john.json("demo")["file"] == "ledger-demo-2.db"
+
+
+def test_a_full_table_at_80_columns_keeps_its_names_whole(ledger):
+    ledger.play("init", "add Nell Okafor --endurance 4 --drive 3 --combat-pool 10 --initiative 12")
+    ledger.play("add Smuggler --count 2 --endurance 3", "hit nell 9 s2 13", "next", "round")
+    assert "Nell Okafor ██" in ledger("status")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("condition john prone", "--is"),
+        ("roll john 7,6,2", "--dice"),
+        ("amend 2 --drive 2 --reason misread it", "needs quotes"),
+    ],
+)
+def test_a_line_as_a_newcomer_types_it_is_told_what_it_lacks(john, line, hint):
+    assert hint in john.run(line).err

@@ -26,3 +26,6 @@ def test_a_player_falls_and_saves_by_taps(ledger, table, device):
     assert fits_the_width(kim)
     kim.get_by_role("link", name="Death saves").tap()
     expect(kim.locator("main")).to_contain_text("12 ≥ 10 succeeds")
+    tap(gm, "Ada", "Heal", "4")
+    confirm(gm)
+    expect(card(gm, "Ada")).to_contain_text("4/9")

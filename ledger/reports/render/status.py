@@ -17,7 +17,7 @@ from ledger.reports.status import Status, in_turn_order, moment_in_words
 from ledger.text import capital, event_numbers, visible
 
 _BAR = 6
-_SHORTEST_NAME = 8
+_SHORTEST_NAME, _USUAL_NAME = 8, 16
 
 
 def style(game: Game, who: object) -> str:
@@ -26,7 +26,7 @@ def style(game: Game, who: object) -> str:
     return next((ALARMS[track.alarm(who)] for track in worded), "")
 
 
-def _drawn(found: Status, track: Track, who: Vitals, width: int = _BAR) -> Text:
+def _drawn(found: Status, track: Track, who: Vitals, width: int, dotted: bool = True) -> Text:
     """In a bar, █ is what they have, ░ what they could get back, and · what is out of reach."""
     text, value = track.shown(who, found), track.value(who)
     if value is None or track.cell:
@@ -34,7 +34,7 @@ def _drawn(found: Status, track: Track, who: Vitals, width: int = _BAR) -> Text:
     if track.levels:
         steps = track.levels.index(value)
         dots = "●" * steps + "○" * (len(track.levels) - 1 - steps)
-        return say(f"{dots} {text}" if width else text, ALARMS[track.alarm(who)])
+        return say(f"{dots} {text}" if dotted else text, ALARMS[track.alarm(who)])
     if not (track.scale and width):
         return say(text)
     scale = bound(track.scale, who, found) or 1
@@ -51,7 +51,7 @@ def _word(game: Game, who: Vitals) -> Text:
     return say("" if word == "up" else word.upper(), "dim" if word == "retired" else "bold red")
 
 
-def _columns(found: Status, width: int) -> dict[str, list[Text]]:
+def _columns(found: Status, width: int, dotted: bool) -> dict[str, list[Text]]:
     game, everyone = found.view.plays, in_turn_order(found)
     cells = {
         " ": [say("▶" * (who.id == found.clock.turn), "bold yellow") for who in everyone],
@@ -61,13 +61,15 @@ def _columns(found: Status, width: int) -> dict[str, list[Text]]:
     for track in (track for track in (*game.tracks, *MARKERS) if track.column):
         numeric = track.is_number and not (track.scale or track.cell)
         title = track.column[:3] if track.scale and not width else track.column
-        cells[">" * numeric + title] = [_drawn(found, track, who, width) for who in everyone]
+        cells[">" * numeric + title] = [
+            _drawn(found, track, who, width, dotted) for who in everyone
+        ]
     cells[""] = [_word(game, who) for who in everyone]
     return {title: column for title, column in cells.items() if any(column)}
 
 
 class _Table:
-    """When the terminal is narrow the names give way, then the bars, and last the columns."""
+    """When the terminal is narrow the dots give way, then the names, the bars and the columns."""
 
     def __init__(self, found: Status) -> None:
         self._found = found
@@ -76,10 +78,13 @@ class _Table:
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
         found = self._found
-        if _beside_names(cells := _columns(found, _BAR)) + _SHORTEST_NAME > options.max_width:
-            cells = _columns(found, 0)
+        cells = _columns(found, _BAR, True)
+        longest = max(name.cell_len for name in cells["Name"])
+        for needed, bar in ((min(longest, _USUAL_NAME), _BAR), (_SHORTEST_NAME, 0)):
+            if _beside_names(cells) + needed > options.max_width:
+                cells = _columns(found, bar, False)
         others = _beside_names(cells)
-        if others + min(_SHORTEST_NAME, max(n.cell_len for n in cells["Name"])) > options.max_width:
+        if others + min(_SHORTEST_NAME, longest) > options.max_width:
             yield base.hanging(
                 (dim(f"@{who.id}"), _in_words(found.view.plays, who))
                 for who in in_turn_order(found)
