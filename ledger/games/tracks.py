@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from ledger.games.state import Condition, Vitals
-from ledger.text import normalise, spoken
+from ledger.text import capital, normalise, spoken
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Track:
     """The track or number that fills a bar or a chart. With one, it is drawn so."""
     floor: int = 0
     """Its value when all is well, for a main track that is charted as shaded bands."""
+    boon: bool = False
+    """The more of it the better, so that it is never shaded."""
     levels: Sequence[str] = ()
     """Its words, best first, if it is not a number."""
     switch: tuple[str, str] | None = None
@@ -73,6 +75,10 @@ class Track:
         text = self.text(who)
         return f"{self.short or self.label} {text}" if text and self.is_number else text
 
+    def fitting(self, room: int) -> str:
+        """Its label, or its column's heading where the label has no room."""
+        return capital(self.label if len(self.label) <= room else self.column or self.label)[:room]
+
     def changed(self, before: Any, after: Any) -> str:
         if self.change:
             return self.change(before, after)
@@ -87,7 +93,7 @@ class Track:
 
     def alarm(self, who: Any) -> int:
         """From 0 to 4: how far from well it is."""
-        if (value := getattr(who, self.key)) is None:
+        if (value := getattr(who, self.key)) is None or self.boon:
             return 0
         if self.levels:
             return round(4 * self.levels.index(value) / (len(self.levels) - 1))

@@ -9,7 +9,7 @@ from ledger.games.game import Game
 from ledger.games.tracks import Track, bound
 from ledger.reports.audit import Audit
 from ledger.reports.timeline import CORRECTED, Mark, Series
-from ledger.text import abbreviated, capital
+from ledger.text import abbreviated
 
 WIDTH, LEFT, RIGHT = 360, 68, 358
 TOP, PLOT, STRIP = 30, 56, 17
@@ -152,13 +152,14 @@ def _bands(marks: Placed, read: Read) -> list[Band]:
 def _rows(
     tracks: list[Track], now: Placed, played: Placed
 ) -> Iterator[tuple[str, list[Band], bool]]:
-    rows: dict[str, tuple[Read, bool]] = {
-        capital(track.label): (partial(_band, track), track.quiet) for track in tracks
-    }
-    rows["State"] = _awake, bool(rows)
-    for title, (read, quiet) in rows.items():
+    marks = [mark for _, mark in (*now, *played)]
+    said = (t for t in tracks if not t.quiet or any(getattr(mark, t.key) for mark in marks))
+    rows: dict[str, Read] = {t.fitting(int(LEFT / _LETTER)): partial(_band, t) for t in said}
+    if not (tracks and all(mark.conscious for mark in marks)):
+        rows["State"] = _awake
+    for title, read in rows.items():
         bands, was = _bands(now, read), _bands(played, read)
-        if bands and (not quiet or any(band.shade for band in (*bands, *was))):
+        if bands:
             yield title, bands, False
             if was and was != bands:
                 yield "as played", was, True

@@ -1,5 +1,6 @@
 """The routes that take or give JSON. Whatever records goes through `Campaign.run`."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -86,6 +87,7 @@ def _for_a_page(reply: Reply) -> dict[str, object]:
     else:
         aside = ("Dry run:", "That key was used", "`")
         said = [one.strip() for one in reply.text.splitlines() if not one.startswith(aside)]
+        said = [re.sub(r"^(! .*): `[^`]*`\.$", r"\1.", one) for one in said]
     return {"said": [*filter(None, said)], "printed": reply.text}
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ledger import Campaign
+from ledger.reports.chart import charts
 from tests.support.cli import Ledger
 
 
@@ -159,3 +160,11 @@ def test_a_merge_strands_a_save_of_someone_whom_the_other_copy_healed(ada):
     Ledger("other.db")("save ada 1")
     assert "is stranded" in ada("merge other.db")
     ada.has("ada", hp=4, death_failures=0)
+
+
+def test_temporary_hit_points_are_charted_as_no_harm_under_a_label_that_fits():
+    with Campaign.create(game="5e") as campaign:
+        campaign.add("Ada", hp=9)
+        campaign.temp("ada", 5)
+        (strip,) = charts(campaign.audit())[0].strips
+    assert (strip.title, [(b.text, b.shade) for b in strip.bands]) == ("Temp", [("0", 0), ("5", 0)])

@@ -20,6 +20,8 @@ def test_a_player_falls_and_saves_by_taps(ledger, table, device):
     field(gm, "Type").select_option("fire")
     expect(gm.locator("output")).to_contain_text("resisted to 9, HP 9 → 0")
     confirm(gm)
+    tap(gm, "Next")
+    expect(gm.locator("#toast")).to_contain_text("Ada must make a death save.")
     tap(kim, "Save", "1", "2")
     confirm(kim)
     expect(card(gm, "Ada")).to_contain_text("✓1 ✗0")

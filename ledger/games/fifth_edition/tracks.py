@@ -22,7 +22,7 @@ HP = Track("hp", "HP", main=True, column="HP", top="max_hp", scale="max_hp")
 TRACKS = (
     HP,
     Track("max_hp", "maximum HP", sheet=True),
-    Track("temp_hp", "temporary HP", main=True, column="Temp", quiet=True, living=True),
+    Track("temp_hp", "temporary HP", main=True, column="Temp", quiet=True, living=True, boon=True),
     Track(
         "bloodied",
         "Bloodied",

@@ -11,7 +11,7 @@ from ledger.games.tracks import Track, bound
 from ledger.reports.render.base import dim, heading, say
 from ledger.reports.render.status import style
 from ledger.reports.timeline import Mark, Timeline
-from ledger.text import abbreviated, capital
+from ledger.text import abbreviated
 
 _HEIGHT = 6
 _MARGIN = 11
@@ -28,7 +28,7 @@ def _cell(track: Track, mark: Mark) -> object:
 
 def _rows(game: Game) -> dict[str, Callable[[Mark], object]]:
     return {
-        **{capital(t.label)[: _MARGIN - 1]: partial(_cell, t) for t in game.tracks if t.main},
+        **{t.fitting(_MARGIN - 1): partial(_cell, t) for t in game.tracks if t.main},
         "Down": lambda mark: "dead" if mark.dead else None if mark.conscious else "out",
         "Event": lambda mark: f"#{mark.event}" if mark.event else "",
     }
