@@ -48,7 +48,7 @@ def event_numbers(numbers: Iterable[int]) -> str:
 
 
 def abbreviated(text: str) -> str:
-    """So that "Badly injured" is BI, and "Dying" is Dy."""
+    """So that "Badly injured" is BI, and "Bruised" is Br."""
     words = text.split()
     return "".join(word[0] for word in words).upper() if words[1:] else text[:2]
 

@@ -72,7 +72,7 @@ def test_five_players_and_eight_extras_fit_80_by_24(ledger):
     lines = ledger("status").splitlines()
     assert len(lines) <= 20 and max(map(len, lines[1:])) <= 80
     assert len({line[4:20] for line in lines[3:]}) == 13, "everyone can be told apart"
-    assert re.search(r"0/10 ●●●● Dying +2 +10/10 +9 +8 +3/8 \+3 OUT", lines[4])
+    assert re.search(r"0/10 Dying +2 +10/10 +9 +8 +3/8 \+3 OUT", lines[4])
 
 
 def test_a_narrow_terminal_loses_the_bars_and_keeps_the_numbers(john, monkeypatch):
@@ -199,7 +199,7 @@ def test_a_full_table_at_80_columns_keeps_its_names_whole(ledger):
     [
         ("condition john prone", "--is"),
         ("roll john 7,6,2", "--dice"),
-        ("amend 2 --drive 2 --reason misread it", "needs quotes"),
+        ("amend 2 5 --reason misread it", "needs quotes"),
     ],
 )
 def test_a_line_as_a_newcomer_types_it_is_told_what_it_lacks(john, line, hint):
