@@ -292,6 +292,10 @@ class Game:
         return {track.key: track for track in (*tracks.SHARED, *self.tracks)}
 
     @cached_property
+    def passing(self) -> Sequence[str]:
+        return [track.key for track in self.tracks if track.passing]
+
+    @cached_property
     def events(self) -> Mapping[str, type[ev.Event]]:
         return ev.KINDS | {kind.event.kind: kind.event for kind in self.kinds}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 from ledger.games.state import Condition, Vitals
@@ -87,7 +88,7 @@ class Track:
         moved = f"{self.word(before)} → {self.word(after)}"
         return moved if self.levels else f"{self.label} {moved}"
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return not (self.levels or self.switch)
 

@@ -48,15 +48,10 @@ def effect(game: Game, seen: Seen) -> str:
     if seen.roll:
         return roll_in_words(seen.roll)
     if not seen.subject:
-        each = [
-            (
-                after.name,
-                in_words(
-                    game, (c for c in changes(before, after) if not game.by_key[c.field].passing)
-                ),
-            )
-            for before, after in seen.moves
-        ]
+        lasting = (
+            [c for c in changes(*move) if c.field not in game.passing] for move in seen.moves
+        )
+        each = [(some[0].name, in_words(game, some)) for some in lasting if some]
         said = [f"{name} {words}" for name, words in each if words]
         return "; ".join([*said[:6], f"and {len(said) - 6:,} more"] if len(said) > 7 else said)
     if not seen.moves:

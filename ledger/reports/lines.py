@@ -61,7 +61,7 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
     sums = working(seen, reader.story.rules(seen.position)) if seen.effects else []
     own = game.line_keys(seen)
-    passing = [track.key for track in game.tracks if track.passing and not seen.subject]
+    passing = () if seen.subject else game.passing
     return widened(Line, *own)(
         **own,
         number=seen.number,

@@ -30,7 +30,6 @@ class Redactor:
         self._present, self._stories = present, [present, *filter(None, [stored])]
         self._standing: dict[int, int] = {}
         self._guarded: dict[int, bool] = {}
-        self._passing = [track.key for track in self.game.tracks if track.passing]
 
     def standing(self, id: int) -> int:
         if not self.player or not id:
@@ -110,7 +109,7 @@ class Redactor:
             before, after = self._glimpse(before) if before else None, self._glimpse(after)
         if id == subject or not before:
             return before, after
-        worn_off = replace(before, **{key: getattr(after, key) for key in self._passing})
+        worn_off = replace(before, **{key: getattr(after, key) for key in self.game.passing})
         return (before, after) if worn_off != after else None
 
     def _is_secret_note(self, step: Step) -> bool:

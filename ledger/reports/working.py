@@ -36,7 +36,7 @@ def working(seen: Seen, rules: Rules) -> list[Working]:
                 s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
             )
         for track in MARKERS:
-            was, now = (getattr(state, track.key, None) for state in (effect.before, effect.after))
+            was, now = getattr(effect.before, track.key, None), getattr(effect.after, track.key)
             if was != now and (effect.before or now not in (None, ())):
                 sums.append((track.key, track.changed(was, now), HOUSE))
         who = "" if seen.subject else f"{effect.after.name}: "

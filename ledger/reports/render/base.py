@@ -21,6 +21,8 @@ ALARMS = ("green", "green", "yellow", "red", "bold red")
 """A style for each of a track's alarms."""
 LEGEND = "(P) published, (I) inferred, (H) house rule"
 _NARROWEST = 10
+_NARROW = re.compile("[ -~¡-¬®-ɏ→≥−–“”…]*")
+"""The usual letters and our own signs, each one cell wide."""
 Pieces = list[Text | tuple[str, StyleType]]
 
 
@@ -99,7 +101,7 @@ def _wrapped(console: Console, part: Text | Lines, width: int) -> Iterable[Piece
     if isinstance(part, Lines):
         return part.lines(console, width)
     if (text := part.plain).isprintable():
-        if (size := cell_len(text)) <= width:
+        if (size := len(text) if _NARROW.fullmatch(text) else cell_len(text)) <= width:
             return [[part]]
         # Rich takes many times as long over what is plain: one style, and a cell to a letter.
         if not part.spans and size == len(text) and max(map(len, text.split(" "))) <= width:
