@@ -25,6 +25,8 @@ Events = int | str | Sequence[int]
 
 
 def _record(unit: UnitOfWork, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
+    if outcome := unit.quickly(method, args, kwargs):
+        return outcome
     game = unit.log.game
     if (command := catalogue.recorder(method, game)) is None:
         raise Refused(f"{game.title} has no `{method}`", "`help` lists its commands.")

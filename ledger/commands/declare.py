@@ -1,18 +1,16 @@
 """How a command is declared: a function, each of whose parameters is annotated with a Field."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from ledger.events import Event
 from ledger.fields import Field, Place, Someone, Switch, Text, field_in
 from ledger.games.game import Game
 
 F = TypeVar("F", bound=Callable[..., Any])
 Fields = Mapping[str, Field]
-Shortcut = Callable[[Any, Sequence[Any], dict[str, Any]], Event | None]
 
 TASKS = START, CHARACTERS, FIGHT, TIME, CORRECT, LOOK, HISTORY, FILES = (
     *("Start", "Characters", "Fight and recover", "Time and rules", "Correct"),
@@ -102,8 +100,6 @@ class Command:
     local: bool = False
     """It reaches outside the campaign, so only the command line has it."""
     book: str | None = None
-    shortcut: Shortcut | None = None
-    """The one event that a plain Python call comes to, or None if the call isn't that plain."""
 
     @cached_property
     def params(self) -> tuple[Param, ...]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from ledger import events as ev
-from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param, Shortcut
+from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
 from ledger.errors import Refused, UsageError
 from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, declared, not_together
 from ledger.games import fold, limits
@@ -158,27 +158,6 @@ def _number(
     return {}
 
 
-def _shortcut(cls: type[ev.StoryEvent], game: Game) -> Shortcut | None:
-    """What `tell` comes to for one character and plain fields, as most calls of a program are."""
-    if not (issubclass(cls, ev.CharacterEvent) and game.plays(cls.book)) or cls is ev.Return:
-        return None
-    bare = game.number_field(cls)
-    options = options_of(cls, bare or "", *cls.extras).items()
-    plain = {name: field for name, field in options if type(field) is not EventNumber}
-
-    def event(op: Operation, args: Sequence[Any], given: dict[str, Any]) -> ev.Event | None:
-        if len(args) != (2 if bare else 1) or args[-1] is None or not (id := op.seated(args[0])):
-            return None
-        fields = {bare: args[1]} if bare else {}
-        for name, value in given.items():
-            if (field := plain.get(name)) is None:
-                return None
-            fields[name] = op.one(value) if type(field) is Someone else field.clean(value)
-        return cls(id, **cls.prepare(fields, None, throw))
-
-    return event
-
-
 @cache
 def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     needed = ev.required(cls)
@@ -205,7 +184,6 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
     help = inspect.getdoc(cls) or ""
     run = partial(tell, cls)
-    marks: dict[str, Any] = {"book": cls.book, "shortcut": _shortcut(cls, game)}
     return Command(
-        cls.kind, task, cls.example, help, run, tuple(own), TELLS, method, is_open, **marks
+        cls.kind, task, cls.example, help, run, tuple(own), TELLS, method, is_open, book=cls.book
     )

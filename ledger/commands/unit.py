@@ -6,12 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from hashlib import sha256
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
 from ledger.commands.declare import Command
+from ledger.commands.shortcut import Shortcut, shortcut
 from ledger.errors import LedgerError, Refused, UsageError, quoted
 from ledger.events import AS_PLAYER, Merge
 from ledger.fields import TITLE, Text
@@ -21,7 +22,6 @@ from ledger.store.log import Log
 from ledger.store.operation import Operation, Options
 from ledger.store.writer import Writer
 
-T = TypeVar("T")
 KEY = Text(longest=200)
 Begin = Callable[[Writer, str, Any, str | None], Operation]
 
@@ -64,6 +64,7 @@ class UnitOfWork:
         self.log, self.author = log, author_or_login(author)
         self._writer = Writer(log)
         self._batching = self.dry_run = self._spoiled = False
+        self._shortcuts: dict[str, Shortcut | None] = {}
         self._unread: WeakValueDictionary[int, Outcome] = WeakValueDictionary()
 
     @classmethod
@@ -99,6 +100,7 @@ class UnitOfWork:
                 raise UsageError("A batch is already open", "Record inside the open one.")
             with self._writer.transaction(keep=not dry_run):
                 self._batching, self._spoiled, self.dry_run = True, False, dry_run
+                self._shortcuts.clear()
                 try:
                     yield
                     self._check_batch()
@@ -121,13 +123,27 @@ class UnitOfWork:
         self._check_batch()
         return nullcontext()
 
+    def quickly(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome | None:
+        """None if the call has to go the long way, through `outcome`."""
+        with self.log.db.mutex:
+            if not self._batching or self._spoiled or self.dry_run:
+                return None
+            if method not in self._shortcuts:
+                self._shortcuts[method] = shortcut(self._writer, method)
+            try:
+                append = self._shortcuts[method]
+                record = append and append(args, kwargs, self.author)
+            except BaseException as error:
+                self._spoiled = not isinstance(error, Refused | TypeError)
+                raise
+        if not record:
+            return None
+        done = Done(range(record.number, record.number + 1), hash=record.hash)
+        return Outcome(self.current_log, done, True, False)
+
     def outcome(self, command: Command, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
         with self.log.db.mutex:
             alone = not self._batching
-            if command.shortcut and not (alone or self._spoiled or self.dry_run):
-                op = Operation(self._writer, self.author, {})
-                if event := command.shortcut(op, args, kwargs):
-                    return Outcome(self.current_log, self._do(op, op.record, event), True, False)
             with self.transaction(kwargs.get("dry_run", False)):
                 done, repeated = self.record(command, args, kwargs)
                 outcome = Outcome(self.current_log, done, not self.dry_run, repeated)
@@ -166,15 +182,14 @@ class UnitOfWork:
         if (key := options.get("key")) is not None and (first := self._first(key, request, author)):
             return replace(first, everyone=everyone), True
         op = begin(self._writer, author, options, request)
-        return replace(self._do(op, work, op), everyone=everyone), False
-
-    def _do(self, op: Operation, work: Callable[[T], object], given: T) -> Done:
+        op.projector.reach = None
         try:
-            work(given)
+            work(op)
         except BaseException as error:
             self._spoiled = bool(op.numbers) or not isinstance(error, Refused | TypeError)
             raise
-        return Done(op.numbers, op.projector.reach, False, op.warnings, op.first_hash, op.merged)
+        done = Done(op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash, op.merged)
+        return done, False
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
         """Each player's keys are their own, and everyone else shares theirs."""

@@ -15,7 +15,7 @@ _LONGEST = 2_000
 
 
 def appended(number: int) -> str:
-    return number.to_bytes(_WHOLE // 2).hex()
+    return number.to_bytes(4).hex()  # Several times quicker than formatting it.
 
 
 def is_inserted(position: str) -> bool:

@@ -22,8 +22,6 @@ from ledger.store.story import Story
 from ledger.store.viewpoint import span_of
 from ledger.store.writer import Writer
 
-_NAMING = (ev.Add.kind, ev.Rename.kind, ev.Return.kind)
-
 
 class Options(TypedDict, total=False):
     dry_run: bool
@@ -42,28 +40,26 @@ class Operation:
     checks_names = True
     merged = False
     """It took in another copy's events."""
-    first_hash, at, inserted, _undated = "", positions.LAST, False, True
-    before: int | None = None
-    after: int | None = None
-    _key: str | None = None
-    _note: str | None = None
 
     def __init__(
         self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
     ) -> None:
         self.writer, self.projector, self.log = writer, writer.projector, writer.log
         self.game = writer.log.game
-        self.first, self.projector.reach = writer.projector.known + 1, None
+        self.first = writer.projector.known + 1
+        self.first_hash = ""
         self.warnings: list[str] = []
         """What only the command itself knows of, such as whom a pattern passed over."""
         self.author, self._request, self.played = author, request, writer.began
-        if options:
-            self._key, self._note = options.get("key"), options.get("note")
-            before, after = options.get("before"), options.get("after")
-            if before is not None or after is not None:
-                self.inserted, self._undated, self.at = True, False, self._place(before, after)
-            if (played := options.get("played")) is not None:
-                self.played, self._undated = times.parse(played, date.today()), False
+        self._key, self._note = options.get("key"), options.get("note")
+        self.before: int | None = None
+        self.after: int | None = None
+        before, after = options.get("before"), options.get("after")
+        self.inserted = before is not None or after is not None
+        self.at = self._place(before, after) if self.inserted else positions.LAST
+        if (played := options.get("played")) is not None:
+            self.played = times.parse(played, date.today())
+        self._undated = played is None and not self.inserted
 
     def _place(self, before: int | str | None, after: int | str | None) -> str:
         if before is not None and after is not None:
@@ -131,15 +127,8 @@ class Operation:
         refused.about = id
         return refused
 
-    def seated(self, who: object) -> int | None:
-        """Whom an id or a whole name means at the end of the story, if that needs no query."""
-        if type(who) is str and who[-1:] != "*" and len(found := self.projector.named(who)) == 1:
-            (id,) = found
-            return id
-        return who if type(who) is int and who in self.projector.table.states else None
-
     def one(self, who: Who) -> int:
-        return (not self.inserted and self.seated(who)) or self.resolver.one(who)
+        return (not self.inserted and self.projector.seated(who)) or self.resolver.one(who)
 
     def record(
         self, event: ev.Event, *, played: str | None = None, source: str | None = None
@@ -148,8 +137,8 @@ class Operation:
         if self._note is not None and isinstance(event, ev.StoryEvent):
             event = replace(event, note=self._note)
         limits.check(event, self.log.opening_rules)
-        if event.kind in _NAMING and self.checks_names:
-            self.check_name(event)  # type: ignore[arg-type]
+        if isinstance(event, ev.Add | ev.Rename | ev.Return) and self.checks_names:
+            self.check_name(event)
         if self._undated and source is None:
             self._undated = False
             if self.projector.backdated:

@@ -39,10 +39,11 @@ BATCH = 4 * AT_ONCE
 _MOST_HELD = 20_000
 
 
-def rows_of(step: Step, known: int) -> list[tuple[Any, ...]]:
-    """A step as rows of the `steps` table, laid out as `Row`."""
+def rows_of(step: Step, known: int, body: str = "") -> list[tuple[Any, ...]]:
+    """A step as rows of the `steps` table, laid out as `Row`. `body` spares encoding its event,
+    if we have just done that: one that was stored elsewhere may be spelled differently."""
     number, at, event, played, status, cause, effects, subject = astuple(step)
-    kind, body, tag = event.kind, ev.encode(event), tag_of(step)
+    kind, body, tag = event.kind, body or ev.encode(event), tag_of(step)
     own = ev.encode(effects[0]) if subject and effects else None
     rows = [(at, subject, known, STILL, number, kind, body, played, status, cause, own, tag)]
     for effect in () if subject else effects:

@@ -66,6 +66,13 @@ class Projector:
         self._table = self._table or self.table
         return self._named.get(names.key(name), _NOBODY)
 
+    def seated(self, who: object) -> int | None:
+        """Whom an id or a whole name means among those on the table now, with no query."""
+        if type(who) is str and who[-1:] != "*" and len(found := self.named(who)) == 1:
+            (id,) = found
+            return id
+        return who if type(who) is int and who in self.table.states else None
+
     def state(self, id: int) -> State | None:
         return self.table.states.get(id) or self.story().state(id, positions.FOREVER)
 
@@ -105,13 +112,13 @@ class Projector:
                     self.pending.stop_stint(id, step.position)
                 stint = (id, state.name, state.retired, step.position, positions.FOREVER)
                 self.pending.add(schema.stints, [roster.row_of(roster.Stint(*stint), number)])
-        elif kind == ev.HouseRule.kind and self._rule_changes:
+        elif type(event) is ev.HouseRule and self._rule_changes:
             self._rule_changes.append((step.position, table.rules))
-        elif kind in (ev.SessionStart.kind, ev.SessionEnd.kind):
+        elif not id and isinstance(event, ev.SessionStart | ev.SessionEnd):
             vars(self).pop("backdated", None)
         if step.cause and new:
             raise Forbidden(step.cause)
-        self.pending.add(schema.steps, rows_of(step, number))
+        self.pending.add(schema.steps, rows_of(step, number, record.body if new else ""))
 
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         number, story = record.number, self.story()

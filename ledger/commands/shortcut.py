@@ -1,0 +1,53 @@
+"""The short way for most calls in a batch: one character by a whole name, and plain fields.
+
+It has what it needs at hand, and reads no words. Whatever it doesn't take goes the long way.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ledger import events as ev
+from ledger.commands.kinds import options_of, throw
+from ledger.fields import EventNumber, Someone
+from ledger.games import limits
+from ledger.games.refusals import Forbidden
+from ledger.history.chain import Record
+from ledger.store.writer import Writer
+
+Shortcut = Callable[[Sequence[Any], dict[str, Any], str], Record | None]
+"""From a call's arguments and author to what it stored. None means that nothing has changed."""
+
+
+def shortcut(writer: Writer, method: str) -> Shortcut | None:
+    """It lasts as long as the writer's open transaction."""
+    game, rules, projector = writer.log.game, writer.log.opening_rules, writer.projector
+    cls = game.events.get(method)
+    if not (cls and issubclass(cls, ev.CharacterEvent) and cls.example) or method in ev.PRESENCE:
+        return None
+    bare, seated, now = game.number_field(cls), projector.seated, writer.began
+    plain = {
+        name: seated if type(field) is Someone else field.clean
+        for name, field in options_of(cls, bare or "", *cls.extras).items()
+        if type(field) is not EventNumber
+    }
+
+    def append(args: Sequence[Any], given: dict[str, Any], author: str) -> Record | None:
+        if len(args) != (2 if bare else 1) or args[-1] is None or projector.backdated:
+            return None
+        fields = {bare: args[1]} if bare else {}
+        for name, value in given.items():
+            if value is None or name not in plain or (value := plain[name](value)) is None:
+                return None
+            fields[name] = value
+        if not (id := seated(args[0])):
+            return None
+        limits.check(event := cls(id, **cls.prepare(fields, None, throw)), rules)
+        number = projector.known + 1
+        record = Record(number, number, method, ev.VERSION, ev.encode(event), author, now, now)
+        try:
+            writer.append(record, event)
+        except Forbidden:
+            return None
+        return record
+
+    return append
