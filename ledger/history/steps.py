@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.games.refusals import Forbidden
-from ledger.games.state import AnyEffect, Effect
+from ledger.games.state import AnyEffect
 from ledger.history.table import Table
 
 COUNTS, STRANDED, UNDONE = "counts", "stranded", "undone"
@@ -35,13 +35,5 @@ def play(table: Table, step: Step) -> Step:
         moves = table.play(step.number, event, step.subject)
     except Forbidden as forbidden:
         return replace(step, status=STRANDED, cause=forbidden.cause, effects=[])
-    rules, readings = table.rules, table.readings
-    game = rules.game
-    step.effects = effects = []
-    for id, before, after in moves:
-        last = readings.get(id)
-        was = last[1] if last and last[0] is before else before and game.read(before, old)
-        now = game.read(after, rules)
-        readings[id] = after, now
-        effects.append(game.effect(event, Effect(id, before, after, was, now)))
+    step.effects = [table.effect(event, id, before, after, old) for id, before, after in moves]
     return step

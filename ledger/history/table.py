@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ledger import events as ev
 from ledger.games import fold
 from ledger.games.house import Rules
-from ledger.games.state import Reading, State
+from ledger.games.state import AnyEffect, Effect, Reading, State
 
 Move = tuple[int, State | None, State]
 """A character's id, with their state before and after."""
@@ -34,30 +34,44 @@ class Table:
     def __init__(self, rules: Rules, states: dict[int, State]) -> None:
         self.rules = rules
         self.states = states
-        self.readings: dict[int, tuple[State, Reading]] = {}
+        self._readings: dict[int, tuple[State, Reading]] = {}
         """Each one's latest, since what one event leaves is what the next one finds."""
         self._restless = Restless()
 
     def put(self, id: int, state: State | None) -> None:
         if state is None:
             self.states.pop(id, None)
-            self.readings.pop(id, None)
+            self._readings.pop(id, None)
         else:
             self.states[id] = state
             self._restless.changed.add(id)
 
+    def act(self, id: int, number: int, event: ev.StoryEvent) -> State:
+        """Plays one character's event. Raises Forbidden, with nothing changed."""
+        after = self.states[id] = fold.apply(self.states.get(id), event, number, self.rules)
+        self._restless.changed.add(id)
+        return after
+
+    def effect(
+        self, event: ev.StoryEvent, id: int, before: State | None, after: State, old: Rules
+    ) -> AnyEffect:
+        """Of a move that was just made. `old` are the rules from before it."""
+        game, last = old.game, self._readings.get(id)
+        was = last[1] if last and last[0] is before else before and game.read(before, old)
+        now = game.read(after, self.rules)
+        self._readings[id] = after, now
+        effect: AnyEffect = game.effect(event, Effect(id, before, after, was, now))
+        return effect
+
     def play(self, number: int, event: ev.StoryEvent, id: int) -> list[Move]:
-        """`id` is the event's subject. Raises Forbidden, with nothing changed."""
+        """Plays any story event, and says whom it moved. `id` is its subject."""
         if id and type(event) is not ev.Turn:
-            before = self.states.get(id)
-            after = self.states[id] = fold.apply(before, event, number, self.rules)
-            self._restless.changed.add(id)
-            return [(id, before, after)]
+            return [(id, self.states.get(id), self.act(id, number, event))]
         if isinstance(event, ev.ClockEvent):
             return self._tick(number, event)
         if isinstance(event, ev.HouseRule):
             old, self.rules = self.rules, self.rules.changed(event.key, event.value)
-            self._restless, self.readings, read = Restless(), {}, old.game.read
+            self._restless, self._readings, read = Restless(), {}, old.game.read
             return [
                 (id, state, state)
                 for id, state in sorted(self.states.items())

@@ -19,7 +19,8 @@ from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
 from ledger.store import periods, roster
 from ledger.store.log import Log
-from ledger.store.story import Row, Story
+from ledger.store.step_rows import Row
+from ledger.store.story import Story
 
 Reach = tuple[str, str]
 """A stretch of the story."""

@@ -12,7 +12,8 @@ from ledger.games.seen import Seen
 from ledger.history.positions import is_inserted
 from ledger.history.steps import UNDONE, Step
 from ledger.reports.reader import Reader
-from ledger.store.story import Row, Story
+from ledger.store.step_rows import Row
+from ledger.store.story import Story
 
 MOVED = "moved"
 

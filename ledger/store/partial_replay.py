@@ -11,8 +11,9 @@ from ledger.history.positions import FOREVER, START, just_before
 from ledger.history.steps import COUNTS, UNDONE, Step, play
 from ledger.history.table import Table
 from ledger.store import roster, schema
-from ledger.store.pending import Pending, rows_of
-from ledger.store.story import Row, Story
+from ledger.store.pending import Pending
+from ledger.store.step_rows import Row, rows_of
+from ledger.store.story import Story
 
 _FEW = 30
 

@@ -3,19 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec.structs import astuple
 from sqlalchemy import Table, bindparam, case, delete, update
 
-from ledger import events as ev
 from ledger.games.sql import STILL
 from ledger.history.positions import FOREVER, block
-from ledger.history.steps import Step
 from ledger.store import schema
 from ledger.store.database import often
 from ledger.store.inserts import AT_ONCE
 from ledger.store.log import Log
 from ledger.store.schema import steps, stints
-from ledger.store.story import Row, Story, tag_of
+from ledger.store.step_rows import Row
+from ledger.store.story import Story
 
 _s, _t = steps.c, stints.c
 _REMOVE_STEP = often(
@@ -37,19 +35,6 @@ _STOP_STINT = _THEIR_STINTS.where(_t.start < bindparam("at"), _t.stop + "" == FO
 # the extra statements do.
 BATCH = 4 * AT_ONCE
 _MOST_HELD = 20_000
-
-
-def rows_of(step: Step, known: int, body: str = "") -> list[tuple[Any, ...]]:
-    """A step as rows of the `steps` table, laid out as `Row`. `body` spares encoding its event,
-    if we have just done that: one that was stored elsewhere may be spelled differently."""
-    number, at, event, played, status, cause, effects, subject = astuple(step)
-    kind, body, tag = event.kind, body or ev.encode(event), tag_of(step)
-    own = ev.encode(effects[0]) if subject and effects else None
-    rows = [(at, subject, known, STILL, number, kind, body, played, status, cause, own, tag)]
-    for effect in () if subject else effects:
-        id, text = effect.character, ev.encode(effect)
-        rows.append((at, id, known, STILL, number, kind, body, played, status, None, text, None))
-    return rows
 
 
 class Pending:

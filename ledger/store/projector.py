@@ -18,7 +18,8 @@ from ledger.store import periods, roster, schema, slots
 from ledger.store.links import links_of
 from ledger.store.log import Log
 from ledger.store.partial_replay import PartialReplay
-from ledger.store.pending import Pending, rows_of
+from ledger.store.pending import Pending
+from ledger.store.step_rows import rows_of, usual_row
 from ledger.store.story import Story
 
 _NOBODY = frozenset[int]()
@@ -91,12 +92,16 @@ class Projector:
                 self._correct(record.number, event)
         elif record.placed_before or record.placed_after:
             self._insert(record, event, new)  # type: ignore[arg-type]
+        elif row := usual_row(
+            self._table or self.table, record.number, event, record.played, record.body * new
+        ):
+            self.pending.add(schema.steps, (row,))
         else:
             self._append(record, event, new)  # type: ignore[arg-type]
         self.known = record.number
 
     def _append(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
-        table, number, kind = self._table or self.table, record.number, event.kind
+        table, number, kind = self.table, record.number, event.kind
         step = Step(number, positions.appended(number), event, record.played)
         id = step.subject
         away = id and id != number and id not in table.states
@@ -114,11 +119,11 @@ class Projector:
                 self.pending.add(schema.stints, [roster.row_of(roster.Stint(*stint), number)])
         elif type(event) is ev.HouseRule and self._rule_changes:
             self._rule_changes.append((step.position, table.rules))
-        elif not id and isinstance(event, ev.SessionStart | ev.SessionEnd):
+        elif isinstance(event, ev.SessionStart | ev.SessionEnd):
             vars(self).pop("backdated", None)
         if step.cause and new:
             raise Forbidden(step.cause)
-        self.pending.add(schema.steps, rows_of(step, number, record.body if new else ""))
+        self.pending.add(schema.steps, rows_of(step, number))
 
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         number, story = record.number, self.story()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Table, bindparam, func, select
@@ -20,23 +20,7 @@ from ledger.store.failures import bad_projections
 from ledger.store.links import Links
 from ledger.store.log import Log, chunks
 from ledger.store.schema import slots, steps
-
-
-class Row(NamedTuple):
-    """A row of `steps`, without its campaign."""
-
-    position: str
-    character_id: int
-    known_from: int
-    known_until: int
-    number: int
-    kind: str
-    body: str
-    played: str
-    status: str
-    cause: str | None
-    effect: str | None
-    tag: str | None
+from ledger.store.step_rows import Row
 
 
 def believed(table: Table) -> ColumnElement[bool]:
@@ -96,16 +80,6 @@ def _rows_by(backward: bool, *filters: str) -> Any:
         "kinds": _s.kind.in_(bindparam("kinds", expanding=True)),
     }
     return often((_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters)))
-
-
-def tag_of(step: Step) -> str | None:
-    """What indexes the few steps that are looked up by their sort."""
-    event = step.event
-    if step.status != COUNTS:
-        return STRANDED if step.status == STRANDED else None
-    if step.subject and type(event) is not ev.Turn:
-        return f"ruling:{step.subject}" if getattr(event, "ruling", "") else None
-    return f"about:{event.about}" if type(event) is ev.Note and event.about else event.kind
 
 
 class Story(Links):

@@ -21,10 +21,10 @@ from ledger.history.table import Restless, Table
 from ledger.store import schema
 from ledger.store.links import links_of
 from ledger.store.log import Log, chunks
-from ledger.store.pending import BATCH, rows_of
+from ledger.store.pending import BATCH
 from ledger.store.presence import Presence
 from ledger.store.progress import Progress, tracked
-from ledger.store.story import Row
+from ledger.store.step_rows import Row, rows_of, usual_row
 
 T = TypeVar("T")
 Rows = list[tuple[Any, ...]]
@@ -70,31 +70,36 @@ class WholeReplay:
         yield schema.slots, [sorted(self._layout.slots)]
 
     def _steps(self, progress: Progress | None) -> Iterator[Rows]:
-        rows: Rows = []
-        table, others, decoders = self._table, self._others, self._log.game.decoders
-        length = self._layout.length
+        table, decoders, length = self._table, self._log.game.decoders, self._layout.length
         stored = tracked(self._log.stored(length), length, progress)
-        for told in self._layout.in_story_order(stored):
-            if isinstance(told, Retold):
-                some = self._retell(*told)
-            else:
-                number, kind, version, body, played = told
-                step = Step(number, appended(number), decoders[kind, version](body), played)
-                if len(self._rules) > 1 or step.subject in others or kind == "rule":
-                    some = self._retell(number, {number: step})
+        for some in chunks(self._layout.in_story_order(stored), BATCH):
+            rows: Rows = []
+            for told in some:
+                if isinstance(told, Retold):
+                    made = self._retell(*told)
                 else:
-                    some = rows_of(play(table, step), number)
-                    if others and not step.subject and isinstance(step.event, ev.ClockEvent):
-                        tellings: Tellings = {number: step}
-                        if moved := self._moved(number, tellings):
-                            some = sorted(some + self._follow(moved, number, tellings))
-            rows += some
-            if some[0][_KIND] in ev.PRESENCE:
-                self._presence.note(some)
-            if len(rows) >= BATCH:
-                yield rows
-                rows = []
-        yield rows
+                    number, kind, version, body, played = told
+                    event = decoders[kind, version](body)
+                    if row := usual_row(table, number, event, played):
+                        rows.append(row)
+                        continue
+                    made = self._tell(Step(number, appended(number), event, played))
+                rows += made
+                if made[0][_KIND] in ev.PRESENCE:
+                    self._presence.note(made)
+            yield rows
+
+    def _tell(self, step: Step) -> Rows:
+        """An event that no correction has touched."""
+        number, event = step.number, step.event
+        tellings: Tellings = {number: step}
+        if len(self._rules) > 1 or step.subject in self._others or event.kind == "rule":
+            return self._retell(number, tellings)
+        rows = rows_of(play(self._table, step), number)
+        if self._others and isinstance(event, ev.ClockEvent):
+            if moved := self._moved(number, tellings):
+                return sorted(rows + self._follow(moved, number, tellings))
+        return rows
 
     def _retell(self, horizon: int, tellings: Tellings) -> Rows:
         self._rules = _since(self._rules, horizon)

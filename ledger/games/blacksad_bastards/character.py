@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ledger import games
 from ledger.games import Game, Rules
 from ledger.games.blacksad_bastards import bastards, blacksad, rolls
 from ledger.games.blacksad_bastards.events import Hit, Roll
@@ -87,12 +88,9 @@ def stored(event: object, effect: Effect) -> Effect:
         harm = Harm(roll=rolls.result(event, before, effect.now.base_tn))
     else:
         harm = Harm(changed) if changed else None
-    return replace(
-        effect,
-        before=replace(before, wounds=()) if old else before,
-        after=replace(effect.after, wounds=()) if len(new) > _LISTED_WOUNDS else effect.after,
-        detail=harm,
-    )
+    before = replace(before, wounds=()) if old else before
+    after = replace(effect.after, wounds=()) if len(new) > _LISTED_WOUNDS else effect.after
+    return games.Effect(effect.character, before, after, effect.was, effect.now, harm)
 
 
 def whole(effects: Iterator[Effect]) -> State:
