@@ -23,6 +23,7 @@ Tellings = Beliefs[Step | None]
 """One place in the story. It holds None while its event is elsewhere."""
 Stored = tuple[int, str, int, str, str]
 """An event's number, kind, version, body and date."""
+Fetch = Callable[[Iterable[int]], Mapping[int, Record]]
 
 
 class Retold(NamedTuple):
@@ -31,31 +32,26 @@ class Retold(NamedTuple):
     tellings: Tellings
 
 
-class Layout:
-    """`late` are the placeless and inserted records of a log that has been checked."""
+class _Plan:
+    """Goes through the late records in log order, and keeps much that a replay has no use for."""
 
     def __init__(
-        self,
-        length: int,
-        late: Sequence[Record],
-        fetch: Callable[[Iterable[int]], Mapping[int, Record]],
-        decoders: ev.Decoders,
+        self, length: int, late: Sequence[Record], fetch: Fetch, decoders: ev.Decoders
     ) -> None:
-        self.length, self.late = length, late
         self.slots: list[tuple[int, int, int, str]] = []
         """Each place that was made: for which event, by which, known from which, and where."""
-        self._decoders, self._late = decoders, {record.number for record in late}
-        self._appended = array("i", filterfalse(self._late.__contains__, range(1, length + 1)))
+        self._decoders, self.late = decoders, {record.number for record in late}
+        self._appended = array("i", filterfalse(self.late.__contains__, range(1, length + 1)))
         self._made: list[str] = []
         self._places: dict[tuple[int, int], str] = {}
-        self._at: dict[int, str] = {}
-        self._tellings: dict[str, Tellings] = {}
+        self.at: dict[int, str] = {}
+        self.tellings: dict[str, Tellings] = {}
         self._corrections = Corrections()
         self._told: list[tuple[int, ev.Event]] = []
         self._brought: dict[int, Sequence[int]] = {}
         named = (n for record in late if record.kind in ev.CORRECTIONS for n in record.named())
         self._held = {record.number: record for record in late}
-        self._held |= fetch({*named} - self._late)
+        self._held |= fetch({*named} - self.late)
         for record in late:
             if record.inserted:
                 number = record.number
@@ -83,7 +79,7 @@ class Layout:
     def _place(self, by: int, events: Sequence[int], before: int | None, after: int | None) -> None:
         if not (anchor := before or after):
             return
-        at = self._at.get(anchor) or positions.appended(anchor)
+        at = self.at.get(anchor) or positions.appended(anchor)
         whole, made, appended = positions.appended_before(at), self._made, self._appended
         if before:
             index = bisect_left(made, at)
@@ -106,22 +102,32 @@ class Layout:
     def _retell(self, known: int, record: Record) -> None:
         number, event = record.number, record.event(self._decoders)
         first = positions.appended(number)
-        if number not in self._at and not record.inserted:
-            self._at[number] = first
-            self._tellings[first] = {number: Corrections().step(record, event, first)}
+        if number not in self.at and not record.inserted:
+            self.at[number] = first
+            self.tellings[first] = {number: Corrections().step(record, event, first)}
         at = self._places.get((number, self._corrections.placing(number)), first)
-        if (left := self._at.get(number, at)) != at:
-            self._tellings[left][known] = None
-        self._at[number] = at
-        self._tellings.setdefault(at, {0: None})[known] = self._corrections.step(record, event, at)
+        if (left := self.at.get(number, at)) != at:
+            self.tellings[left][known] = None
+        self.at[number] = at
+        self.tellings.setdefault(at, {0: None})[known] = self._corrections.step(record, event, at)
+
+
+class Layout:
+    def __init__(
+        self, length: int, late: Sequence[Record], fetch: Fetch, decoders: ev.Decoders
+    ) -> None:
+        """`late` are the placeless and inserted records of a log that has been checked."""
+        plan = _Plan(length, late, fetch, decoders)
+        self.length, self.slots, self._decoders = length, plan.slots, decoders
+        self._touched = plan.late | plan.at.keys()
+        self._beside: defaultdict[int, list[Retold]] = defaultdict(list)
+        for position, tellings in sorted(plan.tellings.items()):
+            horizon = positions.appended_before(position)
+            self._beside[horizon].append(Retold(horizon, tellings))
 
     def in_story_order(self, log: Iterable[Stored]) -> Iterator[Stored | Retold]:
         """An event that nothing has touched comes as it is stored."""
-        beside: defaultdict[int, list[Retold]] = defaultdict(list)
-        for position, tellings in sorted(self._tellings.items()):
-            horizon = positions.appended_before(position)
-            beside[horizon].append(Retold(horizon, tellings))
-        touched = self._late | self._at.keys()
+        touched, beside = self._touched, self._beside
         for stored in log:
             if stored[0] not in touched:
                 yield stored
@@ -131,7 +137,7 @@ class Layout:
     def replay(self, rules: Rules, log: Iterable[Stored]) -> Table:
         """The story as it now stands, played once from nothing."""
         table, decoders = Table(rules, {}), self._decoders
-        for told in self.in_story_order(log) if self.late else log:
+        for told in self.in_story_order(log) if self._touched else log:
             if not isinstance(told, Retold):
                 number, event = told[0], decoders[told[1], told[2]](told[3])
             elif (step := [*told.tellings.values()][-1]) and step.status != UNDONE:

@@ -60,6 +60,8 @@ class Table:
         was = last[1] if last and last[0] is before else before and game.read(before, old)
         now = game.read(after, self.rules)
         self._readings[id] = after, now
+        if after.retired:
+            del self._readings[id]
         effect: AnyEffect = game.effect(event, Effect(id, before, after, was, now))
         return effect
 

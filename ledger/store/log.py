@@ -183,6 +183,9 @@ class Log:
         """As much of each event as a replay needs."""
         return self.db.paged(_STORED, 1, c=self.id, last=last)
 
+    def late(self, last: int) -> Iterator[Record]:
+        """Those that are placeless or inserted."""
+        return starmap(Record, self.db.paged(_LATE, 1, c=self.id, last=last))
+
     def layout(self, length: int) -> Layout:
-        late = [Record(*row) for row in self.db.paged(_LATE, 1, c=self.id, last=length)]
-        return Layout(length, late, self.records, self.game.decoders)
+        return Layout(length, [*self.late(length)], self.records, self.game.decoders)

@@ -138,6 +138,8 @@ def _founded(db: Database) -> Iterator[Database]:
         with closing(db), db.transaction(WHOLE_DATABASE):
             catalog.make_current(db, create=True)
             yield db
+        with closing(db):  # Another that failed meanwhile may have removed the file.
+            catalog.make_current(db)
     finally:
         with suppress(OSError):
             if new_file and not new_file.stat().st_size:

@@ -65,7 +65,7 @@ class WholeReplay:
         """Each with its rows in batches, in the order of its key. Read one before the next."""
         yield schema.steps, self._steps(progress)
         yield schema.stints, chunks(self._presence.rows())
-        placeless = (record for record in self._layout.late if record.kind in ev.PLACELESS)
+        placeless = (r for r in self._log.late(self._layout.length) if r.kind in ev.PLACELESS)
         yield schema.links, [sorted(chain.from_iterable(map(links_of, placeless)))]
         yield schema.slots, [sorted(self._layout.slots)]
 
