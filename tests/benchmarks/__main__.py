@@ -169,9 +169,7 @@ def main():
         if "processes" in args.only:
             growth({size: campaign(size) for size in args.sizes}, args.repeats, whole=True)
         if "releases" in args.only:
-            releases.compare(
-                folder, (args.keep or folder).resolve(), min(args.repeats, 3), args.events
-            )
+            releases.compare(folder, (args.keep or folder).resolve(), args.repeats, args.events)
         if "postgres" in args.only:
             databases.compare(folder, campaign(args.events), args.repeats)
         if "phones" in args.only:

@@ -20,6 +20,8 @@ WORK = (
     ("corrected", 1, "verify", 3),
     ("late", 1, "verify", 3),
 )
+SLOW = ("corrected", "late")
+"""Release 1.0 takes half a minute over these."""
 
 
 def _python(release, script, *args):
@@ -62,7 +64,7 @@ def compare(folder, kept, repeats, events):
             return float(_python(release, "worker.py", path, line.format(f"'{export}'")))
 
         works = [lambda d=upgraded: once(None, d), lambda d=db: once(first, d)]
-        now, then = medians(works, repeats, warm=False)
+        now, then = medians(works, min(repeats, 3) if shape in SLOW else repeats, warm=False)
         log = f"{size:,}, {'ordinary' if shape == 'generate' else shape}"
         speed = against(then / now, goal, least=True)
         row(f"`{line.removesuffix(' {}')}`", log, ms(now), ms(then), speed, f"≥ {goal}×")
