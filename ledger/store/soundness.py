@@ -16,6 +16,8 @@ from ledger.history.corrections import amended, landing
 from ledger.store.log import Log
 
 Earlier = Callable[[Sequence[int]], list[Record]]
+_RECENT = 1_000
+"""Most corrections name one of the last few events, and so need no query."""
 
 
 def sound(
@@ -25,6 +27,8 @@ def sound(
 
     def earlier(numbers: Sequence[int]) -> list[Record]:
         """Raises KeyError for one that isn't there."""
+        if all(0 < number - n <= len(recent) for n in numbers):
+            return [recent[n - number] for n in numbers]
         store()
         found = log.records(n for n in numbers if n < number)
         return [found[n] for n in numbers]
@@ -35,6 +39,7 @@ def sound(
 
     rules, game, author, operation, number = log.opening_rules, log.game, None, 0, 0
     owed: deque[Record] = deque()
+    recent: deque[Record] = deque(maxlen=_RECENT)
     for record in records:
         number, kind, event = record.number, record.kind, record.event(game.decoders)
         try:
@@ -67,6 +72,7 @@ def sound(
         ):
             raise broken(number, "is not one that the ledger could have recorded")
         operation = 0 if alone else record.operation
+        recent.append(record)
         yield record
     if owed:
         raise broken(number + 1, "is missing: the log was cut short in a merge")

@@ -40,7 +40,7 @@ PARTS = (
 
 
 def command(path, line):
-    return [*PROGRAM, "--db", str(path), "--author", "gm", *line.split()]
+    return [*PROGRAM, "--db", str(path), *line.split()]
 
 
 def start_up(path, repeats):
