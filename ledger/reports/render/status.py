@@ -1,6 +1,7 @@
 """The table at a glance, and one character's full sheet."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -26,7 +27,7 @@ def style(game: Game, who: object) -> str:
     return next((ALARMS[track.alarm(who)] for track in worded), "")
 
 
-def _drawn(found: Status, track: Track, who: Vitals, width: int, dotted: bool = True) -> Text:
+def _drawn(found: Status, track: Track, who: Vitals, width: int) -> Text:
     """In a bar, █ is what they have, ░ what they could get back, and · what is out of reach."""
     text, value = track.shown(who, found), track.value(who)
     if value is None or track.cell:
@@ -34,7 +35,7 @@ def _drawn(found: Status, track: Track, who: Vitals, width: int, dotted: bool = 
     if track.levels:
         steps = track.levels.index(value)
         dots = "●" * steps + "○" * (len(track.levels) - 1 - steps)
-        return say(f"{dots} {text}" if dotted else text, ALARMS[track.alarm(who)])
+        return say(f"{dots} {text}" if width else text, ALARMS[track.alarm(who)])
     if not (track.scale and width):
         return say(text)
     scale = bound(track.scale, who, found) or 1
@@ -51,21 +52,20 @@ def _word(game: Game, who: Vitals) -> Text:
     return say("" if word == "up" else word.upper(), "dim" if word == "retired" else "bold red")
 
 
-def _columns(found: Status, width: int, dotted: bool) -> dict[str, list[Text]]:
-    game, everyone = found.view.plays, in_turn_order(found)
-    cells = {
-        " ": [say("▶" * (who.id == found.clock.turn), "bold yellow") for who in everyone],
-        "Id": [dim(f"@{who.id}") for who in everyone],
-        "Name": [say(who.name, "" if who.npc else "bold") for who in everyone],
-    }
-    for track in (track for track in (*game.tracks, *MARKERS) if track.column):
-        numeric = track.is_number and not (track.scale or track.cell)
-        title = track.column[:3] if track.scale and not width else track.column
-        cells[">" * numeric + title] = [
-            _drawn(found, track, who, width, dotted) for who in everyone
-        ]
-    cells[""] = [_word(game, who) for who in everyone]
-    return {title: column for title, column in cells.items() if any(column)}
+class _Column(NamedTuple):
+    title: str
+    cells: list[Text]
+    width: int
+
+    @classmethod
+    def of(cls, title: str, cells: list[Text]) -> "_Column":
+        return cls(title, cells, max(len(title.lstrip(">")), *(cell.cell_len for cell in cells)))
+
+
+def _column(found: Status, everyone: list[Vitals], track: Track, width: int) -> _Column:
+    numeric = track.is_number and not (track.scale or track.cell)
+    title = track.column[:3] if track.scale and not width else track.column
+    return _Column.of(">" * numeric + title, [_drawn(found, track, w, width) for w in everyone])
 
 
 class _Table:
@@ -78,24 +78,38 @@ class _Table:
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
         found = self._found
-        cells = _columns(found, _BAR, True)
-        longest = max(name.cell_len for name in cells["Name"])
-        for needed, bar in ((min(longest, _USUAL_NAME), _BAR), (_SHORTEST_NAME, 0)):
-            if _beside_names(cells) + needed > options.max_width:
-                cells = _columns(found, bar, False)
-        others = _beside_names(cells)
-        if others + min(_SHORTEST_NAME, longest) > options.max_width:
-            yield base.hanging(
-                (dim(f"@{who.id}"), _in_words(found.view.plays, who))
-                for who in in_turn_order(found)
-            )
+        game, everyone = found.view.plays, in_turn_order(found)
+        tracks = [track for track in (*game.tracks, *MARKERS) if track.column]
+        turn = [say("▶" * (who.id == found.clock.turn), "bold yellow") for who in everyone]
+        names = _Column.of("Name", [say(w.name, "" if w.npc else "bold") for w in everyone])
+        every = {
+            "▶": _Column.of(" ", turn),
+            "id": _Column.of("Id", [dim(f"@{who.id}") for who in everyone]),
+            "name": names,
+            **{track.key: _column(found, everyone, track, _BAR) for track in tracks},
+            "": _Column.of("", [_word(game, who) for who in everyone]),
+        }
+        columns = {key: column for key, column in every.items() if any(column.cells)}
+
+        def room() -> int:
+            return options.max_width - sum(1 + c.width for c in columns.values() if c is not names)
+
+        for needed, drawing in (
+            (min(names.width, _USUAL_NAME), "levels"),
+            (_SHORTEST_NAME, "scale"),
+        ):
+            if room() < needed:
+                plainer = (t for t in tracks if t.key in columns and getattr(t, drawing))
+                columns.update([(t.key, _column(found, everyone, t, 0)) for t in plainer])
+        if room() < min(_SHORTEST_NAME, names.width):
+            yield base.hanging((dim(f"@{who.id}"), _in_words(game, who)) for who in everyone)
             return
-        for name in cells["Name"]:
-            _shorten(name, max(options.max_width - others, _SHORTEST_NAME))
-        made = base.table(*cells)
+        for name in names.cells if names.width > room() else ():
+            _shorten(name, max(room(), _SHORTEST_NAME))
+        made = base.table(*(column.title for column in columns.values()))
         # A column to a cell: Rich lays out one tall row many times faster than hundreds of rows.
-        made.add_row(*(Text("\n", no_wrap=True).join(column) for column in cells.values()))
-        if others + max(name.cell_len for name in cells["Name"]) + len(cells) <= options.max_width:
+        made.add_row(*(Text("\n", no_wrap=True).join(column.cells) for column in columns.values()))
+        if names.width + len(columns) <= room():
             made.padding = (0, 1, 0, 0)
         yield made
 
@@ -103,14 +117,6 @@ class _Table:
 def _in_words(game: Game, who: Vitals) -> Text:
     parts = ", ".join(standing(game, replace(who, conditions=()), pools=True))
     return Text.assemble(say(who.name, "bold"), say(f": {parts}"))
-
-
-def _beside_names(cells: dict[str, list[Text]]) -> int:
-    return sum(
-        1 + max(len(title.lstrip(">")), *(text.cell_len for text in column))
-        for title, column in cells.items()
-        if title != "Name"
-    )
 
 
 def _shorten(name: Text, width: int) -> None:
