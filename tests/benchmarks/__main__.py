@@ -112,7 +112,7 @@ def growth(paths, repeats, *, whole):
     title = "as a whole process" if whole else "as a line of `play`"
     table(f"Growth, {title}", "Work", *(f"{size:,} events" for size in paths), "Goal")
     with ExitStack() as stack:
-        runs = {p: stack.enter_context(closing(Run(str(p), None, "gm"))) for p in paths.values()}
+        runs = {p: stack.enter_context(closing(Run(str(p), None))) for p in paths.values()}
         plans = {path: lines_for(path) for path in runs}
         for name, (goal, *_) in next(iter(plans.values())).items():
 
