@@ -64,7 +64,7 @@ class Projector:
 
     def named(self, name: str) -> Set[int]:
         """Those on the table now with this whole name."""
-        self._table = self._table or self.table
+        self._table = self._table or self.table  # Loading it fills in the names.
         return self._named.get(names.key(name), _NOBODY)
 
     def seated(self, who: object) -> int | None:
