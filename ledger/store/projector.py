@@ -93,7 +93,11 @@ class Projector:
         elif record.placed_before or record.placed_after:
             self._insert(record, event, new)  # type: ignore[arg-type]
         elif row := usual_row(
-            self._table or self.table, record.number, event, record.played, record.body * new
+            self._table or self.table,
+            record.number,
+            event,
+            record.played,
+            record.body if new else "",
         ):
             self.pending.add(schema.steps, (row,))
         else:

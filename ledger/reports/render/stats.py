@@ -24,7 +24,7 @@ def _cell(key: str, tally: Tally) -> object:
     return "/".join(map(str, value.values())) if isinstance(value, dict) else value
 
 
-def _record(own: Career) -> Iterator[RenderableType]:
+def _career(own: Career) -> Iterator[RenderableType]:
     if own.unhurt is not None:
         last = f"just before #{own.last_unhurt}" if own.last_unhurt else "before this"
         yield say("Unhurt now." if own.unhurt else f"Last unhurt: {last}.")
@@ -57,7 +57,7 @@ def stats(found: Stats) -> Iterator[RenderableType]:
     yield heading(found.title, found.view)
     damage = found.damage is not None
     yield say(found.headline)
-    yield from _record(found.record) if found.record else ()
+    yield from _career(found.record) if found.record else ()
     if found.by:
         yield from _periods(found)
         return
