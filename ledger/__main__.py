@@ -17,4 +17,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # `python -m` puts the current folder first, where a stray file could stand in for a module.
+    if not sys.flags.safe_path:
+        del sys.path[0]
     main()

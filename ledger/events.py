@@ -5,7 +5,17 @@ from typing import Annotated, Any, ClassVar
 
 import msgspec
 
-from ledger.fields import NAME_LENGTH, EventNumber, Field, Name, Number, Someone, Switch, Text
+from ledger.fields import (
+    NAME_LENGTH,
+    EventNumber,
+    Field,
+    Name,
+    Number,
+    Someone,
+    Switch,
+    Text,
+    declared,
+)
 
 VERSION = 1
 """The version of every kind of event so far."""
@@ -101,6 +111,17 @@ class Add(_Named, frozen=True, kw_only=True):
     # Not from Noted, which would store it ahead of those above.
     note: Remark = None
 
+    @property
+    def non_player(self) -> bool:
+        return self.npc or self.extra or self.hidden
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        # Being hidden made them non-player. Coming into sight mustn't put their numbers on show.
+        if old and old.hidden and given.get("hidden", True) is None and not (old.npc or old.extra):
+            return {"npc": True} | given
+        return given
+
 
 class CharacterEvent(Noted, frozen=True):
     character: Annotated[int, Someone("Whom it happened to.", flag="--target", public=True)]
@@ -140,8 +161,14 @@ class Rename(CharacterEvent, frozen=True):
     name: Annotated[str, Name("Their new name.", public=True)]
 
 
+class Hide(CharacterEvent, frozen=True):
+    """Take characters out of the players' sight from now on, until they are revealed."""
+
+    kind, example, several = "hide", "hide sniper", True
+
+
 class Reveal(CharacterEvent, frozen=True):
-    """Let the players see a character who was added with --hidden."""
+    """Let the players see a hidden character, and all that they did while hidden."""
 
     kind, example = "reveal", "reveal sniper"
 
@@ -258,8 +285,11 @@ class Correction(Event, frozen=True, kw_only=True):
 
 
 class Undo(Correction, frozen=True):
+    """`already` are those in its ranges that were undone before, for `redo` to leave out too."""
+
     kind = "undo"
     events: Events
+    already: Events = ()
 
 
 class Redo(Correction, frozen=True):
@@ -302,6 +332,7 @@ class Merge(Correction, frozen=True):
     """Another copy's `records` after the `fork`, exactly as they were, with our number for each.
 
     Those that were new follow it. A merge that came in by a merge keeps only their numbers.
+    If it is `rebased`, the records are the merging copy's own, added to the other copy's log.
     """
 
     kind = "merge"
@@ -309,6 +340,7 @@ class Merge(Correction, frozen=True):
     numbers: Events
     records: tuple[dict[str, Any], ...] = ()
     before: Beside = None
+    rebased: bool = False
 
 
 KINDS: dict[str, type[Event]] = {
@@ -357,6 +389,12 @@ def subject(number: int, event: Event) -> int:
     if isinstance(event, CharacterEvent):
         return event.character
     return number if isinstance(event, Add) else 0
+
+
+def characters_in(event: Event) -> dict[str, int]:
+    """The id in each field of a story event that names a character."""
+    naming = (name for name, field in declared(type(event)).items() if isinstance(field, Someone))
+    return {name: id for name in naming if (id := getattr(event, name))}
 
 
 def targets(correction: Event) -> tuple[int, ...]:

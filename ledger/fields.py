@@ -165,10 +165,7 @@ class Text(Field):
                 f"{label} is {len(value):,} characters long",
                 f"The limit is {self.longest:,}. Shorten it.",
             )
-        if not value.isprintable() and _NOT_TEXT.search(value):
-            raise Refused(
-                f"{label} holds bytes that are not text", "Type it again, as Unicode text."
-            )
+        check_text(label, value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,6 +234,11 @@ class Dice(Field):
 TEXT, TITLE = Text(), Text("", NAME_LENGTH)
 
 
+def check_text(label: str, value: str) -> None:
+    if not value.isprintable() and _NOT_TEXT.search(value):
+        raise Refused(f"{label} holds bytes that are not text", "Type it again, as Unicode text.")
+
+
 def whole_number(word: str) -> int:
     if not WHOLE_NUMBER.fullmatch(word.strip()):
         raise UsageError(f"{quoted(word)} is not a whole number", "Give one such as 9.")
@@ -247,6 +249,10 @@ def whole_number(word: str) -> int:
 
 def not_together(first: str, second: str) -> UsageError:
     return UsageError(f"{first} and {second} don't go together", "Give one or the other.")
+
+
+def given_twice(what: str) -> UsageError:
+    return UsageError(f"{what} was given twice, and takes one value", "Give it once.")
 
 
 def field_in(annotation: Any) -> Field:

@@ -38,12 +38,22 @@ def listed(items: Sequence[str], most: int = 10) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def runs(numbers: Iterable[int]) -> list[list[int]]:
+    """Sorted, and split wherever one is skipped."""
+    groups = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    return [[number for _, number in group] for _, group in groups]
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """As a command takes them, such as "3 7-12"."""
+    return " ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs(numbers))
+
+
 def event_numbers(numbers: Iterable[int]) -> str:
     """Such as "#3, #7–#12 and #20"."""
     parts: list[str] = []
-    for _, group in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
-        run = [f"#{number}" for _, number in group]
-        parts += run if len(run) < 3 else [f"{run[0]}–{run[-1]}"]
+    for run in runs(numbers):
+        parts += [f"#{number}" for number in run] if len(run) < 3 else [f"#{run[0]}–#{run[-1]}"]
     return listed(parts)
 
 

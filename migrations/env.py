@@ -5,7 +5,7 @@ import os
 from alembic import context
 from sqlalchemy import Connection, inspect
 
-from ledger.store import guards, schema, statistics, views
+from ledger.store import grants, guards, schema, statistics, views
 from ledger.store.database import WHOLE_DATABASE, Database
 
 
@@ -24,9 +24,10 @@ def migrate(connection: Connection) -> None:
         statistics.install(connection)
 
 
-if "connection" in context.config.attributes:
-    migrate(context.config.attributes["connection"])
+if connection := context.config.attributes.get("connection"):
+    with grants.kept(connection):
+        migrate(connection)
 else:
     db = Database(os.environ["LEDGER_DB"], create=True)
-    with db.transaction(WHOLE_DATABASE):
+    with db.transaction(WHOLE_DATABASE), grants.kept(db.connection):
         migrate(db.connection)

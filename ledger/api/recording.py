@@ -244,6 +244,10 @@ class Recording:
         """The old name still finds them."""
 
     @recorded
+    def hide(self, *who: Words, **options: Unpack[StoryOptions]) -> None:
+        """Takes characters out of the players' sight, until `reveal`."""
+
+    @recorded
     def reveal(self, who: Words, **options: Unpack[StoryOptions]) -> None:
         """Lets the players see a hidden character."""
 

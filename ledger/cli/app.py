@@ -8,11 +8,14 @@ from ledger.cli import streams
 from ledger.cli.run import SETTINGS, Run
 from ledger.commands import dispatch, parser
 from ledger.commands.call import Result
+from ledger.commands.declare import Param
 from ledger.errors import LedgerError, Refused, StoreError
+from ledger.fields import Switch
 from ledger.store.progress import WATCHER
 
 _COMPLETING = "_LEDGER_COMPLETE", "_CAMPAIGN_LEDGER_COMPLETE"
 _COMPLETION = {"--install-completion", "--show-completion"}
+_VERSION = Param("version", Switch())
 
 
 class Exit(Exception):
@@ -40,7 +43,7 @@ def _answer(run: Run, args: list[str]) -> Result:
 
 
 def execute(run: Run, args: list[str]) -> int:
-    foresee(run, args)
+    foresee(run, args := parser.undashed(args, [*parser.settings(run), _VERSION]))
     WATCHER.set(run.progress)
     try:
         if result := _answer(run, args):

@@ -24,6 +24,7 @@ from ledger.fields import Switch, not_together
 from ledger.fields import Text as Words
 from ledger.games import registry
 from ledger.games.game import Game
+from ledger.reports.render import answers
 from ledger.reports.render.base import dim, plain
 from ledger.store.address import Address
 from ledger.store.progress import Progress
@@ -90,6 +91,16 @@ class Run(Call):
             raise Refused(
                 "A sandbox reaches no file or database but its own", "Leave it first, with `exit`."
             )
+
+    @property
+    def asks(self) -> bool:
+        return not self.playing and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
+
+    def confirm(self, preview: Result) -> None:
+        question = Text("No number was given (a shell drops #3). Enter goes ahead; Ctrl-C stops.")
+        self.show([*answers.effects(preview.data), question], error=True)
+        if (typed := sys.stdin.readline()).strip().lower() not in ("", "y", "yes") or not typed:
+            raise Refused("Nothing was recorded", "Name an event without its #, as in `undo 3`.")
 
     @contextmanager
     def sandboxed(self) -> Iterator["Run"]:
@@ -170,11 +181,11 @@ class Run(Call):
         if self.json:
             self.print_json(result.json())
         elif rows := result.rows:
-            csv_out.write(streams.Data(), rows.columns, rows.rows)
+            csv_out.write(sys.stdout, rows.columns, rows.rows)
             sys.stdout.flush()
             self.show([dim(rows.label)], error=True)
         elif result.as_markdown and result.markdown:
-            streams.Data().write(result.markdown())
+            sys.stdout.write(result.markdown())
         else:
             console = Console()
             while result.shorten and console.is_terminal:

@@ -1,37 +1,10 @@
-"""Standard output and error, which may be closed or full, or not speak UTF-8."""
+"""Standard output and error, which may be closed or full. A file or a pipe gets UTF-8."""
 
-import codecs
 import errno
 import io
 import os
 import sys
 from typing import Any
-
-_PLAINER = {
-    "→": "->",
-    "≥": ">=",
-    "×": "x",
-    "−": "-",
-    "–": "-",
-    "…": "...",
-    "·": ".",
-    "“": '"',
-    "”": '"',
-    "█": "#",
-    "▄": "_",
-    "░": "-",
-    "●": "*",
-    "○": "o",
-    "─": "-",
-    "│": "|",
-    "\u200d": "",
-}
-
-
-def _plainer(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    letters = error.object[error.start : error.end]
-    return "".join(_PLAINER.get(letter, ascii(letter)[1:-1]) for letter in letters), error.end
 
 
 class OutputLost(Exception):
@@ -47,8 +20,7 @@ class _Guarded(io.TextIOWrapper):
 
     def __init__(self, stream: Any, *, quiet: bool) -> None:
         self._sink, self._quiet = _Sink(stream and stream.fileno()), quiet
-        encoding = stream.encoding if stream else "utf-8"
-        super().__init__(io.BufferedWriter(self._sink), encoding, line_buffering=quiet)
+        super().__init__(io.BufferedWriter(self._sink), "utf-8", newline="\n", line_buffering=quiet)
 
     def flush(self) -> None:
         super().flush()
@@ -83,19 +55,6 @@ def prepare() -> None:
         stream = getattr(sys, name)
         if stream is None or (stream is getattr(sys, f"__{name}__") and not stream.isatty()):
             setattr(sys, name, _Guarded(stream, quiet=name == "stderr"))
-    codecs.register_error("ledger-plainer", _plainer)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="ledger-plainer")
-
-
-class Data(io.StringIO):
-    """Standard output for CSV and Markdown: UTF-8 in a file or a pipe, whatever the locale."""
-
-    def write(self, text: str) -> int:
-        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.flush()
-            sys.stdout.buffer.write(text.encode())
-        else:
-            sys.stdout.write(text)
-        return len(text)
+            stream.reconfigure(errors="backslashreplace")

@@ -1,5 +1,6 @@
 """The commands that settle a dispute."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from ledger.commands.declare import (
     LOOK,
     At,
     Force,
+    Gm,
     KnownAt,
     Markdown,
     Names,
@@ -25,8 +27,10 @@ from ledger.reports import audit, check, diff, markdown, recap, show, why
 from ledger.reports.render import audit as render
 from ledger.reports.render.base import say
 
+Report = audit.Audit | recap.Recap
 Html = Annotated[
-    str | None, Text("Write one page that needs no network.", metavar="FILE", local=True)
+    str | None,
+    Text("Write the players' view as one page that needs no network.", metavar="FILE", local=True),
 ]
 
 
@@ -60,12 +64,13 @@ def why_(
     known_at: KnownAt = None,
     player: Player = False,
     as_markdown: Markdown = False,
+    gm: Gm = False,
 ) -> Result:
     """Show the events and the arithmetic behind a character's numbers."""
-    reader = call.reader(at, known_at, player)
-    shown = why.why(reader, words, all=all)
-    cut = call.wants_data and any(reason.earlier for reason in shown.reasons)
-    found = why.why(reader, words, all=True) if cut else shown
+    make = partial(why.why, words=words, all=all)
+    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
+    if call.wants_data and any(reason.earlier for reason in found.reasons):
+        found = make(call.reader(at, known_at, player), all=True)
     return Result(
         found,
         lambda: render.why(shown),
@@ -77,15 +82,17 @@ def why_(
 
 
 def _page(
-    call: Call, found: audit.Audit | recap.Recap, file: str, force: bool, brief: bool = False
+    call: Call, found: Report, shown: Report, file: str, force: bool, brief: bool = False
 ) -> Result:
     from ledger.reports import html
 
     with files.writing(path := Path(file), force=force, database=call.unit.log.db.path) as draft:
-        draft.write_text(html.report(found, brief=brief), encoding="utf-8")
+        draft.write_text(html.report(shown, brief=brief), encoding="utf-8")
     call.stored = f"{path} was written"
-    secret = (found.story if isinstance(found, recap.Recap) else found).secret
-    said = [say(f"Wrote {path} ({found.view.label})."), *[say(audit.SECRET, "bold red")] * secret]
+    secret = (shown.story if isinstance(shown, recap.Recap) else shown).secret
+    said = [say(f"Wrote {path} ({shown.view.label}).")]
+    if not shown.view.player:
+        said.append(say(audit.gm_copy(secret), "bold red"))
     return Result(found, lambda: said, {"file": str(path), "secret": secret})
 
 
@@ -106,22 +113,19 @@ def audit_(
     ] = False,
     as_markdown: Markdown = False,
     html: Html = None,
+    gm: Gm = False,
     force: Force = False,
 ) -> Result:
     """Give a fight's verdict, then each round as played and as corrected."""
-    found = audit.audit(call.reader(at, known_at, player), combat, all=all)
+    make, handout = partial(audit.audit, which=combat, all=all), as_markdown or bool(html)
+    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=handout)
     if html:
-        return _page(call, found, html, force, brief)
-    if brief:
-        return Result(
-            found, lambda: render.verdict(found), {}, lambda: markdown.brief(found), as_markdown
-        )
-    return Result(
-        found, lambda: render.audit(found), {}, lambda: markdown.audit(found), as_markdown
-    )
+        return _page(call, found, shown, html, force, brief)
+    draw, write = (render.verdict, markdown.brief) if brief else (render.audit, markdown.audit)
+    return Result(found, lambda: draw(shown), {}, lambda: write(shown), as_markdown)
 
 
-@command("recap", HISTORY, "recap --player", open=True)
+@command("recap", HISTORY, "recap", open=True)
 def recap_(
     call: Call,
     session: Annotated[
@@ -132,13 +136,15 @@ def recap_(
     known_at: KnownAt = None,
     player: Player = False,
     html: Html = None,
+    gm: Gm = False,
     force: Force = False,
 ) -> Result:
-    """Write up a session in Markdown, with how everyone stands and the receipt."""
-    found = recap.recap(call.reader(None, known_at, player), session)
+    """Write up a session for the players, in Markdown, with the standing and the receipt."""
+    make = partial(recap.recap, which=session)
+    found, shown = call.report(make, None, known_at, player=player, gm=gm, handout=True)
     if html:
-        return _page(call, found, html, force)
-    return Result(found, list, {}, lambda: markdown.recap(found), as_markdown=True)
+        return _page(call, found, shown, html, force)
+    return Result(found, list, {}, lambda: markdown.recap(shown), as_markdown=True)
 
 
 @command("diff", LOOK, "diff 2 3", public=True)

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from rich.console import RenderableType
 
 from ledger.commands.declare import Command, Fields
 from ledger.commands.unit import UnitOfWork
-from ledger.fields import Switch
+from ledger.errors import Refused
+from ledger.fields import Switch, not_together
 from ledger.games.game import Game
 from ledger.reports.reader import Reader
 from ledger.reports.rows import Rows
 from ledger.store.viewpoint import Point
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -78,8 +81,42 @@ class Call:
     def permit(self, command: Command, given: Mapping[str, Any]) -> None:
         """A front end may refuse a line."""
 
+    @property
+    def asks(self) -> bool:
+        """Whether it can, and should, `confirm`."""
+        return False
+
+    def confirm(self, preview: Result) -> None:
+        """Raises Refused, unless whoever typed the line agrees."""
+
     def progress(self, doing: str) -> AbstractContextManager[Callable[[int, int], None] | None]:
         return nullcontext()
+
+    def report(
+        self,
+        make: Callable[[Reader], T],
+        at: Point | None,
+        known_at: Point | None,
+        *,
+        player: bool,
+        gm: bool,
+        handout: bool,
+    ) -> tuple[T, T]:
+        """A report for its data, and to be shown. What is made to hand out shows the players' view
+        unless `gm`; the data is still that of whoever asked."""
+        if player and gm:
+            raise not_together("--player", "--gm")
+        own = self.reader(at, known_at, player)
+        if gm or not handout or own.redactor.player:
+            return (found := make(own)), found
+        try:
+            shown = make(self.reader(at, known_at, player=True))
+        except Refused as refusal:
+            make(own)
+            raise Refused(
+                f"In the players' view: {refusal.message}", "Add --gm for the GM's copy."
+            ) from None
+        return make(own) if self.wants_data else shown, shown
 
     def reader(
         self, at: Point | None = None, known_at: Point | None = None, player: bool = False

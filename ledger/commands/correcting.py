@@ -1,19 +1,21 @@
 """Undo, redo, amend and move."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from ledger import events as ev
-from ledger.commands import amendment
+from ledger.commands import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import RANGE, EventNumber, Number, Place, Stretch, Text
+from ledger.fields import LAST, RANGE, EventNumber, Number, Place, Stretch, Text
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
+from ledger.store import periods
 from ledger.store.authors import recorded_by, undoable
 from ledger.store.operation import Operation
 from ledger.store.story import Story
+from ledger.text import event_numbers, ranges
 
 Numbers = Annotated[
     int | str,
@@ -24,7 +26,17 @@ Numbers = Annotated[
 Check = Callable[[Record], Refused | None]
 
 
-def _chosen(op: Operation, given: Iterable[Any], check: Callable[[list[int]], Check]) -> list[int]:
+class Chosen(NamedTuple):
+    events: list[int]
+    named: set[int]
+    """Those that were given one by one."""
+    passed: set[int]
+    """Those in a range or a period that it doesn't apply to."""
+
+
+def _chosen(
+    op: Operation, verb: str, given: Iterable[Any], check: Callable[[list[int]], Check]
+) -> Chosen:
     """An event that is named must pass the check. A range or a period passes over what doesn't."""
     named: dict[int, Record] = {}
     swept: dict[int, Record] = {}
@@ -32,8 +44,7 @@ def _chosen(op: Operation, given: Iterable[Any], check: Callable[[list[int]], Ch
         if isinstance(one, range):
             one = f"{one.start}-{one.stop - 1}"
         if span := op.period(one):
-            rows = op.story().rows(span.start.position, span.stop)
-            swept |= op.log.records({row.number for row in rows})
+            swept |= op.log.records(_events_in(op.story(), span, verb))
         elif isinstance(one, str) and (ends := RANGE.fullmatch(one)):
             first, last = (op.event(int(end)).number for end in ends.groups())
             if first > last:
@@ -47,12 +58,39 @@ def _chosen(op: Operation, given: Iterable[Any], check: Callable[[list[int]], Ch
     refusal = check([*named, *swept])
     for error in filter(None, map(refusal, named.values())):
         raise error
-    found = sorted({*named, *(number for number, record in swept.items() if not refusal(record))})
+    passed = {number for number, record in swept.items() if refusal(record)}
+    found = sorted({*named, *swept} - passed)
     if flat(given) and not found:
         raise Refused(
             "That applies to none of those events", "`log --recorded` shows how each stands."
         )
-    return found
+    return Chosen(found, set(named), passed)
+
+
+def _events_in(story: Story, span: periods.Span, verb: str) -> set[int]:
+    rows = [*story.rows(span.start.position, span.stop)]
+    every = {row.number for row in rows}
+    if edge := periods.overrun(story, span):
+        own = {row.number for row in rows if row.position < edge.position}
+        raise periods.never_ended(
+            span,
+            f"`{verb} {ranges(own)}` takes it as far as its session went,"
+            f" and `{verb} {ranges(every)}` takes all that it runs on through.",
+        )
+    return every
+
+
+def _pass_over(op: Operation, verb: str, events: list[int], revealing: list[int]) -> list[int]:
+    """Leaves out the events that would show the players a secret, and says so."""
+    if not revealing:
+        return events
+    which, line = event_numbers(revealing), f"`{verb} {' '.join(map(str, revealing[:20]))}`"
+    if not (rest := sorted({*events} - {*revealing})):
+        raise Refused(
+            f"To {verb} {which} would show the players a secret", f"If you mean to: {line}."
+        )
+    op.warnings.append(f"Passed over {which}, so as not to show a secret. If you mean to: {line}.")
+    return rest
 
 
 def _cannot(record: Record, verb: str) -> Refused | None:
@@ -90,12 +128,27 @@ def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
             or (_is_undone(story, r.number, "already undone") if r.number in undone else None)
         )
 
-    if not (events := _chosen(op, given, check) or undoable(story, op.author)):
+    events, named, passed = _chosen(op, "undo", given, check)
+    if not (events := events or undoable(story, op.author)):
         raise Refused(
             f"{op.author} has nothing left to undo",
             "`undo N` takes back anyone's event; `log` shows the numbers.",
         )
-    op.record(ev.Undo(tuple(events), reason=reason))
+    merges, marks = story.merges.keys() & events, exposure.marks(story, events)
+    for number in () if flat(given) else merges:
+        if "rebased" in ev.fields_of(op.log.record(number).event()):
+            raise Refused(
+                f"Event {number} added this copy's own events to the other copy's log",
+                f"`undo {number}` would take out those, and leave the other copy's.",
+            )
+    # Whoever names just a mark, or just one correction, means what comes of that.
+    by_number = {*events} == named and LAST not in flat(given)
+    meant = by_number and not merges and (marks == events or len(events) == 1)
+    events = events if meant else _pass_over(op, "undo", events, marks)
+    already = sorted(passed & story.corrections(passed).undone)
+    for merge in sorted(merges):
+        exposure.keep_marks(op, merge)
+    exposure.record(op, ev.Undo(tuple(events), tuple(already), reason=reason), may_reveal=meant)
 
 
 @command("redo", CORRECT, "redo", RECORDS, method="redo")
@@ -126,9 +179,30 @@ def redo(
 
     if any(map(op.period, flat(given))):
         raise UsageError("What is undone is in no period", "Give a range, as in `redo 38-49`.")
-    op.record(
-        ev.Redo(tuple(_chosen(op, given, check) or sorted(_latest_undone(op))), reason=reason)
-    )
+    events, named, _ = _chosen(op, "redo", given, check)
+    events = events or sorted(_latest_undone(op))
+    undos = {target: n for n, target, kind in story.links(events) if kind == ev.Undo.kind}
+    if given and (earlier := _undone_before(story, events, undos) - named):
+        op.warnings.append(f"Left out {event_numbers(earlier)}, which had been undone before.")
+        events = [number for number in events if number not in earlier]
+    reveals, since = exposure.reveals(story, events), min(undos[number] for number in events)
+    # With nothing recorded since the undo, the players have seen all that comes back.
+    meant = all(record.kind in ev.UNDO_REDO for record in op.log.onward(since, story.known))
+    meant |= {*events} == named and named <= {*reveals, *story.merges}
+    events = events if meant else _pass_over(op, "redo", events, reveals)
+    exposure.record(op, ev.Redo(tuple(events), reason=reason), may_reveal=meant)
+
+
+def _undone_before(story: Story, events: list[int], undos: dict[int, int]) -> set[int]:
+    """Those that were out already when the range that now comes back was undone as one.
+    `undos` has the latest undo of each."""
+    found: set[int] = set()
+    for number, record in story.log.records({undos[n] for n in events}).items():
+        undo = record.event()
+        if isinstance(undo, ev.Undo) and undo.already:
+            if story.corrections(undo.events).undone.intersection(undo.events) <= {*events}:
+                found.update(n for n in undo.already if undos.get(n, number) < number)
+    return found.intersection(events)
 
 
 def _latest_undone(op: Operation) -> set[int]:
@@ -207,7 +281,7 @@ def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
 
         return refusal
 
-    events = sorted(_chosen(op, given, check), key=story.position)
+    events = sorted(_chosen(op, "move", given, check).events, key=story.position)
     if (beside := op.before or op.after) in events:
         raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
-    op.record(ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))
+    exposure.record(op, ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))

@@ -47,7 +47,10 @@ KnownAt = Annotated[
 ]
 Player = Annotated[bool, Switch("The players' view, without the GM's secrets.", open=True)]
 Csv = Annotated[bool, Switch("Print CSV.", open=True)]
-Markdown = Annotated[bool, Switch("Text to paste into a chat.", flag="--markdown", open=True)]
+Markdown = Annotated[
+    bool, Switch("The players' view, as text to paste into a chat.", flag="--markdown", open=True)
+]
+Gm = Annotated[bool, Switch("The GM's copy, secrets and all, and not the players'.")]
 Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
 Session = Annotated[
     str | None, Text("Only this session: a number or title.", metavar="N", open=True)

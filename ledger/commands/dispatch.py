@@ -8,7 +8,9 @@ from ledger.commands import help, parser, players
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import Command
 from ledger.errors import Refused, UsageError
-from ledger.reports.answer import answer
+from ledger.events import UNDO_REDO
+from ledger.reports.answer import Answer, answer
+from ledger.reports.edits import Edit
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import Redactor
 from ledger.reports.render import answers
@@ -19,12 +21,14 @@ from ledger.text import event_numbers
 
 def run(call: Call, words: list[str]) -> Result:
     """Raises LedgerError."""
-    call.words = words
+    call.words = words = parser.undashed(words, parser.settings(call))
     command, words = parser.split(call, words)
     if command is None:
         if "--help" not in words:
             raise UsageError("No command was given", "`help` lists them.")
         return help.of_all(call)
+    known = (*command.params, *parser.settings(call))
+    call.words, words = (parser.undashed([*some], known) for some in (call.words, words))
     if call.player is not None:
         players.permit(command, {})
     words, options = parser.read(call, command, parser.rejoined(call, command, words))
@@ -47,6 +51,8 @@ def _perform(call: Call, command: Command, given: dict[str, Any]) -> Result:
     args: list[Any] = []
     for param in (param for param in command.own if param.positional and param.name in given):
         args += given.pop(param.name) if param.spread else [given.pop(param.name)]
+    if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in given:
+        return _record_once_confirmed(call, command, given)
     if command.method:
         return _record(call, command, args, given)
     if call.public and not (command.public or command.open):
@@ -55,7 +61,17 @@ def _perform(call: Call, command: Command, given: dict[str, Any]) -> Result:
     return result
 
 
-def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]) -> Result:
+def _record_once_confirmed(call: Call, command: Command, given: dict[str, Any]) -> Result:
+    """A shell drops `#3` as a comment, which leaves a bare `undo` that takes something else."""
+    shown: Answer = (preview := _record(call, command, [], given | {"dry_run": True})).data
+    if not shown.repeated:
+        call.confirm(preview)
+    return _record(call, command, [], given, shown.correction)
+
+
+def _record(
+    call: Call, command: Command, args: list[Any], given: dict[str, Any], agreed: Edit | None = None
+) -> Result:
     unit, begin = call.unit, Operation
     given |= {"key": call.key} if call.key is not None else {}
     # A dry run is the real thing rolled back, so the answer is worked out inside the transaction.
@@ -74,6 +90,10 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
             redactor = Redactor(reader.story, player=True, stored=stored)
             reader = Reader(reader.viewpoint, redactor, strict=reader.strict)
         said = answer(reader, done, dry_run=unit.dry_run, repeated=repeated)
+        if agreed and said.correction and said.correction.events != agreed.events:
+            raise Refused(
+                "Someone recorded meanwhile, so it would take something else", "Try again."
+            )
         more = asdict(said.roll) if said.roll else {}
         if said.events and command.name == "session end":
             more["receipt"] = unit.log.token(said.events[-1])

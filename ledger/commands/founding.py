@@ -89,6 +89,6 @@ class Founding:
             with unit.batch():
                 unit.perform(lambda op: op.record(self.init), options, self.request)
                 if old:
-                    self.left = converting.Conversion(unit, self.sheet).carry(old)
+                    self.left = converting.Conversion(unit, old, self.sheet).carry()
             self.length = log.length()
         return log

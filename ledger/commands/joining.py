@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ledger import events as ev
+from ledger.commands import exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
 from ledger.errors import Refused
@@ -15,6 +16,7 @@ from ledger.history.steps import UNDONE
 from ledger.store import words
 from ledger.store.operation import Operation
 from ledger.store.resolver import Who
+from ledger.store.secrecy import cover
 
 
 @command("unite", CORRECT, "unite jon --into john", RECORDS, method="unite")
@@ -34,19 +36,26 @@ def unite(
         raise Refused("Those two are already united", "`log --recorded` shows when.")
     first = story.step(extra)
     played = first.played if story.position(kept) > first.position else None
-    op.record(ev.Unite(extra, kept, tuple(events), played, reason=reason))
+    exposure.record(op, ev.Unite(extra, kept, tuple(events), played, reason=reason))
 
 
 def _duplicate(op: Operation, given: Sequence[Who], kept: int) -> int:
     # A later merge may bring more for one who is united already, and so has only an id left.
     id = re.fullmatch(r"(?:@|id:)?(\d{1,9})", " ".join(map(str, given)))
-    if id and int(id[1]) != kept == op.story().united(int(id[1])):
+    if id and 0 < int(id[1]) != kept == op.story().united(int(id[1])):
         return int(id[1])
     if len(found := words.named(op.resolver, given, several=False)) != 1 or kept in found:
         raise Refused("That takes two different characters", "Tell namesakes apart by id, as id:7.")
     if len({getattr(op.state(id), "hidden", None) for id in (*found, kept)}) > 1:
         raise Refused(
             "Only one of them is hidden", "`reveal` that one first, or amend the other's `add`."
+        )
+    story = op.story()
+    if cover(story, found[0]).npc and not cover(story, kept).npc:
+        raise Refused(
+            f"{op.name_of(found[0])} is a non-player character, and the players would see"
+            f" their numbers and notes as {op.name_of(kept)}'s",
+            f"If they may, `amend {found[0]} --unset npc` first. If not, `amend {kept} --npc`.",
         )
     return found[0]
 

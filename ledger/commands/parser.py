@@ -1,7 +1,7 @@
 """From the words of a line to a command and its values. Typer reads the options."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -13,13 +13,16 @@ from ledger.commands import catalogue
 from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.fields import Someone, Switch
+from ledger.fields import Choices, Someone, Switch, given_twice
 from ledger.games import registry
 from ledger.reports.reader import Reader
 from ledger.store.words import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
 GROUPS = ("session", "combat", "rules")
+_DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)((?:=.*)?)", re.DOTALL)
+_SECRECY = ("--secret", "--hidden", "--npc")
+"""Where a command lacks one of these, it is refused, and doesn't end up as public text."""
 
 
 def commands(call: Call) -> dict[str, Command]:
@@ -30,7 +33,7 @@ def commands(call: Call) -> dict[str, Command]:
 
 
 def params(call: Call, command: Command) -> tuple[Param, ...]:
-    every = (*command.params, *(Param(*setting) for setting in call.settings.items()), HELP)
+    every = (*command.params, *settings(call))
     return tuple(param for param in every if call.modules or not param.field.local)
 
 
@@ -39,6 +42,27 @@ def _lookup(call: Call, name: str) -> Command | None:
         return own
     found = catalogue.find(name, call.game())
     return found if found and (call.modules or not found.local) else None
+
+
+def undashed(words: list[str], params: Sequence[Param]) -> list[str]:
+    """A phone turns -- into a dash, so a dash before an option's name is that option."""
+    options = {p.option: p.field for p in params if not p.positional}
+    options |= {p.field.short: p.field for p in params if p.field.short}
+    found: list[str] = []
+    is_value = False
+    for at, word in enumerate(words):
+        if word == "--" and not is_value:
+            return found + words[at:]
+        if not is_value and (dashed := _DASHED.fullmatch(word)):
+            if (option := f"--{dashed[1].lower()}") in (*options, *_SECRECY):
+                word = option + dashed[2]
+        is_value = not is_value and word in options and not isinstance(options[word], Switch)
+        found.append(word)
+    return found
+
+
+def settings(call: Call) -> list[Param]:
+    return [*(Param(*setting) for setting in call.settings.items()), HELP]
 
 
 def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
@@ -108,7 +132,7 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
             type_descriptor=untyped,
             param_decls=[param.name, param.option, *filter(None, [param.field.short])],
             is_flag=isinstance(param.field, Switch),
-            multiple=param.field.many,
+            multiple=not isinstance(param.field, Switch),
             default=None,
         )
         for param in every
@@ -135,8 +159,18 @@ def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dic
                 "A number can't be negative", "To take damage back use `undo`, `amend` or `heal`."
             ) from None
         option = getattr(error, "option_name", None) if message.startswith("No such") else None
+        if any(param.option == option and param.field.local for param in command.params):
+            raise UsageError(
+                f"{option} is for the command line",
+                "Leave it out: no file can be reached from here.",
+            ) from None
         elsewhere = option and _of_another_game(call, command.name, option)
         raise elsewhere or misuse(call, command, message) from None
+    for param in params(call, command):
+        if isinstance(given := found.get(param.name), list) and not param.field.many:
+            if given[1:] and not isinstance(param.field, Choices):
+                raise given_twice(param.option)
+            found[param.name] = ",".join(given)
     return list(found.pop("_words", None) or ()), found
 
 

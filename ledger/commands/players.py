@@ -1,7 +1,7 @@
 """What a player may record, and what the table may be told of the GM's refusals."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -59,7 +59,9 @@ class PlayerOperation(Operation):
 
     @cached_property
     def resolver(self) -> NameResolver:
-        return self._reader.resolver
+        # Unlike a report, a new event can't name someone who has gone out of sight.
+        shows = self._reader.redactor.shows
+        return NameResolver(self.story(), self.at, shown=lambda id, at: shows(id))
 
     def one(self, who: Who) -> int:
         return self.resolver.one(who)
@@ -128,7 +130,7 @@ class PlayerOperation(Operation):
         return {id for seen in told for id in (seen.subject, seen.fields.get("by")) if id}
 
 
-def fit_for_players(reader: Reader, error: LedgerError, words: list[str]) -> LedgerError:
+def fit_for_players(reader: Reader, error: LedgerError, words: Sequence[str]) -> LedgerError:
     """The GM's refusal if nothing in it can touch a secret, and otherwise a blank one."""
     story, redactor = reader.story, reader.redactor
     said = f"{error.message} {error.hint}"

@@ -11,6 +11,7 @@ from ledger.commands import dispatch, players, tokens
 from ledger.commands.call import Call, Result
 from ledger.errors import LedgerError, StoreError
 from ledger.exchange import csv_out
+from ledger.fields import check_text
 from ledger.reports.render.base import as_text, say
 from ledger.text import escaped
 
@@ -65,22 +66,23 @@ class Reply:
 
 
 def reply(call: Call, line: str) -> Reply:
-    words: list[str] = []
     try:
         if line.strip()[:1] in ("", "#"):
             return Reply(Result({}, list))
-        return Reply(dispatch.run(call, words := tokens.split(line)))
+        words = tokens.split(line)
+        check_text("The line", line)
+        return Reply(dispatch.run(call, words))
     except LedgerError as error:
-        refusal = _as_told(call, error, words)
+        refusal = _as_told(call, error)
     data = {**refusal.details, "ok": False, "error": refusal.message, "hint": refusal.hint}
     said = [say(f"Error: {refusal.message}"), say(f"Hint: {refusal.hint}")]
     return Reply(Result(data, lambda: said))
 
 
-def _as_told(call: Call, error: LedgerError, words: list[str]) -> LedgerError:
+def _as_told(call: Call, error: LedgerError) -> LedgerError:
     try:
         if call.player is None and call.public and not isinstance(error, StoreError):
-            return players.fit_for_players(call.reader(), error, words)
+            return players.fit_for_players(call.reader(), error, call.words)
     except StoreError as failure:
         error = failure
     if not isinstance(error, StoreError):

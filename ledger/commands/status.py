@@ -1,9 +1,10 @@
 """The reports that are asked for most, apart from the rest so that they start quickly."""
 
+from functools import partial
 from typing import Annotated
 
 from ledger.commands.call import Call, Result
-from ledger.commands.declare import LOOK, At, Csv, KnownAt, Markdown, Player, command
+from ledger.commands.declare import LOOK, At, Csv, Gm, KnownAt, Markdown, Player, command
 from ledger.fields import Someone, Switch
 from ledger.reports import rows
 from ledger.reports import status as report
@@ -28,15 +29,17 @@ def status(
     player: Player = False,
     csv: Csv = False,
     as_markdown: Markdown = False,
+    gm: Gm = False,
 ) -> Result:
     """Show how everyone stands, now or at any point."""
-    found = report.status(call.reader(at, known_at, player), names, all=all)
-    table = rows.structs(found.view, found.view.plays.Vitals, found.characters) if csv else None
+    make = partial(report.status, who=names, all=all)
+    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
+    table = rows.structs(shown.view, shown.view.plays.Vitals, shown.characters) if csv else None
     return Result(
         found,
         lambda: (render.sheets if names else render.table)(found),
         {},
-        lambda: _markdown(found),
+        lambda: _markdown(shown),
         as_markdown,
         table,
     )

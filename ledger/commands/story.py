@@ -7,10 +7,13 @@ from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phr
 from ledger.commands.kinds import fields_from, flat, objection, options_of
 from ledger.errors import Refused, UsageError
 from ledger.fields import Number, Someone, Switch, Text, declared, not_together
+from ledger.games import limits
 from ledger.history import names
+from ledger.history.positions import START
 from ledger.store import roster, turns, words
 from ledger.store.operation import Operation
 from ledger.store.resolver import Who
+from ledger.store.secrecy import cover
 from ledger.text import chosen, tidy
 
 _COUNT = Number("Add this many numbered extras.", 1, 500)
@@ -37,16 +40,30 @@ def add(
     each, sheet = [name := tidy(name)], fields_from(op, cls, sheet)
     if count is not None:
         _COUNT.check("The count", count)
-        first = names.next_number(name, (state.name for state in op.table().values()))
-        seen = (state.name for state in op.table().values() if not state.hidden)
-        if not sheet.get("hidden") and first != names.next_number(name, seen):
-            op.warnings.append(
-                f"The number of {name} {first} gives hidden ones away. `undo`, and add these"
-                " under another name, or `rename` the hidden ones first."
-            )
+        # Before any renaming, so that a refusal has recorded nothing.
+        limits.check(cls(name, **sheet), op.log.opening_rules)
+        first = _make_room(op, name, count, hidden=bool(sheet.get("hidden")))
         each = [f"{name} {number}" for number in range(first, first + count)]
     for one in each:
         op.record(cls(one, **sheet, extra=count is not None))
+
+
+def _make_room(op: Operation, name: str, count: int, *, hidden: bool) -> int:
+    """The first number for new extras. A gap would give away those whom the players have never
+    seen, so these move up."""
+    story, table = op.story(), op.table().items()
+    numbers = {id: n for id, state in table if (n := names.number_in(state.name, name)) is not None}
+    unseen = [
+        id
+        for id, state in table
+        if id in numbers and state.hidden and not hidden and cover(story, id).hidden_from == START
+    ]
+    first = 1 + max((n for id, n in numbers.items() if id not in unseen), default=0)
+    above = sorted(((numbers[id], id) for id in unseen if numbers[id] >= first), reverse=True)
+    if above and (shift := first + count - above[-1][0]) > 0:
+        for number, id in above:
+            op.record(ev.Rename(id, f"{name} {number + shift}"))
+    return first
 
 
 class _OldAndNew(Someone):

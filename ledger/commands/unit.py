@@ -16,6 +16,7 @@ from ledger.commands.shortcut import Shortcut, shortcut
 from ledger.errors import LedgerError, Refused, UsageError, quoted
 from ledger.events import AS_PLAYER, Merge
 from ledger.fields import TITLE, Text
+from ledger.history.chain import key_owner
 from ledger.reports.outcome import Done, Outcome
 from ledger.store import catalog
 from ledger.store.log import Log
@@ -188,24 +189,26 @@ class UnitOfWork:
         except BaseException as error:
             self._spoiled = bool(op.numbers) or not isinstance(error, Refused | TypeError)
             raise
-        done = Done(op.numbers, op.projector.reach, everyone, op.warnings, op.first_hash, op.merged)
-        return done, False
+        if op.taken_up:
+            self._shortcuts.clear()
+        facts = op.warnings, op.first_hash, op.merged, op.taken_up
+        return Done(op.numbers, op.projector.reach, everyone, *facts), False
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
-        """Each player's keys are their own, and everyone else shares theirs."""
         KEY.check("The key", key)
-        for record in self.current_log().with_key(key):
-            if record.author != author and AS_PLAYER in record.author + author:
-                continue
-            if record.request != request:
-                raise Refused(
-                    f"The key {quoted(key)} was used for a different command,"
-                    f" at event {record.number}",
-                    "Use a new key for each new command, and the same one only to retry it.",
-                )
+        every = self.current_log().with_key(key)
+        used = [record for record in every if key_owner(record.author) == key_owner(author)]
+        # After a merge, one key may stand for a command of each copy.
+        for record in (record for record in used if record.request == request):
             return Done(
                 range(record.number, self.log.operation_end(record) + 1),
                 hash=record.hash,
                 merged=record.kind == Merge.kind,
+            )
+        if used:
+            raise Refused(
+                f"The key {quoted(key)} was used for a different command,"
+                f" at event {used[0].number}",
+                "Use a new key for each new command, and the same one only to retry it.",
             )
         return None

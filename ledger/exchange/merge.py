@@ -1,5 +1,7 @@
 """Joining another copy of a campaign to this one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -10,11 +12,15 @@ from ledger.exchange import files, recovery
 from ledger.exchange.overlaps import concerns
 from ledger.history import merging
 from ledger.history.chain import Record, digest
+from ledger.store import roster
 from ledger.store.log import Log, chunks
-from ledger.store.operation import Operation
+from ledger.store.operation import Operation, TakenUp
 from ledger.store.progress import tracked, watching
+from ledger.store.restore import copy, erase
 from ledger.store.soundness import sound
 from ledger.store.story import Story
+from ledger.store.writer import Writer
+from ledger.text import event_numbers
 
 # The merge is one line of an export, which has a limit.
 _MOST_KEPT = 15_000_000
@@ -31,44 +37,100 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
             )
         story, op.merged = op.story(), True
         fork = _fork(story, other)
-        theirs = list(other.onward(fork + 1, other.length(projected=False)))
-    numbers = merging.numbers(fork, story.since(fork + 1), theirs)
-    for number in story.masked.intersection(numbers):
+        if merging.is_trunk(Story(other).since(fork + 1), story.since(fork + 1)):
+            _rebase(op, Story(other), path, fork, reason)
+        else:
+            _take_in(op, Story(other), path, fork, reason)
+
+
+def _take_in(
+    op: Operation, other: Story, path: Path, fork: int, reason: str | None, *, rebased: bool = False
+) -> tuple[int, ...]:
+    """Appends what only `other` has. Returns our numbers for all its events after the fork."""
+    story = op.story()
+    ours, theirs = story.since(fork + 1), other.since(fork + 1)
+    numbers = merging.numbers(fork, ours, theirs)
+    standing = (n for there, n in enumerate(numbers, fork + 1) if there not in other.masked)
+    for number in story.masked.intersection(standing):
         undone = story.masker(number)
+        if rebased:
+            raise Refused(
+                f"That copy merged this one at its event {undone}, and has undone that",
+                f"`redo {undone}` there, and merge again.",
+            )
         raise Refused(
             f"That copy was merged at event {undone}, which is undone",
             f"`redo {undone}` brings it back.",
         )
-    if fork == story.known:
+    if not ours:
         op.warnings += ["That copy was merely ahead, so there is no merge to undo."] * bool(theirs)
         _append(op, path, theirs)
-    elif max(numbers, default=0) > story.known:
-        event = ev.Merge(
-            fork, numbers, msgspec.to_builtins(tuple(theirs)), op.before, reason=reason
-        )
+    elif theirs and not merging.keeps(ours, theirs[-1]):
+        kept = msgspec.to_builtins(tuple(theirs))
+        event = ev.Merge(fork, numbers, kept, op.before, rebased, reason=reason)
         if len((first := op.stamped(event)).body) > _MOST_KEPT:
             raise Refused(
                 f"{path} has gone on too far to merge",
-                "Merge the other way round, and `restore` the result here.",
+                "Merge the other way round, and then merge the result here.",
             )
         records = [first, *merging.copies(first.number, event, op.game)]
         if len(first.body) > _MOST_KEPT // 100 and any(merging.branches(theirs)):
             op.warnings.append(
-                "Merges of merges grow fast. On the other computer, `restore` this copy instead."
+                "Merges of merges grow fast. Merge this into the other copy before that goes on."
             )
         previous = story.log.record(story.known).hash
         for record in records:
             previous = record.hash = digest(previous, record)
         _append(op, path, records)
-        op.warnings += concerns(op.story(), fork, first.number, set(numbers))
+        op.warnings += concerns(op.story(), fork, first.number, set(numbers), rebased)
+    return numbers
+
+
+def _rebase(op: Operation, other: Story, path: Path, fork: int, reason: str | None) -> None:
+    """Merges our new events onto the other copy's log, which then takes the place of ours.
+    Both copies so tell one story, and neither keeps the other's merges inside its own."""
+    if op.before:
+        raise Refused(
+            "That copy has merged this one before, so its order of events stands",
+            "Leave out --before. `move` can change the order afterwards.",
+        )
+    story, writer = op.story(), Writer(other.log)  # It is a throwaway copy of the file.
+    op.projector.pending.flush()
+    with writer.transaction():
+        there = op.on(writer)
+        numbers = _take_in(there, story, path, fork, reason, rebased=True)
+    new = dict(enumerate(numbers, fork + 1))
+    states = roster.states(story, story.end) | roster.states(story, story.end, retired=True)
+    op.taken_up = TakenUp(
+        {new.get(id, id): state for id, state in states.items()},
+        story.rules(story.end),
+        {new.get(number, number) for number, *_ in story.stranded(story.end)},
+        sorted({*range(fork + 1, writer.length + 1)} - {*numbers}),
+    )
+    erase(op.log)
+    with _vetted(path), watching("Merging") as progress:
+        copy(other.log, op.log.db, progress)
+    op.writer.catch_up()
+    op.projector, op.first = op.writer.projector, fork + 1
+    op.first_hash = op.log.record(op.first).hash
+    op.warnings += [
+        "That copy had merged this one, so this now goes on from its log, with no merge to undo."
+        f" Our {event_numbers(new)} {'are' if numbers[1:] else 'is'} now {event_numbers(numbers)}.",
+        *there.warnings,
+    ]
 
 
 def _append(op: Operation, path: Path, records: list[Record]) -> None:
+    with _vetted(path), watching("Merging") as progress:
+        for record in sound(op.log, tracked(records, len(records), progress), op.story):
+            op.writer.append(record, op.log.event(record))
+    op.first_hash = records[0].hash if records else ""
+
+
+@contextmanager
+def _vetted(path: Path) -> Iterator[None]:
     try:
-        with watching("Merging") as progress:
-            watched = tracked(records, len(records), progress)
-            for record in sound(op.log, watched, op.story):
-                op.writer.append(record, op.log.event(record))
+        yield
     except StoreError as error:
         if "event" not in error.details:
             raise
@@ -77,7 +139,6 @@ def _append(op: Operation, path: Path, records: list[Record]) -> None:
             f"{path} can't be merged: it holds an event that the ledger could not have recorded",
             "Nothing was changed. `verify` on that copy names the event.",
         ) from None
-    op.first_hash = records[0].hash if records else ""
 
 
 def _fork(story: Story, other: Log) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 
 from ledger import events as ev
-from ledger.fields import Someone, declared
 from ledger.history import names, times
 from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, UNDONE
@@ -13,8 +12,9 @@ from ledger.store import roster
 from ledger.store.story import Story
 
 
-def concerns(story: Story, fork: int, merge: int, shared: set[int]) -> Iterator[str]:
-    """`shared` are the events after the fork that the other copy has."""
+def concerns(story: Story, fork: int, merge: int, shared: set[int], rebased: bool) -> Iterator[str]:
+    """`shared` are the events after the fork that the merged copy has. If the merge is `rebased`,
+    that copy is the GM's own."""
     later = [
         r
         for r in story.log.onward(fork + 1, story.known)
@@ -30,7 +30,7 @@ def concerns(story: Story, fork: int, merge: int, shared: set[int]) -> Iterator[
                 waiting[mark].append(record.number)
             elif waiting[mark]:
                 ours = waiting[mark].pop(-1 if record.kind == ev.Amend.kind else 0)
-                yield _both(story, ours, record, mark)
+                yield _both(story, ours, record, mark, rebased)
     for duplicate, into in _left_behind(story, later).items():
         yield (
             f"One copy went on with a duplicate that the other had united (#{duplicate})."
@@ -57,17 +57,18 @@ def _marks(
     return [(names.key(name_of(step.subject, step.position)), size, times.day(step.played))]
 
 
-def _both(story: Story, ours: int, record: Record, mark: tuple[object, ...]) -> str:
+def _both(story: Story, ours: int, record: Record, mark: tuple[object, ...], rebased: bool) -> str:
     theirs = record.number
+    later, earlier = ("ours", "theirs") if rebased else ("theirs", "ours")
     if record.kind == ev.Amend.kind:
         return (
-            f"Both copies amended the {mark[1]} of #{mark[0]}, at #{ours} and #{theirs}, and theirs"
-            f" holds. `undo {theirs}` keeps ours."
+            f"Both copies amended the {mark[1]} of #{mark[0]}, at #{ours} and #{theirs}, and"
+            f" {later} holds. `undo {theirs}` keeps {earlier}."
         )
     if record.kind == ev.Unite.kind:
         return (
             f"#{ours} and #{theirs} unite two characters into each other, which leaves neither."
-            f" `undo {theirs}` keeps ours."
+            f" `undo {theirs}` keeps {earlier}."
         )
     if isinstance(event := story.step(theirs).event, ev.Add):
         return (
@@ -82,9 +83,7 @@ def _left_behind(story: Story, records: list[Record]) -> dict[int, int]:
     united, found = cache(story.united), dict[int, int]()
 
     def duplicates(event: ev.Event) -> dict[int, int]:
-        fields = declared(type(event)).items()
-        ids = (getattr(event, name) for name, field in fields if isinstance(field, Someone))
-        return {id: united(id) for id in ids if id and united(id) != id}
+        return {id: united(id) for id in ev.characters_in(event).values() if united(id) != id}
 
     for record in (r for r in records if r.kind not in ev.PLACELESS):
         if duplicates(story.log.event(record)):

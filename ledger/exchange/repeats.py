@@ -48,7 +48,7 @@ def _keys(identities: Iterable[str]) -> list[str]:
     return found
 
 
-def _lineages(story: Story) -> dict[int, Rows]:
+def lineages(story: Story) -> dict[int, Rows]:
     """The rows of every import that is not wholly undone."""
     operations: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
     for number, operation, source in story.log.imported(story.known):
@@ -125,7 +125,7 @@ class Repeats:
     """Which rows of a file's tables are in the campaign already."""
 
     def __init__(self, story: Story, readings: list[ReadTable], *, again: bool) -> None:
-        self._story, self._lineages = story, {} if again else _lineages(story)
+        self._story, self._lineages = story, {} if again else lineages(story)
         self._copies = [_Copy(reading, self._lineages) for reading in readings]
         self._traits = cache(lambda n: likeness.stored(story, [*self._lineages[n].values()]))
         # An earlier import belongs to one sheet, however much the others look like it.

@@ -15,7 +15,7 @@ from ledger.store.log import Log, founding, opening_rules
 from ledger.store.progress import Progress, tracked
 from ledger.store.restore import destination, restore
 
-FORMAT, VERSION = "campaign-ledger", 2
+FORMAT, VERSION = "campaign-ledger", 3
 _LONGEST_LINE = 20_000_000
 
 

@@ -21,6 +21,12 @@ def _return(state: State, event: ev.Return, number: int, rules: Rules) -> State:
     return replace(state, retired=False)
 
 
+def _hide(state: State, event: ev.Hide, number: int, rules: Rules) -> State:
+    if state.hidden:
+        raise Forbidden("already-hidden")
+    return replace(state, hidden=True)
+
+
 def _reveal(state: State, event: ev.Reveal, number: int, rules: Rules) -> State:
     if not state.hidden:
         raise Forbidden("not-hidden")
@@ -42,11 +48,13 @@ SHARED: dict[type[ev.Event], Fold] = {
     ev.Initiative: lambda state, event, *_: replace(state, initiative=event.initiative),
     ev.Turn: lambda state, *_: state,
     ev.Return: _return,
+    ev.Hide: _hide,
     ev.Reveal: _reveal,
     ev.Die: lambda state, *_: replace(state, dead=True),
     ev.Retire: lambda state, *_: replace(state, retired=True),
     ev.Rename: lambda state, event, *_: replace(state, name=event.name),
 }
+_ALWAYS_ALLOWED = (ev.Rename, ev.Return, ev.Hide, ev.Reveal)
 
 
 def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) -> State:
@@ -54,11 +62,10 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
     if state is None:
         if not isinstance(event, ev.Add):
             raise Forbidden("absent")
-        npc = event.npc or event.extra or event.hidden
         state = rules.game.State(
-            event.name, npc, event.extra, event.hidden, initiative=event.initiative
+            event.name, event.non_player, event.extra, event.hidden, initiative=event.initiative
         )
-    elif (state.dead or state.retired) and not isinstance(event, ev.Rename | ev.Return | ev.Reveal):
+    elif (state.dead or state.retired) and not isinstance(event, _ALWAYS_ALLOWED):
         if state.retired:
             raise Forbidden("retired")
         if not (isinstance(event, ev.Retire) or getattr(event, "alive", False)):

@@ -9,7 +9,8 @@ CAUSES = {
     "retired": ("{name} is retired", "`return NAME` brings them back to the table."),
     "not-retired": ("{name} is already on the table", "`status --all` shows the retired."),
     "no-condition": ("{name} has no such condition", "`status NAME` lists their conditions."),
-    "not-hidden": ("{name} is not hidden", "Only someone added with --hidden can be revealed."),
+    "not-hidden": ("{name} is not hidden", "The players see them already."),
+    "already-hidden": ("{name} is already hidden", "`reveal NAME` lets the players see them."),
 }
 
 

@@ -59,6 +59,11 @@ class Record(msgspec.Struct, kw_only=False, omit_defaults=True, gc=False):
         return event
 
 
+def key_owner(author: str) -> str:
+    """Each player's retry keys are their own, and everyone else shares theirs."""
+    return author if author.endswith(ev.AS_PLAYER) else ""
+
+
 def digest(previous: str, r: Record) -> str:
     # No field can hold a NUL, so no two records join into the same text.
     text = (

@@ -9,7 +9,6 @@ import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
-from ledger.fields import Someone, declared
 from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, UNDONE, Step
 
@@ -125,10 +124,7 @@ class Corrections:
 
 def naming(event: ev.Event, id: int) -> list[str]:
     """The fields in which an event names a character."""
-    fields = declared(type(event)).items()
-    return [
-        name for name, field in fields if isinstance(field, Someone) and getattr(event, name) == id
-    ]
+    return [name for name, named in ev.characters_in(event).items() if named == id]
 
 
 def landing(event: ev.Event) -> tuple[Sequence[int], int | None, int | None]:

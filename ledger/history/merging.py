@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.fields import EventNumber, Someone, declared
 from ledger.games.game import Game
-from ledger.history.chain import Record, digest
+from ledger.history.chain import Record, digest, key_owner
 
 Branch = tuple[int, list[Record]]
 """A fork, and the records that another copy had after it."""
@@ -46,17 +46,53 @@ def branches(records: Iterable[Record]) -> Iterator[Branch]:
             yield min(fork, merge.fork), [*(r for r in theirs if r.number <= fork), *inner]
 
 
-def matched(ours: list[Record], theirs: list[Record]) -> list[int | None]:
+def keeps(ours: list[Record], record: Record) -> bool:
+    """Whether the merges among these keep another copy's record, and so all that came before it."""
+    return any(one.hash == record.hash for _, theirs in branches(ours) for one in theirs)
+
+
+def is_trunk(theirs: list[Record], ours: list[Record]) -> bool:
+    """Whether their log is the one that both copies go on from, as it has taken ours in before.
+    Both follow the fork. If each has taken the other in, both copies choose the same one."""
+
+    def claim(one: list[Record], other: list[Record]) -> tuple[bool, bool, str]:
+        partly = keeps(one, other[0]) or any(merge.rebased for _, merge in _merges(one))
+        return partly, keeps(one, other[-1]), one[0].hash
+
+    return bool(ours and theirs) and claim(theirs, ours) > max(claim(ours, theirs), (True,))
+
+
+def matched(ours: list[Record], theirs: list[Record], *, by_key: bool = True) -> list[int | None]:
     """Our number for each of their records, if it has been here before. Both follow the fork."""
     here, there = _origins(ours), _origins(theirs)
     known = {here.get(record.number, record.hash): record.number for record in ours}
-    return [known.get(there.get(record.number, record.hash)) for record in theirs]
+    found = [known.get(there.get(record.number, record.hash)) for record in theirs]
+    taken = set(found)
+    twins = (
+        _twins([record for record in ours if record.number not in taken], theirs) if by_key else {}
+    )
+    return [n or twins.get(record.number) for n, record in zip(found, theirs, strict=True)]
 
 
-def numbers(fork: int, ours: list[Record], theirs: list[Record]) -> tuple[int, ...]:
-    """The same, with new numbers for the rest, if the merge is the next event."""
+def _twins(ours: list[Record], theirs: list[Record]) -> dict[int, int]:
+    """From their numbers to ours, for each command that both copies stored under one retry key."""
+
+    def command(record: Record) -> object:
+        return record.retry_key, record.request, key_owner(record.author)
+
+    firsts = {command(r): r.number for r in ours if r.retry_key and r.kind != ev.Merge.kind}
+    same = {r.number: firsts.pop(command(r)) for r in theirs if command(r) in firsts}
+    own = {(r.operation, r.number - r.operation, r.kind): r.number for r in ours}
+    places = {r.number: (same.get(r.operation, 0), r.number - r.operation, r.kind) for r in theirs}
+    return {number: own[place] for number, place in places.items() if place in own}
+
+
+def numbers(
+    fork: int, ours: list[Record], theirs: list[Record], *, by_key: bool = True
+) -> tuple[int, ...]:
+    """The same as `matched`, with new numbers for the rest, if the merge is the next event."""
     fresh = count(fork + len(ours) + 2)
-    return tuple(number or next(fresh) for number in matched(ours, theirs))
+    return tuple(number or next(fresh) for number in matched(ours, theirs, by_key=by_key))
 
 
 def is_sound(merge: ev.Merge, log: Callable[[int], list[Record]], game: Game) -> bool:
@@ -71,7 +107,8 @@ def is_sound(merge: ev.Merge, log: Callable[[int], list[Record]], game: Game) ->
     return (
         bool(theirs)
         and _is_chain(fork, theirs)
-        and merge.numbers == numbers(merge.fork, ours, theirs)
+        # Format 2 took no notice of retry keys.
+        and any(merge.numbers == numbers(merge.fork, ours, theirs, by_key=k) for k in (True, False))
         and all(
             is_sound(inner, partial(their_log, number), game)
             and all(
@@ -119,6 +156,7 @@ def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[Record]:
     """What must follow merge `number`, without hashes."""
     theirs = kept(merge)
     ours = dict(zip((record.number for record in theirs), merge.numbers, strict=True))
+    operations: dict[int, int] = {}
     for record in (record for record in theirs if ours[record.number] > number):
         event, own = record.event(game.decoders), ours[record.number]
         if isinstance(event, ev.Merge):
@@ -136,7 +174,7 @@ def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[Record]:
         yield replace(
             record,
             number=own,
-            operation=ours.get(record.operation, record.operation),
+            operation=operations.setdefault(record.operation, own),
             body=ev.encode(event),
             placed_before=before
             or (merge.before if isinstance(event, ev.StoryEvent) and not after else None),

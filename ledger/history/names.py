@@ -67,12 +67,7 @@ def starting(typed: str, names: Iterable[str]) -> set[str]:
     }
 
 
-def next_number(base: str, names: Iterable[str]) -> int:
-    """The number of the next "Thug N", going on from the highest among these names."""
-    stem = key(base)
-    taken = (
-        int(parts[-1])
-        for parts in map(words, names)
-        if parts and parts[-1].isdecimal() and key(" ".join(parts[:-1])) == stem
-    )
-    return max(taken, default=0) + 1
+def number_in(name: str, base: str) -> int | None:
+    """The 3 of "Thug 3", if the rest of the name is `base`."""
+    *stem, last = words(name) or [""]
+    return int(last) if last.isdecimal() and key(" ".join(stem)) == key(base) else None

@@ -62,7 +62,7 @@ def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool 
     log, numbers = reader.story.log, done.numbers
     then = reader.moved(reader.at, Story(log, numbers.stop - 1))
     facts = outcome_between(then, done)
-    kept = [] if dry_run else [*filter(reader.redactor.shows_event, numbers)]
+    kept = [] if dry_run else [*filter(reader.redactor.shows_event, done.events)]
     said = Answer(kept, *facts[:4], repeated, reader.game.name, facts.roll, dry_run=dry_run)
     said.consequences, said.renumbered = (
         facts.consequences,
@@ -73,7 +73,8 @@ def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool 
     record = log.record(numbers[0])
     said.knock_on = [*_lines(then, (*facts.stranded, *facts.revived)[:_MOST_RETOLD])]
     if record.kind == ev.Merge.kind or done.merged:
-        said.correction = Edits(then).get(record.number) if record.kind == ev.Merge.kind else None
+        own = record.kind == ev.Merge.kind and not done.taken_up
+        said.correction = Edits(then).get(record.number) if own else None
         said.retold = True
         return said
     if record.kind in ev.CORRECTIONS:

@@ -20,7 +20,9 @@ from ledger.store import periods
 from ledger.store.periods import Span
 from ledger.store.story import Story
 
-SECRET = "The GM's copy: it holds secrets. For the players, add --player."
+
+def gm_copy(secret: bool) -> str:
+    return "The GM's copy" + (": it holds secrets." if secret else ".")
 
 
 class Section(msgspec.Struct):
@@ -75,7 +77,7 @@ def audit_of(reader: Reader, span: Span | None) -> Audit:
     return Audit(
         reader.view,
         spans.title(span) if span else "The whole campaign",
-        summary(reader, edits, span, high, found, appended, raised),
+        summary(reader, edits, span, high, found, told, appended, raised),
         span and spans.period(story, span),
         sections,
         series(reader.game, (one.now for one in found), played),
@@ -88,12 +90,14 @@ def audit_of(reader: Reader, span: Span | None) -> Audit:
 
 def _holds_secrets(players: Redactor, told: list[Versions]) -> bool:
     return any(
-        players.standing(id) != OPEN
+        players.standing(id, step.position) != OPEN
         for one in told
         for step in (one.first, one.last)
         for id in (step.subject, *(effect.character for effect in step.effects))
     ) or any(
-        players.withholds(step.number, step.event) for one in told for step in (one.first, one.last)
+        players.withholds(step.number, step.event, step.position)
+        for one in told
+        for step in (one.first, one.last)
     )
 
 

@@ -4,7 +4,6 @@ import msgspec
 
 from ledger.history.positions import START
 from ledger.reports.reader import Reader
-from ledger.reports.redactor import OPEN
 
 
 class Stretch(msgspec.Struct):
@@ -36,8 +35,7 @@ def career(reader: Reader, id: int, low: str, high: str) -> Career:
         (s.effects[0].after for s in story.steps(START, high, characters=[id]) if s.effects), None
     )
     since: dict[str, tuple[int, str]] = {}
-    is_open = reader.redactor.standing(id) == OPEN
-    found.longest = dict.fromkeys(game.spells if is_open else ())
+    found.longest = dict.fromkeys(() if reader.redactor.masks(id) else game.spells)
 
     def close(spell: str, number: int | None, position: str) -> None:
         first, place = since.pop(spell)

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from ledger.errors import UsageError, quoted, suggest
-from ledger.fields import Choices, declared
+from ledger.fields import Choices, declared, given_twice
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
 from ledger.history import names
@@ -87,7 +87,10 @@ def _differences(claims: dict[str, Any], who: Vitals) -> list[Difference]:
 def check(reader: Reader, words: Sequence[Who]) -> Check:
     """`words` are a name, and then FIELD=VALUE pairs."""
     who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
-    claims = dict(_claim(reader.game, str(word)) for word in words[1:] if "=" in str(word))
+    claims: dict[str, Any] = {}
+    for field, value in (_claim(reader.game, str(word)) for word in words[1:] if "=" in str(word)):
+        if claims.setdefault(field, value) != value:
+            raise given_twice(field)
     if not claims:
         raise UsageError("There is nothing to check", "Add some, as in `check john conscious=yes`.")
     now = reader.character(id := reader.one(who))

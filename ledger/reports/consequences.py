@@ -1,6 +1,7 @@
 """Turning points: where two versions of the story part on life, consciousness or a roll."""
 
 from collections.abc import Iterable, Iterator
+from operator import eq
 from typing import Any
 
 import msgspec
@@ -9,6 +10,8 @@ from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Vitals
 from ledger.text import counted, spoken
+
+_OF_A_ROLL = ("successes", "net")
 
 
 class Consequence(msgspec.Struct, frozen=True):
@@ -36,7 +39,10 @@ def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[C
         moved = {}
         for side, one in enumerate(both):
             for before, after in one.moves if one else ():
-                moved[after.id] = states.setdefault(after.id, [before, before])
+                # While the versions agree, events may have been left out.
+                if after.id not in moved and (after.id not in states or eq(*states[after.id])):
+                    states[after.id] = [before, before]
+                moved[after.id] = states[after.id]
                 states[after.id][side] = after
         for id, (was, now) in moved.items():
             if was and now:
@@ -48,7 +54,7 @@ def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[C
                     for f in fresh
                 )
         if (roller := both[1]) and roller.roll and number in rolls:
-            for field in ("successes", "net"):
+            for field in _OF_A_ROLL:
                 sides = getattr(rolls[number].roll, field), getattr(roller.roll, field)
                 if sides[0] != sides[1]:
                     found.append(
@@ -66,12 +72,12 @@ def _differing(game: Game, was: Vitals, now: Vitals) -> Iterator[str]:
         yield "conscious"
 
 
-def in_words(found: list[Consequence]) -> list[str]:
-    """A sentence for each event and character."""
-    grouped: dict[tuple[int, int], dict[str, Consequence]] = {}
+def in_words(found: list[Consequence]) -> list[tuple[str, int]]:
+    """A sentence for each roll, and for each character at an event; each with its event."""
+    grouped: dict[tuple[int, int, bool], dict[str, Consequence]] = {}
     for one in found:
-        grouped.setdefault((one.event, one.id), {})[one.field] = one
-    return [_sentence(group) for group in grouped.values()]
+        grouped.setdefault((one.event, one.id, one.field in _OF_A_ROLL), {})[one.field] = one
+    return [(_sentence(group), event) for (event, *_), group in grouped.items()]
 
 
 def _sentence(group: dict[str, Consequence]) -> str:
@@ -87,7 +93,7 @@ def _sentence(group: dict[str, Consequence]) -> str:
     words = {"dead": ("alive", "dead"), "conscious": ("unconscious", "awake")}
     was, now = (
         " and ".join(
-            words[field][getattr(one, side)] if field in words else spoken(getattr(one, side))
+            words[field][getattr(one, side)] if field in words else spoken(str(getattr(one, side)))
             for field, one in group.items()
         )
         for side in ("before", "after")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from ledger.games.state import Change, Vitals, changes
+from ledger.games.state import Change, changes
 from ledger.reports.reader import Reader, View
 from ledger.store.resolver import Who
 from ledger.store.viewpoint import Point, place
@@ -24,12 +24,7 @@ def diff(reader: Reader, start: Point, end: Point, who: Sequence[Who] = ()) -> D
     low, high = sorted((first.at, last.at))
     # The earlier place comes first: those who were on the table then are the ones compared.
     ids = reader.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
-
-    def sheet(at: str, id: int) -> Vitals | None:
-        state = story.state(id, at) if reader.redactor.shows(id) else None
-        return reader.moved(at).character(id, state) if state else None
-
-    moved = [c for id in sorted(ids) for c in changes(sheet(first.at, id), sheet(last.at, id))]
+    moved = [c for id in sorted(ids) for c in changes(first.sheet(id), last.sheet(id))]
     one, other = first.view.at, last.view.at
     backward = (
         f"The points are in reverse story order: #{other} comes before #{one}, so these changes"

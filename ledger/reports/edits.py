@@ -29,6 +29,8 @@ class Edit(msgspec.Struct):
     recorded: str
     reason: str | None
     undone: bool = False
+    withdrawn: list[int] = []
+    """For players: those of its `events` that they once saw, and no longer may."""
 
     @property
     def text(self) -> str:
@@ -88,6 +90,10 @@ class Edits:
             what = "recorded in this copy alone"
         else:
             what = f"entered late, {self._beside(record.placed_before, record.placed_after)}"
+        if withdrawn := self._reader.redactor.withdrawn_by(number):
+            gone = f"marked {event_numbers(withdrawn)} as withdrawn"
+            named = sorted({*(named if what else ()), *withdrawn})
+            what = f"{what}, and {gone}" if what else gone
         if what is None:
             return None
         corrects = isinstance(event, ev.Correction)
@@ -100,6 +106,7 @@ class Edits:
             record.recorded,
             self._reader.redactor.words(record, getattr(event, "reason" if corrects else "note")),
             number in story.corrections([number]).undone,
+            withdrawn,
         )
 
     def _beside(self, before: int | None, after: int | None) -> str:
@@ -110,8 +117,9 @@ class Edits:
     def _shown(self, number: int) -> bool:
         redactor = self._reader.redactor
         if redactor.guards(number) and self._reader.story.log.record(number).kind == ev.Amend.kind:
-            return self.get(number) is not None
-        return redactor.shows_event(number)
+            edit = self.get(number)
+            return edit is not None and edit.events != edit.withdrawn
+        return redactor.sees(number)
 
     def _amendment(self, number: int, event: ev.Amend) -> str | None:
         log, see = self._reader.story.log, self._reader.redactor.see

@@ -15,6 +15,7 @@ from ledger.reports.effects import roll_in_words
 from ledger.reports.flags import FLAGS, flags
 from ledger.reports.lines import Line, clocks, line
 from ledger.reports.reader import Reader
+from ledger.reports.redactor import WITHDRAWN
 from ledger.reports.versions import Versions
 from ledger.text import capital, event_numbers
 
@@ -59,6 +60,12 @@ def entries(
         now, played = line(reader, seen, clock), None
         if one.causes and first and _gist(played := line(reader, first, clock)) == _gist(now):
             played = None
+        if seen.kind == WITHDRAWN:
+            cause = edits.touching([seen.number], [reader.redactor.withdrawn(seen.number)])
+            yield Audited(
+                clock, Entry(now, None, None, cause, [WITHDRAWN], [], "Withdrawn"), seen, seen
+            )
+            continue
         own = [seen.number, *direct[seen.number]]
         blamed = _blamed(reader, one, played) if played else ()
         changed = edits.touching(own, [*own[not one.late :], *blamed])

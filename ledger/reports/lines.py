@@ -9,10 +9,11 @@ from ledger import events as ev
 from ledger.games.seen import Clock, Seen
 from ledger.games.state import Open, RollResult, Vitals, widened
 from ledger.history.chain import Record
-from ledger.history.positions import LAST, just_before
+from ledger.history.positions import LAST, appended, just_before
 from ledger.history.steps import COUNTS
 from ledger.reports import effects, phrases
 from ledger.reports.reader import Reader
+from ledger.reports.redactor import WITHDRAWN
 from ledger.reports.working import Working, working
 from ledger.store.periods import Calendar
 from ledger.text import listed
@@ -55,7 +56,7 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
     what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
     cause = seen.cause and game.refusal(seen.cause, name or "").message
-    if seen.status != COUNTS:
+    if seen.status != COUNTS and seen.kind != WITHDRAWN:
         effect = f"{seen.status}, as {cause}" if cause else seen.status
     text = f"{what}: {effect}" if effect else what
     brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
@@ -98,7 +99,8 @@ def aside(reader: Reader, record: Record) -> Line | None:
     event = record.event()
     fields = ev.fields_of(event)
     if isinstance(event, ev.Seat):
-        ids = fields["characters"] = [*filter(reader.redactor.shows, event.characters)]
+        then = appended(record.number)
+        ids = fields["characters"] = [i for i in event.characters if reader.redactor.shows(i, then)]
         plays = listed([reader.name_of(id, LAST) for id in ids])
         text = f"{event.player} plays {plays}." if ids else f"{event.player} leaves their seat."
     else:

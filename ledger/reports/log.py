@@ -223,8 +223,8 @@ def _correction(
         return None
     named = reader.story.concerned(edit.events).values()
     told = (versions_at(r.number) for r in named if r.kind not in ev.PLACELESS)
-    both = reader.seen(step for one in told for step in (one.first, one.last))
-    if not any(sieve.passes(seen, record.number) for seen in both):
+    both = (seen for one in told for seen in one.seen(reader))
+    if not any(sieve.passes(seen, record.number) for seen in both if seen):
         aside = all(record.kind in ev.PLACELESS for record in named)
         if not (aside and sieve.takes_aside(record.number)):
             return None

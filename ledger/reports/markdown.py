@@ -7,7 +7,7 @@ from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import COUNTS
 from ledger.reports import disputes
-from ledger.reports.audit import SECRET, Audit
+from ledger.reports.audit import Audit, gm_copy
 from ledger.reports.entries import Entry
 from ledger.reports.lines import Line
 from ledger.reports.reader import View
@@ -41,13 +41,14 @@ def _entry(game: Game, entry: Entry) -> Iterator[str]:
     yield from (f"  - {escaped(text)}" for text in below)
 
 
-def _title(title: str, view: View, when: str = "") -> list[str]:
-    return [f"# {escaped(title)}", "", escaped(f"Campaign: {view.campaign}{when} ({view.label})")]
+def _title(title: str, view: View, when: str = "", secret: bool = False) -> list[str]:
+    out = [f"# {escaped(title)}", "", escaped(f"Campaign: {view.campaign}{when} ({view.label})")]
+    return out if view.player else [*out, "", f"**{gm_copy(secret)}**"]
 
 
 def _head(report: Audit) -> list[str]:
     when = f", {times.day(report.period.played)}" if report.period else ""
-    return [*_title(report.title, report.view, when), *["", f"**{SECRET}**"] * report.secret]
+    return _title(report.title, report.view, when, report.secret)
 
 
 def _verdict(report: Audit, most: int | None = None, longest: int | None = None) -> list[str]:

@@ -19,12 +19,14 @@ from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
 from ledger.store import periods, roster
 from ledger.store.log import Log
+from ledger.store.operation import TakenUp
 from ledger.store.step_rows import Row
 from ledger.store.story import Story
 
 Reach = tuple[str, str]
 """A stretch of the story."""
 _ANYWHERE = (positions.START, positions.FOREVER)
+_STRANDED = "#{0} is stranded: `show {0}` says why, and `undo {0}` drops it."
 
 
 class Done(msgspec.Struct, frozen=True, gc=False):
@@ -39,6 +41,12 @@ class Done(msgspec.Struct, frozen=True, gc=False):
     hash: str = ""
     merged: bool = False
     """It took in another copy's events."""
+    taken_up: TakenUp | None = None
+
+    @property
+    def events(self) -> Sequence[int]:
+        """Those that are new here."""
+        return self.taken_up.lacked if self.taken_up else self.numbers
 
 
 class Facts(NamedTuple):
@@ -63,7 +71,7 @@ class Outcome:
 
     def __init__(self, log: Callable[[], Log], done: Done, stored: bool, repeated: bool) -> None:
         self._log, self._done = log, done
-        self.events, self.repeated = list(done.numbers) if stored else [], repeated
+        self.events, self.repeated = list(done.events) if stored else [], repeated
 
     @cached_property
     def _facts(self) -> Facts:
@@ -124,6 +132,8 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     numbers, new, shows = done.numbers, reader.story, reader.redactor.shows
     if not numbers:
         return Facts([], [], [], [], None, [], [], {})
+    if done.taken_up:
+        return _after_taking_up(reader, done.taken_up, done.warnings)
     old, record = Story(new.log, numbers[0] - 1), new.log.record(numbers[0])
     merged = done.merged or record.kind == ev.Merge.kind
     retold = merged or record.kind in ev.CORRECTIONS or record.inserted
@@ -135,13 +145,15 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     rows = new.rewritten(*reach, numbers[0])
     was = {row.number: row.status for row in rows if row.known_from < numbers[0]}
     current = [row for row in rows if row.known_until > new.known]
-    now = {row.number: row.status for row in current if shows(row.character_id)}
+    now = {row.number: row.status for row in current if shows(row.character_id, row.position)}
     since = {
         r.character_id: r.position
         for r in reversed(rows)
-        if r.character_id and shows(r.character_id)
+        if r.character_id and shows(r.character_id, new.end)
     }
-    moves = [[_character(reader, story, id) for story in (old, new)] for id in sorted(since)]
+    moves = [
+        [reader.moved(story.end, story).sheet(id) for story in (old, new)] for id in sorted(since)
+    ]
     steps = (
         []
         if record.source or merged
@@ -152,9 +164,7 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
         warnings += _reminders(reader, steps, done.everyone)
     stranded = sorted(n for n, status in now.items() if status == STRANDED != was.get(n))
     if merged:
-        warnings += (
-            f"#{n} is stranded: `show {n}` says why, and `undo {n}` drops it." for n in stranded
-        )
+        warnings += map(_STRANDED.format, stranded)
     if record.kind == ev.SessionEnd.kind:
         warnings += _left_open(reader.moved(steps[0].position) if steps else reader)
     if steps and record.played != record.recorded and not retold:
@@ -181,6 +191,26 @@ def outcome_between(reader: Reader, done: Done) -> Facts:
     )
 
 
+def _after_taking_up(reader: Reader, was: TakenUp, warnings: Sequence[str]) -> Facts:
+    """The story as it stood is no longer in the log, so the operation has kept its end."""
+    old = {id: reader.game.character(id, state, was.rules) for id, state in was.states.items()}
+    new = {who.id: who for who in reader.characters(all=True)}
+    moves = [(old.get(id), new.get(id)) for id in sorted(old | new)]
+    stranded = sorted({*reader.stranded()} - was.stranded)
+    lives = filter(None, (_life_and_death(reader, *move) for move in moves))
+    revived = (n for n in sorted(was.stranded) if reader.story.step(n).status == COUNTS)
+    return Facts(
+        [change for move in moves for change in changes(*move)],
+        stranded,
+        [*revived],
+        [*warnings, *map(_STRANDED.format, stranded), *lives],
+        None,
+        [],
+        [],
+        {number: number for number in was.lacked},
+    )
+
+
 def _renumbered(first: Record, numbers: range) -> dict[int, int]:
     merge = first.event() if first.kind == ev.Merge.kind else None
     if not isinstance(merge, ev.Merge) or max(first.named(), default=first.number) != numbers[-1]:
@@ -193,12 +223,6 @@ def _renumbered(first: Record, numbers: range) -> dict[int, int]:
 def _steps(story: Story, rows: list[Row]) -> Iterator[Step]:
     """As that story has them. A step's rows that didn't change are not among these."""
     return story.as_steps(row for row in rows if row.known_from <= story.known < row.known_until)
-
-
-def _character(reader: Reader, story: Story, id: int) -> Vitals | None:
-    if (state := story.state(id, story.end)) is None:
-        return None
-    return reader.redactor.sheet(reader.game.character(id, state, story.rules(story.end)))
 
 
 def _reminders(reader: Reader, steps: list[Step], everyone: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.games.wording import Fields, bracketed, given
+from ledger.reports.redactor import WITHDRAWN
 from ledger.text import counted
 
 
@@ -27,6 +28,7 @@ _SHARED: dict[str, Callable[[str, Fields], str]] = {
     "retire": lambda who, _: f"{who} leaves the table",
     "return": lambda who, _: f"{who} returns",
     "rename": lambda who, f: f"{who} is now called {f['name']}",
+    "hide": lambda who, _: f"{who} is hidden from the players",
     "reveal": lambda who, _: f"{who} is revealed",
     "initiative": lambda who, f: f"{who}'s initiative is {f.get('initiative', 'set')}",
     "turn": lambda who, _: f"{who}'s turn",
@@ -38,6 +40,7 @@ _SHARED: dict[str, Callable[[str, Fields], str]] = {
     "round": lambda _, f: given(f, "count", "Round {}") or "A round passes",
     "note": _note,
     "rule": lambda _, f: f"House rule {f['key']} is now {f['value']}",
+    WITHDRAWN: lambda *_: "An entry was withdrawn",
 }
 
 

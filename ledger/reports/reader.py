@@ -49,7 +49,7 @@ class Reader:
         """To a `strict` reader, a secret event doesn't exist even as a point in time."""
         self.viewpoint, self.redactor, self.strict = view, redactor, strict
         self.story, self.at, self.game = view.story, view.at, view.story.game
-        self.name_of = roster.Namer(view.story)
+        self._namer = roster.Namer(view.story)
 
     @classmethod
     def of(cls, story: Story, *, player: bool = False, strict: bool = False) -> Self:
@@ -76,11 +76,15 @@ class Reader:
         view = self.viewpoint._replace(at=at, point=at, story=story or self.story)
         return Reader(view, self.redactor, strict=self.strict)
 
+    def name_of(self, id: int, at: str) -> str:
+        """Someone who has gone out of sight keeps the name that they had until then."""
+        return self._namer(id, min(at, self.redactor.hidden_from(id)))
+
     def event(self, number: object) -> Record:
         """The event that a number, or `last`, means."""
         story, shows = self.story, self.redactor.shows_event
         if number == LAST:
-            number = next(filter(shows, story.in_force()))
+            number = next(filter(self.redactor.sees, story.in_force()))
         if self.strict and not (
             type(number) is int and 0 < number <= story.known and shows(number)
         ):
@@ -111,6 +115,10 @@ class Reader:
         return words.named(self.resolver, who)
 
     def state_of(self, id: int) -> State:
+        if not self.redactor.shows(id, self.at):
+            raise Refused(
+                f"{self.name_of(id, self.at)} is out of sight", "`log` has what was seen of them."
+            )
         if state := self.story.state(id, self.at):
             return state
         raise Refused(
@@ -122,21 +130,27 @@ class Reader:
         rules = self.story.rules(self.at)
         return self.redactor.sheet(self.game.character(id, state or self.state_of(id), rules))
 
+    def sheet(self, id: int) -> Vitals | None:
+        """None where they are not in the story, or out of sight."""
+        state = self.story.state(id, self.at) if self.redactor.shows(id, self.at) else None
+        return self.character(id, state) if state else None
+
     @cached_property
     def table(self) -> dict[int, State]:
         """Those on the table whom this reader may see."""
         states = roster.states(self.story, self.at)
-        return {id: state for id, state in states.items() if self.redactor.shows(id)}
+        return {id: state for id, state in states.items() if self.redactor.shows(id, self.at)}
 
     def characters(self, who: Sequence[Who] = (), *, all: bool = False) -> list[Vitals]:
         """Those named; or else those on the table, and with `all` the retired too."""
         if who:
             return [*map(self.character, sorted(self.named(who)))]
         states = self.table | (roster.states(self.story, self.at, retired=True) if all else {})
-        return [self.character(id, states[id]) for id in sorted(states) if self.redactor.shows(id)]
+        shown = (id for id in sorted(states) if self.redactor.shows(id, self.at))
+        return [self.character(id, states[id]) for id in shown]
 
     def stranded(self) -> list[int]:
-        return [number for number, id in self.story.stranded(self.at) if self.redactor.shows(id)]
+        return [n for n, id, at in self.story.stranded(self.at) if self.redactor.shows(id, at)]
 
     def doer(self, seen: Seen) -> str | None:
         """The name of whoever did it, as far as this reader may know."""
@@ -150,7 +164,7 @@ class Reader:
     def view(self) -> View:
         story, asked, player = self.story, self.viewpoint, self.redactor.player
         earlier = (row.number for row in story.rows(START, self.at, backward=True))
-        last = next(filter(self.redactor.shows_event, earlier) if self.strict else earlier)
+        last = next(filter(self.redactor.sees, earlier) if self.strict else earlier)
         corrected = asked.known_at is None
         label = "as corrected" if corrected else f"as known at #{story.known}"
         if asked.point is not None:

@@ -1,9 +1,11 @@
 """The GM's screen. Every report gets its facts through here, so a secret is filtered once.
 
-What is secret is judged by what is known now, even in a view of the past.
+What is secret is judged by what is known now, even in a view of the past. Something that the
+players once saw and now may not is *withdrawn*: they are told that, and nothing of what it said.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -12,15 +14,16 @@ from ledger.fields import Someone, declared
 from ledger.games.seen import Move, Seen
 from ledger.games.state import AnyEffect, Vitals
 from ledger.history.chain import Record
-from ledger.history.steps import Step
+from ledger.history.positions import FOREVER, LAST, START, appended
+from ledger.history.steps import UNDONE, Step
+from ledger.store import secrecy
+from ledger.store.step_rows import Row
 from ledger.store.story import Story
 
 OPEN, MASKED, HIDDEN = range(3)
-
-
-def _absent(story: Story, id: int) -> object:
-    """A duplicate is as secret as whoever they turned out to be."""
-    return story.state(story.united(id), story.end) or story.step(id).event
+WITHDRAWN = "withdrawn"
+"""The kind that players get in place of a withdrawn event's own."""
+_OLD_WORDS = "(withdrawn)"
 
 
 class Redactor:
@@ -28,26 +31,43 @@ class Redactor:
         """In a dry run, what `stored` keeps secret is secret too: nothing has been revealed."""
         self.player, self.game = player, present.game
         self._present, self._stories = present, [present, *filter(None, [stored])]
-        self._standing: dict[int, int] = {}
+        self._covers: dict[int, tuple[str, bool]] = {}
         self._guarded: dict[int, bool] = {}
+        self._asking: set[int] = set()
+        self._withdrawn: dict[int, int] = {}
+        self._earlier: dict[int, Redactor] = {}
+        if player:
+            self._rows = cache(present.every_row)
+            self._mark_rows = cache(lambda id: present.every_row_of(id, secrecy.MARKING))
 
-    def standing(self, id: int) -> int:
+    # Characters
+
+    def _cover(self, id: int) -> tuple[str, bool]:
         if not self.player or not id:
-            return OPEN
-        if id not in self._standing:
-            # Someone whose `add` is undone has no state, but is no less of a secret.
-            known = (story for story in self._stories if id <= story.known)
-            sheets: list[Any] = [s.state(id, s.end) or _absent(s, id) for s in known]
-            self._standing[id] = max(
-                HIDDEN if one.hidden else MASKED if one.npc or one.extra else OPEN for one in sheets
-            )
-        return self._standing[id]
+            return FOREVER, False
+        if id not in self._covers:
+            covers = [secrecy.cover(story, id) for story in self._stories if id <= story.known]
+            start = min(START if one.withdrawn else one.hidden_from for one in covers)
+            self._covers[id] = start, any(one.npc for one in covers)
+        return self._covers[id]
 
-    def shows(self, id: int) -> bool:
-        return self.standing(id) != HIDDEN
+    def hidden_from(self, id: int) -> str:
+        return self._cover(id)[0]
+
+    def shows(self, id: int, at: str = LAST) -> bool:
+        """Whether they are in sight at that place in the story."""
+        return at < self._cover(id)[0]
+
+    def masks(self, id: int) -> bool:
+        """Whether their numbers are secret."""
+        return self._cover(id)[1]
+
+    def standing(self, id: int, at: str = LAST) -> int:
+        start, npc = self._cover(id)
+        return HIDDEN if at >= start else MASKED if npc else OPEN
 
     def sheet(self, who: Vitals) -> Vitals:
-        return who if self.standing(who.id) == OPEN else self._glimpse(who)
+        return self._glimpse(who) if self.masks(who.id) else who
 
     def _glimpse(self, who: Vitals) -> Vitals:
         public = {track.key: getattr(who, track.key) for track in self.game.tracks if track.public}
@@ -62,22 +82,24 @@ class Redactor:
             conditions=who.conditions,
         )
 
+    # One version of a story event
+
     def see(self, step: Step) -> Seen | None:
-        event, subject = step.event, step.subject
-        standing = self.standing(subject)
+        event, subject, at = step.event, step.subject, step.position
+        standing = self.standing(subject, at)
         if standing == HIDDEN or (self.player and self._is_secret_note(step)):
             return None
-        effects = [effect for effect in step.effects if self.standing(effect.character) == OPEN]
+        effects = [e for e in step.effects if self.standing(e.character, at) == OPEN]
         seen = Seen(
             step.number,
-            step.position,
+            at,
             event.kind,
             subject,
             ev.fields_of(event),
             step.played,
             step.status,
             step.cause if standing == OPEN else None,
-            [move for effect in step.effects if (move := self._move(effect, subject))],
+            [move for effect in step.effects if (move := self._move(effect, step))],
             effects,
             self.game.roll(event, effects[0]) if subject and effects else None,
         )
@@ -86,76 +108,160 @@ class Redactor:
         return seen
 
     def _redact(self, seen: Seen, event: ev.StoryEvent, standing: int) -> None:
+        fields = seen.fields
         for name, field in declared(type(event)).items():
-            if name not in seen.fields:
+            if name not in fields:
                 continue
-            if isinstance(field, Someone) and not self.shows(seen.fields[name]):
-                del seen.fields[name]
+            if isinstance(field, Someone) and not self.shows(fields[name], seen.position):
+                del fields[name]
                 seen.by_someone |= name == "by"
             elif standing == MASKED and field.hinted:
-                seen.fields[name] = None
+                fields[name] = None
             elif standing == MASKED and not field.public:
-                del seen.fields[name]
-        if "note" in seen.fields and self.guards(seen.number):
-            del seen.fields["note"]
+                del fields[name]
+        if "note" in fields and self.guards(seen.number):
+            del fields["note"]
+        # Words that the GM has since taken back may be a secret that slipped out.
+        for name in fields.keys() & ({"note", "text"} if type(event) is ev.Note else {"note"}):
+            row = self._row(seen.number, self._present)
+            if row.status == UNDONE or getattr(self._present.event_in(row), name) != fields[name]:
+                fields[name] = _OLD_WORDS
 
-    def _move(self, effect: AnyEffect, subject: int) -> Move | None:
+    def _move(self, effect: AnyEffect, step: Step) -> Move | None:
         id, vitals = effect.character, self.game.vitals
-        if (standing := self.standing(id)) == HIDDEN:
+        if (standing := self.standing(id, step.position)) == HIDDEN:
             return None
         before = vitals(id, effect.before, effect.was) if effect.before and effect.was else None
         after = vitals(id, effect.after, effect.now)
         if standing == MASKED:
             before, after = self._glimpse(before) if before else None, self._glimpse(after)
-        if id == subject or not before:
+        if id == step.subject or not before:
             return before, after
         worn_off = replace(before, **{key: getattr(after, key) for key in self.game.passing})
         return (before, after) if worn_off != after else None
 
-    def _is_secret_note(self, step: Step) -> bool:
-        if not isinstance(step.event, ev.Note):
-            return False
-        now = (s.step(step.number).event for s in self._stories if step.number <= s.known)
-        return any(self.withholds(step.number, event) for event in (step.event, *now))
+    def _row(self, number: int, story: Story) -> Row:
+        return next(r for r in self._rows(number) if r.known_from <= story.known < r.known_until)
 
-    def shows_event(self, number: int) -> bool:
+    def _is_secret_note(self, step: Step) -> bool:
+        if not (isinstance(step.event, ev.Note) and self.guards(step.number)):
+            return False
+        # Only `--secret` can be taken off: a note that was ever about a secret may quote it.
+        now = [self._row(step.number, s) for s in self._stories if step.number <= s.known]
+        ever = {note.about for note in self._notes(self._rows(step.number))}
+        return (
+            step.event.secret
+            or now[0].status == UNDONE
+            or any(note.secret for note in self._notes(now))
+            or any(self.guards(about) for about in ever if about and about != step.number)
+        )
+
+    def _notes(self, rows: list[Row]) -> Iterator[ev.Note]:
+        return (note for note in map(self._present.event_in, rows) if isinstance(note, ev.Note))
+
+    # Events by number
+
+    def sees(self, number: int) -> bool:
+        """Whether the reader may know what an event says."""
         if not self.guards(number):
             return True
         record = self._present.log.record(number)
-        if record.kind in ev.PLACELESS:
-            if isinstance(event := record.event(), ev.Unite):
-                return self.shows(event.duplicate) and self.shows(event.into)
-            return any(map(self.shows_event, record.named()))
-        # What the players saw happen stays theirs, even if it was amended onto someone hidden.
-        then = Story(self._present.log, number)
-        return any(self.see(story.step(number)) for story in (self._present, then))
+        if record.kind not in ev.PLACELESS:
+            # What the players saw happen stays theirs, even if it was amended onto someone hidden.
+            then = Story(self._present.log, number)
+            return any(self.see(story.step(number)) for story in (self._present, then))
+        if isinstance(event := record.event(), ev.Unite):
+            return all(self.shows(id, appended(number)) for id in (event.duplicate, event.into))
+        return any(map(self.shows_event if record.about() else self.sees, record.named()))
+
+    def shows_event(self, number: int) -> bool:
+        """Whether the reader may know that there is such an event."""
+        if self.sees(number):
+            return True
+        named = self._present.concerned([number]).values()
+        return any(self.withdrawn(r.number) >= number for r in named if r.kind not in ev.PLACELESS)
 
     def guards(self, number: int) -> bool:
         """Whether words about this event, such as a note or a reason, could give a secret away."""
-        if self.player and number not in self._guarded:
-            self._guarded[number] = False  # A note may be amended to be about itself.
-            story, record = self._present, self._present.log.record(number)
-            if record.kind not in ev.PLACELESS:
-                told = map(story.event_in, story.every_row(number))
-                self._guarded[number] = any(self.withholds(number, event) for event in told)
-            elif isinstance(event := record.event(), ev.Seat):
-                self._guarded[number] = {*map(self.standing, event.characters)} == {HIDDEN}
-            else:
-                self._guarded[number] = any(map(self.guards, record.named()))
-        return self._guarded.get(number, False)
+        if not self.player or number in self._asking:  # Notes may be about each other.
+            return False
+        if (guarded := self._guarded.get(number)) is None:
+            self._asking.add(number)
+            guarded = self._guards(self._present.log.record(number))
+            self._asking.remove(number)
+            if guarded or not self._asking:
+                self._guarded[number] = guarded
+        return guarded
+
+    def _guards(self, record: Record) -> bool:
+        number, story = record.number, self._present
+        if record.kind == ev.Note.kind and self._row(number, story).status == UNDONE:
+            return True
+        if record.kind not in ev.PLACELESS:
+            rows = self._rows(number)
+            return any(self.withholds(number, story.event_in(row), row.position) for row in rows)
+        if isinstance(event := record.event(), ev.Seat):
+            return {self.shows(id, appended(number)) for id in event.characters} == {False}
+        return any(map(self.guards, record.named()))
 
     def words(self, record: Record, text: str | None) -> str | None:
         """A reason, an objection or a ruling. A player's own words hold no secret."""
-        by_player = record.author.endswith(ev.AS_PLAYER)
-        return text if by_player or not self.guards(record.number) else None
+        if not self.player or record.author.endswith(ev.AS_PLAYER):
+            return text
+        number, corrects = record.number, record.kind in ev.CORRECTIONS
+        taken_back = not corrects and number in self._present.corrections([number]).undone
+        return None if taken_back or self.guards(number) else text
 
-    def withholds(self, number: int, event: ev.StoryEvent) -> bool:
+    def withholds(self, number: int, event: ev.StoryEvent, at: str) -> bool:
         if isinstance(event, ev.Note):
             return event.secret or (event.about is not None and self.guards(event.about))
-        standing = self.standing(ev.subject(number, event))
-        named = (n for n, field in declared(type(event)).items() if isinstance(field, Someone))
+        standing = self.standing(ev.subject(number, event), at)
         return (
             standing == HIDDEN
             or (standing == MASKED and event.private)
-            or not all(self.shows(getattr(event, name) or 0) for name in named)
+            or not all(self.shows(id, at) for id in ev.characters_in(event).values())
         )
+
+    # What has been withdrawn
+
+    def withdrawn(self, number: int) -> int:
+        """The event that took a story event out of the players' sight, or 0 if none did."""
+        if number not in self._withdrawn:
+            moments = () if self.sees(number) else self._moments(number, set())
+            later = sorted((m for m in moments if number < m <= self._present.known), reverse=True)
+            self._withdrawn[number] = next((m for m in later if self._as_at(m - 1).sees(number)), 0)
+        return self._withdrawn[number]
+
+    def withdrawn_by(self, number: int) -> list[int]:
+        """The story events that a correction or a late entry withdrew."""
+        if not self.guards(number):
+            return []
+        story = self._present
+        named = [r for r in story.concerned([number]).values() if r.kind not in ev.PLACELESS]
+        marks = (r.number for r in named if r.kind in secrecy.MARKING and self.guards(r.number))
+        ids = {row.character_id for mark in marks for row in self._rows(mark)}
+        theirs = (row for id in ids for row in story.rows(START, story.end, characters=[id]))
+        found = {*(r.number for r in named), *(row.number for row in theirs)}
+        found |= {step.number for step in story.notes_about(found)}
+        return sorted(n for n in found if self.withdrawn(n) == number)
+
+    def _as_at(self, known: int) -> "Redactor":
+        if known not in self._earlier:
+            self._earlier[known] = Redactor(Story(self._present.log, known), player=True)
+        return self._earlier[known]
+
+    def _moments(self, number: int, visited: set[int]) -> set[int]:
+        """The events at which it may have gone out of sight."""
+        found: set[int] = set()
+        for record in self._present.concerned({number} - visited).values():
+            visited.add(record.number)
+            rows = [] if record.kind in ev.PLACELESS else self._rows(record.number)
+            events = [*map(self._present.event_in, rows)]
+            ids = {id for event in events for id in ev.characters_in(event).values()}
+            ids |= {row.character_id for row in rows if row.kind == ev.Add.kind}
+            ids |= {*map(self._present.united, ids)}
+            for row in (*rows, *(row for id in ids for row in self._mark_rows(id))):
+                found |= {row.known_from, row.known_until}
+            for about in filter(None, (record.about(), *(n.about for n in self._notes(rows)))):
+                found |= self._moments(about, visited)
+        return found

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
+from ledger.events import Event
 from ledger.exchange.csv_out import Plain
 from ledger.history import times
 from ledger.reports.reader import View
@@ -43,7 +44,7 @@ def story(view: View, lines: Iterable["Line"], more: Sequence[str] = ()) -> Rows
 
     def row(line: "Line") -> Iterator[object]:
         fields, after = line.fields, line.after[0] if line.character and line.after else None
-        bare = game.number_field(game.events[line.kind])
+        bare = game.number_field(game.events.get(line.kind, Event))
         amount = fields.get("amount" if bare in (None, *game.exported, "value") else str(bare))
         yield from (line.number, _cell(line, "played"), line.session, line.combat, line.round)
         yield from (line.kind, line.name, amount, line.by_name)

@@ -15,7 +15,6 @@ from ledger.history.steps import COUNTS
 from ledger.reports import effects, periods
 from ledger.reports.career import Career, career
 from ledger.reports.reader import Reader, View
-from ledger.reports.redactor import OPEN
 from ledger.store.periods import every
 from ledger.store.resolver import Who
 from ledger.text import chosen, counted, normalise
@@ -74,12 +73,20 @@ class Stats(Open):
     """With `by`: the same for each session or combat."""
     record: Career | None = None
     """For one character."""
+    hits_dealt: int | None = None
+    damage_dealt: int | None = None
+    """For some characters only, of whom `hits` and `damage` are what they took."""
 
     @property
     def headline(self) -> str:
-        said = counted(self.hits, "hit") + (
-            "" if self.damage is None else f", {self.damage:,} damage"
-        )
+        def harm(hits: int, damage: int | None, joint: str) -> str:
+            return counted(hits, "hit") + ("" if damage is None else f"{joint} {damage:,} damage")
+
+        said = harm(self.hits, self.damage, ",")
+        if self.hits_dealt is not None:
+            taken = harm(self.hits, self.damage, " for") if self.hits else "no hits"
+            dealt = harm(self.hits_dealt, self.damage_dealt, " for") if self.hits_dealt else "none"
+            said = f"Took {taken}, and dealt {dealt}"
         if best := self.biggest_hit:
             attacker = f" from {best.by_name}" if best.by_name else ""
             size = f"level {best.amount}" if self.damage is None else best.amount
@@ -131,7 +138,7 @@ class _Count:
         return self.reader.name_of(id, self.at) if id else "someone"
 
     def tally(self, id: int) -> Tally:
-        own, masked = self.figures[id], self.reader.redactor.standing(id) != OPEN
+        own, masked = self.figures[id], self.reader.redactor.masks(id)
         values = {
             figure.key: {part: own[part] for part in figure.parts} or own[figure.key]
             for figure in self.reader.game.figures
@@ -159,6 +166,10 @@ def stats(
         return not ids or id in ids
 
     found = _stats(reader, low, high, title, wanted, ids)
+    if ids or party:
+        found.hits_dealt = sum(tally.hits_dealt for tally in found.characters)
+        if found.damage is not None:
+            found.damage_dealt = sum(tally.damage_dealt for tally in found.characters)
     if len(ids) == 1:
         found.record = career(reader, ids[0], low, high)
     if by is not None:

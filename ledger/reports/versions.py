@@ -12,6 +12,7 @@ from ledger.games.seen import Seen
 from ledger.history.positions import is_inserted
 from ledger.history.steps import UNDONE, Step
 from ledger.reports.reader import Reader
+from ledger.reports.redactor import WITHDRAWN
 from ledger.store.step_rows import Row
 from ledger.store.story import Story
 
@@ -47,6 +48,20 @@ class Versions(msgspec.Struct, gc=False):
         played = reader.redactor.see(self.first) if self.causes else now
         if played and not now:
             now = replace(played, status=UNDONE, cause=None, moves=[], effects=[], roll=None)
+        elif not now and reader.redactor.withdrawn((step := self.last).number):
+            played = now = Seen(
+                step.number,
+                step.position,
+                WITHDRAWN,
+                0,
+                {},
+                step.played,
+                UNDONE,
+                None,
+                [],
+                [],
+                None,
+            )
         return played, now
 
 

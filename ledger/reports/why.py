@@ -15,7 +15,6 @@ from ledger.games.state import State, Vitals
 from ledger.history.positions import START
 from ledger.reports.lines import line
 from ledger.reports.reader import Reader, View
-from ledger.reports.redactor import OPEN
 from ledger.reports.working import Working, working
 from ledger.store.resolver import Who
 from ledger.text import normalise
@@ -116,7 +115,7 @@ def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
     found = Why(reader.view, reader.character(id, state), [])
     if asked:
         game.require(topics[asked].book, topics[asked].title)
-    if reader.redactor.standing(id) != OPEN:
+    if reader.redactor.masks(id):
         return found
     most = None if all else _MOST_EVENTS
     for key, topic in topics.items():

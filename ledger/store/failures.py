@@ -21,6 +21,7 @@ _POSTGRES = {
     "53100": "full",
     "25006": "read-only",
     "42501": "forbidden",
+    "2BP01": "built on",
     "3F000": "no schema",
     "42P01": "incomplete",
     "42703": "incomplete",
@@ -117,6 +118,10 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
             f"Your role lacks a right in {label}: {detail}",
             "Nothing was recorded. Ask its owner to grant it; `init` needs CREATE on the schema.",
         ),
+        "built on": (
+            f"Something in {label} is built on a table that must be made again: {detail}",
+            "Drop that, and build it afterwards on the documented views, which stay.",
+        ),
         "no schema": (
             f"{label} has no schema that your role may use",
             "Create the one that search_path names, or ask for USAGE and CREATE on it.",
@@ -129,7 +134,7 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
     }.get(sort or "") or (
         f"{label} can't be used: {detail}",
         "Check the address, the password and that the server is up; then run `verify`."
-        if "://" in label
+        if "://" in label and not getattr(error, "sqlstate", None)
         else "Run `verify` to see whether it is damaged.",
     )
     return StoreError(message, hint, **({"busy": True} if sort == "busy" else {}))

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from datetime import date
 from functools import cached_property
-from typing import TypedDict, cast
+from typing import NamedTuple, TypedDict, cast
 
 from msgspec.structs import replace
 
@@ -36,10 +36,20 @@ class StoryOptions(Options, total=False):
     played: str | date | None
 
 
+class TakenUp(NamedTuple):
+    """How things stood before another copy's log took the place of ours, in that log's numbers."""
+
+    states: dict[int, State]
+    rules: Rules
+    stranded: set[int]
+    lacked: list[int]
+
+
 class Operation:
     checks_names = True
     merged = False
     """It took in another copy's events."""
+    taken_up: TakenUp | None = None
 
     def __init__(
         self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
@@ -65,6 +75,8 @@ class Operation:
         if before is not None and after is not None:
             raise not_together("--before", "--after")
         if span := self.period(beside := after if before is None else before):
+            if before is None and (edge := periods.overrun(self.story(), span)):
+                raise periods.never_ended(span, f"Give an event, as in `--before {edge.number}`.")
             last = next(self.story().rows(positions.START, span.stop, backward=True))
             beside = last.number if before is None else span.start.number
         neighbour = self.event(beside)
@@ -151,6 +163,15 @@ class Operation:
         self.first_hash = self.first_hash or record.hash
         if self.after:
             self.after = record.number
+
+    def record_apart(self, event: ev.Event, options: StoryOptions) -> None:
+        """Records an event as a command of its own, ahead of this one's first."""
+        Operation(self.writer, self.author, options).record(event)
+        self.first = self.projector.known + 1
+
+    def on(self, writer: Writer) -> "Operation":
+        """The same command, on another copy of the log."""
+        return Operation(writer, self.author, {"key": self._key}, self._request)
 
     def stamped(
         self, event: ev.Event, played: str | None = None, source: str | None = None

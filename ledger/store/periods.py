@@ -99,6 +99,21 @@ def round_of(story: Story, combat: Span, number: int) -> Span:
     return Span("round", number, [combat.start, *rounds][number - 1], stop, None, following)
 
 
+def overrun(story: Story, span: Span) -> Step | None:
+    """For a combat that was never ended, the end or start of a session that it runs on through."""
+    # A round that is not a combat's last has the next round, or the combat's end, as `next`.
+    cut_off = span.next is None or isinstance(span.next.event, ev.CombatStart)
+    if span.sort == "session" or span.end or not cut_off:
+        return None
+    edges = (ev.SessionEnd.kind, ev.SessionStart.kind)
+    found = (story.nth(edge, 0, span.start.position, span.stop) for edge in edges)
+    return min(filter(None, found), key=lambda step: step.position, default=None)
+
+
+def never_ended(span: Span, hint: str) -> Refused:
+    return Refused(f"That {span.sort} was never ended, so it runs on past its session", hint)
+
+
 def backdated(story: Story, at: str) -> tuple[str, str] | None:
     """If the open session was typed in for an earlier day: the day it was typed, and its time."""
     start = story.nth(ev.SessionStart.kind, -1, START, at)
@@ -114,7 +129,7 @@ class Calendar:
 
     KINDS = ("session-start", "session-end", "combat-start", "combat-end", "round")
 
-    def __init__(self, story: Story, at: str, shows: Callable[[int], bool] = bool) -> None:
+    def __init__(self, story: Story, at: str, shows: Callable[[int, str], bool]) -> None:
         """It passes over the turns of those whom `shows` refuses."""
         self.clock, self._shows = Clock(), shows
         self._started = {"session": 0, "combat": 0}
@@ -126,12 +141,12 @@ class Calendar:
                     self.advance(end)
                 elif sort == "combat":
                     self._set(round=1 + story.count(ev.Round.kind, start.position, at))
-        self._set(turn=next(filter(shows, reversed(turns.taken(story, at))), None))
+        self._set(turn=next((id for id in turns.taken(story, at)[::-1] if shows(id, at)), None))
 
     def advance(self, step: Step) -> Clock:
         """The clock that the step belongs to: an end is still part of what it ends."""
         before, kind = self.clock, step.event.kind
-        if kind == ev.Turn.kind and self._shows(step.subject):
+        if kind == ev.Turn.kind and self._shows(step.subject, step.position):
             self._set(turn=step.subject)
             return self.clock
         if step.status != COUNTS or kind not in self.KINDS:

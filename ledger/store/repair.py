@@ -9,7 +9,7 @@ from sqlalchemy import Table, delete, select, text
 
 from ledger.errors import StoreError
 from ledger.history.chain import Record, checked
-from ledger.store import catalog, failures, guards, schema, statistics, views
+from ledger.store import catalog, failures, grants, guards, schema, statistics, views
 from ledger.store.database import WHOLE_DATABASE, Database
 from ledger.store.log import founding
 from ledger.store.progress import Progress
@@ -124,7 +124,7 @@ def faults(db: Database) -> list[str]:
 
 def mend(db: Database) -> tuple[list[str], bool]:
     """Returns what it mended, and whether every campaign's projections must now be rebuilt."""
-    with db.transaction(WHOLE_DATABASE), db.direct() as connection:
+    with db.transaction(WHOLE_DATABASE), db.direct() as connection, grants.kept(connection):
         if "events" in catalog.tables(db) and not catalog.has_log(db):
             raise failures.name_taken(db.label, ["events"])
         bad, mended = _bad_tables(db), faults(db)
@@ -137,7 +137,7 @@ def mend(db: Database) -> tuple[list[str], bool]:
             for index in table.indexes:
                 if index.name in mended and table not in bad:
                     index.create(connection)
-        if views.missing(connection):
+        if bad or views.missing(connection):
             views.install(connection)
         guards.install(connection)
         statistics.install(connection)

@@ -8,7 +8,6 @@ from functools import cached_property
 from ledger.errors import Refused, quoted
 from ledger.fields import TITLE
 from ledger.history import names
-from ledger.history.positions import FOREVER
 from ledger.store import roster
 from ledger.store.story import Story
 from ledger.text import listed
@@ -32,10 +31,10 @@ class NameResolver:
         at: str,
         *,
         table: Names | None = None,
-        shown: Callable[[int], bool] = lambda id: True,
+        shown: Callable[[int, str], bool] = lambda id, at: True,
         way_in: str = _NOBODY,
     ) -> None:
-        """`table` spares a query. Whoever is not `shown` is treated as never having existed."""
+        """`table` spares a query. Nobody exists at a place where they are not `shown`."""
         self._story, self._shown, self._way_in = story, shown, way_in
         self._misses = 0
         self._places = [at] if at >= story.end else [at, story.end]
@@ -48,10 +47,10 @@ class NameResolver:
         return self._present(self._places[0], retired=False)
 
     def _present(self, at: str, *, retired: bool) -> Names:
-        return self._names(roster.present(self._story, at, retired=retired))
+        return self._names(roster.present(self._story, at, retired=retired), at)
 
-    def _names(self, stints: list[roster.Stint]) -> Names:
-        return {stint.id: stint.name for stint in stints if self._shown(stint.id)}
+    def _names(self, stints: list[roster.Stint], at: str = "") -> Names:
+        return {s.id: s.name for s in stints if self._shown(s.id, at or s.start)}
 
     def on_table(self, typed: str, *, whole: bool = False) -> Names:
         found = _whole(typed, self.table)
@@ -70,7 +69,7 @@ class NameResolver:
         for at in self._places:
             for retired in (True,) if retired_only else (False, True):
                 here = [s for s in ever if s.start <= at < s.stop and s.retired == retired]
-                yield self._names(here)
+                yield self._names(here, at)
         if not whole:
             yield from (_started(typed, circle) for circle in self._circles(retired_only))
         yield from self._former(ever, retired_only)
@@ -80,7 +79,8 @@ class NameResolver:
             yield from self._former(ever, retired_only)
 
     def _former(self, stints: list[roster.Stint], retired_only: bool) -> Iterator[Names]:
-        latest = [s for s in roster.of(self._story, self._names(stints)) if s.stop == FOREVER]
+        theirs = roster.of(self._story, self._names(stints))
+        latest = {s.id: s for s in theirs if self._shown(s.id, s.start)}.values()
         for retired in (True,) if retired_only else (False, True):
             yield self._names([stint for stint in latest if stint.retired == retired])
 

@@ -60,7 +60,7 @@ _NTH = often(_TAGGED.limit(1).offset(bindparam("skip")))
 _NTH_LAST = often(_NTH.order_by(None).order_by(_s.position.desc()))
 _COUNT = often(select(func.count()).where(*_IS_TAGGED))
 _PLACES = often(_TAGGED.with_only_columns(_s.position))
-_WHOSE = often(select(_s.number, _s.character_id).where(*_IS_TAGGED))
+_WHOSE = often(select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED))
 _SLOTS = often(
     select(slots.c.placing, slots.c.position).where(
         slots.c.campaign == bindparam("c"),
@@ -157,6 +157,32 @@ class Story(Links):
         """Those of one event."""
         return [row for at in self.slots(number).values() for row in self.versions(at, at)]
 
+    def every_row_of(self, id: int, kinds: Collection[str]) -> list[Row]:
+        """Those of one character's events of these kinds, replaced ones too."""
+        query = _COLUMNS.where(_s.campaign == self.log.id, _s.known_from <= self.known)
+        query = query.where(_s.character_id == id, _s.kind.in_(kinds))
+        return [*map(Row._make, self.db.rows(query))]
+
+    def revisers(self, id: int, at: str, first: int) -> set[int]:
+        """The events after number `first` that changed how a character stood at that place."""
+        query = _COLUMNS.where(
+            _s.campaign == self.log.id,
+            _s.character_id == id,
+            _s.known_from <= self.known,
+            _s.known_until > first,
+            _s.effect.is_not(None),
+            _s.position <= bindparam("cursor"),
+        )
+        query = query.order_by(_s.position.desc()).limit(bindparam("size"))
+        found: set[int] = set()
+        for row in map(Row._make, self.db.paged(query, at)):
+            if not (
+                ends := {n for n in (row.known_from, row.known_until) if first < n <= self.known}
+            ):
+                break
+            found |= ends
+        return found
+
     def replaced(self, id: int, at: str) -> Iterator[Row]:
         """A character's states up to there that corrections have done away with, latest first."""
         query = _COLUMNS.where(
@@ -242,8 +268,8 @@ class Story(Links):
     def _tagged(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
         return self.db.rows(query, tag=tag, low=low, high=high, **more, **self.scope)
 
-    def stranded(self, at: str) -> list[tuple[int, int]]:
-        """The number and the character of each stranded event up to there, by number."""
+    def stranded(self, at: str) -> list[tuple[int, int, str]]:
+        """The number, character and place of each stranded event up to there, by number."""
         return sorted(map(tuple, self._tagged(_WHOSE, STRANDED, positions.START, at)))
 
     def rulings(self, id: int, after: str) -> list[Step]:

@@ -91,6 +91,18 @@ _IN_POSTGRES = """
     FROM pg_class c FULL JOIN pg_type t ON t.typrelid = c.oid
     JOIN pg_namespace n ON n.oid = coalesce(relnamespace, typnamespace)
     WHERE nspname = current_schema() ORDER BY c.oid DESC"""
+# One that a user's own view is built on keeps its columns, and reads nothing until it is replaced.
+_DROP_OR_EMPTY = f"""
+    DO $$ BEGIN DROP VIEW "{{name}}";
+    EXCEPTION WHEN dependent_objects_still_exist THEN
+        EXECUTE 'CREATE OR REPLACE VIEW "{{name}}" AS SELECT ' || (
+            SELECT string_agg(
+                'NULL::' || format_type(atttypid, atttypmod)
+                || coalesce(' COLLATE ' || nullif(attcollation, 0)::regcollation, '')
+                || ' AS ' || quote_ident(attname), ', ' ORDER BY attnum)
+            FROM pg_attribute WHERE attrelid = '"{{name}}"'::regclass AND attnum > 0);
+        COMMENT ON VIEW "{{name}}" IS '{_MARK}';
+    END $$"""
 _IN_SQLITE = """
     SELECT lower(name), CASE WHEN type = 'view' THEN sql ELSE '' END
     FROM sqlite_master WHERE type != 'trigger'"""
@@ -141,15 +153,11 @@ def warnings(connection: Connection) -> list[str]:
 
 
 def drop(connection: Connection) -> None:
-    """Ours only. One that someone else's view is built on stays, to be replaced in place."""
+    """Ours only, so that the tables beneath them can change."""
     for name in [name for name, ours in names_in_use(connection).items() if ours]:
-        statement = f'DROP VIEW "{name}"'
-        if _is_postgres(connection):
-            statement = (
-                f"DO $$ BEGIN {statement};"
-                " EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END $$"
-            )
-        connection.exec_driver_sql(statement)
+        connection.exec_driver_sql(
+            _DROP_OR_EMPTY.format(name=name) if _is_postgres(connection) else f'DROP VIEW "{name}"'
+        )
 
 
 def install(connection: Connection) -> None:

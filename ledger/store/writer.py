@@ -31,16 +31,21 @@ class Writer:
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
         with self.log.db.transaction(self.log.id, keep=keep):
-            head, self.began = self.log.head(projected=True), times.stamp(datetime.now(UTC))
-            if (latest := head.hash if head else "") != self._hash:
-                self.projector = Projector(self.log, head.number if head else 0)
-                self._hash = latest
+            self.catch_up()
+            self.began = times.stamp(datetime.now(UTC))
             try:
                 yield
                 self.projector.pending.flush()
             except BaseException:
                 self._hash = None
                 raise
+
+    def catch_up(self) -> None:
+        """Forgets the table, if the log is no longer as this writer left it."""
+        head = self.log.head(projected=True)
+        if (latest := head.hash if head else "") != self._hash:
+            self.projector = Projector(self.log, head.number if head else 0)
+            self._hash = latest
 
     def append(self, record: Record, event: ev.Event) -> None:
         """Stores a new event, or one that is hashed already. Raises Forbidden for a new one

@@ -109,8 +109,8 @@ async def complete(visit: Visit) -> Response:
 
 
 async def since(visit: Visit) -> Response:
-    receipt = visit.asked.get("receipt", "")
-    return JSONResponse(await visit.shared(("since", receipt), partial(pages.since, receipt)))
+    asked = visit.asked.get("receipt", ""), visit.asked.get("kept", "")
+    return JSONResponse(await visit.shared(("since", *asked), partial(pages.since, *asked)))
 
 
 async def join(visit: Visit) -> Response:

@@ -1,5 +1,6 @@
 """The server's way to its campaign: a few connections, each used by one thread at a time."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from enum import Enum, auto
@@ -41,6 +42,8 @@ class Pulse(NamedTuple):
 
 class Host:
     def __init__(self, address: Address, campaign: str | None, uid: str = "") -> None:
+        # Or the workers of the long lane would run a stray token.py in the current folder.
+        os.environ["PYTHONSAFEPATH"] = "1"
         self._address: Any = address
         self._name, self._uid = campaign, uid
         self._idle: dict[Lane, list[UnitOfWork]] = {lane: [] for lane in Lane}

@@ -1,6 +1,8 @@
 """Links that a phone can follow, and their QR codes."""
 
 import ipaddress
+import re
+import socket
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,7 +13,8 @@ import typer
 from markupsafe import Markup
 
 PORT = 8642
-_VIRTUAL = ("docker", "br-", "veth", "virbr", "vbox", "vmnet", "vmware", "hyper-v", "tun", "utun")
+_VIRTUAL = re.compile(r"^(docker|br-|bridge|veth|virbr|vbox|vmnet)|virtual|vmware")
+_VPN = re.compile(r"^(u?tun|tap|wg|ppp|zt)|vpn|wintun|wireguard|tailscale|zerotier|nordlynx")
 
 
 def address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -32,12 +35,25 @@ def is_local(url: str) -> bool:
     return True
 
 
+def _default_address() -> str | None:
+    """That of the default route. To connect by UDP only picks the route, and sends nothing."""
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect(("192.0.2.1", 9))  # An address that is kept for examples.
+        return str(probe.getsockname()[0])
+    return None
+
+
 def lan_addresses() -> list[str]:
-    """This computer's, with the likeliest to be on the table's Wi-Fi first."""
+    """This computer's, with the likeliest to be on the table's Wi-Fi first: the default route's,
+    unless a VPN has taken that over."""
+    default = _default_address()
     found = [
-        (adapter.nice_name.lower().startswith(_VIRTUAL), not ip.startswith("192.168."), ip)
-        for adapter in ifaddr.get_adapters()
-        for ip in (one.ip for one in adapter.ips)
+        (bool(_VPN.search(name)), ip != default, bool(_VIRTUAL.search(name)), ip[:4] != "192.", ip)
+        for name, ip in (
+            (adapter.nice_name.lower(), one.ip)
+            for adapter in ifaddr.get_adapters()
+            for one in adapter.ips
+        )
         if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))
     ]
     return [ip for *_, ip in sorted(found)]

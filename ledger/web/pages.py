@@ -3,32 +3,35 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from ledger import events as ev
-from ledger.errors import Refused, StoreError
+from ledger.errors import Refused
+from ledger.history.chain import Receipt
 from ledger.history.positions import START, just_before
 from ledger.history.steps import UNDONE
 from ledger.reports import disputes, table
 from ledger.reports.audit import audit
-from ledger.reports.edits import Edits
-from ledger.reports.lines import lines
+from ledger.reports.edits import Edit, Edits
+from ledger.reports.lines import line, lines
 from ledger.reports.reader import Reader
 from ledger.reports.recap import recap
+from ledger.reports.since import rewrites
 from ledger.reports.status import status
 from ledger.reports.why import why
-from ledger.store import invites
+from ledger.store import invites, receipts
+from ledger.store.story import Story
 from ledger.text import counted, visible
 from ledger.web import forms
 from ledger.web.board import Board, board, roster
-from ledger.web.desk import Desk, line_of
+from ledger.web.desk import Desk
 
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
 
-_PAGE, _NEIGHBOURS = 60, 15
+_PAGE, _NEIGHBOURS, _NOTICES = 60, 15, 30
 _NOT_FILTERS = ("character", "limit", "all", "at", "player", "csv")
 
 
@@ -193,27 +196,34 @@ def event(asked: Asked, desk: Desk) -> Markup:
 def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
     told = table.before(reader) if backward else table.after(reader)
     some = [*islice((s for s in told if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
-    return [(line.number, line.what) for line in lines(reader, some[:: -1 if backward else 1])]
+    return [(one.number, one.what) for one in lines(reader, some[:: -1 if backward else 1])]
 
 
-def since(receipt: str, desk: Desk) -> dict[str, object]:
-    """Whether the log continues a phone's receipt, and what has been rewritten after it."""
-    reply = desk.run(line_of(["since", "--", receipt]))
-    if reply.data.get("unavailable"):
-        raise StoreError(reply.data["error"], reply.data["hint"])
-    if not reply.ok:
-        return {"continues": False, "receipt": desk.campaign.receipt(), "news": []}
-    return {"continues": True, "receipt": reply.data["receipt"], "news": [*_news(reply.data)]}
+def since(receipt: str, kept: str, desk: Desk) -> dict[str, object]:
+    """Whether the log continues a phone's receipt; and, if anything has been rewritten since, its
+    notices afresh. Those that it has `kept`, by number, may hold words that are now withdrawn."""
+    story = (reader := desk.reader()).story
+    found: dict[str, object] = {"receipt": story.log.token(story.known), "continues": True}
+    try:
+        held = receipts.held(story.log, parsed := Receipt.parse(receipt), story.known)
+    except Refused:
+        return found | {"continues": False, "events": [], "news": []}
+    renumbered = held.shared < parsed.number  # As a merge may do.
+    if not ((new := rewrites(story, held)) or renumbered):
+        return found
+    old = (n for n in map(_number, filter(None, kept.split(","))) if 0 < n <= held.shared)
+    edits = Edits(reader).all([*islice(old, _NOTICES), *new])
+    news = [_notice(reader, edit) for edit in edits[-_NOTICES:]]
+    if untold := edits[:-_NOTICES]:
+        news.insert(0, f"{counted(len(untold), 'earlier correction')}: see the story.")
+    return found | {"events": [edit.number for edit in edits[-_NOTICES:]], "news": news}
 
 
-def _news(since: dict[str, Any]) -> Iterator[str]:
-    """The latest rewrites, each with what it did."""
-    edits = [edit for edit in since["edits"] if edit["number"] in since["rewrites"]]
-    told = [*zip(edits[::-1], since["effects"][::-1], strict=False)][::-1]
-    if untold := len(edits) - len(told):
-        yield f"{counted(untold, 'earlier correction')}: see the story."
-    for edit, effect in told:
-        reason = f": “{edit['reason']}”" if edit["reason"] else "."
-        now = [*effect["lines"], *(revision["now"] for revision in effect["revisions"])][:3]
-        said = (f"#{line['number']} now: {line['brief'] or line['text']}" for line in now)
-        yield " ".join(map(visible, [f"{edit['author']} {edit['what']}{reason}", *said]))
+def _notice(reader: Reader, edit: Edit) -> str:
+    then = reader.moved(reader.at, Story(reader.story.log, edit.number))
+    named = () if edit.kind == ev.Merge.kind else then.story.concerned(edit.events[:3]).values()
+    told = sorted(r.number for r in named if r.kind not in ev.PLACELESS and r.number <= edit.number)
+    now = (line(then, seen) for seen in then.seen(map(then.story.step, told[:3])))
+    reason = f": “{edit.reason}”" if edit.reason else "."
+    said = (f"#{one.number} now: {one.brief or one.text}" for one in now)
+    return " ".join(map(visible, [f"{edit.author} {edit.what}{reason}", *said]))

@@ -128,12 +128,12 @@ def test_what_is_not_text_is_refused(any_ledger, text):
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
-def test_a_terminal_without_utf8_gets_plain_letters(john, encoding):
+def test_a_pipe_gets_utf8_whatever_the_locale(john, encoding):
     john("rename john Жан")
     env = os.environ | {"PYTHONIOENCODING": encoding, "LC_ALL": "C", "PYTHONUTF8": "0"}
     script = "hit @2 9\nstatus\ntimeline @2\nrules\nhit --help\naudit --html a.html\nexport a.csv"
-    result = john.process("play", input=script, env=env, encoding=encoding)
-    assert (result.code, result.err) == (0, "") and "Resistance 12 -> 3" in result.out
+    result = john.process("play", input=script, env=env)
+    assert (result.code, result.err) == (0, "") and "Жан takes 9: Resistance 12 → 3" in result.out
     assert "Жан" in Path("a.html").read_text("utf-8") and "Жан" in Path("a.csv").read_text("utf-8")
 
 

@@ -54,7 +54,8 @@ def test_the_prompt_completes_commands_options_names_and_locations(john, Termina
     with Terminal("play") as t:
         t.until(lambda: t.line == ">")
         for keys, line in (
-            ("hi\t", "> hit"),
+            ("hea\t", "> heal"),
+            ("\x15hit", "> hit"),
             (" ver\t", '> hit "Véra Lynx"'),
             (" 2 --loc\t", '> hit "Véra Lynx" 2 --location'),
             (" lef\t", '> hit "Véra Lynx" 2 --location "left ear"'),
@@ -94,3 +95,35 @@ def test_the_shell_completes_names(john, typed, offered):
     program = shutil.which("ledger", path=Path(sys.executable).parent)
     answer = subprocess.check_output([program], env=os.environ | env, text=True)
     assert answer.split() == offered
+
+
+@pytest.mark.parametrize(("keys", "code", "left"), [("\r", 0, 12), ("n\r", 1, 9), ("\x03", 130, 9)])
+def test_a_bare_undo_at_a_terminal_shows_what_it_takes_and_waits(john, Terminal, keys, code, left):
+    john("hit john 3")
+    with Terminal("undo") as t:
+        t.see("Enter goes ahead")
+        assert "#3 is out: John takes 3" in t.text
+        john.has("john", resistance=9)
+        t.type(keys)
+        assert t.finish() == code
+    john.has("john", resistance=left)
+
+
+def test_a_bare_undo_takes_nothing_but_what_it_showed(john, Terminal):
+    john("hit john 3")
+    with Terminal("undo") as t:
+        t.see("Enter goes ahead")
+        john("hit john 1")
+        t.type("\r")
+        assert t.finish() == 1
+    john.has("john", resistance=8)
+
+
+def test_a_number_the_prompt_and_a_pipe_are_not_asked(john, Terminal):
+    john("hit john 3")
+    with Terminal("undo", "3") as t:
+        assert t.finish() == 0
+    with Terminal("play") as t:
+        t.enter("redo", "#3 is back")
+    assert john.process("undo").code == 0
+    john.has("john", resistance=12)

@@ -125,3 +125,48 @@ def test_a_new_spelling_never_changes_an_old_line(john):
 def test_last_passes_over_what_is_undone(john):
     john.play("hit john 1", "hit john 2", "undo", "amend last 5")
     john.has("john", resistance=7)
+
+
+@pytest.mark.parametrize("dash", ["—", "–", "—-"])
+def test_a_dash_before_an_options_name_is_that_option(john, dash):
+    john.play(f"note He did it {dash}secret", f"add Assassin {dash}endurance=3 {dash}Hidden")
+    assert [line["number"] for line in john.json(f"log {dash}player")["events"]] == [1, 2]
+    assert john(f"{dash}json status").startswith("{")
+    assert "No such option" in john.refused(f"note He did it {dash}hidden", code=2)
+
+
+def test_any_other_dash_is_text(john):
+    john.play("note He left —secretly — at once", "hit john 1 --note —level", "note -- —secret")
+    notes = [line["fields"].get("text") or line["note"] for line in john.json("log")["events"][2:]]
+    assert notes == ["He left —secretly — at once", "—level", "—secret"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("log --session 2 --session 3", "hit john 1 -l arm --location leg"),
+        *("--author a hit john 1 --author b", "check john drive=2 drive=3"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_not_given_twice(john, line):
+    assert "given twice" in john.refused(line, code=2)
+
+
+def test_an_option_that_takes_several_may_be_repeated(ledger):
+    ledger.play("init --game 5e", "add Ada --hp 9 --resist fire --resist cold,acid", "hit ada 1")
+    ledger.has("ada", resist=["fire", "cold", "acid"])
+    assert len(ledger.json("log --kind hit --kind add")["events"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("unite 0 --into john", "needs a name"),
+        ("note \ud800", "not text"),
+        ("log --recorded-by \udfff --key \ud800", "not text"),
+        ("audit --html x", "--html is for the command line"),
+    ],
+)
+def test_an_odd_line_is_refused_for_what_it_is(john, line, says):
+    with Campaign.open() as campaign:
+        assert says in campaign.run(line).text

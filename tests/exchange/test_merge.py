@@ -292,13 +292,103 @@ def test_a_merge_that_was_rewritten_with_new_hashes_proves_no_receipt(john, numb
     assert "phone.db can't be merged" in john.refused("merge phone.db")
 
 
-def test_merging_to_and_fro_for_long_points_to_restore(john):
-    laptop, warnings = copy_of(john), []
-    laptop("note", "Rain. " * 1_500)
-    for ours, theirs in [(john, laptop), (laptop, john)] * 4:
-        ours("note More")
-        warnings.append(ours.json("merge", theirs.db)["warnings"])
-    assert warnings[1] == [] and "`restore`" in warnings[-1][0]
+def test_copies_that_merge_both_ways_tell_one_story(any_ledger):
+    any_ledger.play("init --game 5e", "add Ada --hp 10")
+    other = copy_of(any_ledger)
+    any_ledger("hit ada 8")
+    other("rest ada")
+    tokens = [receipt(any_ledger), receipt(other)]
+    other("merge", exported(any_ledger))
+    assert any_ledger.json("merge laptop.db --dry-run")["events"] == []
+    merged = any_ledger.json("merge laptop.db")
+    assert (merged["events"], merged["changes"]) == ([3, 4], [])
+    assert "Our #3 is now #5" in merged["warnings"][0]
+    assert receipt(any_ledger) == receipt(other)
+    for ours, theirs in ((any_ledger, other), (other, any_ledger)):
+        ours.has("ada", hp=2)
+        assert ours.json("merge", exported(theirs))["events"] == []
+        for token in tokens:
+            ours("verify --receipt", token)
+
+
+def test_our_new_events_go_onto_the_log_that_took_ours_in(home, laptop):
+    laptop("merge", exported(home))
+    laptop("hit john 2")
+    home.play("add Nat --endurance 3", "hit nat 1")
+    token = receipt(home)
+    assert "order of events stands" in home.refused("merge laptop.db --before 3")
+    merged = home.json("merge laptop.db")
+    moved = {(c["name"], c["field"]): (c["before"], c["after"]) for c in merged["changes"]}
+    assert moved["John", "resistance"] == (11, 7) and ("Nat", "resistance") not in moved
+    assert "own events" in home.refused("undo")
+    home.play("hit nat 1", f"verify --receipt {token}", f"since {token}")
+    laptop("merge", exported(home))
+    assert receipt(laptop) == receipt(home)
+
+
+def test_a_copy_that_undid_our_events_does_not_take_them_from_us(home, laptop):
+    laptop.play(f"merge {exported(home)}", "undo")
+    assert "`redo 11` there" in home.refused("merge laptop.db")
+
+
+def test_merges_that_cross_agree_after_one_more_each_way(home, laptop):
+    home("export ours.jsonl")
+    home("merge laptop.db")
+    laptop("merge ours.jsonl")
+    tokens = [receipt(home), receipt(laptop)]
+    home("merge laptop.db")
+    laptop("merge", exported(home))
+    assert receipt(home) == receipt(laptop) and len(order(home)) == 9
+    for token in tokens:
+        home("verify --receipt", token)
+
+
+@pytest.mark.parametrize("both_ways", [True, False])
+def test_merging_to_and_fro_grows_with_the_evenings_and_no_faster(john, both_ways):
+    copy_of(john)
+    tokens, sizes = [], []
+    with Campaign.open() as home, Campaign.open("laptop.db") as laptop:
+        files = {home: "campaign.db", laptop: "laptop.db"}
+        for ours, theirs in [(home, laptop), (laptop, home)] * 8:
+            for campaign in (ours, theirs):
+                with campaign.batch():
+                    for _ in range(10):
+                        campaign.hit("john", 0)
+                tokens.append(campaign.receipt())
+            ours.merge(files[theirs])
+            if both_ways:
+                theirs.merge(files[ours])
+                assert ours.receipt() == theirs.receipt()
+            sizes.append(sum(len(record.body) for record in chance.records(ours)))
+        assert len(laptop.log(kind="hit").events) == 320
+        assert all(laptop.since(token).receipt for token in tokens) and laptop.verify()
+    assert sizes[15] - sizes[11] < 1.1 * (sizes[7] - sizes[3])
+
+
+def test_a_command_stored_on_both_copies_under_one_key_counts_once(home):
+    laptop = copy_of(home)
+    for ledger in (laptop, home):
+        ledger.play("add Thug --count 2 --endurance 3 --key a", "hit john 3 --by t1 --key b")
+    laptop.play("amend 5 4", "hit t2 1 --key c")
+    home("hit john 1 --key c")
+    token = receipt(laptop)
+    assert home.json("merge laptop.db")["renumbered"] == {"6": 8, "7": 9}
+    laptop("merge", exported(home))
+    for ledger in (home, laptop):
+        assert [who["resistance"] for who in table(ledger)] == [7, 9, 8]
+        assert ledger.json("hit t2 1 --key c")["repeated"]
+        ledger("verify --receipt", token)
+
+
+def test_the_seat_that_was_given_last_holds_whichever_copy_merges(home):
+    home("add Vera --endurance 3")
+    laptop = copy_of(home)
+    laptop.play("seat Kim john", "seat Lee john")
+    home.play("seat Kim vera", "merge laptop.db")
+    laptop("merge", exported(home))
+    for ledger in (home, laptop):
+        seats = {seat["player"]: seat["names"] for seat in ledger.json("seats")["seats"]}
+        assert seats == {"Kim": ["Vera"], "Lee": ["John"]}
 
 
 def test_a_merge_keeps_secrets(ledger):

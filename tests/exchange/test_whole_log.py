@@ -77,7 +77,7 @@ DAMAGE = {
     "only a header": lambda lines: lines[:1],
     "no header": lambda lines: lines[1:],
     "empty": lambda lines: [],
-    "newer": lambda lines: [lines[0].replace('"version":2', '"version":3'), *lines[1:]],
+    "newer": lambda lines: [lines[0].replace('"version":', '"version":9'), *lines[1:]],
 }
 
 

@@ -1,4 +1,3 @@
-import json
 import os
 import random
 import tempfile
@@ -129,10 +128,10 @@ class TwoAuthors(RuleBasedStateMachine):
     @rule(author=authors, rng=luck, verb=st.sampled_from(["undo", "redo"]), bare=st.booleans())
     def undo_or_redo(self, author, rng, verb, bare):
         expected = referee.latest(chance.records(self.ann), author)
-        outcome = self.checked(lambda: chance.turn(rng, self.open[author], verb, bare=bare))
         if bare and verb == "undo":
-            taken = json.loads(chance.records(self.ann)[-1].body)["events"] if outcome else []
-            assert taken == expected
+            self.checked(lambda: chance.assert_takes_back(self.open[author], expected))
+        else:
+            self.checked(lambda: chance.turn(rng, self.open[author], verb, bare=bare))
 
     @rule(author=authors, rng=luck)
     def preview(self, author, rng):

@@ -35,8 +35,18 @@ class Copy:
             with pytest.raises(Refused):
                 getattr(self.campaign, verb)(*args, **options)
             return
-        assert getattr(self.campaign, verb)(*args, **options).events == [len(self.log) + 1]
-        stored = naive.body(chance.records(self.campaign)[-1])
+        # The property test of secrets says what may be refused, or passed over, to keep one.
+        try:
+            outcome = getattr(self.campaign, verb)(*args, **options)
+        except Refused as refusal:
+            assert "a secret" in refusal.message
+            return
+        *marks, stored = chance.records(self.campaign)[len(self.log) :]
+        assert outcome.events == [stored.number] and {r.kind for r in marks} <= {"amend", "hide"}
+        stored = naive.body(stored)
+        if any("a secret" in warning for warning in outcome.warnings):
+            left = {*expected.pop("events")} ^ {*stored["events"]}
+            assert {self.log[n - 1].kind for n in left} <= {"amend", "hide", "reveal"}
         assert {field: stored.get(field) for field in expected} == expected
 
     def go_on(self, rng):
@@ -56,8 +66,7 @@ class Copy:
         elif luck < 0.41 and merges:
             self.judged("redo" if (merge := rng.choice(merges)) in undone else "undo", merge)
         elif luck < 0.44 and (expected := referee.latest(log, campaign.author)):
-            campaign.undo()
-            assert naive.body(chance.records(campaign)[-1])["events"] == expected
+            chance.assert_takes_back(campaign, expected)
         elif luck < 0.48:
             self.judged("unite", rng.choice(ids), into=rng.choice(ids))
         elif luck < 0.5:
@@ -80,7 +89,11 @@ class Copy:
             other.cli("export --force", file := "theirs.jsonl")
         before = rng.choice(self.log).number if rng.random() < 0.3 else None
         try:
-            marks, expected = referee.merge(self.log, self.marks, other.log, other.marks, before)
+            sides = [(self.log, self.marks), (other.log, other.marks)]
+            if rebased := referee.is_trunk(*sides[0], *sides[1]):
+                naive.need(before is None)
+                sides.reverse()
+            marks, expected = referee.merge(*sides[0], *sides[1], before)
         except naive.No:
             with pytest.raises(Refused):
                 self.campaign.merge(file, before=before)
@@ -90,7 +103,7 @@ class Copy:
             log = chance.records(self.campaign)
             assert len(log) == len(marks)
             assert [*map(referee.essence, log[len(log) - len(expected) :])] == expected
-            if expected:
+            if expected or rebased:
                 self.receipts |= {other.campaign.receipt(), *other.receipts}
             self.marks = [*marks]
         self.check()

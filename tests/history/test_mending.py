@@ -1,6 +1,7 @@
 """Moves, stretches, duplicates and the wrong game."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -314,3 +315,35 @@ def test_conversions_that_are_refused(john):
     assert "is for --from" in john.refused("init New --endurance 3", code=2)
     john.refused("init Noir --from Noir")
     john.refused("init New --game bastards --from Noir --endurance 3")
+
+
+@pytest.mark.parametrize(("earlier", "resistance"), [(4, 9), (3, 2)])
+def test_redoing_a_range_that_was_undone_as_one_brings_back_just_that(john, earlier, resistance):
+    john.play("hit john 2", "hit john 9", f"undo {earlier}", "hit john 1", "undo 3-6", "redo 3-6")
+    john.has("john", resistance=resistance)
+    john.play("redo 3-6", "undo 3", "undo 4", "redo 3-4")
+    john.has("john", resistance=0)
+
+
+def test_a_combat_that_was_never_ended_does_not_take_later_sessions_with_it(john):
+    john.play("session start", "combat start", "hit john 1", "hit john 2 --before 5")
+    john.play("undo combat:1", "redo", "session end", "session start", "hit john 4")
+    for line in ("undo combat:1", "undo combat:1:1", "move combat:1 --after 2"):
+        said = john.refused(line)
+        assert f"`{line[:4]} 4-6`" in said and f"`{line[:4]} 4-6 9-11`" in said
+    assert "--before 9" in john.refused("hit john 1 --after combat:1")
+    john("undo 4-6")
+    john.has("john", resistance=8)
+
+
+def test_another_game_remembers_the_imported_rows(john):
+    Path("rows.csv").write_text("target,damage\nJohn,1\nJohn,2\nJohn,3\n")
+    Path("gone.csv").write_text("target,damage,location\nJohn,0,arm\n")
+    john.play("import rows.csv", "undo 4", "import gone.csv", "undo")
+    john("init Again --game blacksad --from Noir")
+    again = john.json("import rows.csv --campaign Again")
+    assert (again["rows"], again["already_imported"]) == (0, 3)
+    Path("rows.csv").write_text("target,damage\nJohn,1\nJohn,2\nJohn,3\nJohn,1\n")
+    for file in ("rows.csv", "gone.csv"):
+        assert john.json(f"import {file} --campaign Again")["rows"] == 1
+    john.has("john", "--campaign Again", resistance=7)

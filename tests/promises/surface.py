@@ -37,7 +37,7 @@ _SECOND = [
     *("status", "status --markdown", "seats", "disputes", "since 60", "audit --all", "show 79"),
     *("stats jose", "stats --by combat", "why wolf conditions", "next", "seat Kim jose"),
     *("condition jose --is prone", "dispute 10 No", "settle 81 Yes", "move 10 --after 11"),
-    *("unite boris --into wolf", "backup c2.db", "hit jose 1 --db c2.db", "hit jose 2"),
+    *("unite wolf --into boris", "backup c2.db", "hit jose 1 --db c2.db", "hit jose 2"),
     *("merge c2.db", "restore c2.db --force", "invite Kim", "invite Kim --revoke"),
     "init Again --game bastards --from pinned",
 ]

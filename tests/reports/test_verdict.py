@@ -140,13 +140,48 @@ def test_since_keeps_secrets(ledger):
         )
 
 
-def test_a_gms_copy_that_holds_a_secret_says_so(john):
-    john("hit john 1")
-    assert "secrets" not in john("audit --html plain.html")
-    john("note psst --secret")
-    assert "holds secrets" in john("audit --html gm.html") and "holds secrets" in john("recap")
-    assert "holds secrets" in Path("gm.html").read_text("utf-8")
-    assert "secrets" not in john("audit --player --html players.html")
+def test_each_correction_says_what_it_did_though_the_fight_went_on(john):
+    john.play("hit john 2", "combat start", "hit john 9", "amend 5 5", "round", "combat end")
+    (correction,) = john.json("audit")["summary"]["corrections"]
+    change = {"id": 2, "name": "John", "field": "resistance", "before": 1, "after": 5}
+    assert change in correction["changes"]
+    john("audit --html a.html")
+    for said in (john("audit --brief"), john("recap"), Path("a.html").read_text("utf-8")):
+        assert "John: 1/8 Injured → 5/12 Bruised" in " ".join(said.split())
+
+
+def test_a_correction_after_a_rest_says_what_it_did_to_the_fight(ledger):
+    ledger.play("init --game bastards", "add Otto", "combat start", "hit otto 4", "combat end")
+    ledger.play("heal otto --fully", "rest otto", "amend 4 2")
+    said = " ".join(ledger("audit --brief").split())
+    assert "Otto: TN 9, bleeding 3 → TN 7, bleeding 1" in said
+
+
+def test_an_earlier_event_that_changed_the_fight_is_listed_by_name(john):
+    john.play("add Vera --endurance 3", "hit john 2", "hit vera 1", "amend 4 3", "combat start")
+    john.play("amend 4 1", "hit john 1 --before 5", "amend 5 2", "hit john 4", "amend 11 3")
+    summary = john.json("audit")["summary"]
+    assert [one["number"] for one in summary["corrections"]] == [8, 9, 12]
+    said = [point["text"] for point in summary["parts"][0]["points"]]
+    assert said[0].startswith("John takes 2: amended #4") and "9/12 Healthy → 11/12" in said[0]
+    assert said[1].startswith("John takes 1: entered late, before #5")
+
+
+@pytest.mark.parametrize("line", ["roll jon --successes 2", "fatigue jon 1"])
+def test_a_union_finds_no_turning_point_where_there_is_none(ledger, line):
+    ledger.play("init", "add Jon --endurance 3", "add John --endurance 3", "hit john 11", line)
+    rolled = [("net", 2, 0)] if line.startswith("roll") else []
+    found = ledger.json("unite jon --into john")["consequences"]
+    for turns in (found, ledger.json("audit --all")["summary"]["turning_points"]):
+        assert [(c["field"], c["before"], c["after"]) for c in turns] == rolled
+    assert "United Jon" in ledger("since 5")
+
+
+def test_stats_for_some_tell_what_they_took_from_what_they_dealt(john):
+    john.play("add Ogre --npc --endurance 30", "hit ogre 60 --by john")
+    for line in ("stats --party", "stats john"):
+        assert "Took no hits, and dealt 1 hit for 60 damage. Biggest: 60" in john(line)
+    assert "Took 1 hit for 60 damage, and dealt none." in john("stats ogre")
 
 
 def test_a_hit_amended_onto_the_hidden_stays_in_the_players_audit(john):

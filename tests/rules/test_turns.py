@@ -113,10 +113,19 @@ def test_a_pattern_passes_over_those_it_cannot_apply_to(john):
     assert "dead" in john.refused("hit thug* 2")
 
 
-def test_numbering_warns_of_hidden_extras_but_not_in_public(fight):
-    fight.add("Jackal", count=2, endurance=3, hidden=True)
-    assert "gives hidden ones away" in fight.add("Jackal", count=1, endurance=3).warnings[0]
-    assert "hidden" not in fight.run("add Jackal --count 1 --endurance 3", public=True).text
+def test_hidden_extras_move_up_to_leave_no_gap(fight):
+    unseen = fight.add("Jackal", count=2, endurance=3, hidden=True).events
+    assert "3" not in fight.run("add Jackal --count 2 --endurance 4", public=True).text.split()
+    jackals = [who for who in fight.status().characters if who.name.startswith("Jackal")]
+    assert [(who.name[-1], who.hidden) for who in jackals] == [
+        *(("3", True), ("4", True), ("1", False), ("2", False))
+    ]
+    fight.hide("jackal 2")
+    fight.add("Jackal", count=1, endurance=3)
+    assert [fight.character(id).name for id in unseen] == ["Jackal 4", "Jackal 5"]
+    assert fight.character("jackal 2").hidden and not fight.character("jackal 3").hidden
+    fight.undo()
+    assert [fight.character(id).name for id in unseen] == ["Jackal 3", "Jackal 4"]
 
 
 def test_the_end_of_a_session_mentions_an_open_combat(fight):

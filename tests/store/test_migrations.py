@@ -15,7 +15,7 @@ from sqlalchemy import inspect
 
 from ledger.store import catalog, guards, migrate, schema, views
 from ledger.store.database import Database
-from tests.support.cli import DATA
+from tests.support.cli import DATA, Ledger
 
 REVISION = """
 import time
@@ -84,7 +84,7 @@ def test_an_older_database_is_backed_up_and_migrated(old, monkeypatch):
     if "://" in old.db:
         assert f"events_backup_{head}" in tables(old.db)
     else:
-        assert old.json("audit --db", f"{old.db}.{head}.bak") == audit
+        assert Ledger(f"{old.db}.{head}.bak").json("audit") == audit
 
 
 def test_a_failed_migration_leaves_the_database_as_it_was(old, monkeypatch):

@@ -8,6 +8,7 @@ from sqlalchemy import make_url
 
 from ledger import Campaign, StoreError
 from ledger.store.database import Database
+from tests.promises.test_promises import lay
 from tests.support import postgres
 from tests.support.cli import Ledger
 
@@ -139,3 +140,36 @@ def test_a_missing_right_is_named(guest):
 
 def test_a_missing_schema_is_named(club):
     assert "no schema" in Ledger(f"{club.db}?options=-csearch_path%3Dnone").run("init").err
+
+
+@pytest.mark.parametrize("release", ["1", "2"])
+def test_grants_and_a_users_own_views_outlast_an_upgrade_and_a_rebuild(club, guest, release):
+    name, place = guest
+    lay(club.db, release)
+    club.tamper(
+        f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {name}",
+        "GRANT SELECT (name) ON characters TO PUBLIC",
+        "CREATE VIEW big_hits AS SELECT * FROM hits WHERE damage > 8",
+        "CREATE MATERIALIZED VIEW kinds AS SELECT DISTINCT kind FROM story",
+        f"GRANT SELECT ON big_hits TO {name}",
+    )
+    bot = Ledger(f"postgresql://{name}:xyzzy%40plu%2Fgh%3F@{place}")
+    big = club.rows("SELECT event, damage FROM big_hits ORDER BY event")
+    public = "SELECT has_column_privilege('public', 'characters', 'name', 'SELECT')"
+    try:
+        for change in ("SELECT 1", "ALTER TABLE steps ADD COLUMN mine int"):
+            club.tamper(change)
+            club("rebuild")
+            assert bot.rows("SELECT event, damage FROM big_hits ORDER BY event") == big != []
+            assert bot.rows("SELECT count(*) FROM states") > [(0,)]
+            assert club.rows(public) == [(True,)]
+            bot.play("hit vera 1 --before 10", "undo", "verify")
+    finally:
+        club.tamper(f"DROP OWNED BY {name}")
+
+
+def test_a_view_on_a_table_that_must_go_is_named_as_the_cause(club):
+    lay(club.db, "1")
+    club.tamper("CREATE VIEW mine AS SELECT * FROM steps")
+    said = club.run("status").err
+    assert "is built on a table" in said and "password" not in said

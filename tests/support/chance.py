@@ -30,7 +30,9 @@ WEIGHTS = {
     "bandage": 3,
     "heal": 2,
     **dict.fromkeys(("fatigue", "roll", "set", "overrule", "die", "retire", "return_"), 1),
-    **dict.fromkeys(("rename", "reveal", "start_session", "end_session", "start_combat"), 1),
+    **dict.fromkeys(
+        ("rename", "hide", "reveal", "start_session", "end_session", "start_combat"), 1
+    ),
     **dict.fromkeys(("initiative", "next", "condition"), 2),
     "end_combat": 1,
     "bleed": 2,
@@ -165,6 +167,17 @@ def turn(rng, campaign, verb, *, bare):
     with suppress(Refused):
         return getattr(campaign, verb)(*numbers)
     return None
+
+
+def assert_takes_back(campaign, expected):
+    """A bare `undo` does, unless that would lift a secret or take our own side out of a merge."""
+    try:
+        outcome = campaign.undo()
+    except Refused as refusal:
+        assert not expected or "a secret" in refusal.message or "own events" in refusal.message
+        return None
+    assert json.loads(records(campaign)[-1].body)["events"] == expected
+    return outcome
 
 
 def stretch(rng, log, *, periods=True):

@@ -163,14 +163,17 @@ ACTS = {
     "die": flip("dead", True),
     "retire": flip("retired", True),
     "return": flip("retired", False),
+    "hide": flip("hidden", True),
     "reveal": flip("hidden", False),
 }
 
 
 def act(c, kind, e, number, rules, game):
     need(c is not None)
-    need(not c["retired"] or kind in ("rename", "return", "reveal"))
-    need(not c["dead"] or kind in ("rename", "retire", "return", "reveal") or e.get("alive"))
+    need(not c["retired"] or kind in ("rename", "return", "hide", "reveal"))
+    need(
+        not c["dead"] or kind in ("rename", "retire", "return", "hide", "reveal") or e.get("alive")
+    )
     c = copy.deepcopy(c)
     ACTS[kind](c, e, number, rules, game)
     if kind in ("heal", "set", "overrule"):

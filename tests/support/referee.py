@@ -38,7 +38,8 @@ def latest(log, author):
     return [r.number for r in live if r.operation == live[-1].operation]
 
 
-def period(log, name):
+def period(log, name, whole=True):
+    """With `whole`, a combat that was never ended must not run on past its session."""
     sort, which = name.split(":")
     told = [(n, None if out else kind) for n, kind, _, out in naive.story(log)]
     starts = [i for i, (_, kind) in enumerate(told) if kind == f"{sort}-start"]
@@ -47,7 +48,9 @@ def period(log, name):
     for n, kind in told[starts[int(which) - 1] : [*starts, None][int(which)]]:
         found.append(n)
         if kind == f"{sort}-end":
-            break
+            return found
+    kinds = {kind for n, kind in told if n in found}
+    need(sort == "session" or not whole or kinds.isdisjoint(("session-start", "session-end")))
     return found
 
 
@@ -73,12 +76,18 @@ def undo(log, *given):
 
 def redo(log, *given):
     undone, masked = naive.out_of_force(log)
-    return {"events": _chosen(log, given, undone - masked)}
+    events = set(_chosen(log, given, undone - masked))
+    undos = [r for r in log if r.kind == "undo"]
+    latest = {n: r.number for r in undos for n in body(r)["events"]}
+    for r in (r for r in undos if r.number in map(latest.get, {*events})):
+        if undone & {*body(r)["events"]} <= events:
+            events -= {n for n in body(r).get("already", ()) if latest[n] < r.number} - {*given}
+    return {"events": sorted(events)}
 
 
 def _beside(log, side, beside):
     if isinstance(beside, str):
-        beside = period(log, beside)[0 if side == "before" else -1]
+        beside = period(log, beside, side == "after")[0 if side == "before" else -1]
     need(log[beside - 1].kind not in PLACELESS and (side, beside) != ("before", 1))
     return beside
 
@@ -113,6 +122,10 @@ def unite(log, duplicate, into):
     named = {fields.get(f) for _, _, fields, out in story for f in naive.WHO if not out}
     again = whom == into != duplicate and duplicate in named and hidden
     need(again or hidden in ([True, True], [False, False]))
+    npc = {
+        n: bool(f.keys() & {"npc", "extra", "hidden"}) for n, kind, f, _ in story if kind == "add"
+    }
+    need(again or npc[into] or not npc[duplicate])
     first, _, sheet, _ = next(told for told in story if told[0] in (duplicate, into))
     played = sheet["played"] if first == duplicate else None
     return {"duplicate": duplicate, "into": into, "played": played}
@@ -133,6 +146,20 @@ def essence(r):
     return r.kind, fields, r.author, r.played, r.operation, r.placed_before, r.placed_after
 
 
+def is_trunk(log, marks, other, their_marks):
+    """Whether a merge has to go on from the other's log."""
+    pairs = enumerate(zip(marks, their_marks, strict=False))
+    if (fork := next((i for i, (one, two) in pairs if one is not two), None)) is None:
+        return False
+
+    def claim(log, marks, others):
+        rebased = any(body(r).get("rebased") for r in _merges(log[fork:]))
+        return others[fork] in marks or rebased, {*others} <= {*marks}, log[fork].hash
+
+    theirs = claim(other, their_marks, marks)
+    return theirs[0] and theirs > claim(log, marks, their_marks)
+
+
 def merge(log, marks, other, their_marks, before):
     """`marks` tell each event from every other, whatever its number in either copy.
     Gives the marks afterwards, and the essence of each event that comes in."""
@@ -144,6 +171,7 @@ def merge(log, marks, other, their_marks, before):
         None,
     )
     masked = {marks[n - 1] for n in naive.out_of_force(log)[1]}
+    masked -= {their_marks[n - 1] for n in naive.out_of_force(other)[1]}
     need(fork is None or not masked & {*their_marks[fork:]})
     if not (new := [mark for mark in their_marks if mark not in marks]):
         return marks, []

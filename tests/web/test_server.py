@@ -2,7 +2,12 @@
 
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 from urllib.parse import urlsplit
+
+import pytest
 
 from ledger import Campaign
 from tests.support import secrets
@@ -80,3 +85,27 @@ def test_every_combat_and_every_event_can_be_reached(john, serve):
     page = served.fetch("/log?who=id:2").text
     earlier = re.search(r'href="([^"]*)">Earlier', page)[1].replace("&amp;", "&")
     assert "elbow" not in page and "elbow" in served.fetch(earlier).text
+
+
+def test_no_stray_file_beside_the_campaign_is_run(john, table):
+    served = table(john)
+    for name in ("token", "anyio", "jinja2", "ledger"):
+        Path(f"{name}.py").write_text("open('ran', 'w').close()")
+    assert served.fetch("/audit", served.token).status == 200 and not Path("ran").exists()
+
+
+@pytest.mark.parametrize(("wifi", "other"), [("wlan0", "enp0s8"), ("br-lan", "tun0")])
+def test_a_link_has_the_default_routes_address(wifi, other):
+    """In a network of its own, where the address that looks likeliest leads nowhere."""
+    if not shutil.which("ip") or subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("needs iproute2, and network namespaces")
+    steps = [
+        f"link add {wifi} type veth peer name {other}",
+        *(f"address add 10.1.2.3/24 dev {wifi}", f"address add 192.168.56.1/24 dev {other}"),
+        *(f"link set {wifi} up", f"link set {other} up", "route add default via 10.1.2.1"),
+        *["route add 128.0.0.0/1 dev tun0"] * (other == "tun0"),
+    ]
+    script = "".join(f"ip {step} && " for step in steps) + '"$@"'
+    ask = [sys.executable, "-c", "from ledger.web.links import *; print(*lan_addresses())"]
+    said = subprocess.check_output(["unshare", "-rn", "sh", "-c", script, "sh", *ask], text=True)
+    assert said.split() == ["10.1.2.3", "192.168.56.1"]

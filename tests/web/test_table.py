@@ -178,3 +178,18 @@ def test_the_gm_mends_the_story_and_a_phone_keeps_watch(john, table, device):
     expect(kim.locator(".alarm")).to_be_visible()
     tap(kim, "Dismiss")
     expect(kim.locator("#notices")).to_be_empty()
+
+
+def test_a_notice_on_a_phone_loses_the_words_that_are_withdrawn(john, table, device):
+    john.play("hit john 1", "seat Kim john")
+    served = table(john)
+    kim = device(john.json("invite Kim --url", served.url)["link"])
+    kim.wait_for_function(
+        "r => JSON.stringify(localStorage).includes(r)", arg=john("receipt").strip()
+    )
+    john.play("amend 3 2", "note The mayor is a vampire --before 3")
+    expect(kim.locator("#notices")).to_contain_text("vampire")
+    john("undo")
+    expect(kim.locator("#notices")).to_contain_text("#6 as withdrawn")
+    expect(kim.locator("#notices")).to_contain_text("damage 1 → 2")
+    assert "vampire" not in kim.content() + kim.evaluate("JSON.stringify(localStorage)")

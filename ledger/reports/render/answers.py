@@ -60,10 +60,10 @@ def ripple(said: Answer) -> Iterator[Text]:
             yield say(f"  #{now.number} now: {now.brief or now.text}")
     moved = by_character(said.game, said.changes)
     yield from _standing(moved)
-    if not moved:
+    if not (moved or (said.correction and said.correction.withdrawn)):
         yield say("Nobody's present state changes.")
     turning = consequences.in_words(said.consequences)
-    yield from (say(f"Turning point: {point}", "magenta") for point in turning[:_MOST_POINTS])
+    yield from (say(f"Turning point: {point}", "magenta") for point, _ in turning[:_MOST_POINTS])
     if more := turning[_MOST_POINTS:]:
         yield say(f"And {counted(len(more), 'more turning point')}, which --json lists.", "magenta")
     shown = {revision.now.number for revision in said.revisions}
@@ -97,8 +97,7 @@ def preface(said: Answer) -> Iterator[Text]:
         yield say("That key was used before, so nothing new is recorded.", "magenta")
 
 
-def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
-    yield from preface(said)
+def effects(said: Answer) -> Iterator[Text]:
     yield from _own(said)
     if said.renumbered is not None and not said.correction:
         took = f"Took in {event_numbers(said.renumbered)}."
@@ -111,7 +110,12 @@ def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
     if said.retold:
         yield from ripple(said)
     yield from warnings(said)
-    if edit and edit.kind == "undo" and not said.dry_run:
+
+
+def answer(said: Answer, receipt: str | None) -> Iterator[Text]:
+    yield from preface(said)
+    yield from effects(said)
+    if (edit := said.correction) and edit.kind == "undo" and not said.dry_run:
         which = f"redo {' '.join(map(str, edit.events))}" if len(edit.events) < 6 else "redo"
         yield dim(f"`{which}` brings it back; another `undo` would take back more.")
     if receipt:

@@ -9,7 +9,7 @@ from rich.text import Text
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.reports.answer import by_character
-from ledger.reports.audit import SECRET, Audit
+from ledger.reports.audit import Audit, gm_copy
 from ledger.reports.check import Check
 from ledger.reports.diff import Diff
 from ledger.reports.entries import Entry
@@ -57,7 +57,8 @@ def _entry(game: Game, entry: Entry, told: set[int]) -> Iterator[RenderableType]
 def verdict(found: Audit) -> Iterator[RenderableType]:
     began = f"from #{found.period.first_event}" if found.period else ""
     yield heading(found.title, found.view, began)
-    yield from [say(SECRET, "red")] * found.secret
+    if found.secret:
+        yield say(f"{gm_copy(True)} For the players, add --player.", "red")
     for part in found.summary.parts:
         yield say(part.title, "bold")
         yield hanging((say(" -"), say(point.text)) for point in part.points[:_MOST_POINTS])

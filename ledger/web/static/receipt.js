@@ -1,10 +1,10 @@
 // A phone keeps a receipt, and takes a newer one only after asking whether the log continues it.
 import { $, ask, kept, make, page, serially } from "/static/net.js";
 
-const MOST = 40;
 // Not kept by campaign: another one put in its place must raise the alarm too.
 const memory = kept(`receipt ${page.name.toLowerCase()}`, { receipt: null, broken: null, news: [] });
 let present;
+let checked = false; // Until then, a kept notice may hold words that have been withdrawn.
 
 const update = (change) => {
   memory.set({ ...memory.get(), ...change });
@@ -12,17 +12,17 @@ const update = (change) => {
 };
 
 const check = serially(async () => {
-  const { receipt } = memory.get();
-  if (!receipt) return update({ receipt: present });
-  if (receipt === present) return;
-  const since = await ask(`/api/since?receipt=${encodeURIComponent(receipt)}`);
-  const { receipt: now, broken, news } = memory.get();
-  if (now !== receipt) return; // Another tab was first.
-  update({
-    receipt: since.receipt,
-    broken: broken ?? (since.continues ? null : receipt),
-    news: [...news, ...since.news].slice(-MOST),
-  });
+  const { receipt, events = [] } = memory.get();
+  if (receipt && receipt !== present) {
+    const since = await ask(`/api/since?receipt=${encodeURIComponent(receipt)}&kept=${events}`);
+    const now = memory.get();
+    // Another tab may have been first, or the notices dismissed meanwhile.
+    if (now.receipt !== receipt || `${now.events ?? []}` !== `${events}`) return void check();
+    const broken = now.broken ?? (since.continues ? null : receipt);
+    update({ receipt: since.receipt, broken, ...(since.news && { news: since.news, events: since.events }) });
+  }
+  checked = true;
+  update(receipt ? {} : { receipt: present });
 });
 
 function notice(sort, title, paragraphs, change) {
@@ -31,7 +31,8 @@ function notice(sort, title, paragraphs, change) {
 }
 
 function draw() {
-  const { broken, news } = memory.get();
+  const { broken } = memory.get();
+  const news = checked ? memory.get().news : [];
   const shown = JSON.stringify([broken, news]);
   const notices = $("#notices");
   if (notices.dataset.shown === shown) return;
@@ -41,7 +42,7 @@ function draw() {
     const why = "Events that it saw are gone or changed, as after restoring an older backup. Show the GM its receipt:";
     notices.append(notice("alarm", "The log no longer continues what this phone saw", [why, broken], { broken: null }));
   }
-  if (news.length) notices.append(notice("news", "Corrected since you last looked", [...news].reverse(), { news: [] }));
+  if (news.length) notices.append(notice("news", "Corrected since you last looked", [...news].reverse(), { news: [], events: [] }));
 }
 
 document.addEventListener("pushed", ({ detail }) => {
