@@ -202,7 +202,8 @@ class Redactor:
             return any(self.withholds(number, story.event_in(row), row.position) for row in rows)
         if isinstance(event := record.event(), ev.Seat):
             return {self.shows(id, appended(number)) for id in event.characters} == {False}
-        return any(map(self.guards, record.named()))
+        united = [event.into] if isinstance(event, ev.Unite) else []
+        return any(map(self.guards, (*record.named(), *united)))
 
     def words(self, record: Record, text: str | None) -> str | None:
         """A reason, an objection or a ruling. A player's own words hold no secret."""

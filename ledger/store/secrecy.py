@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ledger import events as ev
 from ledger.history.positions import FOREVER, START
-from ledger.history.steps import UNDONE, Step
+from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.store.story import Story
 
 MARKING = (ev.Add.kind, ev.Hide.kind, ev.Reveal.kind)
@@ -37,15 +37,15 @@ def _marks(story: Story, id: int) -> list[Step]:
 
 def _own(story: Story, id: int) -> Cover:
     state = story.state(id, story.end)
-    if state and not state.hidden:
+    if state and not state.hidden and id not in story.vainly_hidden:
         return Cover(FOREVER, state.npc)
-    # Stranded marks count too, since they come back with the `add`.
-    start, npc = START, True
+    # A stranded `hide` counts too: what followed it was recorded as a secret.
+    start, npc = FOREVER, True
     for step in _marks(story, id):
         if isinstance(event := step.event, ev.Add):
-            start, npc = START if event.hidden else FOREVER, event.non_player
+            start, npc = START if event.hidden else start, event.non_player
         elif isinstance(event, ev.Hide):
             start = min(start, step.position)
-        elif isinstance(event, ev.Reveal):
+        elif isinstance(event, ev.Reveal) and (step.status == COUNTS or state is None):
             start = FOREVER
     return Cover(start, npc, state is None)

@@ -61,6 +61,7 @@ _NTH_LAST = often(_NTH.order_by(None).order_by(_s.position.desc()))
 _COUNT = often(select(func.count()).where(*_IS_TAGGED))
 _PLACES = often(_TAGGED.with_only_columns(_s.position))
 _WHOSE = often(select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED))
+_HIDES = often(_WHOSE.where(_s.kind == ev.Hide.kind))
 _SLOTS = often(
     select(slots.c.placing, slots.c.position).where(
         slots.c.campaign == bindparam("c"),
@@ -271,6 +272,11 @@ class Story(Links):
     def stranded(self, at: str) -> list[tuple[int, int, str]]:
         """The number, character and place of each stranded event up to there, by number."""
         return sorted(map(tuple, self._tagged(_WHOSE, STRANDED, positions.START, at)))
+
+    @cached_property
+    def vainly_hidden(self) -> set[int]:
+        """Those with a `hide` that is stranded."""
+        return {row[1] for row in self._tagged(_HIDES, STRANDED, positions.START, self.end)}
 
     def rulings(self, id: int, after: str) -> list[Step]:
         """A character's later deaths and overrulings."""

@@ -39,7 +39,7 @@ class Plot:
 
     def event(self, *kinds):
         log = chance.records(self.campaign)
-        return self.rng.choice([r for r in log if r.kind in kinds or not kinds] or log)
+        return self.rng.choice([r for r in log if r.kind in kinds or not kinds] or log[:1])
 
     def plant(self):
         campaign, word = self.campaign, self.word

@@ -135,7 +135,11 @@ def _renumbered(fields, ours):
     return {
         **fields,
         **{f: ours[fields[f]] for f in REFERENCES if fields.get(f)},
-        **{f: [ours[n] for n in fields[f]] for f in ("events", "characters") if f in fields},
+        **{
+            f: [ours[n] for n in fields[f]]
+            for f in ("events", "already", "characters")
+            if f in fields
+        },
         **({"fields": _renumbered(fields["fields"], ours)} if "fields" in fields else {}),
     }
 
