@@ -98,7 +98,7 @@ class Run(Call):
 
     def confirm(self, preview: Result) -> None:
         question = Text("No number was given (a shell drops #3). Enter goes ahead; Ctrl-C stops.")
-        self.show([*answers.effects(preview.data), question], error=True)
+        self.show([dim("It would say:"), *answers.effects(preview.data), question], error=True)
         if (typed := sys.stdin.readline()).strip().lower() not in ("", "y", "yes") or not typed:
             raise Refused("Nothing was recorded", "Name an event without its #, as in `undo 3`.")
 

@@ -144,6 +144,10 @@ def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
     # Whoever names just a mark, or just one correction, means what comes of that.
     by_number = {*events} == named and LAST not in flat(given)
     meant = by_number and not merges and (marks == events or len(events) == 1)
+    if meant and marks:
+        op.warnings.append(f"The players can now see what {event_numbers(marks)} kept secret.")
+    # Before a move or a union, the players had seen whatever its undoing shows them again.
+    meant |= len(events) == 1 and op.log.record(events[0]).kind in (ev.Move.kind, ev.Unite.kind)
     events = events if meant else _pass_over(op, "undo", events, marks)
     already = sorted(passed & story.corrections(passed).undone)
     for merge in sorted(merges):

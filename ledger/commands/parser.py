@@ -20,7 +20,7 @@ from ledger.store.words import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
 GROUPS = ("session", "combat", "rules")
-_DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)((?:=.*)?)", re.DOTALL)
+_DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)(?:(=.*)|[.,!])?", re.DOTALL)
 _SECRECY = ("--secret", "--hidden", "--npc")
 """Where a command lacks one of these, it is refused, and doesn't end up as public text."""
 
@@ -54,8 +54,13 @@ def undashed(words: list[str], params: Sequence[Param]) -> list[str]:
         if word == "--" and not is_value:
             return found + words[at:]
         if not is_value and (dashed := _DASHED.fullmatch(word)):
-            if (option := f"--{dashed[1].lower()}") in (*options, *_SECRECY):
-                word = option + dashed[2]
+            option = f"--{dashed[1].lower()}"
+            # "—secert" is a slip, to be refused; "—secretly" is a word.
+            near = get_close_matches(option, _SECRECY, cutoff=0.85) and len(option) < len(
+                "--secretly"
+            )
+            if option in options or near:
+                word = option + (dashed[2] or "")
         is_value = not is_value and word in options and not isinstance(options[word], Switch)
         found.append(word)
     return found

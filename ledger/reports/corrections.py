@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -12,10 +12,10 @@ from ledger.games.state import Change, Vitals, changes
 from ledger.history import times
 from ledger.reports.edits import Edit, Edits
 from ledger.reports.entries import Audited
-from ledger.reports.lines import line
+from ledger.reports.lines import lines
 from ledger.reports.reader import Reader
 from ledger.reports.standing import difference
-from ledger.reports.versions import Versions, versions_of
+from ledger.reports.versions import Versions
 from ledger.store import roster
 from ledger.store.periods import Span
 from ledger.store.story import Story
@@ -121,7 +121,7 @@ def _point(
         for id, (before, after) in sides[one.number].items():
             joined[id] = joined.get(id, (before,))[0], after
     named = [number for one in together for number in one.events if number not in one.withdrawn]
-    about = "" if edit.kind == ev.Unite.kind else _about(reader, named, rows)
+    about = "" if edit.kind == ev.Unite.kind else _about(reader, edit.number, named)
     when = times.local(edit.recorded, "%d %b %H:%M").lstrip("0")
     text = capital(f"{about and f'{about}: '}{edit.what}, by {edit.author} on {when}")
     text += (f": “{edit.reason}”" if edit.reason else ".") + " (since undone)" * edit.undone
@@ -136,14 +136,12 @@ def _point(
     return f"{text} {'; '.join(said)}." if said else text, row
 
 
-def _about(reader: Reader, numbers: list[int], rows: dict[int, Audited]) -> str:
-    """The story events that a correction bears on, as they were first played."""
-    records = reader.story.concerned(numbers[: _MOST_EVENTS + 1]).values()
+def _about(reader: Reader, correction: int, numbers: list[int]) -> str:
+    """The story events that a correction bears on, as it found them."""
+    log, records = reader.story.log, reader.story.concerned(numbers[: _MOST_EVENTS + 1]).values()
     told = sorted(record.number for record in records if record.kind not in ev.PLACELESS)
     said = []
     for number in told[:_MOST_EVENTS]:
-        if row := rows.get(number):
-            said.append((row.entry.as_played or row.entry.line).what)
-        elif seen := next(filter(None, versions_of(reader.story, number).seen(reader)), None):
-            said.append(line(reader, seen).what)
+        steps = (Story(log, max(number, k)).step(number) for k in (correction - 1, correction))
+        said += [one.what for one in lines(reader, [*islice(reader.seen(steps), 1)])]
     return "; ".join([*said, "and more"] if told[_MOST_EVENTS:] else said)

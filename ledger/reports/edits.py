@@ -83,13 +83,15 @@ class Edits:
             brought = event_numbers(set(named) - {number}) or "nothing new"
             what = f"merged another copy, which brought {brought}"
         elif isinstance(event, ev.Move):
-            what = f"moved {event_numbers(named)} to {self._beside(event.before, event.after)}"
+            place = self._beside(event.before, event.after) or "another place"
+            what = f"moved {event_numbers(named)} to {place}{self._gone(number, named)}"
         elif isinstance(event, ev.Correction):
             what = f"{'undid' if isinstance(event, ev.Undo) else 'redid'} {event_numbers(named)}"
         elif not record.inserted:
             what = "recorded in this copy alone"
         else:
-            what = f"entered late, {self._beside(record.placed_before, record.placed_after)}"
+            place = self._beside(record.placed_before, record.placed_after)
+            what = f"entered late, {place}" if place else "entered late"
         if withdrawn := self._reader.redactor.withdrawn_by(number):
             gone = f"marked {event_numbers(withdrawn)} as withdrawn"
             named = sorted({*(named if what else ()), *withdrawn})
@@ -111,8 +113,19 @@ class Edits:
 
     def _beside(self, before: int | None, after: int | None) -> str:
         if not self._shown(anchor := before or after or 0):
-            return "another place"
+            return ""
         return f"{'before' if before else 'after'} #{anchor}"
+
+    def _gone(self, number: int, named: list[int]) -> str:
+        """For events that a correction took out of sight, whose first telling the players keep."""
+        redactor, story = self._reader.redactor, self._reader.story
+        stories = story, Story(story.log, number)
+        gone = [
+            n
+            for n in filter(redactor.guards, named)
+            if not any(redactor.see(s.step(n)) for s in stories)
+        ]
+        return f" (withdrawn: {event_numbers(gone)})" if gone else ""
 
     def _shown(self, number: int) -> bool:
         redactor = self._reader.redactor
@@ -125,7 +138,9 @@ class Edits:
         log, see = self._reader.story.log, self._reader.redactor.see
         old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
         if new is None:
-            return f"corrected #{event.event} away" if old else None
+            if old and (gone := self._gone(number, [event.event])):
+                return f"corrected #{event.event} away{gone}"
+            return f"amended #{event.event}" if old else None
         moved = [
             f"{flag(self._reader.game.events[new.kind], field).lstrip('-')} {was} → {now}"
             for field in event.fields

@@ -179,7 +179,8 @@ class Redactor:
         if self.sees(number):
             return True
         named = self._present.concerned([number]).values()
-        return any(self.withdrawn(r.number) >= number for r in named if r.kind not in ev.PLACELESS)
+        causes = {r.number: self.withdrawn(r.number) for r in named if r.kind not in ev.PLACELESS}
+        return bool(causes.get(number)) or any(cause >= number for cause in causes.values())
 
     def guards(self, number: int) -> bool:
         """Whether words about this event, such as a note or a reason, could give a secret away."""
@@ -228,10 +229,25 @@ class Redactor:
     def withdrawn(self, number: int) -> int:
         """The event that took a story event out of the players' sight, or 0 if none did."""
         if number not in self._withdrawn:
-            moments = () if self.sees(number) else self._moments(number, set())
-            later = sorted((m for m in moments if number < m <= self._present.known), reverse=True)
-            self._withdrawn[number] = next((m for m in later if self._as_at(m - 1).sees(number)), 0)
+            self._withdrawn[number] = 0 if self.sees(number) else self._withdrawer(number)
         return self._withdrawn[number]
+
+    def _withdrawer(self, number: int) -> int:
+        story = self._present
+        later = (m for m in self._moments(number, set()) if number < m <= story.known)
+        for moment in sorted(later, reverse=True):
+            if self._as_at(moment - 1).sees(number):
+                return moment
+        # The other copy's players saw it, if that copy had them in sight and lacked our marks.
+        if merge := story.merge_of(number):
+            fork, id = (
+                ev.fields_of(story.log.record(merge).event())["fork"],
+                story.step(number).subject,
+            )
+            marks = (r.known_from for r in self._mark_rows(id) if merge < r.known_from <= number)
+            if 0 < id <= fork and self._as_at(fork).shows(id) and not any(marks):
+                return merge
+        return 0
 
     def withdrawn_by(self, number: int) -> list[int]:
         """The story events that a correction or a late entry withdrew."""

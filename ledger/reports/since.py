@@ -52,7 +52,10 @@ def since(reader: Reader, mark: int | str) -> Since:
         receipt = Receipt.parse(mark)
         held, number = receipts.held(story.log, receipt, story.known), receipt.number
     found = rewrites(story, held)
-    shown = [n for n in found if edits.get(n)]
+    for merge in (n for n in story.merges if held.later and n > held.shared):
+        if held.later.intersection(reader.redactor.withdrawn_by(merge)):
+            found[merge] = positions.START, positions.FOREVER
+    shown = [n for n in sorted(found) if edits.get(n)]
     rest = set(range(held.shared + 1, story.known + 1)) - held.later - found.keys()
     if reader.redactor.player:
         steps = story.steps(positions.appended(held.shared), story.end)

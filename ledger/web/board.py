@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ledger.commands import exposure
 from ledger.games.game import Game
 from ledger.games.state import Vitals
 from ledger.reports import disputes
@@ -83,10 +84,12 @@ def board(desk: Desk, reader: Reader | None = None) -> Board:
 
 
 def _undo(reader: Reader, author: str) -> Undo | None:
-    """By number, so that a retry can't take back something else than the button said."""
+    """By number, so that a retry can't take back something else than the button said. But not
+    for a secret's mark, which one tap too many must not lift."""
     if not (numbers := undoable(reader.story, author)):
         return None
     more = f", and {len(numbers) - 1:,} more" if numbers[1:] else ""
-    named = map(str, numbers if len(numbers) <= _MOST_NAMED else ())
+    bare = len(numbers) > _MOST_NAMED or exposure.marks(reader.story, numbers)
+    named = map(str, () if bare else numbers)
     what = disputes.subject(reader, Edits(reader), numbers[0])
     return Undo([*named], f"#{numbers[0]} {what}{more}")

@@ -132,7 +132,9 @@ def test_a_dash_before_an_options_name_is_that_option(john, dash):
     john.play(f"note He did it {dash}secret", f"add Assassin {dash}endurance=3 {dash}Hidden")
     assert [line["number"] for line in john.json(f"log {dash}player")["events"]] == [1, 2]
     assert john(f"{dash}json status").startswith("{")
-    assert "No such option" in john.refused(f"note He did it {dash}hidden", code=2)
+    for slip in ("hidden", "secert", "secrets", "hiden"):
+        assert "No such option" in john.refused(f"note He did it {dash}{slip}", code=2)
+    assert "Secret note" in john(f"note He did it {dash}secret.")
 
 
 def test_any_other_dash_is_text(john):

@@ -163,7 +163,7 @@ def test_an_earlier_event_that_changed_the_fight_is_listed_by_name(john):
     summary = john.json("audit")["summary"]
     assert [one["number"] for one in summary["corrections"]] == [8, 9, 12]
     said = [point["text"] for point in summary["parts"][0]["points"]]
-    assert said[0].startswith("John takes 2: amended #4") and "9/12 Healthy → 11/12" in said[0]
+    assert said[0].startswith("John takes 3: amended #4") and "9/12 Healthy → 11/12" in said[0]
     assert said[1].startswith("John takes 1: entered late, before #5")
 
 
@@ -294,3 +294,9 @@ def test_rolls_and_corrections_are_views(corrected):
         [10, "insert", 10, "missed", 0],
         [11, "undo", 9, None, 0],
     ]
+
+
+def test_a_correction_names_the_event_as_it_found_it(john):
+    john.play("combat start", "hit john 9", "amend 4 2", "undo 4")
+    said = john("audit --brief")
+    assert "John takes 9: amended #4" in said and "John takes 2: undid #4" in said

@@ -195,3 +195,24 @@ def test_only_the_gm_gets_the_gms_copy(john):
         assert "Spy" not in campaign.run("recap --gm", public=True).text
         assert not campaign.run("recap --gm", player="Kim").ok
         assert len(campaign.recap().standing.characters) == 2
+
+
+def test_what_a_move_takes_out_of_sight_is_told_as_withdrawn(mole):
+    mole.play("hit mole 8", "hide mole", "move 4 --after 5")
+    assert "withdrawn: #4" in mole("since 4 --player")
+
+
+def test_what_a_merge_puts_behind_a_mark_is_told_as_withdrawn(mole):
+    mole.play("backup laptop.db", "hide mole")
+    (laptop := Ledger("laptop.db")).play("hit mole 9", "hide mole", "hit mole 1")
+    receipt = laptop("receipt").strip()
+    mole("merge laptop.db")
+    since = mole.json(f"since {receipt} --player")
+    assert since["rewrites"] == [5] and since["edits"][0]["withdrawn"] == [6]
+    assert "#6 as withdrawn" in mole("audit --player --brief")
+
+
+def test_a_bare_undo_takes_back_a_union_into_a_non_player_character(mole):
+    mole.play("amend 3 --npc", "unite john --into mole", "undo")
+    mole.has("john", "--player", endurance=4)
+    assert "can now see" in mole.json("undo 4 --dry-run")["warnings"][0]

@@ -193,3 +193,10 @@ def test_a_notice_on_a_phone_loses_the_words_that_are_withdrawn(john, table, dev
     expect(kim.locator("#notices")).to_contain_text("#6 as withdrawn")
     expect(kim.locator("#notices")).to_contain_text("damage 1 → 2")
     assert "vampire" not in kim.content() + kim.evaluate("JSON.stringify(localStorage)")
+
+
+def test_the_undo_button_lifts_no_secret(john, table, device):
+    john.play("note The mayor", "amend 3 --secret")
+    gm = device(table(john).link, TABLET)
+    gm.locator("#undo").tap()
+    expect(gm.locator("dialog output")).to_contain_text("would show the players a secret")
