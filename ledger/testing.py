@@ -20,8 +20,9 @@ from ledger import events as ev
 from ledger import fields
 from ledger.api.campaign import Campaign
 from ledger.cli.app import main
-from ledger.commands import catalogue, tokens
+from ledger.commands import catalogue
 from ledger.commands.declare import Command
+from ledger.commands.syntax import tokens
 from ledger.errors import Refused
 from ledger.games import registry
 from ledger.games.game import Game

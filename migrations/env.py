@@ -5,8 +5,8 @@ import os
 from alembic import context
 from sqlalchemy import Connection, inspect
 
-from ledger.store import grants, guards, schema, statistics, views
-from ledger.store.database import WHOLE_DATABASE, Database
+from ledger.store.db import grants, guards, planner_stats, schema, views
+from ledger.store.db.database import WHOLE_DATABASE, Database
 
 
 def migrate(connection: Connection) -> None:
@@ -21,7 +21,7 @@ def migrate(connection: Connection) -> None:
     if inspect(connection).has_table("events"):
         guards.install(connection)
         views.install(connection)
-        statistics.install(connection)
+        planner_stats.install(connection)
 
 
 if connection := context.config.attributes.get("connection"):

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.cli.run import Run
-from ledger.commands import parser, tokens
+from ledger.commands.syntax import parser, tokens
 from ledger.errors import UsageError
-from ledger.exchange.columns import headings
 from ledger.fields import Switch
 from ledger.games import registry
+from ledger.spreadsheets.reading.columns import headings
 from tests.reports.conftest import FIGHT
 from tests.support import manual
 from tests.support.cli import DATA

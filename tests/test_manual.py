@@ -3,7 +3,7 @@ import re
 import pytest
 
 from ledger.cli.run import Run
-from ledger.commands import parser, tokens
+from ledger.commands.syntax import parser, tokens
 from ledger.games import registry
 from tests.support import manual
 from tests.support.cli import ROOT

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from ledger.store.operation import Options
-from ledger.store.resolver import Who
+from ledger.store.story.name_resolver import Who
+from ledger.store.writing.operation import Options
 
 Types = str | Sequence[str] | None
 """Damage types."""

@@ -8,11 +8,11 @@ from typing import Self
 
 from ledger.api.reading import Reading
 from ledger.api.recording import Recording
-from ledger.commands import completion
+from ledger.commands.builtin.converting import Left
+from ledger.commands.builtin.founding import DEFAULT_DB, Founding
 from ledger.commands.call import Call
-from ledger.commands.converting import Left
-from ledger.commands.founding import DEFAULT_DB, Founding
 from ledger.commands.reply import Reply, reply
+from ledger.commands.syntax import completion
 from ledger.commands.unit import UnitOfWork, author_or_login
 from ledger.games import registry
 from ledger.history.chain import Receipt
@@ -125,6 +125,6 @@ class Campaign(Reading, Recording):
 
     def verify(self, receipt: str | None = None) -> int:
         """Checks the log and the projections, and returns how many events there are."""
-        from ledger.store.verify import verify
+        from ledger.maintenance.verify import verify
 
         return verify(self._unit.current_log(), None if receipt is None else Receipt.parse(receipt))

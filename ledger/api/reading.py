@@ -9,38 +9,37 @@ from ledger.commands.kinds import flat
 from ledger.commands.unit import UnitOfWork
 from ledger.games.blacksad_bastards.state import Character
 from ledger.games.seen import Clock
-from ledger.reports import (
-    audit,
+from ledger.reports.audit import audit, recap
+from ledger.reports.audit.audit import Audit
+from ledger.reports.audit.recap import Recap
+from ledger.reports.queries import (
     check,
     diff,
     disputes,
     log,
     periods,
-    recap,
     show,
     since,
     stats,
     timeline,
     why,
 )
-from ledger.reports.audit import Audit
-from ledger.reports.check import Check
-from ledger.reports.diff import Diff
-from ledger.reports.disputes import Dispute
-from ledger.reports.log import Listed
-from ledger.reports.periods import Period
+from ledger.reports.queries.check import Check
+from ledger.reports.queries.diff import Diff
+from ledger.reports.queries.disputes import Dispute
+from ledger.reports.queries.log import Listed
+from ledger.reports.queries.periods import Period
+from ledger.reports.queries.show import Shown
+from ledger.reports.queries.since import Since
+from ledger.reports.queries.stats import Stats
+from ledger.reports.queries.status import clock
+from ledger.reports.queries.timeline import Timeline
+from ledger.reports.queries.why import Why
 from ledger.reports.reader import Reader
-from ledger.reports.recap import Recap
-from ledger.reports.show import Shown
-from ledger.reports.since import Since
-from ledger.reports.stats import Stats
-from ledger.reports.status import clock
-from ledger.reports.timeline import Timeline
-from ledger.reports.why import Why
-from ledger.store import query
-from ledger.store.query import Rows
-from ledger.store.resolver import Who
-from ledger.store.viewpoint import Point
+from ledger.store import user_sql
+from ledger.store.story.name_resolver import Who
+from ledger.store.story.viewpoint import Point
+from ledger.store.user_sql import Rows
 
 Which = int | str | None
 """A session or combat: its number or its name."""
@@ -197,6 +196,6 @@ class Reading:
     def combats(self, *, known_at: Point | None = None) -> list[Period]:
         return periods.every(self._reader(None, known_at), "combat").periods
 
-    def sql(self, text: str, *, seconds: int = query.SECONDS) -> Rows:
+    def sql(self, text: str, *, seconds: int = user_sql.SECONDS) -> Rows:
         """It reads on a connection of its own, so it doesn't see an open batch."""
-        return query.ask(self._unit.log, text, seconds)
+        return user_sql.ask(self._unit.log, text, seconds)

@@ -14,8 +14,8 @@ from ledger.commands import catalogue
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
 from ledger.reports.outcome import Outcome
-from ledger.store.operation import Options, StoryOptions
-from ledger.store.resolver import Who
+from ledger.store.story.name_resolver import Who
+from ledger.store.writing.operation import Options, StoryOptions
 
 P = ParamSpec("P")
 Words = Who | Sequence[Who]

@@ -6,12 +6,13 @@ from itertools import takewhile
 
 from ledger.cli import streams
 from ledger.cli.run import SETTINGS, Run
-from ledger.commands import dispatch, parser
+from ledger.commands import dispatch
 from ledger.commands.call import Result
 from ledger.commands.declare import Param
+from ledger.commands.syntax import parser
 from ledger.errors import LedgerError, Refused, StoreError
 from ledger.fields import Switch
-from ledger.store.progress import WATCHER
+from ledger.progress import WATCHER
 
 _COMPLETING = "_LEDGER_COMPLETE", "_CAMPAIGN_LEDGER_COMPLETE"
 _COMPLETION = {"--install-completion", "--show-completion"}
@@ -85,7 +86,7 @@ def main(args: list[str]) -> int:
     run = Run()
     try:
         if any(map(os.environ.get, _COMPLETING)) or _COMPLETION.intersection(args[:1]):
-            from ledger.cli.shell import complete
+            from ledger.cli.shell_completion import complete
 
             complete(run, args)
         code = execute(run, args or ["--help"])

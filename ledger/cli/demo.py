@@ -12,8 +12,8 @@ from ledger.cli.run import Run
 from ledger.cli.script import play_line
 from ledger.commands.call import Result
 from ledger.errors import LedgerError
-from ledger.exchange import files
-from ledger.reports.render.base import dim, say
+from ledger.files import user_files
+from ledger.reports.render.terminal.base import dim, say
 from ledger.store import catalog
 
 AUTHOR = "GM (demo)"
@@ -85,7 +85,7 @@ def _play(run: Run) -> None:
 def play_demo(outer: Run) -> Result:
     path = _free_path()
     with (
-        files.writing(path, force=True) as draft,
+        user_files.writing(path, force=True) as draft,
         closing(Run(str(draft), None, AUTHOR)) as run,
         redirect_stdout(StringIO()) if outer.json else nullcontext(),
     ):

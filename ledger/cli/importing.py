@@ -6,19 +6,23 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from ledger.cli.files import File
+from ledger.cli.file_commands import File
 from ledger.cli.run import Run
 from ledger.commands.call import Result
 from ledger.commands.declare import FILES, RECORDS, Fields, command
 from ledger.commands.unit import KEY, fingerprint
 from ledger.errors import Refused, UsageError, quoted
-from ledger.exchange import columns, dates, files, spreadsheet, whole_log
 from ledger.fields import Choice, Number, Switch, Text, declared
+from ledger.files import user_files
 from ledger.games.game import Game
+from ledger.maintenance import jsonl
 from ledger.reports.answer import answer
-from ledger.reports.render import imports
-from ledger.reports.render.base import say
-from ledger.store.operation import Operation
+from ledger.reports.render.terminal import imports
+from ledger.reports.render.terminal.base import say
+from ledger.spreadsheets import importer
+from ledger.spreadsheets.reading import columns
+from ledger.spreadsheets.rows import dates
+from ledger.store.writing.operation import Operation
 from ledger.text import chosen, counted, typed
 
 
@@ -73,22 +77,22 @@ def import_(
     """Bring in a spreadsheet, or a whole exported log."""
     dry_run, key = more.pop("dry_run", False), more.pop("key", None)
     order = order and chosen(order, dates.ORDERS)
-    choices = spreadsheet.Choices(
+    choices = importer.ImportOptions(
         map or (), sheet, order, encoding, more, add_missing, fresh_extras, again, only_new, update
     )
-    if files.is_database(file):
+    if user_files.is_database(file):
         raise Refused(
             f"{file} is a database", "Open it with --db, put it back with `restore`, or `merge` it."
         )
-    if not whole_log.is_export(file):
-        if rejects and files.same(rejects, file):
+    if not jsonl.is_export(file):
+        if rejects and user_files.same(rejects, file):
             raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")
         handling = _Handling(skip_bad, rejects, force, dry_run, key)
         return _spreadsheet(run, file, choices, handling)
-    if choices != spreadsheet.Choices() or skip_bad or rejects:
+    if choices != importer.ImportOptions() or skip_bad or rejects:
         raise UsageError("Those options are for spreadsheets", "An export comes in whole.")
     with run.progress("Importing") as progress:
-        done = whole_log.import_(run.db, file, dry_run=dry_run, progress=progress)
+        done = jsonl.import_(run.db, file, dry_run=dry_run, progress=progress)
     if not dry_run:
         run.stored = "It was stored"
         run.adopt(done.campaign)
@@ -97,10 +101,10 @@ def import_(
     return Result(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
 
 
-def _spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices, how: _Handling) -> Result:
+def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Handling) -> Result:
     unit = run.unit
     try:
-        job = spreadsheet.Import(unit.log.game, file, choices)
+        job = importer.Import(unit.log.game, file, choices)
     except Refused as error:
         if isinstance(map := error.details.get("map"), dict):
             error.hint += f" Most likely: {_command(run, file, map)}"
@@ -112,7 +116,7 @@ def _spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices, how: _Handl
         # Inside the transaction, so that no row is skipped unless it was written.
         if report.bad_rows and how.rejects:
             with (
-                files.writing(how.rejects, force=how.force, database=run.path) as draft,
+                user_files.writing(how.rejects, force=how.force, database=run.path) as draft,
                 draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as out,
             ):
                 job.write_rejects(out)
@@ -133,7 +137,7 @@ def _spreadsheet(run: Run, file: Path, choices: spreadsheet.Choices, how: _Handl
     )
 
 
-def _request(run: Run, job: spreadsheet.Import, key: str) -> str:
+def _request(run: Run, job: importer.Import, key: str) -> str:
     KEY.check("The key", key)
     requests = [fingerprint("import", rows, {}) for rows in job.requests()]
     used = {record.request for record in run.unit.current_log().with_key(key)}

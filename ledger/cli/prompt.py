@@ -13,11 +13,11 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from ledger.cli.app import INTERRUPTED, execute
 from ledger.cli.run import Run
 from ledger.cli.script import LEAVE, play_line
-from ledger.commands import completion, tokens
+from ledger.commands.syntax import completion, tokens
 from ledger.errors import LedgerError
 from ledger.games import registry
-from ledger.reports.render.base import dim, say
-from ledger.reports.status import Status, moment_in_words, status
+from ledger.reports.queries.status import Status, moment_in_words, status
+from ledger.reports.render.terminal.base import dim, say
 from ledger.text import capital, listed, visible
 
 

@@ -14,20 +14,20 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from ledger.cli import streams
+from ledger.commands.builtin.founding import DEFAULT_DB
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import Command, Fields
-from ledger.commands.founding import DEFAULT_DB
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import LedgerError, Refused
-from ledger.exchange import csv_out
 from ledger.fields import Switch, not_together
 from ledger.fields import Text as Words
+from ledger.files import csv_out
 from ledger.games import registry
 from ledger.games.game import Game
-from ledger.reports.render import answers
-from ledger.reports.render.base import dim, plain
-from ledger.store.address import Address
-from ledger.store.progress import Progress
+from ledger.progress import Progress
+from ledger.reports.render.terminal import answers
+from ledger.reports.render.terminal.base import dim, plain
+from ledger.store.db.address import Address
 from ledger.text import visible
 
 SETTINGS: Fields = {
@@ -67,7 +67,7 @@ class Run(Call):
     modules: ClassVar[tuple[str, ...]] = (
         "ledger.cli.start",
         "ledger.cli.serving",
-        "ledger.cli.files",
+        "ledger.cli.file_commands",
         "ledger.cli.importing",
     )
 
@@ -104,7 +104,7 @@ class Run(Call):
 
     @contextmanager
     def sandboxed(self) -> Iterator["Run"]:
-        from ledger.store.restore import throwaway
+        from ledger.maintenance.copy_log import throwaway
 
         with throwaway(self.unit.log) as log:
             copy = replace(

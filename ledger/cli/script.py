@@ -8,9 +8,9 @@ from typing import cast
 
 from ledger.cli.app import Exit, execute
 from ledger.cli.run import Run
-from ledger.commands import tokens
+from ledger.commands.syntax import tokens
 from ledger.errors import LedgerError, Refused
-from ledger.exchange import files
+from ledger.files import user_files
 
 LEAVE = ("exit", "quit")
 
@@ -32,9 +32,9 @@ def play_script(run: Run, file: Path | None, keep_going: bool) -> None:
         raise Refused("There is no input to read", "Give a file, as in `play evening.txt`.")
     refused = False
     pipe = None if file else cast(io.BufferedReader, sys.stdin.buffer)
-    with files.reading(file) if file else nullcontext(pipe) as source:
+    with user_files.reading(file) if file else nullcontext(pipe) as source:
         assert source is not None
-        for number, line in enumerate(files.text_lines(source, 20 * tokens.LONGEST_LINE), 1):
+        for number, line in enumerate(user_files.text_lines(source, 20 * tokens.LONGEST_LINE), 1):
             if line.strip() in LEAVE:
                 break
             if play_line(run, line, number):

@@ -16,13 +16,14 @@ from ledger.commands.declare import START, Phrase, command
 from ledger.commands.unit import author_or_login
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Number, Switch, Text, not_together
-from ledger.reports.render.base import dim, say
-from ledger.store import invites, seats
-from ledger.store.address import Address
+from ledger.reports.render.terminal.base import dim, say
+from ledger.store import invites
+from ledger.store.db.address import Address
+from ledger.store.story import seats
 from ledger.text import counted, tidy, typed
 
 Port = Annotated[int, Number("8642 by default; 0 picks a free one.")]
-Names = Annotated[
+HostNames = Annotated[
     list[str] | None, Text("A name that players reach it by.", metavar="NAME", many=True)
 ]
 _ONLY_HERE = "Only this computer can follow it. `ledger table --lan` lets phones in."
@@ -37,12 +38,12 @@ def _web(name: str) -> Iterator[None]:
 
 
 def _code(link: str) -> Iterator[Shown]:
-    from ledger.web import links
+    from ledger.web import join_links
 
     # Its own colours, since not every camera reads a code that is light on dark.
-    yield from (Shown(row, "black on bright_white") for row in links.blocks(link))
+    yield from (Shown(row, "black on bright_white") for row in join_links.blocks(link))
     yield say(link, "bold")
-    if links.is_local(link):
+    if join_links.is_local(link):
         yield dim(_ONLY_HERE)
 
 
@@ -53,7 +54,7 @@ def table(
     lan: Annotated[bool, Switch("Let in the phones and tablets on your network.")] = False,
     host: Annotated[str | None, Text("Listen on this address.", metavar="ADDRESS")] = None,
     port: Port = 8642,
-    allow_host: Names = None,
+    allow_host: HostNames = None,
     no_browser: Annotated[bool, Switch("Don't open a browser.")] = False,
 ) -> None:
     """Run the game from a browser, with the players on their phones."""
@@ -63,14 +64,14 @@ def table(
     if lan and host is not None:
         raise not_together("--lan", "--host")
     with _web("table"):
-        from ledger.web import app, links
-        from ledger.web.host import Host
+        from ledger.web import app, join_links
+        from ledger.web.connections import Connections
         from ledger.web.server import Server
     usual = "0.0.0.0" if lan else "127.0.0.1"
     server = Server(usual if host is None else host, port, allow_host or ())
-    campaign = Host(Address(run.db), run.campaign_name)
+    campaign = Connections(Address(run.db), run.campaign_name)
     token = campaign.admit_owner(author_or_login(run.author), server.url)
-    link = links.link(server.url, token)
+    link = join_links.link(server.url, token)
 
     def shown() -> Iterator[Shown]:
         yield say("The GM's screen, secrets and all. Keep this link to yourself:")
@@ -82,7 +83,7 @@ def table(
     run.answer(Result({"url": server.url, "token": token, "link": link}, shown))
     sys.stdout.flush()
     if not no_browser:  # In a thread, as some browsers return only once they are closed.
-        local = links.link(server.local_url, token)
+        local = join_links.link(server.local_url, token)
         Thread(target=webbrowser.open, args=[local], daemon=True).start()
     server.run(app.make_table(campaign, server.url, server.is_ours))
 
@@ -108,14 +109,17 @@ def invite(
         said = f"Ended {counted(ended, 'link')} of {name}'s."
         return Result({"player": name, "revoked": ended}, lambda: [say(said)])
     with _web("invite"):
-        from ledger.web import links
+        from ledger.web import join_links
     if url is not None and not url.startswith(("http://", "https://")):
         raise UsageError(
             f"{quoted(url)} is not a web address", "Start it with https:// or http://."
         )
     story = run.reader().story
     token = invites.issue(story.log, player, gm=gm)
-    link, seat = links.link(url or links.recall(story.log.uid), token), seats.of(story, player)
+    link, seat = (
+        join_links.link(url or join_links.recall(story.log.uid), token),
+        seats.of(story, player),
+    )
 
     def shown() -> Iterator[Shown]:
         yield say(f"For {name} alone" + (", with the GM's screen:" if gm else ":"))
@@ -132,7 +136,7 @@ def serve(
     *,
     host: Annotated[str, Text("0.0.0.0 lets phones in.", metavar="ADDRESS")] = "127.0.0.1",
     port: Port = 8642,
-    allow_host: Names = None,
+    allow_host: HostNames = None,
     gm: Annotated[bool, Switch("Show the secrets too. Loopback only.")] = False,
 ) -> None:
     """Serve a read-only page of the table that follows the game."""

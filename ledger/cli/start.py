@@ -9,17 +9,18 @@ from typing import Annotated, Any
 from rich.text import Text as Shown
 
 from ledger.cli.run import Run
+from ledger.commands.builtin.founding import Founding
 from ledger.commands.call import Result
 from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phrase, command
-from ledger.commands.founding import Founding
 from ledger.errors import UsageError, quoted
 from ledger.fields import Number, Switch, Text, declared
 from ledger.games import registry
-from ledger.reports import periods, rows
-from ledger.reports.render import lists
-from ledger.reports.render.base import dim, say
+from ledger.maintenance.copy_log import destination
+from ledger.reports.queries import periods
+from ledger.reports.render import csv_rows
+from ledger.reports.render.terminal import lists
+from ledger.reports.render.terminal.base import dim, say
 from ledger.store import catalog
-from ledger.store.restore import destination
 from ledger.text import counted, event_numbers, typed
 
 
@@ -122,5 +123,5 @@ def campaigns(run: Run, *, csv: Csv = False) -> Result:
     """List the campaigns in the database."""
     with closing(catalog.connect(run.db)) as db:
         found = periods.campaigns(db)
-    table = rows.structs(None, periods.Listing, found) if csv else None
+    table = csv_rows.structs(None, periods.Listing, found) if csv else None
     return Result({"campaigns": found}, lambda: lists.campaigns(found), rows=table)

@@ -14,8 +14,8 @@ from ledger.errors import Refused
 from ledger.fields import Switch, not_together
 from ledger.games.game import Game
 from ledger.reports.reader import Reader
-from ledger.reports.rows import Rows
-from ledger.store.viewpoint import Point
+from ledger.reports.render.csv_rows import CsvRows
+from ledger.store.story.viewpoint import Point
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Result:
     markdown: Callable[[], str] | None = None
     as_markdown: bool = False
     """Markdown was asked for."""
-    rows: Rows | None = None
+    rows: CsvRows | None = None
     """CSV was asked for."""
     shorten: Callable[[], bool] | None = None
     """Drops something so that it may fit a screen, or says that nothing more can go."""

@@ -10,7 +10,7 @@ from ledger.commands.kinds import command_for
 from ledger.games.game import Game
 
 MODULES = tuple(
-    f"ledger.commands.{name}"
+    f"ledger.commands.builtin.{name}"
     for name in ("status", "story", "correcting", "joining", "disputes", "audits", "history")
 )
 ALIASES = {alias: kind for kind, cls in ev.KINDS.items() for alias in cls.aliases}

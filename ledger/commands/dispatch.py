@@ -4,18 +4,19 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ledger.commands import help, parser, players
+from ledger.commands import players
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import Command
+from ledger.commands.syntax import help, parser
 from ledger.errors import Refused, UsageError
 from ledger.events import UNDO_REDO
 from ledger.reports.answer import Answer, answer
-from ledger.reports.edits import Edit
+from ledger.reports.describe.edits import Edit
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import Redactor
-from ledger.reports.render import answers
-from ledger.store.operation import Operation
-from ledger.store.story import Story
+from ledger.reports.render.terminal import answers
+from ledger.store.story.story import Story
+from ledger.store.writing.operation import Operation
 from ledger.text import event_numbers
 
 

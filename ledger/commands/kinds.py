@@ -13,9 +13,9 @@ from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, dec
 from ledger.games import fold, limits
 from ledger.games.game import Game
 from ledger.games.refusals import Forbidden
-from ledger.store import words
-from ledger.store.operation import Operation
-from ledger.store.resolver import Who
+from ledger.store.story import name_parsing
+from ledger.store.story.name_resolver import Who
+from ledger.store.writing.operation import Operation
 from ledger.text import typed
 
 
@@ -67,7 +67,7 @@ def named(
         )
     if len(given) == 1 and not retired and not str(given[0]).endswith("*"):
         return [op.one(given[0])]
-    return words.named(op.resolver, given, retired=retired, several=several)
+    return name_parsing.named(op.resolver, given, retired=retired, several=several)
 
 
 def _numbered(
@@ -78,8 +78,8 @@ def _numbered(
     if number is not None or len(who) < 2:
         return [(id, number) for id in named(op, cls, who, True)]
     assert isinstance(field, Number)
-    groups = words.groups(op.resolver, who, number=field)
-    return [(id, n) for run, n in groups for id in words.everyone(op.resolver, run)]
+    groups = name_parsing.groups(op.resolver, who, number=field)
+    return [(id, n) for run, n in groups for id in name_parsing.everyone(op.resolver, run)]
 
 
 def objection(op: Operation, event: ev.CharacterEvent) -> Refused | None:
@@ -97,7 +97,7 @@ def _without_misfits(
     patterns = [word for word in given if isinstance(word, str) and word.endswith("*")]
     if not patterns:
         return told
-    swept = words.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
+    swept = name_parsing.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
     for one in told:
         limits.check(one, op.log.opening_rules)
     misfits = {one: why for one in told if one.character in swept and (why := objection(op, one))}

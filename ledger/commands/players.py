@@ -15,10 +15,10 @@ from ledger.history import names
 from ledger.history.chain import Record
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
-from ledger.store import roster, seats
-from ledger.store.operation import Operation
-from ledger.store.resolver import NameResolver, Who
-from ledger.store.story import Story
+from ledger.store.story import roster, seats
+from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.store.story.story import Story
+from ledger.store.writing.operation import Operation
 from ledger.text import tidy
 
 _ASK = "Ask the GM."

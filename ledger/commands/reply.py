@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from ledger.commands import dispatch, players, tokens
+from ledger.commands import dispatch, players
 from ledger.commands.call import Call, Result
+from ledger.commands.syntax import tokens
 from ledger.errors import LedgerError, StoreError
-from ledger.exchange import csv_out
 from ledger.fields import check_text
-from ledger.reports.render.base import as_text, say
+from ledger.files import csv_out
+from ledger.reports.render.terminal.base import as_text, say
 from ledger.text import escaped
 
 

@@ -12,7 +12,7 @@ from ledger.fields import EventNumber, Someone
 from ledger.games import limits
 from ledger.games.refusals import Forbidden
 from ledger.history.chain import Record
-from ledger.store.writer import Writer
+from ledger.store.writing.writer import Writer
 
 Shortcut = Callable[[Sequence[Any], dict[str, Any], str], Record | None]
 """From a call's arguments and author to what it stored. None means that nothing has changed."""

@@ -20,8 +20,8 @@ from ledger.history.chain import key_owner
 from ledger.reports.outcome import Done, Outcome
 from ledger.store import catalog
 from ledger.store.log import Log
-from ledger.store.operation import Operation, Options
-from ledger.store.writer import Writer
+from ledger.store.writing.operation import Operation, Options
+from ledger.store.writing.writer import Writer
 
 KEY = Text(longest=200)
 Begin = Callable[[Writer, str, Any, str | None], Operation]

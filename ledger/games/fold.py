@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
-from ledger.games.state import Condition, State
+from ledger.games.state import HeldCondition, State
 from ledger.text import normalise, tidy
 
 Fold = Callable[[Any, Any, int, Rules], Any]
@@ -37,7 +37,7 @@ def _condition(state: State, event: ev.Condition, number: int, rules: Rules) -> 
     name = tidy(event.condition or event.off or "")
     others = tuple(one for one in state.conditions if normalise(one.name) != normalise(name))
     if event.condition:
-        return replace(state, conditions=(*others, Condition(name, event.rounds)))
+        return replace(state, conditions=(*others, HeldCondition(name, event.rounds)))
     if others == state.conditions:
         raise Forbidden("no-condition")
     return replace(state, conditions=others)
@@ -79,7 +79,7 @@ def tick(state: State, event: ev.ClockEvent, number: int, rules: Rules) -> State
     if state.dead or state.retired:
         return state
     if state.conditions and type(event) is ev.Round:
-        left = (Condition(c.name, c.rounds and c.rounds - 1) for c in state.conditions)
+        left = (HeldCondition(c.name, c.rounds and c.rounds - 1) for c in state.conditions)
         state = replace(state, conditions=tuple(one for one in left if one.rounds != 0))
     if not (rule := rules.game.folds.get(type(event))):
         return state

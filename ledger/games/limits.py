@@ -29,14 +29,14 @@ def _needs(label: str, option: str, event: Any) -> UsageError:
     return UsageError(f"{who} needs {article} {label}", f"Give it with {option} N.")
 
 
-Plan = list[tuple[object, str, Callable[[str, Any], None]]]
+FieldChecks = list[tuple[object, str, Callable[[str, Any], None]]]
 
 
 @cache
-def _plan(cls: type[ev.Event], game: Game) -> tuple[Plan, list[str]]:
+def _plan(cls: type[ev.Event], game: Game) -> tuple[FieldChecks, list[str]]:
     """Each field's default, label and check, and those that are needed."""
     game.require(cls.book, f"`{cls.kind}`")
-    plan: Plan = []
+    plan: FieldChecks = []
     for info, (name, field) in zip(fields(cls), declared(cls).items(), strict=True):
         if game.plays(field.book):
             check = partial(_each, field) if field.many else field.check

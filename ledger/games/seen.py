@@ -6,7 +6,7 @@ import msgspec
 
 from ledger.games.state import AnyEffect, RollResult, Vitals
 
-Move = tuple[Vitals | None, Vitals]
+BeforeAfter = tuple[Vitals | None, Vitals]
 """A character before and after."""
 Sum = tuple[str, str, str]
 """A topic of `why`, some arithmetic, and the mark of the rule that it follows."""
@@ -23,7 +23,7 @@ class Seen(msgspec.Struct, gc=False):
     played: str
     status: str
     cause: str | None
-    moves: list[Move]
+    moves: list[BeforeAfter]
     effects: list[AnyEffect]
     """Only for those whose numbers may be shown."""
     roll: RollResult | None

@@ -15,7 +15,7 @@ from ledger.text import counted
 T = TypeVar("T", bound=msgspec.Struct)
 
 
-class Condition(msgspec.Struct, frozen=True, gc=False):
+class HeldCondition(msgspec.Struct, frozen=True, gc=False):
     name: str
     rounds: int | None = None
     """How many are left, if it ends by itself."""
@@ -34,7 +34,7 @@ class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
     dead: bool = False
     retired: bool = False
     initiative: int | None = None
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[HeldCondition, ...] = ()
 
     @property
     def frozen(self) -> bool:
@@ -93,7 +93,7 @@ class Vitals(_Who, frozen=True, kw_only=True):
     npc: bool
     hidden: bool = False
     initiative: int | None = None
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[HeldCondition, ...] = ()
 
 
 class Change(msgspec.Struct, frozen=True):

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-from ledger.games.state import Condition, Vitals
+from ledger.games.state import HeldCondition, Vitals
 from ledger.text import capital, normalise, spoken
 
 
@@ -106,7 +106,7 @@ def bound(which: str | int | None, who: object, limits: object = None) -> Any:
     return getattr(who, which, getattr(limits, which, None)) if isinstance(which, str) else which
 
 
-def _conditions(before: Sequence[Condition], after: Sequence[Condition]) -> str:
+def _conditions(before: Sequence[HeldCondition], after: Sequence[HeldCondition]) -> str:
     still = {normalise(one.name) for one in after}
     gone = (f"no longer {one.name}" for one in before if normalise(one.name) not in still)
     return ", ".join([*gone, *(str(one) for one in after if one not in before)])

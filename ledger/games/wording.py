@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-Fields = Mapping[str, Any]
+Values = Mapping[str, Any]
 
 
-def given(fields: Fields, field: str, form: str) -> str:
+def given(fields: Values, field: str, form: str) -> str:
     """The form filled with the field, or nothing if the reader has no such field."""
     value = fields.get(field)
     return "" if value is None or value is False else form.format(value)
@@ -16,6 +16,6 @@ def bracketed(parts: list[str]) -> str:
     return f" ({', '.join(parts)})" if parts else ""
 
 
-def joins(who: str, fields: Fields, sheet: list[str]) -> str:
+def joins(who: str, fields: Values, sheet: list[str]) -> str:
     role = ["hidden"] if fields.get("hidden") else ["non-player"] if fields.get("npc") else []
     return f"{who} joins{bracketed([*role, *sheet])}"

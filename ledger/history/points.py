@@ -10,11 +10,11 @@ from ledger.history import times
 FORMS = "A point is an event number, session:3, combat:2, combat:2:3, a combat's name or a date."
 
 
-class EventNumber(NamedTuple):
+class AtEvent(NamedTuple):
     number: int
 
 
-class Period(NamedTuple):
+class AtPeriod(NamedTuple):
     """The end of a session, of a combat, or of one of a combat's rounds."""
 
     sort: str
@@ -22,22 +22,22 @@ class Period(NamedTuple):
     round: int | None = None
 
 
-class Moment(NamedTuple):
+class AtMoment(NamedTuple):
     stamp: str
 
 
-def parse(point: int | str | date, today: date) -> EventNumber | Period | Moment:
+def parse(point: int | str | date, today: date) -> AtEvent | AtPeriod | AtMoment:
     if isinstance(point, int):
-        return EventNumber(point)
+        return AtEvent(point)
     text = str(point).strip()
     if isinstance(point, date) or times.looks_like_time(text):
-        return Moment(times.parse(point, today, end=True))
+        return AtMoment(times.parse(point, today, end=True))
     if found := re.fullmatch(r"#?(-?\d{1,18})", text):
-        return EventNumber(int(found[1]))
+        return AtEvent(int(found[1]))
     if found := re.fullmatch(r"(?i)session:(\d{1,9})", text):
-        return Period("session", int(found[1]))
+        return AtPeriod("session", int(found[1]))
     if found := re.fullmatch(r"(?i)combat:(\d{1,9})(?::(\d{1,9}))?", text):
-        return Period("combat", int(found[1]), int(found[2]) if found[2] else None)
+        return AtPeriod("combat", int(found[1]), int(found[2]) if found[2] else None)
     if not text or re.match(r"(?i)(session|combat):", text):
         raise Refused(f"{quoted(text)} is not a point in time", FORMS)
-    return Period("combat", text)
+    return AtPeriod("combat", text)

@@ -7,7 +7,7 @@ from ledger.games import fold
 from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, Effect, Reading, State
 
-Move = tuple[int, State | None, State]
+StateChange = tuple[int, State | None, State]
 """A character's id, with their state before and after."""
 
 
@@ -65,7 +65,7 @@ class Table:
         effect: AnyEffect = game.effect(event, Effect(id, before, after, was, now))
         return effect
 
-    def play(self, number: int, event: ev.StoryEvent, id: int) -> list[Move]:
+    def play(self, number: int, event: ev.StoryEvent, id: int) -> list[StateChange]:
         """Plays any story event, and says whom it moved. `id` is its subject."""
         if id and type(event) is not ev.Turn:
             return [(id, self.states.get(id), self.act(id, number, event))]
@@ -81,8 +81,8 @@ class Table:
             ]
         return []
 
-    def _tick(self, number: int, event: ev.ClockEvent) -> list[Move]:
-        moves: list[Move] = []
+    def _tick(self, number: int, event: ev.ClockEvent) -> list[StateChange]:
+        moves: list[StateChange] = []
         for id in self._restless.due(event, self.states):
             before = self.states.get(id)
             after = before and fold.tick(before, event, number, self.rules)

@@ -9,14 +9,14 @@ import msgspec
 from ledger import events as ev
 from ledger.games import registry
 from ledger.games.state import Change, RollResult
-from ledger.reports import effects
-from ledger.reports.consequences import Consequence
-from ledger.reports.edits import Edit, Edits
-from ledger.reports.lines import Line, aside, line, lines
+from ledger.reports.describe import effects
+from ledger.reports.describe.consequences import Consequence
+from ledger.reports.describe.edits import Edit, Edits
+from ledger.reports.describe.lines import Line, aside, line, lines
 from ledger.reports.outcome import Done, outcome_between
 from ledger.reports.reader import Reader
-from ledger.store.periods import Calendar
-from ledger.store.story import Story
+from ledger.store.story.periods import Calendar
+from ledger.store.story.story import Story
 
 _MOST_RETOLD = 12
 

@@ -13,15 +13,15 @@ from ledger.games.state import Change, RollResult, Vitals, changes
 from ledger.history import names, positions, times
 from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, STRANDED, Step
-from ledger.reports import disputes
-from ledger.reports.consequences import Consequence, consequences
+from ledger.reports.describe.consequences import Consequence, consequences
+from ledger.reports.queries import disputes
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
-from ledger.store import periods, roster
 from ledger.store.log import Log
-from ledger.store.operation import TakenUp
-from ledger.store.step_rows import Row
-from ledger.store.story import Story
+from ledger.store.story import periods, roster
+from ledger.store.story.step_rows import StepRow
+from ledger.store.story.story import Story
+from ledger.store.writing.operation import TakenUp
 
 Reach = tuple[str, str]
 """A stretch of the story."""
@@ -220,7 +220,7 @@ def _renumbered(first: Record, numbers: range) -> dict[int, int]:
     }
 
 
-def _steps(story: Story, rows: list[Row]) -> Iterator[Step]:
+def _steps(story: Story, rows: list[StepRow]) -> Iterator[Step]:
     """As that story has them. A step's rows that didn't change are not among these."""
     return story.as_steps(row for row in rows if row.known_from <= story.known < row.known_until)
 

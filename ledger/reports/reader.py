@@ -18,11 +18,11 @@ from ledger.history.chain import Record
 from ledger.history.positions import START
 from ledger.history.steps import Step
 from ledger.reports.redactor import Redactor
-from ledger.store import periods, roster, words
 from ledger.store.log import Log
-from ledger.store.resolver import NameResolver, Who
-from ledger.store.story import Story
-from ledger.store.viewpoint import Point, Viewpoint, look
+from ledger.store.story import name_parsing, periods, roster
+from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.store.story.story import Story
+from ledger.store.story.viewpoint import Point, Viewpoint, look
 
 
 class View(msgspec.Struct, frozen=True):
@@ -94,7 +94,7 @@ class Reader:
     def point(self, point: Point) -> Point:
         """`last` is an event only where no combat has such a name."""
         parsed = points.parse(point, date.today())
-        if isinstance(parsed, points.EventNumber) and self.strict:
+        if isinstance(parsed, points.AtEvent) and self.strict:
             self.event(parsed.number)
         if str(point).lower() == LAST:
             try:
@@ -112,7 +112,7 @@ class Reader:
         return self.resolver.one(who[0] if len(who) == 1 else " ".join(map(str, who)))
 
     def named(self, who: Sequence[Who]) -> list[int]:
-        return words.named(self.resolver, who)
+        return name_parsing.named(self.resolver, who)
 
     def state_of(self, id: int) -> State:
         if not self.redactor.shows(id, self.at):

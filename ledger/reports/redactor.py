@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.fields import Someone, declared
-from ledger.games.seen import Move, Seen
+from ledger.games.seen import BeforeAfter, Seen
 from ledger.games.state import AnyEffect, Vitals
 from ledger.history.chain import Record
 from ledger.history.positions import FOREVER, LAST, START, appended
 from ledger.history.steps import UNDONE, Step
-from ledger.store import secrecy
-from ledger.store.step_rows import Row
-from ledger.store.story import Story
+from ledger.store.story import secrecy
+from ledger.store.story.step_rows import StepRow
+from ledger.store.story.story import Story
 
 OPEN, MASKED, HIDDEN = range(3)
 WITHDRAWN = "withdrawn"
@@ -127,7 +127,7 @@ class Redactor:
             if row.status == UNDONE or getattr(self._present.event_in(row), name) != fields[name]:
                 fields[name] = _OLD_WORDS
 
-    def _move(self, effect: AnyEffect, step: Step) -> Move | None:
+    def _move(self, effect: AnyEffect, step: Step) -> BeforeAfter | None:
         id, vitals = effect.character, self.game.vitals
         if (standing := self.standing(id, step.position)) == HIDDEN:
             return None
@@ -140,7 +140,7 @@ class Redactor:
         worn_off = replace(before, **{key: getattr(after, key) for key in self.game.passing})
         return (before, after) if worn_off != after else None
 
-    def _row(self, number: int, story: Story) -> Row:
+    def _row(self, number: int, story: Story) -> StepRow:
         return next(r for r in self._rows(number) if r.known_from <= story.known < r.known_until)
 
     def _is_secret_note(self, step: Step) -> bool:
@@ -156,7 +156,7 @@ class Redactor:
             or any(self.guards(about) for about in ever if about and about != step.number)
         )
 
-    def _notes(self, rows: list[Row]) -> Iterator[ev.Note]:
+    def _notes(self, rows: list[StepRow]) -> Iterator[ev.Note]:
         return (note for note in map(self._present.event_in, rows) if isinstance(note, ev.Note))
 
     # Events by number

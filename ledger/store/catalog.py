@@ -8,8 +8,8 @@ from ledger import events as ev
 from ledger.errors import Refused, StoreError, quoted
 from ledger.history import names
 from ledger.history.chain import RESTORE
-from ledger.store import failures, schema
-from ledger.store.database import Database, no_campaign
+from ledger.store.db import failures, schema
+from ledger.store.db.database import Database, no_campaign
 from ledger.store.log import Log
 
 

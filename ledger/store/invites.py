@@ -11,9 +11,9 @@ from ledger import events as ev
 from ledger.errors import Refused, quoted
 from ledger.fields import declared
 from ledger.history import times
-from ledger.store.database import Database
+from ledger.store.db.database import Database
+from ledger.store.db.schema import invites
 from ledger.store.log import Log
-from ledger.store.schema import invites
 from ledger.text import tidy
 
 _i = invites.c

@@ -15,9 +15,9 @@ from ledger.games.house import RULES_VERSION, Rules
 from ledger.games.sql import STILL
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.layout import Layout, Stored
-from ledger.store.database import Database, often
-from ledger.store.failures import bad_projections
-from ledger.store.schema import campaigns, events, steps
+from ledger.store.db.database import Database, often
+from ledger.store.db.failures import bad_projections
+from ledger.store.db.schema import campaigns, events, steps
 
 T = TypeVar("T")
 

@@ -11,10 +11,11 @@ from sqlalchemy import select, text
 from sqlalchemy.exc import DBAPIError
 
 from ledger.errors import LedgerError, StoreError, newer_release
-from ledger.store import catalog, failures, schema, views
-from ledger.store.database import WHOLE_DATABASE, Database
-from ledger.store.disk import drafted, private_like, unused
-from ledger.store.rebuild import rebuild_all
+from ledger.files.drafts import drafted, private_like, unused
+from ledger.store import catalog
+from ledger.store.db import failures, schema, views
+from ledger.store.db.database import WHOLE_DATABASE, Database
+from ledger.store.projection.rebuild import rebuild_all
 
 _GUARD_FUNCTION = text(
     "SELECT proname FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace"

@@ -11,25 +11,25 @@ import msgspec
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from ledger.commands.founding import Founding
+from ledger.commands.builtin.founding import Founding
 from ledger.commands.reply import Reply
 from ledger.errors import Refused
 from ledger.events import AS_PLAYER
-from ledger.exchange.backup import backup_of
+from ledger.maintenance.backup import backup_of
 from ledger.store import invites
-from ledger.web import limits, links, pages
-from ledger.web.desk import Desk, line_of, render
+from ledger.web import join_links, pages, rate_limits
+from ledger.web.access import ERA, Visit, cookie_name, token_of
+from ledger.web.connections import Lane
 from ledger.web.forms import plain
-from ledger.web.gate import ERA, Visit, cookie_name, token_of
-from ledger.web.host import Lane
-from ledger.web.limits import Denied
+from ledger.web.rate_limits import Denied
+from ledger.web.viewer import Viewing, line_of, render
 
 T = TypeVar("T")
 
 _YEAR = 366 * 24 * 3600
 
 
-class Line(msgspec.Struct):
+class Posted(msgspec.Struct):
     line: str | list[str]
     """A form sends its words, so that no page has to know how to quote them."""
     key: str | None = None
@@ -50,8 +50,8 @@ class Start(msgspec.Struct):
 async def _body(visit: Visit, shape: type[T]) -> T:
     body = b""
     async for chunk in visit.request.stream():
-        if len(body := body + chunk) > limits.BODY:
-            raise Denied(413, "That is too long", f"The limit is {limits.BODY:,} bytes.")
+        if len(body := body + chunk) > rate_limits.BODY:
+            raise Denied(413, "That is too long", f"The limit is {rate_limits.BODY:,} bytes.")
     try:
         return msgspec.json.decode(body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -59,7 +59,7 @@ async def _body(visit: Visit, shape: type[T]) -> T:
 
 
 async def run(visit: Visit) -> Response:
-    sent = await _body(visit, Line)
+    sent = await _body(visit, Posted)
     line = sent.line if isinstance(sent.line, str) else line_of(sent.line)
     answer = partial(_answer, line, sent.key, ERA in visit.request.headers)
     lane = await visit.work(Lane.WATCH, lambda desk: desk.lane_for(line))
@@ -70,7 +70,7 @@ async def run(visit: Visit) -> Response:
     return Response(msgspec.json.encode(data), status, media_type="application/json")
 
 
-def _answer(line: str, key: str | None, paged: bool, desk: Desk) -> dict[str, Any]:
+def _answer(line: str, key: str | None, paged: bool, desk: Viewing) -> dict[str, Any]:
     reply = desk.run(line, key)
     return reply.data | (_for_a_page(reply) if paged else {})
 
@@ -95,7 +95,7 @@ async def stored(visit: Visit) -> Response:
     """Whether an entry whose answer was lost did reach the log."""
     key, player = visit.asked.get("key", "").replace("\0", ""), visit.viewer.player
 
-    def find(desk: Desk) -> bool:
+    def find(desk: Viewing) -> bool:
         authors = [record.author.casefold() for record in desk.log.with_key(key)]
         return f"{player}{AS_PLAYER}".casefold() in authors if player else bool(authors)
 
@@ -144,9 +144,13 @@ def invite(url: str) -> Callable[[Visit], Any]:
         token = await visit.work(
             Lane.RECORD, lambda desk: invites.issue(desk.log, sent.player, gm=sent.gm)
         )
-        link = links.link(url if links.is_local(sent.origin) else sent.origin, token)
+        link = join_links.link(url if join_links.is_local(sent.origin) else sent.origin, token)
         shown = render(
-            "invite.html", sent=sent, link=link, code=links.svg(link), local=links.is_local(link)
+            "invite.html",
+            sent=sent,
+            link=link,
+            code=join_links.svg(link),
+            local=join_links.is_local(link),
         )
         return JSONResponse({"ok": True, "token": token, "link": link, "html": shown})
 
@@ -160,6 +164,6 @@ async def backup(visit: Visit) -> Response:
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
 
-def _back_up(path: Path, desk: Desk) -> str:
+def _back_up(path: Path, desk: Viewing) -> str:
     backup_of(desk.log, path)
     return f"{desk.log.name}, event {desk.log.length()}.db"

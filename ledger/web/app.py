@@ -18,18 +18,18 @@ from ledger.errors import Refused
 from ledger.games import registry
 from ledger.store.log import Log
 from ledger.web import api, forms, pages
-from ledger.web.desk import Desk, Viewer, render
-from ledger.web.gate import ERA, Gate, Handler, Visit, explained
-from ledger.web.host import Host
-from ledger.web.limits import Denied
-from ledger.web.live import Live
+from ledger.web.access import ERA, Access, Handler, Visit, explained
+from ledger.web.connections import Connections
+from ledger.web.feed import Feed
 from ledger.web.pages import Asked, Page
+from ledger.web.rate_limits import Denied
+from ledger.web.viewer import Viewer, Viewing, render
 
 _BEAT = 5
 """Seconds between signs of life, by which a page tells a quiet table from a lost connection."""
 
 
-def _sheets(desk: Desk) -> Markup:
+def _sheets(desk: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
     used = desk.campaign.complete("condition id:0 --is ") if desk.viewer.gm else []
     every = {form.command: form for form in forms.every(desk)}
@@ -58,7 +58,7 @@ async def _mistaken(visit: Visit, refusal: Refused) -> Response:
     return await _framed(visit, Page(message, body), status)
 
 
-def _page(make: Callable[[Asked, Desk], Page], *, long: bool = False) -> Handler:
+def _page(make: Callable[[Asked, Viewing], Page], *, long: bool = False) -> Handler:
     async def handler(visit: Visit) -> Response:
         asked = visit.asked
         try:
@@ -138,7 +138,7 @@ async def _nowhere(request: Request) -> Response:
     raise Denied(404, "There is no such page", "Check the address.")
 
 
-def _app(gate: Gate, *more: Route) -> Starlette:
+def _app(gate: Access, *more: Route) -> Starlette:
     routes = [
         gate.route("/", _home),
         gate.route("/state", _state),
@@ -174,11 +174,11 @@ def make(
     log: Log, *, gm: bool, is_ours: Callable[[str], bool], campaign: str | None = None
 ) -> Starlette:
     """The spectators' app. `campaign` names what to serve if the database is replaced."""
-    return _app(Gate(Live(Host(log.db.address, campaign, log.uid)), is_ours, Viewer(gm)))
+    return _app(Access(Feed(Connections(log.db.address, campaign, log.uid)), is_ours, Viewer(gm)))
 
 
-def make_table(host: Host, url: str, is_ours: Callable[[str], bool]) -> Starlette:
-    gate = Gate(Live(host), is_ours)
+def make_table(host: Connections, url: str, is_ours: Callable[[str], bool]) -> Starlette:
+    gate = Access(Feed(host), is_ours)
     return _app(
         gate,
         gate.open("/join", _join),

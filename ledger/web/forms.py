@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ledger import events as ev
-from ledger.commands import amendment
+from ledger.commands.builtin import amendment
 from ledger.commands.declare import FIGHT, RECORDS, Command, Param, Phrase
 from ledger.fields import Choice, Choices, Field, Number, Someone, Switch, declared
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import Step
 from ledger.text import capital
-from ledger.web.desk import Desk
+from ledger.web.viewer import Viewing
 
 _TITLES = {
     "add": "Add a character",
@@ -153,7 +153,7 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     )
 
 
-def every(desk: Desk) -> list[Form]:
+def every(desk: Viewing) -> list[Form]:
     """An amendment's form depends on its event, so that one is made when it is wanted."""
     recording = (c for c in desk.commands().values() if c.method and c.name != "amend")
     return [form_for(desk.game, command, player=not desk.viewer.gm) for command in recording]

@@ -12,21 +12,22 @@ from ledger.errors import Refused
 from ledger.history.chain import Receipt
 from ledger.history.positions import START, just_before
 from ledger.history.steps import UNDONE
-from ledger.reports import disputes, table
-from ledger.reports.audit import audit
-from ledger.reports.edits import Edit, Edits
-from ledger.reports.lines import line, lines
+from ledger.reports.audit.audit import audit
+from ledger.reports.audit.recap import recap
+from ledger.reports.describe.edits import Edit, Edits
+from ledger.reports.describe.lines import line, lines
+from ledger.reports.queries import disputes, table_view
+from ledger.reports.queries.since import rewrites
+from ledger.reports.queries.status import status
+from ledger.reports.queries.why import why
 from ledger.reports.reader import Reader
-from ledger.reports.recap import recap
-from ledger.reports.since import rewrites
-from ledger.reports.status import status
-from ledger.reports.why import why
-from ledger.store import invites, receipts
-from ledger.store.story import Story
+from ledger.store import invites
+from ledger.store.story import receipts
+from ledger.store.story.story import Story
 from ledger.text import counted, visible
 from ledger.web import forms
-from ledger.web.board import Board, board, roster
-from ledger.web.desk import Desk
+from ledger.web.table_state import TableState, board, roster
+from ledger.web.viewer import Viewing
 
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
@@ -47,24 +48,24 @@ def _number(text: str) -> int:
     return int(text)
 
 
-def moment(asked: Asked, desk: Desk) -> Board:
+def moment(asked: Asked, desk: Viewing) -> TableState:
     """`near` is a slider's place, and `place` counts the story's events from 0."""
     reader, at = desk.reader(), asked.get("at")
     if "near" in asked:
         mark = _number(asked["near"])
-        at = str(table.stop_near(reader, mark)) if mark < reader.story.known else None
+        at = str(table_view.stop_near(reader, mark)) if mark < reader.story.known else None
     elif "place" in asked:
         number = reader.story.number_at(_number(asked["place"]))
         at = None if number is None else str(number)
     return board(desk, desk.reader(at))
 
 
-def head(desk: Desk) -> dict[str, int]:
+def head(desk: Viewing) -> dict[str, int]:
     story = desk.reader().story
     return {"known": story.known, "last": story.length() - 1}
 
 
-def why_(asked: Asked, desk: Desk) -> Page:
+def why_(asked: Asked, desk: Viewing) -> Page:
     reader, who, field = desk.reader(asked.get("at")), f"@{asked['id']}", asked.get("field")
     found = why(reader, [who], all="all" in asked)
     if topic := next((k for k, t in desk.game.topics.items() if field in (k, *t.aliases)), None):
@@ -75,19 +76,19 @@ def why_(asked: Asked, desk: Desk) -> Page:
     return Page(found.character.name, body)
 
 
-def audit_(asked: Asked, desk: Desk) -> Page:
+def audit_(asked: Asked, desk: Viewing) -> Page:
     which = asked.get("combat")
     found = audit(desk.reader(asked.get("at")), which, all=which is None)
     return Page(found.title, desk.render("audit.html", audit=found, table=None), "reports")
 
 
-def recap_(asked: Asked, desk: Desk) -> Page:
+def recap_(asked: Asked, desk: Viewing) -> Page:
     found = recap(desk.reader(), asked["session"])
     body = desk.render("audit.html", audit=found.story, table=found.standing, recap=found)
     return Page(found.story.title, body, "reports")
 
 
-def reports(asked: Asked, desk: Desk) -> Page:
+def reports(asked: Asked, desk: Viewing) -> Page:
     story = desk.reader().story
     combats, sessions = (
         story.tagged(start.kind, START, story.end) for start in (ev.CombatStart, ev.SessionStart)
@@ -97,16 +98,16 @@ def reports(asked: Asked, desk: Desk) -> Page:
     )
 
 
-def stats(asked: Asked, desk: Desk) -> Page:
+def stats(asked: Asked, desk: Viewing) -> Page:
     found = desk.ask("stats", *(f"--{k}={asked[k]}" for k in ("session", "combat") if k in asked))
     return Page("Stats", desk.render("stats.html", stats=found), "reports")
 
 
-def rules(asked: Asked, desk: Desk) -> Page:
+def rules(asked: Asked, desk: Viewing) -> Page:
     return Page("Rules", desk.render("rules.html", rules=desk.ask("rules")["rules"]), "rules")
 
 
-def _filters(asked: Asked, desk: Desk) -> Iterator[forms.Input]:
+def _filters(asked: Asked, desk: Viewing) -> Iterator[forms.Input]:
     yield forms.Input("who", "Who", "text", value=asked.get("who", ""))
     for param in desk.commands()["log"].params:
         if not param.positional and param.name not in _NOT_FILTERS:
@@ -123,7 +124,7 @@ def _filters(asked: Asked, desk: Desk) -> Iterator[forms.Input]:
                 yield replace(one, sort="text") if one.sort == "person" else one
 
 
-def log(asked: Asked, desk: Desk) -> Page:
+def log(asked: Asked, desk: Viewing) -> Page:
     filters = [*_filters(asked, desk)]
     given = {one.name: one.value for one in filters if one.value}
     words = [
@@ -141,12 +142,12 @@ def log(asked: Asked, desk: Desk) -> Page:
     return Page("Story", body, "story")
 
 
-def disputes_(asked: Asked, desk: Desk) -> Page:
+def disputes_(asked: Asked, desk: Viewing) -> Page:
     body = desk.render("disputes.html", disputes=disputes.every(desk.reader()))
     return Page("Disputes", body, "disputes")
 
 
-def seats(asked: Asked, desk: Desk) -> Page:
+def seats(asked: Asked, desk: Viewing) -> Page:
     people = {
         seat["player"].casefold(): {
             **seat,
@@ -165,7 +166,7 @@ def seats(asked: Asked, desk: Desk) -> Page:
     return Page("Seats", desk.render("seats.html", people=ordered), "seats")
 
 
-def event(asked: Asked, desk: Desk) -> Markup:
+def event(asked: Asked, desk: Viewing) -> Markup:
     """The GM's sheet for one event, with the forms that correct it."""
     reader = desk.reader()
     record, story = reader.event(_number(asked["number"])), reader.story
@@ -194,12 +195,12 @@ def event(asked: Asked, desk: Desk) -> Markup:
 
 
 def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
-    told = table.before(reader) if backward else table.after(reader)
+    told = table_view.before(reader) if backward else table_view.after(reader)
     some = [*islice((s for s in told if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
     return [(one.number, one.what) for one in lines(reader, some[:: -1 if backward else 1])]
 
 
-def since(receipt: str, kept: str, desk: Desk) -> dict[str, object]:
+def since(receipt: str, kept: str, desk: Viewing) -> dict[str, object]:
     """Whether the log continues a phone's receipt; and, if anything has been rewritten since, its
     notices afresh. Those that it has `kept`, by number, may hold words that are now withdrawn."""
     story = (reader := desk.reader()).story

@@ -11,7 +11,7 @@ from starlette.applications import Starlette
 
 from ledger.errors import Refused, quoted
 from ledger.fields import Number
-from ledger.web import links
+from ledger.web import join_links
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+?)\.?)(?::\d+)?")
 
@@ -21,7 +21,7 @@ class Server:
         """With `gm` it shows the secrets to whoever comes."""
         Number(high=65_535).check("The port", port)
         host = host.lower().strip("[]") or "0.0.0.0"
-        self._private = links.is_loopback(host)
+        self._private = join_links.is_loopback(host)
         if gm and (names or not self._private):
             raise Refused(
                 "--gm shows the secrets, so it is only for this computer",
@@ -42,7 +42,7 @@ class Server:
         everywhere = host in ("0.0.0.0", "::")
         nearest = "::1" if ":" in host else "127.0.0.1"
         # An IPv6 socket takes no IPv4, and a phone has no better way to it than the name.
-        reachable = [f"{socket.gethostname()}.local"] if ":" in host else links.lan_addresses()
+        reachable = [f"{socket.gethostname()}.local"] if ":" in host else join_links.lan_addresses()
         hosts = (reachable or [nearest]) if everywhere else [host]
         self.url, *self.other_urls = map(self._url, hosts)
         self.local_url = self._url(nearest if everywhere else host)
@@ -54,7 +54,9 @@ class Server:
         """Another site can point its own name at this computer, but can't pose as an address."""
         found = _HOST.fullmatch(header.lower())
         host = (found[1] or found[2]) if found else ""
-        by_address = links.is_loopback(host) if self._private else links.address(host) is not None
+        by_address = (
+            join_links.is_loopback(host) if self._private else join_links.address(host) is not None
+        )
         return by_address or host in self._names
 
     def run(self, app: Starlette) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger.commands import tokens
+from ledger.commands.syntax import tokens
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ledger import Campaign
-from ledger.reports.chart import charts
+from ledger.reports.render.chart import charts
 from tests.support.cli import Ledger
 
 

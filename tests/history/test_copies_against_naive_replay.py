@@ -8,7 +8,7 @@ import pytest
 
 from ledger import Campaign, Refused
 from ledger.history.chain import Receipt
-from ledger.store import receipts
+from ledger.store.story import receipts
 from tests.history.test_against_naive_replay import assert_every_point_agrees
 from tests.support import chance, naive, referee
 from tests.support.cli import Ledger

@@ -11,7 +11,7 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
-from ledger.exchange.whole_log import VERSION
+from ledger.maintenance.jsonl import VERSION
 from tests.promises.surface import PROMISES
 from tests.support import postgres
 from tests.support.cli import Ledger

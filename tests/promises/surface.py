@@ -15,10 +15,11 @@ from typing import get_args
 import ledger
 from ledger import games
 from ledger.cli.run import Run
-from ledger.commands import catalogue, parser
+from ledger.commands import catalogue
+from ledger.commands.syntax import parser
 from ledger.games import registry
 from ledger.web import app
-from ledger.web.host import Host
+from ledger.web.connections import Connections
 from tests.support import manual
 from tests.support.cli import DATA, Ledger
 
@@ -118,7 +119,7 @@ def _python(module, prefix=""):
 def _routes():
     with ledger.Campaign.open(shutil.copy(PROMISES / "1.db", "served.db")) as campaign:
         served = app.make(log := campaign._unit.log, gm=False, is_ours=bool)
-        table = app.make_table(Host(log.db.address, None), "", bool)
+        table = app.make_table(Connections(log.db.address, None), "", bool)
     yield from (f"route {route.path}" for route in served.routes)
     yield from (f"table route {route.path}" for route in table.routes)
 

@@ -15,9 +15,10 @@ import pytest
 from sqlalchemy import Engine, event, text
 
 from ledger import Campaign
-from ledger.exchange.whole_log import VERSION
-from ledger.store import catalog, guards, schema, views
-from ledger.store.database import Database
+from ledger.maintenance.jsonl import VERSION
+from ledger.store import catalog
+from ledger.store.db import guards, schema, views
+from ledger.store.db.database import Database
 from tests.promises import released
 from tests.promises.surface import PROMISES, pinned, surface
 from tests.support import chance, naive, postgres

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ledger import Campaign
-from ledger.commands import tokens
+from ledger.commands.syntax import tokens
 from ledger.text import typed
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from ledger import Campaign, StoreError
-from ledger.exchange.whole_log import export
+from ledger.maintenance.jsonl import export
+from ledger.maintenance.verify import verify
 from ledger.store import catalog
-from ledger.store.verify import verify
 from tests.support import postgres
 from tests.support.cli import Ledger, at_prompt
 

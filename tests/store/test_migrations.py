@@ -13,8 +13,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
-from ledger.store import catalog, guards, migrate, schema, views
-from ledger.store.database import Database
+from ledger.store import catalog, migrate
+from ledger.store.db import guards, schema, views
+from ledger.store.db.database import Database
 from tests.support.cli import DATA, Ledger
 
 REVISION = """

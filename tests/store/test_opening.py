@@ -13,7 +13,7 @@ import pytest
 from ledger import Campaign, StoreError
 from ledger.cli.run import Run
 from ledger.cli.script import play_line
-from ledger.store import address
+from ledger.store.db import address
 from tests.benchmarks.campaigns import generate
 from tests.support.cli import Ledger
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import make_url
 
 from ledger import Campaign, StoreError
-from ledger.store.database import Database
+from ledger.store.db.database import Database
 from tests.promises.test_promises import lay
 from tests.support import postgres
 from tests.support.cli import Ledger

@@ -12,8 +12,9 @@ from rich.console import Console
 
 from ledger import Campaign, Refused, StoreError, games
 from ledger.history.table import Table
-from ledger.reports.render.base import as_text, hanging, say
-from ledger.store import catalog, schema
+from ledger.reports.render.terminal.base import as_text, hanging, say
+from ledger.store import catalog
+from ledger.store.db import schema
 from tests.support import chance
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ledger.cli.app import main
-from ledger.commands import tokens
+from ledger.commands.syntax import tokens
 from ledger.store import catalog
-from ledger.store.database import Database
+from ledger.store.db.database import Database
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"

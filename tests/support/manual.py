@@ -12,9 +12,9 @@ from pathlib import Path
 from ledger.cli.run import SETTINGS, Run
 from ledger.commands import catalogue
 from ledger.commands.declare import TELLS, Param
-from ledger.commands.help import meaning
+from ledger.commands.syntax.help import meaning
 from ledger.games import registry
-from ledger.store import views
+from ledger.store.db import views
 from tests.support.cli import ROOT, Ledger
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ledger.store import invites
-from ledger.web import limits, links
-from ledger.web.desk import line_of
+from ledger.web import join_links, rate_limits
+from ledger.web.viewer import line_of
 from tests.support import secrets
 from tests.support.cli import Ledger
 from tests.web.test_server import REPORTS, leaks
@@ -94,7 +94,7 @@ def test_a_revoked_link_ends_at_once_and_nothing_brings_it_back(any_ledger, tabl
 
 def test_too_much_is_refused_and_costs_the_others_nothing(john, table):
     served, kim = table(john), token(john, "Kim")
-    assert served.run("note " + "x" * limits.BODY, kim).status == 413
+    assert served.run("note " + "x" * rate_limits.BODY, kim).status == 413
     for body in (b"", b"[]", b'{"line": 3}', b"\xff", b'{"line": "\\ud800"}', b"[" * 50_000):
         refused = served.fetch("/api/run", kim, "POST", body)
         assert refused.status == 400 and refused.data["hint"]
@@ -106,7 +106,7 @@ def test_too_much_is_refused_and_costs_the_others_nothing(john, table):
 
 def test_the_links_are_ones_that_a_phone_can_follow(john, table):
     served = table(john, "--lan")
-    assert served.url.startswith(f"http://{[*links.lan_addresses(), '127.0.0.1'][0]}:")
+    assert served.url.startswith(f"http://{[*join_links.lan_addresses(), '127.0.0.1'][0]}:")
     invited = served.post("/api/invite", served.token, player="Kim", origin="http://localhost:1")
     assert invited.data["link"].startswith(served.url)
     said = john("invite Kim --url https://table.example")

@@ -3,7 +3,7 @@
 from ledger.games import Seen
 from ledger.games.blacksad_bastards.events import SIX_SIDED
 from ledger.games.blacksad_bastards.state import SEVERITIES, UNHARMED, Effect, Harm, Wound
-from ledger.games.wording import Fields, bracketed, given, joins
+from ledger.games.wording import Values, bracketed, given, joins
 from ledger.text import capital, counted, listed, spoken
 
 _SHEET = {
@@ -17,23 +17,23 @@ _SHEET = {
 }
 
 
-def _numbers(fields: Fields) -> list[str]:
+def _numbers(fields: Values) -> list[str]:
     return [f"{label} {fields[field]}" for field, label in _SHEET.items() if field in fields]
 
 
-def add(who: str, f: Fields) -> str:
+def add(who: str, f: Values) -> str:
     return joins(who, f, _numbers(f))
 
 
-def set_(who: str, f: Fields) -> str:
+def set_(who: str, f: Values) -> str:
     return f"{who}'s sheet changes{bracketed(_numbers(f))}"
 
 
-def fatigue(who: str, f: Fields) -> str:
+def fatigue(who: str, f: Values) -> str:
     return f"{who}'s fatigue {given(f, 'level', 'is set to {}') or 'changes'}"
 
 
-def hit(who: str, f: Fields) -> str:
+def hit(who: str, f: Values) -> str:
     sort = given(f, "type", " {}")
     if "damage" in f:
         taken = f"{f['damage']}{sort}{given(f, 'level', ' (wound level {})')}"
@@ -43,17 +43,17 @@ def hit(who: str, f: Fields) -> str:
     return f"{who} takes {taken}{place}{given(f, 'by', ' from {}')}"
 
 
-def _has_article(f: Fields) -> bool:
+def _has_article(f: Values) -> bool:
     return str(f.get("location")).lower().startswith(("the ", "his ", "her ", "their ", "a "))
 
 
-def drive(who: str, f: Fields) -> str:
+def drive(who: str, f: Values) -> str:
     if "gain" in f:
         return f"{who} gains{given(f, 'gain', ' {}')} Drive"
     return f"{who} spends Drive{given(f, 'purpose', ' for {}')}"
 
 
-def bandage(who: str, f: Fields) -> str:
+def bandage(who: str, f: Values) -> str:
     details = bracketed(
         [*filter(None, (given(f, "wound", "wound #{}"), given(f, "amount", "by {}")))]
     )
@@ -62,14 +62,14 @@ def bandage(who: str, f: Fields) -> str:
     return f"{who} is bandaged{given(f, 'by', ' by {}')}{details}"
 
 
-def heal(who: str, f: Fields) -> str:
+def heal(who: str, f: Values) -> str:
     if "resistance" in f:
         return f"{who} gets {f['resistance']} Resistance back"
     steps = f" {counted(f['steps'], 'step')}" if "steps" in f else ""
     return f"{who} heals{given(f, 'fully', ' fully') or steps}{given(f, 'wound', ' (wound #{})')}"
 
 
-def roll(who: str, f: Fields) -> str:
+def roll(who: str, f: Values) -> str:
     dice = " " + ", ".join(map(str, f["dice"])) if "dice" in f else ""
     dice += ";".join(f" {c} {', '.join(map(str, f[c]))}" for c in SIX_SIDED if c in f)
     dice += given(f, "extra", " with {} extra")
@@ -77,7 +77,7 @@ def roll(who: str, f: Fields) -> str:
     return f"{who} rolls{dice}{rolled}{given(f, 'purpose', ' for {}')}"
 
 
-def overrule(who: str, f: Fields) -> str:
+def overrule(who: str, f: Values) -> str:
     health = [spoken(f["health"])] if "health" in f else []
     ruled = bracketed([*(["alive"] if f.get("alive") else []), *health, *_numbers(f)])
     return f"The GM overrules {who}{ruled}{given(f, 'reason', ', “{}”')}"

@@ -4,54 +4,54 @@ from typing import Any
 
 from ledger.games import Seen
 from ledger.games.fifth_edition.rules import DEFENCES, SUCCESS, adjustments
-from ledger.games.wording import Fields, bracketed, given, joins
+from ledger.games.wording import Values, bracketed, given, joins
 from ledger.text import counted
 
 LABELS = dict(zip(DEFENCES, ("resists", "vulnerable to", "immune to"), strict=True))
 _STEPS = {"half": "halved to", "resist": "resisted to", "vulnerable": "doubled to"}
 
 
-def _sheet(f: Fields, hp: str) -> list[str]:
+def _sheet(f: Values, hp: str) -> list[str]:
     lists = (f"{say} {'/'.join(f[key]) or 'nothing'}" for key, say in LABELS.items() if key in f)
     return [*filter(None, (given(f, "hp", hp), *lists))]
 
 
-def add(who: str, f: Fields) -> str:
+def add(who: str, f: Values) -> str:
     # The line goes on to give the hit points.
     return joins(who, f, _sheet(f, ""))
 
 
-def set_(who: str, f: Fields) -> str:
+def set_(who: str, f: Values) -> str:
     return f"{who}'s sheet changes{bracketed(_sheet(f, 'maximum HP {}'))}"
 
 
-def hit(who: str, f: Fields) -> str:
+def hit(who: str, f: Values) -> str:
     how = bracketed([word for word in ("half", "critical") if f.get(word)])
     return f"{who} takes {f['damage']}{given(f, 'type', ' {}')}{how}{given(f, 'by', ' from {}')}"
 
 
-def save(who: str, f: Fields) -> str:
+def save(who: str, f: Values) -> str:
     return f"{who} rolls{given(f, 'd20', ' {} on')} a death save"
 
 
-def heal(who: str, f: Fields) -> str:
+def heal(who: str, f: Values) -> str:
     return f"{who} is healed{given(f, 'points', ' for {}')}{given(f, 'by', ' by {}')}"
 
 
-def temp(who: str, f: Fields) -> str:
+def temp(who: str, f: Values) -> str:
     instead = given(f, "replace", " in place of the old")
     return f"{who} gets{given(f, 'points', ' {}')} temporary HP{instead}"
 
 
-def bandage(who: str, f: Fields) -> str:
+def bandage(who: str, f: Values) -> str:
     return f"{who} is bandaged{given(f, 'by', ' by {}')}"
 
 
-def rest(who: str, f: Fields) -> str:
+def rest(who: str, f: Values) -> str:
     return f"{who} takes a long rest"
 
 
-def overrule(who: str, f: Fields) -> str:
+def overrule(who: str, f: Values) -> str:
     ruled = bracketed([*filter(None, (given(f, "alive", "alive"), given(f, "hp", "HP {}")))])
     return f"The GM overrules {who}{ruled}{given(f, 'reason', ', “{}”')}"
 

@@ -1,0 +1,114 @@
+"""The commands that read or write files, or mend the database."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from ledger.cli.run import Run
+from ledger.commands.call import Result
+from ledger.commands.declare import FILES, Force, command
+from ledger.errors import UsageError, quoted
+from ledger.fields import Switch, Text
+from ledger.files import csv_out, user_files
+from ledger.maintenance import jsonl
+from ledger.maintenance.backup import backup
+from ledger.maintenance.repair import repair
+from ledger.maintenance.restore import restore_file
+from ledger.reports.queries.log import whole_story
+from ledger.reports.render import csv_rows
+from ledger.reports.render.terminal.base import say
+from ledger.store import catalog
+from ledger.text import counted, listed
+
+
+class File(Text):
+    def parse(self, text: str) -> Path:
+        return Path(text)
+
+
+@command("export", FILES, "export noir.jsonl", local=True)
+def export(
+    run: Run,
+    file: Annotated[Path, File(".jsonl: the whole log. .csv: the story.", metavar="FILE")],
+    *,
+    force: Force = False,
+) -> Result:
+    """Write the whole log as JSON Lines, or the story as CSV."""
+    if (sort := file.suffix.lower()) not in (".jsonl", ".csv"):
+        raise UsageError(
+            f"{file} ends in neither .jsonl nor .csv",
+            "Use .jsonl to keep or move a campaign, and .csv for a spreadsheet.",
+        )
+    log = run.unit.log
+    with user_files.writing(file, force=force, database=run.path) as draft:
+        if sort == ".jsonl":
+            with run.progress("Exporting") as progress:
+                count = jsonl.export(log, draft, progress)
+        else:
+            # The byte-order mark is how a spreadsheet knows that it is UTF-8.
+            with draft.open("w", encoding="utf-8-sig", newline="") as out:
+                story = csv_rows.story((reader := run.reader()).view, whole_story(reader))
+                count = csv_out.write(out, story.columns, story.rows)
+    run.stored = f"{file} was written"
+    what = "the whole log" if sort == ".jsonl" else "the story as corrected"
+    said = f"Wrote {file}: {what}, {counted(count, 'event')}."
+    return Result({"file": str(file), "exported": count}, lambda: [say(said)])
+
+
+@command("backup", FILES, "backup noir-copy.db", local=True)
+def backup_(
+    run: Run,
+    file: Annotated[Path, File("Where the copy goes.", metavar="FILE")],
+    *,
+    force: Force = False,
+) -> Result:
+    """Copy the whole database to a SQLite file, even while it is in use."""
+    with (
+        closing(catalog.connect(run.db)) as db,
+        user_files.writing(file, force=force, database=db.path) as draft,
+        run.progress("Copying") as progress,
+    ):
+        backup(db, draft, progress)
+    run.stored = f"{file} was written"
+    return Result(
+        {"file": str(file)}, lambda: [say(f"Copied {db.label} to {file}. Open it with --db.")]
+    )
+
+
+@command("restore", FILES, "restore noir-copy.db", local=True)
+def restore_(
+    run: Run,
+    file: Annotated[Path, File("A backup, or an export (.jsonl).", metavar="FILE")],
+    *,
+    force: Annotated[bool, Switch("Even if FILE lacks some events.")] = False,
+) -> Result:
+    """Put campaigns back as a backup or an export has them, keeping what that replaces."""
+    with run.progress("Restoring") as progress:
+        done = restore_file(run.db, file, run.campaign_name, force=force, progress=progress)
+    kept = [f"What was there is kept in {listed(done.kept)}."] if done.kept else []
+    run.stored = " ".join([f"{file} was restored.", *kept]).rstrip(".")
+    said = [
+        f"Restored {quoted(one.campaign)} in {run.label}: {counted(one.events, 'event')}"
+        + (f", without {one.dropped:,} that {file} lacks." if one.dropped else ".")
+        for one in done.restored
+    ]
+    return Result(done, lambda: map(say, said + kept + done.warnings))
+
+
+@command("rebuild", FILES, "rebuild", local=True)
+def rebuild_(
+    run: Run, *, force: Annotated[bool, Switch("Even if the log was cut short.")] = False
+) -> Result:
+    """Make the projections, and any missing table, view or guard, again from the log."""
+    playing = run.opened.get((run.db, run.campaign_name))
+    with run.progress("Rebuilding") as progress:
+        done = repair(
+            run.db, playing.log.name if playing else run.campaign_name, progress, force=force
+        )
+    run.stored = "The rebuild was stored"
+    run.adopt(done.campaign)
+    said = [f"Rebuilt the projections from {counted(done.rebuilt, 'event')}."]
+    said += [f"Mended {listed(done.mended)}."] if done.mended else []
+    said += [f"Put back the guards {listed(done.guards_restored)}."] if done.guards_restored else []
+    said += [f"The damaged file is kept as {file}." for file in done.kept]
+    return Result(done, lambda: map(say, said + done.warnings))

@@ -1,0 +1,291 @@
+"""Undo, redo, amend and move."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from ledger import events as ev
+from ledger.commands.builtin import amendment, exposure
+from ledger.commands.declare import CORRECT, RECORDS, command
+from ledger.commands.kinds import flat
+from ledger.errors import Refused, UsageError, quoted
+from ledger.fields import LAST, RANGE, EventNumber, Number, Place, Stretch, Text
+from ledger.history.chain import Record
+from ledger.history.steps import UNDONE
+from ledger.store.story import periods
+from ledger.store.story.authors import recorded_by, undoable
+from ledger.store.story.story import Story
+from ledger.store.writing.operation import Operation
+from ledger.text import event_numbers, ranges
+
+Numbers = Annotated[
+    int | str,
+    Stretch(
+        "Events, ranges such as 38-49, or periods such as combat:2.", metavar="[N…]", many=True
+    ),
+]
+Objector = Callable[[Record], Refused | None]
+
+
+class Chosen(NamedTuple):
+    events: list[int]
+    named: set[int]
+    """Those that were given one by one."""
+    passed: set[int]
+    """Those in a range or a period that it doesn't apply to."""
+
+
+def _chosen(
+    op: Operation, verb: str, given: Iterable[Any], check: Callable[[list[int]], Objector]
+) -> Chosen:
+    """An event that is named must pass the check. A range or a period passes over what doesn't."""
+    named: dict[int, Record] = {}
+    swept: dict[int, Record] = {}
+    for one in flat(given):
+        if isinstance(one, range):
+            one = f"{one.start}-{one.stop - 1}"
+        if span := op.period(one):
+            swept |= op.log.records(_events_in(op.story(), span, verb))
+        elif isinstance(one, str) and (ends := RANGE.fullmatch(one)):
+            first, last = (op.event(int(end)).number for end in ends.groups())
+            if first > last:
+                raise UsageError(
+                    f"The range {quoted(one)} runs backwards", f"Write {last}-{first}."
+                )
+            swept |= {r.number: r for r in op.log.onward(first, last) if r.kind not in ev.ASIDES}
+        else:
+            record = op.event(one)
+            named[record.number] = record
+    refusal = check([*named, *swept])
+    for error in filter(None, map(refusal, named.values())):
+        raise error
+    passed = {number for number, record in swept.items() if refusal(record)}
+    found = sorted({*named, *swept} - passed)
+    if flat(given) and not found:
+        raise Refused(
+            "That applies to none of those events", "`log --recorded` shows how each stands."
+        )
+    return Chosen(found, set(named), passed)
+
+
+def _events_in(story: Story, span: periods.Span, verb: str) -> set[int]:
+    rows = [*story.rows(span.start.position, span.stop)]
+    every = {row.number for row in rows}
+    if edge := periods.overrun(story, span):
+        own = {row.number for row in rows if row.position < edge.position}
+        raise periods.never_ended(
+            span,
+            f"`{verb} {ranges(own)}` takes it as far as its session went,"
+            f" and `{verb} {ranges(every)}` takes all that it runs on through.",
+        )
+    return every
+
+
+def _pass_over(op: Operation, verb: str, events: list[int], revealing: list[int]) -> list[int]:
+    """Leaves out the events that would show the players a secret, and says so."""
+    if not revealing:
+        return events
+    which, line = event_numbers(revealing), f"`{verb} {' '.join(map(str, revealing[:20]))}`"
+    if not (rest := sorted({*events} - {*revealing})):
+        raise Refused(
+            f"To {verb} {which} would show the players a secret", f"If you mean to: {line}."
+        )
+    op.warnings.append(f"Passed over {which}, so as not to show a secret. If you mean to: {line}.")
+    return rest
+
+
+def _cannot(record: Record, verb: str) -> Refused | None:
+    if record.number == 1:
+        return Refused(
+            f"Event 1 creates the campaign, and can't be {verb}", "Start another with `init NAME`."
+        )
+    if record.kind not in ev.UNDO_REDO:
+        return None
+    opposite, own = ("redo", "an undo") if record.kind == ev.Undo.kind else ("undo", "a redo")
+    return Refused(
+        f"Event {record.number} is itself {own}, and can't be {verb}",
+        f"`{opposite} {' '.join(map(str, record.named()[:20]))}` reverses it.",
+    )
+
+
+def _is_undone(story: Story, number: int, how: str) -> Refused:
+    if number in story.masked:
+        merge = story.masker(number)
+        return Refused(
+            f"Event {number} came in by a merge that is undone", f"`redo {merge}` brings that back."
+        )
+    return Refused(f"Event {number} is {how}", f"`redo {number}` brings it back.")
+
+
+@command("undo", CORRECT, 'undo 3 --reason "that one missed"', RECORDS, method="undo", open=True)
+def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+    """Take back your latest command, or any events. What came after is replayed."""
+    story = op.story()
+
+    def check(numbers: list[int]) -> Objector:
+        undone = story.corrections(numbers).undone
+        return lambda r: (
+            _cannot(r, "undone")
+            or (_is_undone(story, r.number, "already undone") if r.number in undone else None)
+        )
+
+    events, named, passed = _chosen(op, "undo", given, check)
+    if not (events := events or undoable(story, op.author)):
+        raise Refused(
+            f"{op.author} has nothing left to undo",
+            "`undo N` takes back anyone's event; `log` shows the numbers.",
+        )
+    merges, marks = story.merges.keys() & events, exposure.marks(story, events)
+    for number in () if flat(given) else merges:
+        if "rebased" in ev.fields_of(op.log.record(number).event()):
+            raise Refused(
+                f"Event {number} added this copy's own events to the other copy's log",
+                f"`undo {number}` would take out those, and leave the other copy's.",
+            )
+    # Whoever names just a mark, or just one correction, means what comes of that.
+    by_number = {*events} == named and LAST not in flat(given)
+    meant = by_number and not merges and (marks == events or len(events) == 1)
+    if meant and marks:
+        op.warnings.append(f"The players can now see what {event_numbers(marks)} kept secret.")
+    # Before a move or a union, the players had seen whatever its undoing shows them again.
+    meant |= len(events) == 1 and op.log.record(events[0]).kind in (ev.Move.kind, ev.Unite.kind)
+    events = events if meant else _pass_over(op, "undo", events, marks)
+    already = sorted(passed & story.corrections(passed).undone)
+    for merge in sorted(merges):
+        exposure.keep_marks(op, merge)
+    exposure.record(op, ev.Undo(tuple(events), tuple(already), reason=reason), may_reveal=meant)
+
+
+@command("redo", CORRECT, "redo", RECORDS, method="redo")
+def redo(
+    op: Operation,
+    *given: Annotated[
+        int | str, Stretch("Events, or ranges such as 38-49.", metavar="[N…]", many=True)
+    ],
+    reason: ev.Reason = None,
+) -> None:
+    """Bring back what you last undid, or any undone events."""
+    story = op.story()
+
+    def check(numbers: list[int]) -> Objector:
+        undone = story.corrections(numbers).undone
+
+        def refusal(record: Record) -> Refused | None:
+            if record.kind in ev.UNDO_REDO:
+                return _cannot(record, "redone")
+            if record.number not in undone:
+                return Refused(
+                    f"Event {record.number} is not undone",
+                    "`log --recorded` shows which events are.",
+                )
+            return _is_undone(story, record.number, "") if record.number in story.masked else None
+
+        return refusal
+
+    if any(map(op.period, flat(given))):
+        raise UsageError("What is undone is in no period", "Give a range, as in `redo 38-49`.")
+    events, named, _ = _chosen(op, "redo", given, check)
+    events = events or sorted(_latest_undone(op))
+    undos = {target: n for n, target, kind in story.links(events) if kind == ev.Undo.kind}
+    if given and (earlier := _undone_before(story, events, undos) - named):
+        op.warnings.append(f"Left out {event_numbers(earlier)}, which had been undone before.")
+        events = [number for number in events if number not in earlier]
+    reveals, since = exposure.reveals(story, events), min(undos[number] for number in events)
+    # With nothing recorded since the undo, the players have seen all that comes back.
+    meant = all(record.kind in ev.UNDO_REDO for record in op.log.onward(since, story.known))
+    meant |= {*events} == named and named <= {*reveals, *story.merges}
+    events = events if meant else _pass_over(op, "redo", events, reveals)
+    exposure.record(op, ev.Redo(tuple(events), reason=reason), may_reveal=meant)
+
+
+def _undone_before(story: Story, events: list[int], undos: dict[int, int]) -> set[int]:
+    """Those that were out already when the range that now comes back was undone as one.
+    `undos` has the latest undo of each."""
+    found: set[int] = set()
+    for number, record in story.log.records({undos[n] for n in events}).items():
+        undo = record.event()
+        if isinstance(undo, ev.Undo) and undo.already:
+            if story.corrections(undo.events).undone.intersection(undo.events) <= {*events}:
+                found.update(n for n in undo.already if undos.get(n, number) < number)
+    return found.intersection(events)
+
+
+def _latest_undone(op: Operation) -> set[int]:
+    story, since = op.story(), ""
+    for record in recorded_by(story, op.author):
+        if record.kind not in ev.UNDO_REDO:
+            since = f": they have undone nothing that is still out since recording #{record.number}"
+            break
+        taken = ev.targets(record.event()) if record.kind == ev.Undo.kind else ()
+        if undone := story.corrections(taken).undone.intersection(taken) - story.masked:
+            return undone
+    raise Refused(
+        f"{op.author} has nothing to redo{since}",
+        "`redo N` brings back any undone event; `log --recorded` shows them.",
+    )
+
+
+@command(
+    "amend",
+    CORRECT,
+    'amend 3 7 --reason "misread the dice"',
+    RECORDS,
+    more=amendment.options,
+    method="amend",
+)
+def amend(
+    op: Operation,
+    event: Annotated[int | str, EventNumber("The event to change.")],
+    number: Annotated[
+        int | None, Number("Its own number, as a hit's damage.", metavar="[NUMBER]")
+    ] = None,
+    *,
+    unset: Annotated[Sequence[str], Text("Remove an option.", metavar="OPTION", many=True)] = (),
+    reason: ev.Reason = None,
+    **fields: Any,
+) -> None:
+    """Change an event, with the options of the command that recorded it."""
+    given = {name: value for name, value in fields.items() if value is not False}
+    unset = [*flat([unset]), *(fields.keys() - given.keys())]
+    record = op.event(event)
+    op.record(
+        ev.Amend(record.number, amendment.fields(op, record, number, given, unset), reason=reason)
+    )
+
+
+_BESIDE = {
+    "before": Place("Directly before event N, or before a period such as combat:2."),
+    "after": Place("Directly after event N, or after a period."),
+    **RECORDS,
+}
+
+
+@command("move", CORRECT, "move 5 --before 4", _BESIDE, method="move")
+def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+    """Put events in another place in the story. They keep their numbers and their order."""
+    story = op.story()
+    if not (flat(given) and op.inserted):
+        raise UsageError("Say what moves, and where", "As in `move 5 --before 4`, or with --after.")
+
+    def check(numbers: list[int]) -> Objector:
+        corrections = story.corrections(numbers)
+
+        def refusal(record: Record) -> Refused | None:
+            if record.kind in ev.PLACELESS:
+                return Refused(
+                    f"Event {record.number} has no place in the story",
+                    "Choose a story event from `log`.",
+                )
+            dropped = (
+                corrections.united(record.number) and story.step(record.number).status == UNDONE
+            )
+            out = dropped or record.number in corrections.undone
+            return _cannot(record, "moved") or (
+                _is_undone(story, record.number, "undone") if out else None
+            )
+
+        return refusal
+
+    events = sorted(_chosen(op, "move", given, check).events, key=story.position)
+    if (beside := op.before or op.after) in events:
+        raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
+    exposure.record(op, ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))

@@ -1,0 +1,255 @@
+"""The commands that list, add up and prove."""
+
+from typing import Annotated, Any
+
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import (
+    CHARACTERS,
+    FILES,
+    HISTORY,
+    TIME,
+    At,
+    Combat,
+    Csv,
+    KnownAt,
+    Names,
+    Player,
+    Session,
+    command,
+)
+from ledger.errors import Refused
+from ledger.fields import Choice, Number, Someone, Switch, Text
+from ledger.history.chain import Receipt
+from ledger.history.positions import LAST
+from ledger.reports.queries import log, periods, since, stats, timeline
+from ledger.reports.queries.rulebook import Stated, rulebook
+from ledger.reports.render import csv_rows
+from ledger.reports.render.terminal import lists
+from ledger.reports.render.terminal import stats as render_stats
+from ledger.reports.render.terminal import timeline as render_timeline
+from ledger.reports.render.terminal.base import say
+from ledger.store import user_sql
+from ledger.store.story import receipts, seats
+from ledger.text import counted, listed
+
+_NOT_A_FILTER = "--author says who records. To filter, use --recorded-by NAME."
+
+
+@command(
+    "log",
+    HISTORY,
+    "log john --kind hit --limit 5",
+    more=lambda game: {name: one.field for name, one in game.filters.items()},
+    open=True,
+)
+def log_(
+    call: Call,
+    *names: Names,
+    character: Annotated[
+        list[str] | None, Someone("The same as NAME.", many=True, open=True)
+    ] = None,
+    by: Annotated[str | None, Someone("Who did it.", short="-b", open=True)] = None,
+    kind: Annotated[
+        list[str] | None, Text("Only this kind of event.", metavar="KIND", many=True, open=True)
+    ] = None,
+    session: Session = None,
+    combat: Combat = None,
+    start: Annotated[
+        str | None, Text("From the start of this.", flag="--from", metavar="POINT", open=True)
+    ] = None,
+    end: Annotated[
+        str | None, Text("To the end of this.", flag="--to", metavar="POINT", open=True)
+    ] = None,
+    text: Annotated[str | None, Text("Words in the line or note.", open=True)] = None,
+    became: Annotated[
+        str | None, Text("It left someone so, as unconscious.", metavar="STATE", open=True)
+    ] = None,
+    limit: Annotated[int | None, Number(f"The latest N, not {log.SCREENFUL}.", open=True)] = None,
+    all: Annotated[bool, Switch("Every match, as --csv gives.", open=True)] = False,
+    recorded: Annotated[bool, Switch("The log, with its corrections.", open=True)] = False,
+    recorded_by: Annotated[
+        str | None, Text("Only what this author recorded.", metavar="NAME", open=True)
+    ] = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    player: Player = False,
+    csv: Csv = False,
+    **own: Any,
+) -> Result:
+    """List the story, a line an event. Filters combine."""
+    who = [*names, *(character or ())]
+    filters = log.Filters(
+        who, by, kind or (), session, combat, start, end, text, became, recorded_by, own
+    )
+    if fitted := limit is None and not (all or csv):
+        limit = log.SCREENFUL
+    found = log.log(call.reader(at, known_at, player), filters, limit, recorded=recorded)
+    mistaken = recorded_by is None and any(w.partition("=")[0] == "--author" for w in call.words)
+    return Result(
+        found,
+        lambda: lists.log(found),
+        rows=csv_rows.log(found) if csv else None,
+        shorten=(lambda: lists.less_log(found)) if fitted else None,
+        remarks=[_NOT_A_FILTER] * mistaken,
+    )
+
+
+@command("stats", HISTORY, "stats --combat 1", open=True)
+def stats_(
+    call: Call,
+    *names: Names,
+    party: Annotated[bool, Switch("Leave out the non-player characters.", open=True)] = False,
+    by: Annotated[
+        str | None, Choice("A row for each.", metavar="SORT", choices=stats.SORTS, open=True)
+    ] = None,
+    session: Session = None,
+    combat: Combat = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    player: Player = False,
+    csv: Csv = False,
+) -> Result:
+    """Add up damage, knockouts, the game's own figures, and who hit whom."""
+    found = stats.stats(
+        call.reader(at, known_at, player), session, combat, names, party=party, by=by
+    )
+    return Result(
+        found, lambda: render_stats.stats(found), rows=csv_rows.tallies(found) if csv else None
+    )
+
+
+@command("timeline", HISTORY, "timeline john", public=True)
+def timeline_(
+    call: Call,
+    *name: Annotated[str, Someone("Whose.", many=True)],
+    session: Session = None,
+    combat: Combat = None,
+    at: At = None,
+    known_at: KnownAt = None,
+    csv: Csv = False,
+) -> Result:
+    """Chart a character's main numbers."""
+    found = timeline.timeline(call.reader(at, known_at), name, session, combat)
+    table = (
+        csv_rows.structs(found.view, timeline.mark_of(found.view.plays), found.points)
+        if csv
+        else None
+    )
+    return Result(found, lambda: [render_timeline.TextChart(found)], rows=table)
+
+
+def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Result:
+    found = periods.every(call.reader(None, known_at), sort)
+    table = csv_rows.structs(found.view, periods.Period, found.periods) if csv else None
+    return Result(
+        {"view": found.view, f"{sort}s": found.periods},
+        lambda: lists.periods(found, sort),
+        rows=table,
+    )
+
+
+@command("sessions", HISTORY, "sessions", public=True)
+def sessions(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """List the sessions."""
+    return _periods(call, "session", known_at, csv)
+
+
+@command("combats", HISTORY, "combats", public=True)
+def combats(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """List the combats."""
+    return _periods(call, "combat", known_at, csv)
+
+
+@command("rules", TIME, "rules", open=True)
+def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = False) -> Result:
+    """Show each rule with its value and its mark."""
+    book = rulebook(call.reader(at, known_at))
+    table = csv_rows.structs(book.view, Stated, book.rules) if csv else None
+    return Result(book, lambda: lists.rules(book), rows=table)
+
+
+@command("seats", CHARACTERS, "seats", public=True)
+def seats_(call: Call) -> Result:
+    """List who plays whom."""
+    reader = call.reader()
+    every = (
+        (s.player, [*filter(reader.redactor.shows, s.characters)])
+        for s in seats.every(reader.story).values()
+    )
+    found = [
+        {"player": player, "characters": ids, "names": [reader.name_of(id, LAST) for id in ids]}
+        for player, ids in every
+        if ids
+    ]
+    said = [f"{seat['player']} plays {listed(seat['names'])}." for seat in found]  # type: ignore[arg-type]
+    return Result(
+        {"seats": found}, lambda: map(say, said or ["Nobody has a seat: `seat PLAYER NAME`."])
+    )
+
+
+@command("sql", HISTORY, 'sql "SELECT name, count(*) FROM hits GROUP BY name"', local=True)
+def sql(
+    call: Call,
+    text: Annotated[
+        str, Text("A SELECT over views such as story, hits and states.", metavar="QUERY")
+    ],
+    *,
+    seconds: Annotated[
+        int | None, Number(f"Stop it after this long, not {user_sql.SECONDS}.")
+    ] = None,
+    csv: Csv = False,
+) -> Result:
+    """Ask the corrected story anything, in read-only SQL."""
+    reader = call.reader()
+    found = user_sql.ask(reader.story.log, text, user_sql.SECONDS if seconds is None else seconds)
+    table = csv_rows.CsvRows(reader.view, *found) if csv else None
+    return Result(
+        found._asdict(),
+        lambda: [lists.Queried(reader.view, *found)],
+        {"view": reader.view},
+        rows=table,
+    )
+
+
+@command("receipt", FILES, "receipt", public=True)
+def receipt(call: Call, *, known_at: KnownAt = None) -> Result:
+    """Print a token of the log so far, for the players to keep."""
+    story = call.reader(None, known_at).story
+    if (token := story.log.token(story.known)) is None:
+        raise Refused("A sandbox gives no receipts", "Leave it with `exit`, and ask the real log.")
+    return Result(
+        {"receipt": token, "campaign": story.log.name, "event": story.known}, lambda: [say(token)]
+    )
+
+
+@command("verify", FILES, "verify", public=True)
+def verify_(
+    call: Call,
+    *,
+    receipt: Annotated[
+        str | None, Text("Also check that the log continues this one.", metavar="TOKEN")
+    ] = None,
+) -> Result:
+    """Check the file, the numbering, the hash chain, the guards and the projections."""
+    from ledger.maintenance.verify import verify
+
+    token = None if receipt is None else Receipt.parse(receipt)
+    log = call.unit.current_log()
+    with call.progress("Verifying") as progress:
+        length = verify(log, token, progress)
+    said = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
+    data: dict[str, Any] = {"verified": length, "receipt": log.token(length), "receipt_check": None}
+    if token:
+        reader, held = call.reader(), receipts.held(log, token, length)
+        found = [*filter(reader.redactor.shows_event, since.rewrites(reader.story, held))]
+        data |= {"receipt_check": "continues", "rewrites": found}
+        later = counted(length - held.shared - len(held.later), "event")
+        said.append(
+            f"This log continues the receipt's: the same up to #{token.number}, then {later}."
+        )
+        verb = "rewrites" if len(found) == 1 else "rewrite"
+        said += [f"{len(found):,} of those {verb} the past. `since RECEIPT` shows how."] * bool(
+            found
+        )
+        said += ["None of those rewrites the past."] * (not found and length > held.shared)
+    return Result(data, lambda: map(say, said))

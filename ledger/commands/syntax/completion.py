@@ -1,0 +1,82 @@
+"""What a prompt, a shell or a page offers to complete."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from ledger.commands import catalogue
+from ledger.commands.call import Call
+from ledger.commands.declare import Command, Param
+from ledger.commands.syntax import parser, tokens
+from ledger.errors import LedgerError
+from ledger.fields import Someone, Switch, Text, declared
+from ledger.history import names
+from ledger.history.positions import START
+from ledger.store.story import roster
+from ledger.text import normalise, visible
+
+_RECENT = 200
+
+
+def last_word(line: str) -> tuple[list[str], str]:
+    """The finished words of a line that is being typed, and the one in hand."""
+    # The mark makes a word of nothing, when the line ends in a space.
+    *words, typed = tokens.split(line[:1_000] + "\0", unfinished=True) or ["\0"]
+    return words, typed[:-1]
+
+
+def offers(call: Call, words: list[str], typed: str) -> list[str]:
+    with suppress(LedgerError):
+        start = normalise(typed)
+        # A shell would obey a control code, and a name with one can still be typed by its start.
+        safe = (one for one in dict.fromkeys(_every(call, words, typed)) if visible(one) == one)
+        every = [(one, normalise(one).startswith(start)) for one in safe]
+        loose = bool(words) and not typed.startswith("-")
+        return [
+            one for one, starts in every if starts or (loose and names.starts(typed[:100], one))
+        ]
+    return []
+
+
+def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
+    command, rest = parser.split(call, words)
+    if command is None:
+        return [*(name.split()[0] for name in parser.commands(call)), *catalogue.ALIASES, "help"]
+    game = call.game()
+    every = [p for p in parser.params(call, command) if game.plays(p.field.book)]
+    every = [p for p in every if call.player is None or p.field.open]
+    options = {flag: p for p in every if not p.positional for flag in (p.option, p.field.short)}
+    if typed.startswith("-"):
+        return (flag for flag in options if flag.startswith("--"))
+    if command.name in parser.GROUPS and not rest:
+        return (
+            name.split()[1] for name in parser.commands(call) if name.startswith(f"{command.name} ")
+        )
+    param = options.get(rest[-1]) if rest and rest[-1] else None
+    if param is None or isinstance(param.field, Switch):
+        arguments = [p for p in every if p.positional]
+        param = arguments[min(len(rest), len(arguments) - 1)] if arguments else None
+    return _values(call, command, param) if param else ()
+
+
+def _values(call: Call, command: Command, param: Param) -> Iterator[str]:
+    game, name = call.game(), param.name
+    if isinstance(param.field, Someone):
+        reader = call.reader()
+        here = roster.present(reader.story, reader.at, retired=command.name == "return")
+        yield from (stint.name for stint in here if reader.redactor.shows(stint.id))
+    elif isinstance(param.field, Text) and param.field.choices:
+        alike = {
+            (kind, key)
+            for kind, cls in game.events.items()
+            for key, field in declared(cls).items()
+            if field.choices is param.field.choices
+        }
+        kinds = {kind for kind, _ in alike}
+        reader = call.reader()
+        steps = reader.story.steps(START, reader.at, kinds=kinds, backward=True) if kinds else ()
+        for seen in reader.seen(islice(steps, _RECENT)):
+            yield from (value for key, value in seen.fields.items() if (seen.kind, key) in alike)
+    elif name == "rule":
+        yield from game.options
+    yield from param.field.choices

@@ -1,0 +1,85 @@
+"""Help, made from the declarations. It leaves out what this game or this caller doesn't have."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from rich.console import RenderableType
+
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import Command, Param
+from ledger.commands.syntax import parser
+from ledger.fields import Choice
+from ledger.games import registry
+from ledger.reports.render.terminal.base import as_text, dim, hanging, say
+
+
+def meaning(param: Param) -> str:
+    field = param.field
+    choices = registry.names() if param.name == "game" else field.choices
+    listed = isinstance(field, Choice) or param.name == "game"
+    return f"{field.help.rstrip('.')}: {', '.join(choices)}." if listed else field.help
+
+
+def _section(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[RenderableType]:
+    if cells := [(say(f"  {name} ", "cyan"), say(text)) for name, text in rows]:
+        yield from ("", say(title, "bold"), hanging(cells))
+
+
+def _options(call: Call, title: str, some: Iterable[Param]) -> Iterator[RenderableType]:
+    mine = (p for p in some if call.player is None or p.field.open)
+    usable = (p for p in mine if not p.field.book or call.game().plays(p.field.book))
+    return _section(
+        title, ((", ".join(filter(None, (p.field.short, p.usage))), meaning(p)) for p in usable)
+    )
+
+
+def _result(shown: list[RenderableType]) -> Result:
+    return Result({"help": as_text(shown)}, lambda: shown)
+
+
+def of(call: Call, command: Command) -> Result:
+    program, every = "ledger " * bool(call.modules), parser.params(call, command)
+    arguments = "".join(f" {param.usage}" for param in every if param.positional)
+    inner = parser.commands(call).values() if command.name in parser.GROUPS else ()
+    return _result(
+        [
+            say(f"Usage: {program}{command.name}{arguments} [OPTIONS]", "bold"),
+            say(command.help),
+            *_section(
+                "Commands",
+                ((c.name, c.help) for c in inner if c.name.startswith(f"{command.name} ")),
+            ),
+            *_options(call, "Arguments", (p for p in every if p.positional and p.field.help)),
+            *_options(call, "Options", (p for p in every if p in command.own and not p.positional)),
+            *_options(call, "Recording", (p for p in every if p.name in command.shared)),
+            *_options(
+                call,
+                "Every command",
+                (p for p in every if p not in command.params and call.modules),
+            ),
+            "",
+            say(f"Example: {program}{command.example}"),
+        ]
+    )
+
+
+def of_all(call: Call) -> Result:
+    program = "ledger " * bool(call.modules)
+    shown: list[RenderableType] = [
+        say(f"Usage: {program}COMMAND [ARGUMENTS] [OPTIONS]", "bold"),
+        say(f"An auditable record of tabletop combat, here playing {call.game().title}."),
+    ]
+    listed = (
+        one for one in parser.commands(call).values() if one.name not in ("session", "combat")
+    )
+    for task, some in groupby(listed, lambda one: one.task):
+        shown += _section(task, ((one.name, one.help) for one in some))
+    if call.modules:
+        shown += _options(
+            call, "Every command", (Param(*setting) for setting in call.settings.items())
+        )
+        shown += [
+            "",
+            dim("Also --version, and --install-completion or --show-completion for your shell."),
+        ]
+    return _result([*shown, "", say(f"Example: {program}help hit")])

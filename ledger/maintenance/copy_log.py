@@ -1,0 +1,147 @@
+"""Bringing in events that were recorded, and hashed, in another database."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import astuple
+from sqlalchemy import delete, select
+
+from ledger.errors import Refused, StoreError
+from ledger.games import limits
+from ledger.games.sql import STILL
+from ledger.history import merging
+from ledger.history.chain import Record
+from ledger.maintenance.validate_records import sound
+from ledger.progress import Progress, part, tracked
+from ledger.store import catalog
+from ledger.store.db import guards, schema
+from ledger.store.db.database import WHOLE_DATABASE, Database
+from ledger.store.log import Log, chunks, founding, opening_rules
+from ledger.store.projection.pending import Pending
+from ledger.store.projection.rebuild import FIRST_PASS, project, whole, wipe
+
+
+def restore(
+    db: Database,
+    records: Iterator[Record],
+    total: int,
+    progress: Progress | None = None,
+    *,
+    keep: bool = True,
+) -> tuple[Log, int]:
+    """Founds or extends a campaign from its whole log, whose chain the caller checks.
+    Returns it, with the number of events that were new."""
+    first = next(records)
+    init = founding(first)
+    log = next((log for log in catalog.logs(db) if log.uid == init.id), None)
+    with db.transaction(log.id if log else WHOLE_DATABASE, keep=keep):
+        if log is None:
+            limits.check_values(init, opening_rules(init))
+            log = catalog.create_campaign(db, init)
+        log.init = init
+        had = head.number if (head := log.head(projected=True)) else 0
+        theirs = tracked(chain([first], records), total, part(progress, 0, FIRST_PASS))
+        for record, ours in zip(islice(theirs, had), log.onward(1, had), strict=False):
+            if record.hash != ours.hash:
+                raise Refused(
+                    f"The file and {db.label} have diverged at event {record.number}",
+                    "`merge FILE` joins two copies that both went on.",
+                )
+        pending = Pending(log)
+        for record in sound(log, theirs, pending.flush):
+            pending.add(schema.events, (astuple(record),))
+        pending.flush()
+        if total > had:
+            project(log, total, progress)
+    return log, max(0, total - had)
+
+
+def copy(source: Log, db: Database, progress: Progress | None = None) -> None:
+    """Checks a campaign, and replays it into another database."""
+    length = source.length(projected=False)
+    restore(db, whole(source, None, length), length, progress)
+
+
+def copy_rows(log: Log, db: Database) -> None:
+    """A campaign as it is stored, without replaying it, which would take its game."""
+    with log.db.transaction(log.id), db.transaction(WHOLE_DATABASE):
+        id = catalog.create_campaign(db, log.init).id
+        for table in (schema.events, *schema.PROJECTIONS):
+            every = select(*list(table.c)[1:]).where(table.c.campaign == log.id)
+            db.insert(table, log.db.rows(every.order_by(*table.primary_key)), id)
+
+
+def lacking(present: Log, other: Log) -> list[int]:
+    """The numbers of the events of `present` that `other` neither has nor has merged."""
+    found: list[int] = []
+    kept = {record.hash for _, theirs in merging.branches(other.merges()) for record in theirs}
+    for ours in chunks(present.backward(STILL), 50):
+        theirs = other.records(record.number for record in ours)
+        for record in ours:
+            if record.hash in kept or record.hash == getattr(
+                theirs.get(record.number), "hash", None
+            ):
+                return found  # A hash stands for everything before it too.
+            found.append(record.number)
+    return found
+
+
+def erase(log: Log) -> None:
+    """Empties a campaign, for `restore` to fill in the same transaction."""
+    with log.db.direct() as connection, guards.lifted(connection):
+        log.db.run(delete(schema.events).where(schema.events.c.campaign == log.id))
+    wipe(log)
+
+
+@contextmanager
+def scratch() -> Iterator[Database]:
+    """A throwaway database, on disk so that a long log needs no more memory than a short one."""
+    with TemporaryDirectory(prefix="ledger-") as folder:
+        db = catalog.connect(Path(folder, "scratch.db"), create=True)
+        try:
+            db.follow_path()  # Now, as reconnecting would forget the setting.
+            db.run("PRAGMA synchronous = OFF")
+            yield db
+        finally:
+            db.close()
+
+
+@contextmanager
+def throwaway(log: Log) -> Iterator[Log]:
+    """A sandbox: a copy of one campaign."""
+    with scratch() as db:
+        copy_rows(log, db)
+        db.sandbox = True
+        yield catalog.find(db, None)
+
+
+def destination(
+    target: str | os.PathLike[str], *, dry_run: bool
+) -> AbstractContextManager[Database]:
+    """The database for a new campaign, made if need be. A dry run makes none."""
+    try:
+        return closing(catalog.connect(target))
+    except StoreError as error:
+        if not error.details.get("missing"):
+            raise
+    return scratch() if dry_run else _founded(Database(target, create=True))
+
+
+@contextmanager
+def _founded(db: Database) -> Iterator[Database]:
+    """Its tables are made in one transaction with its contents, so a failure leaves nothing."""
+    new_file = None if db.path is None or os.path.lexists(db.path) else db.path
+    try:
+        with closing(db), db.transaction(WHOLE_DATABASE):
+            catalog.make_current(db, create=True)
+            yield db
+        with closing(db):  # Another that failed meanwhile may have removed the file.
+            catalog.make_current(db)
+    finally:
+        with suppress(OSError):
+            if new_file and not new_file.stat().st_size:
+                new_file.unlink()

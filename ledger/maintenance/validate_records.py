@@ -1,0 +1,118 @@
+"""Checking events that were hashed elsewhere. A hash proves no more than that someone computed
+it, so each is checked as we would have checked it."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import msgspec
+
+from ledger import events as ev
+from ledger.errors import Refused
+from ledger.fields import TEXT
+from ledger.games import limits
+from ledger.history import merging, times
+from ledger.history.chain import Record, broken
+from ledger.history.corrections import amended, landing
+from ledger.store.log import Log
+
+FetchEarlier = Callable[[Sequence[int]], list[Record]]
+_RECENT = 1_000
+"""Most corrections name one of the last few events, and so need no query."""
+
+
+def sound(
+    log: Log, records: Iterable[Record], store: Callable[[], object] = lambda: None
+) -> Iterator[Record]:
+    """The caller checks their chain. `store` puts all that were yielded so far into the log."""
+
+    def earlier(numbers: Sequence[int]) -> list[Record]:
+        """Raises KeyError for one that isn't there."""
+        if all(0 < number - n <= len(recent) for n in numbers):
+            return [recent[n - number] for n in numbers]
+        store()
+        found = log.records(n for n in numbers if n < number)
+        return [found[n] for n in numbers]
+
+    def since(first: int) -> list[Record]:
+        store()
+        return list(log.onward(first, number - 1))
+
+    rules, game, author, operation, number = log.opening_rules, log.game, None, 0, 0
+    owed: deque[Record] = deque()
+    recent: deque[Record] = deque(maxlen=_RECENT)
+    for record in records:
+        number, kind, event = record.number, record.kind, record.event(game.decoders)
+        try:
+            limits.check_values(event, rules)
+            if record.author != author:
+                TEXT.check("The author", author := record.author)
+            for text in (record.retry_key, record.request, record.source):
+                if text is not None:
+                    TEXT.check("A field", text)
+            if record.placed_before or record.placed_after:
+                place = record.placed_before, record.placed_after
+                fits = kind not in ev.PLACELESS and _beside(earlier, *place, ())
+            else:
+                fits = kind not in ev.PLACELESS or _fits(earlier, event, log)
+            if owed:
+                fits = fits and merging.is_copy(record, owed.popleft(), game)
+            elif fits and type(event) is ev.Merge:
+                fits = merging.is_sound(event, since, game)
+                owed.extend(merging.copies(number, event, game) if fits else ())
+        except (Refused, msgspec.ValidationError, TypeError, LookupError, ValueError):
+            fits = False
+        # Event 1 and each correction are a whole operation.
+        alone = number == 1 or kind in ev.CORRECTIONS
+        if not (
+            fits
+            and (record.operation == number or (not alone and record.operation == operation > 0))
+            and (kind == "init") == (number == 1)
+            and times.is_stamp(record.recorded)
+            and (record.played == record.recorded or times.is_stamp(record.played))
+        ):
+            raise broken(number, "is not one that the ledger could have recorded")
+        operation = 0 if alone else record.operation
+        recent.append(record)
+        yield record
+    if owed:
+        raise broken(number + 1, "is missing: the log was cut short in a merge")
+
+
+def _beside(
+    earlier: FetchEarlier, before: int | None, after: int | None, moved: Iterable[int]
+) -> bool:
+    (anchor,) = earlier([*filter(None, (before, after))])
+    return anchor.kind not in ev.PLACELESS and before != 1 and anchor.number not in moved
+
+
+def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
+    """Whether a correction or an aside names what it may."""
+    if isinstance(event, ev.Seat):
+        return all(record.kind == ev.Add.kind for record in earlier(event.characters))
+    if isinstance(event, ev.Dispute | ev.Settle):
+        (about,) = earlier([event.about])
+        return isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind
+    if isinstance(event, ev.Merge):
+        return event.before is None or _beside(earlier, event.before, None, ())
+    named = earlier(numbers := ev.targets(event))
+    if not named or 1 in numbers or len(set(numbers)) < len(numbers):
+        return False
+    if isinstance(event, ev.Undo | ev.Redo):
+        return all(record.kind not in ev.UNDO_REDO for record in named)
+    if any(record.kind in ev.PLACELESS for record in named):
+        return False
+    if isinstance(event, ev.Amend):
+        told = log.event(named[0])
+        assert isinstance(told, ev.StoryEvent)
+        limits.check_values(amended(told, event.fields), log.opening_rules)
+        played = event.fields.get("played")
+        return played is None or times.is_stamp(played)
+    assert isinstance(event, ev.Move | ev.Unite)
+    if isinstance(event, ev.Unite):
+        kinds = [record.kind for record in earlier([*{event.duplicate, event.into}])]
+        if kinds != [ev.Add.kind] * 2:
+            return False
+        if event.played is None:
+            return True
+    moved, before, after = landing(event)
+    return times.is_stamp(event.played or "") and _beside(earlier, before, after, moved)

@@ -1,0 +1,111 @@
+"""A stretch of the story round by round, with what was played beside what now stands."""
+
+from itertools import groupby
+
+import msgspec
+
+from ledger.errors import Refused
+from ledger.games.seen import Clock
+from ledger.history.positions import START
+from ledger.reports.audit.audit_rows import AuditRow, entries
+from ledger.reports.audit.summary import Summary, summary
+from ledger.reports.describe.edits import Edits
+from ledger.reports.describe.versions import Versions, versions
+from ledger.reports.queries import disputes
+from ledger.reports.queries import periods as spans
+from ledger.reports.queries.timeline import Series, series
+from ledger.reports.reader import Reader, View
+from ledger.reports.redactor import OPEN, Redactor
+from ledger.store.story import periods
+from ledger.store.story.periods import Span
+from ledger.store.story.story import Story
+
+
+def gm_copy(secret: bool) -> str:
+    return "The GM's copy" + (": it holds secrets." if secret else ".")
+
+
+class Section(msgspec.Struct):
+    title: str
+    combat: int | None
+    round: int | None
+    entries: list[AuditRow]
+
+
+class Audit(msgspec.Struct):
+    view: View
+    title: str
+    summary: Summary
+    period: spans.Period | None
+    rounds: list[Section]
+    fighters: list[Series]
+    flagged: list[int]
+    receipt: str | None
+    secret: bool
+    """It holds something that the players may not see."""
+
+
+def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) -> Audit:
+    """Of one combat, by default the latest; or of the whole campaign."""
+    if which is not None:
+        span: Span | None = spans.find(reader.story, "combat", which)
+    else:
+        span = None if all else periods.latest(reader.story, "combat", reader.at)
+    if span and span.start.position > reader.at:
+        raise Refused(
+            f"{spans.title(span)} had not started at that point",
+            "Move --at later, or leave it out.",
+        )
+    return audit_of(reader, span)
+
+
+def audit_of(reader: Reader, span: Span | None) -> Audit:
+    story = reader.story
+    low, high = (span.start.position, min(span.stop, reader.at)) if span else (START, reader.at)
+    told = list(versions(story, low, high))
+    raised = disputes.every(reader, only_open=True)
+    edits = Edits(reader)
+    found = list(entries(reader, edits, told, (one.about for one in raised)))
+    sections = [
+        Section(_heading(clock), clock.combat, clock.round, [one.entry for one in group])
+        for clock, group in groupby(found, lambda one: _place(one.clock))
+    ]
+    appended = [
+        one.first.number for one in told if not one.late and low <= one.first.position <= high
+    ]
+    played = sorted((one.played for one in found if one.played), key=lambda seen: seen.position)
+    return Audit(
+        reader.view,
+        spans.title(span) if span else "The whole campaign",
+        summary(reader, edits, span, high, found, told, appended, raised),
+        span and spans.period(story, span),
+        sections,
+        series(reader.game, (one.now for one in found), played),
+        [one.now.number for one in found if one.entry.flags],
+        story.log.token(story.known),
+        not reader.redactor.player
+        and _holds_secrets(Redactor(Story(story.log), player=True), told),
+    )
+
+
+def _holds_secrets(players: Redactor, told: list[Versions]) -> bool:
+    return any(
+        players.standing(id, step.position) != OPEN
+        for one in told
+        for step in (one.first, one.last)
+        for id in (step.subject, *(effect.character for effect in step.effects))
+    ) or any(
+        players.withholds(step.number, step.event, step.position)
+        for one in told
+        for step in (one.first, one.last)
+    )
+
+
+def _place(clock: Clock) -> Clock:
+    return Clock(None, None, clock.combat, clock.combat_name, clock.round)
+
+
+def _heading(clock: Clock) -> str:
+    if not clock.combat:
+        return "Outside combat"
+    return f"{clock.combat_name or f'Combat {clock.combat}'}, round {clock.round}"

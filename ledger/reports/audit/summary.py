@@ -1,0 +1,147 @@
+"""An audit's verdict: what is disputed, what was corrected, and what that changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ledger.games.game import Game
+from ledger.games.state import Vitals, changes
+from ledger.reports.audit import corrections
+from ledger.reports.audit.audit_rows import Audited
+from ledger.reports.audit.corrections import CorrectionMade
+from ledger.reports.audit.flags import FLAGS
+from ledger.reports.describe import consequences
+from ledger.reports.describe.consequences import Consequence
+from ledger.reports.describe.edits import Edits
+from ledger.reports.describe.standing import difference
+from ledger.reports.describe.versions import Versions
+from ledger.reports.queries.disputes import Dispute
+from ledger.reports.reader import Reader
+from ledger.reports.redactor import WITHDRAWN
+from ledger.store.story.periods import Span
+from ledger.store.story.story import Story
+from ledger.store.story.viewpoint import known_at_end
+
+NOTHING = "Nothing to report: no disputes, corrections or late entries."
+# The corrections say these already.
+_SAID = {
+    "late",
+    "amended",
+    "undone",
+    "restored",
+    "changed",
+    "disputed",
+    "moved",
+    "united",
+    WITHDRAWN,
+}
+
+
+class Ending(msgspec.Struct):
+    id: int
+    name: str
+    field: str
+    played: Any
+    corrected: Any
+
+
+class Finding(msgspec.Struct):
+    text: str
+    event: int | None = None
+    """The row that it is about."""
+
+
+class Part(msgspec.Struct):
+    title: str
+    points: list[Finding]
+
+
+class Summary(msgspec.Struct):
+    disputes: list[Dispute]
+    corrections: list[CorrectionMade]
+    endings: list[Ending]
+    turning_points: list[Consequence]
+    parts: list[Part]
+    """All of it in words, without the parts that are empty."""
+
+
+def _as_played(story: Story, span: Span | None, high: str, rows: list[int]) -> tuple[Story, str]:
+    """The story as it was known when the stretch ended, and that place in it."""
+    if span and span.next and span.stop <= high:
+        played = Story(story.log, max(known_at_end(story, span), span.start.number))
+        if span.next.number > played.known:
+            return played, played.end
+    last = story.log.record(max(rows))
+    played = Story(story.log, story.log.operation_end(last, story.known))
+    return played, played.position(last.number)
+
+
+def _look(game: Game, row: Audited) -> Finding:
+    told, words = row.entry.line, {**FLAGS, **game.flags}
+    warning = "; ".join(words[flag] for flag in row.entry.flags if flag not in _SAID)
+    notes = "".join(f" {note.text}" for note in row.entry.notes[:2])
+    return Finding(f"#{told.number} {told.what}: {warning}.{notes}", told.number)
+
+
+def _endings(
+    reader: Reader, played: Story, at: str, high: str, ids: set[int]
+) -> Iterator[tuple[Vitals | None, Vitals | None]]:
+    for id in sorted(id for id in ids if reader.redactor.shows(id, max(at, high))):
+        was, now = reader.moved(at, played).sheet(id), reader.moved(high).sheet(id)
+        if was and now:  # What someone is called is no part of how the fight ended.
+            was = replace(was, name=now.name, npc=now.npc, hidden=now.hidden)
+        if was != now:
+            yield was, now
+
+
+def summary(
+    reader: Reader,
+    every: Edits,
+    span: Span | None,
+    high: str,
+    audited: list[Audited],
+    told: list[Versions],
+    appended: list[int],
+    disputes: list[Dispute],
+) -> Summary:
+    """`appended` are the stretch's events that were not entered late or moved there."""
+    game, story, rows = reader.game, reader.story, {one.now.number: one for one in audited}
+    ids = {after.id for one in audited for s in (one.played, one.now) if s for _, after in s.moves}
+    ids = ids.union(*((one.now.subject, one.now.fields.get("by") or 0) for one in audited)) - {0}
+    made = corrections.of_stretch(reader, every, span, high, audited, told, ids)
+    played, at = _as_played(story, span, high, appended or [*rows] or [1])
+    ended = [*_endings(reader, played, at, high, ids)] if played.known < story.known else []
+    changed = [one for one in audited if one.played is not one.now]
+    turning = consequences.consequences(
+        game, (o.played for o in changed if o.played), (o.now for o in changed)
+    )
+    own = {*rows, *(one.number for one in made.corrections)}
+    raised = [one for one in disputes if one.about in own or span is None]
+    parts = {
+        "Open disputes": [
+            Finding(one.said, one.about if one.about in rows else None) for one in raised
+        ],
+        "Corrections": [Finding(*point) for point in made.points],
+        "How it ended": [
+            Finding(f"{who.name}: {difference(game, was, now, 'played {}, now {}')}")
+            for was, now in ended
+            if (who := now or was)
+        ],
+        "Turning points": [Finding(*point) for point in consequences.in_words(turning)],
+        "Worth a look": [
+            _look(game, one) for one in audited if not _SAID.issuperset(one.entry.flags)
+        ],
+    }
+    return Summary(
+        raised,
+        made.corrections,
+        [
+            Ending(c.id, c.name, c.field, c.before, c.after)
+            for pair in ended
+            for c in changes(*pair)
+        ],
+        turning,
+        [Part(title, points) for title, points in parts.items() if points],
+    )

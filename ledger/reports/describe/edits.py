@@ -1,0 +1,165 @@
+"""How the record of an event has changed: who changed it, when and why."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ledger import events as ev
+from ledger.fields import TEXT, Someone, declared
+from ledger.games.limits import flag
+from ledger.games.seen import Seen
+from ledger.history import times
+from ledger.history.chain import Record
+from ledger.history.positions import LAST
+from ledger.reports.reader import Reader
+from ledger.store.story.story import Story
+from ledger.text import event_numbers
+
+
+class Edit(msgspec.Struct):
+    """A correction, or a late entry."""
+
+    number: int
+    kind: str
+    what: str
+    events: list[int]
+    author: str
+    recorded: str
+    reason: str | None
+    undone: bool = False
+    withdrawn: list[int] = []
+    """For players: those of its `events` that they once saw, and no longer may."""
+
+    @property
+    def text(self) -> str:
+        said = f"{self.what}, by {self.author} on {times.local(self.recorded)}"
+        said += f": “{self.reason}”" if self.reason else ""
+        return f"{said} (since undone)" if self.undone else said
+
+
+class Edits:
+    """Describes corrections for one reader, and remembers them."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._known: dict[int, Edit | None] = {}
+        self._named: dict[int, set[int]] = {}
+
+    def get(self, number: int) -> Edit | None:
+        """None if the reader may not know of it."""
+        if number not in self._known:
+            self._known[number] = self._edit(self._reader.story.log.record(number))
+        return self._known[number]
+
+    def all(self, numbers: Iterable[int]) -> list[Edit]:
+        return [edit for number in sorted(set(numbers)) if (edit := self.get(number))]
+
+    def touching(self, own: Collection[int], numbers: Iterable[int]) -> list[Edit]:
+        """With `events` cut down to `own`: an undo of a whole import is named beside every row."""
+        found = []
+        for edit in self.all(numbers):
+            if edit.number not in self._named:
+                self._named[edit.number] = set(edit.events)
+            found.append(replace(edit, events=[n for n in own if n in self._named[edit.number]]))
+        return found
+
+    def _edit(self, record: Record) -> Edit | None:
+        story, number = self._reader.story, record.number
+        event = story.log.event(record)
+        named = list(record.named()) or [number]
+        if isinstance(event, ev.Amend):
+            what = self._amendment(number, event)
+        elif isinstance(event, ev.Unite):
+            extra, kept = (self._reader.name_of(id, LAST) for id in (event.duplicate, event.into))
+            what = (
+                f"united {extra} (#{event.duplicate}) into {kept}" if self._shown(number) else None
+            )
+            named = [*filter(self._shown, named)]
+        elif not (named := [n for n in named if self._shown(n)]):
+            what = None
+        elif isinstance(event, ev.Merge):
+            brought = event_numbers(set(named) - {number}) or "nothing new"
+            what = f"merged another copy, which brought {brought}"
+        elif isinstance(event, ev.Move):
+            place = self._beside(event.before, event.after) or "another place"
+            what = f"moved {event_numbers(named)} to {place}{self._gone(number, named)}"
+        elif isinstance(event, ev.Correction):
+            what = f"{'undid' if isinstance(event, ev.Undo) else 'redid'} {event_numbers(named)}"
+        elif not record.inserted:
+            what = "recorded in this copy alone"
+        else:
+            place = self._beside(record.placed_before, record.placed_after)
+            what = f"entered late, {place}" if place else "entered late"
+        if withdrawn := self._reader.redactor.withdrawn_by(number):
+            gone = f"marked {event_numbers(withdrawn)} as withdrawn"
+            named = sorted({*(named if what else ()), *withdrawn})
+            what = f"{what}, and {gone}" if what else gone
+        if what is None:
+            return None
+        corrects = isinstance(event, ev.Correction)
+        return Edit(
+            number,
+            record.kind if corrects else "insert",
+            what,
+            named,
+            record.author,
+            record.recorded,
+            self._reader.redactor.words(record, getattr(event, "reason" if corrects else "note")),
+            number in story.corrections([number]).undone,
+            withdrawn,
+        )
+
+    def _beside(self, before: int | None, after: int | None) -> str:
+        if not self._shown(anchor := before or after or 0):
+            return ""
+        return f"{'before' if before else 'after'} #{anchor}"
+
+    def _gone(self, number: int, named: list[int]) -> str:
+        """For events that a correction took out of sight, whose first telling the players keep."""
+        redactor, story = self._reader.redactor, self._reader.story
+        stories = story, Story(story.log, number)
+        gone = [
+            n
+            for n in filter(redactor.guards, named)
+            if not any(redactor.see(s.step(n)) for s in stories)
+        ]
+        return f" (withdrawn: {event_numbers(gone)})" if gone else ""
+
+    def _shown(self, number: int) -> bool:
+        redactor = self._reader.redactor
+        if redactor.guards(number) and self._reader.story.log.record(number).kind == ev.Amend.kind:
+            edit = self.get(number)
+            return edit is not None and edit.events != edit.withdrawn
+        return redactor.sees(number)
+
+    def _amendment(self, number: int, event: ev.Amend) -> str | None:
+        log, see = self._reader.story.log, self._reader.redactor.see
+        old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
+        if new is None:
+            if old and (gone := self._gone(number, [event.event])):
+                return f"corrected #{event.event} away{gone}"
+            return f"amended #{event.event}" if old else None
+        moved = [
+            f"{flag(self._reader.game.events[new.kind], field).lstrip('-')} {was} → {now}"
+            for field in event.fields
+            if old
+            and not declared(self._reader.game.events[new.kind]).get(field, TEXT).fixed
+            and (was := self._value(old, field)) != (now := self._value(new, field))
+        ]
+        if not moved and not self._reader.redactor.player:
+            moved = ["to what it was already"]
+        return f"amended #{event.event}" + (f" ({', '.join(moved)})" if moved else "")
+
+    def _value(self, seen: Seen, field: str) -> str:
+        value: Any = seen.fields.get(field)
+        if field == "played":
+            return times.local(seen.played)
+        if value is None:
+            return "someone" if field == "by" and seen.by_someone else "none"
+        if isinstance(declared(self._reader.game.events[seen.kind])[field], Someone):
+            return self._reader.name_of(value, seen.position)
+        if isinstance(value, list | tuple):
+            return ",".join(map(str, value)) or "none"
+        return "yes" if value is True else str(value)

@@ -1,0 +1,124 @@
+"""A player's sheet held against the ledger."""
+
+import json
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import msgspec
+
+from ledger.errors import UsageError, quoted, suggest
+from ledger.fields import Choices, declared, given_twice
+from ledger.games.game import Game
+from ledger.games.state import State, Vitals
+from ledger.history import names
+from ledger.history.positions import START
+from ledger.reports.describe.edits import Edit, Edits
+from ledger.reports.describe.lines import Line, line
+from ledger.reports.reader import Reader, View
+from ledger.store.story.name_resolver import Who
+from ledger.store.story.story import Story
+from ledger.text import chosen, keyword
+
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class Difference(msgspec.Struct):
+    field: str
+    sheet: Any
+    ledger: Any
+
+
+class Check(msgspec.Struct):
+    view: View
+    id: int
+    name: str
+    differences: list[Difference]
+    last_right: int | None = None
+    """The last story event after which the whole sheet was right."""
+    then: Line | None = None
+    """The event that made it wrong."""
+    correction: Edit | None = None
+    """Or else the correction that did: the sheet was right as the game was played."""
+
+
+def _claim(game: Game, text: str) -> tuple[str, Any]:
+    field, _, given = text.partition("=")
+    field, given = field.strip().lower().replace("-", "_"), given.strip()
+    if field not in (fields := game.Character.__struct_fields__):
+        short = {track.short.lower(): track.key for track in game.tracks if track.short}
+        if field not in short:
+            raise UsageError(f"A sheet has no field {quoted(field)}", suggest(field, fields))
+        field = short[field]
+    if field == "name":
+        return field, given
+    track, word = game.by_key.get(field), keyword(given)
+    several = declared(game.events["add"]).get(field)
+    if isinstance(several, Choices) and word != "null" and not given.startswith("["):
+        several.check(field, words := several.clean(given))
+        return field, list(words)
+    choices = _TRUTH if track and track.switch else track.levels if track else ()
+    if word in ("null", "none") and word not in choices:
+        return field, None
+    if choices:
+        if (word := chosen(word, choices)) not in choices:
+            raise UsageError(f"{field} can't be {quoted(given)}", suggest(word, choices))
+        return field, _TRUTH[word] if choices is _TRUTH else word
+    try:
+        return field, json.loads(given) if given.startswith("[") else int(given)
+    except (ValueError, RecursionError):
+        raise UsageError(f"{field} can't be {quoted(given)}", "Give a whole number.") from None
+
+
+def _differences(claims: dict[str, Any], who: Vitals) -> list[Difference]:
+    found = []
+    for field, claimed in claims.items():
+        actual = json.loads(msgspec.json.encode(getattr(who, field)))
+        if isinstance(actual, list) and isinstance(claimed, int):
+            actual = len(actual)
+        same = names.key(claimed) == names.key(actual) if field == "name" else claimed == actual
+        if isinstance(actual, list) and isinstance(claimed, list):
+            same = len(actual) == len(claimed) and all(one in claimed for one in actual)
+        if not same:
+            found.append(Difference(field, claimed, actual))
+    return found
+
+
+def check(reader: Reader, words: Sequence[Who]) -> Check:
+    """`words` are a name, and then FIELD=VALUE pairs."""
+    who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
+    claims: dict[str, Any] = {}
+    for field, value in (_claim(reader.game, str(word)) for word in words[1:] if "=" in str(word)):
+        if claims.setdefault(field, value) != value:
+            raise given_twice(field)
+    if not claims:
+        raise UsageError("There is nothing to check", "Add some, as in `check john conscious=yes`.")
+    now = reader.character(id := reader.one(who))
+    found = Check(reader.view, id, now.name, _differences(claims, now))
+    if found.differences:
+        _find_the_parting(reader, claims, found)
+    return found
+
+
+def _find_the_parting(reader: Reader, claims: dict[str, Any], found: Check) -> None:
+    story, id = reader.story, found.id
+
+    def is_right(told: Story, position: str, state: State) -> bool:
+        if claims.keys() - reader.game.Vitals.__struct_fields__:
+            state = told.state(id, position) or state
+        return not _differences(claims, reader.game.character(id, state, story.rules(position)))
+
+    later, since = None, START
+    for step in story.steps(START, reader.at, characters=[id], backward=True):
+        if step.effects and later and is_right(story, step.position, step.effects[0].after):
+            earlier = story.rows(START, later.position, backward=True)
+            found.last_right = next(row.number for row in earlier if row.number != later.number)
+            found.then, since = line(reader, next(reader.seen([later]))), later.position
+            break
+        later = step if step.effects else later
+    for row in takewhile(lambda row: row.position >= since, story.replaced(id, reader.at)):
+        believed = Story(story.log, row.known_until - 1)
+        if is_right(believed, row.position, story.effect_in(row.effect or "").after):
+            found.last_right, found.then = row.number, None
+            found.correction = Edits(reader).get(row.known_until)
+            break

@@ -1,0 +1,90 @@
+"""Objections on the record, and the GM's rulings on them."""
+
+import msgspec
+
+from ledger import events as ev
+from ledger.history.chain import Record
+from ledger.reports.describe.edits import Edit, Edits
+from ledger.reports.describe.lines import Line, aside, line
+from ledger.reports.describe.versions import versions_of
+from ledger.reports.reader import Reader, View
+from ledger.text import counted, event_numbers
+
+
+class Dispute(msgspec.Struct):
+    event: int
+    about: int
+    open: bool
+    text: str | None
+    """None, like the ruling, where the words could give a secret away."""
+    ruling: str | None
+    author: str
+    recorded: str
+    subject: str
+    """The disputed event, in words."""
+    corrections: list[Edit]
+    """Those of the disputed event since."""
+    settled_by: int | None = None
+
+    @property
+    def said(self) -> str:
+        return f"{self.author} disputes #{self.about}" + (f": “{self.text}”" if self.text else ".")
+
+
+class Disputes(msgspec.Struct):
+    view: View
+    disputes: list[Dispute]
+
+
+def _ruled(reader: Reader) -> list[tuple[Record, Record | None]]:
+    """Each dispute that this reader may see, with its ruling."""
+    told = reader.story.asides(ev.Dispute.kind, ev.Settle.kind)
+    rulings = {record.about(): record for record in told if record.kind == ev.Settle.kind}
+    raised = (record for record in told if record.kind == ev.Dispute.kind)
+    return [(r, rulings.get(r.number)) for r in raised if reader.redactor.shows_event(r.number)]
+
+
+def still_open(reader: Reader) -> list[int]:
+    return [record.number for record, ruling in _ruled(reader) if not ruling]
+
+
+def reminder(numbers: list[int]) -> str:
+    return f"{counted(len(numbers), 'open dispute')}: {event_numbers(numbers)}. See `disputes`."
+
+
+def every(reader: Reader, *, only_open: bool = False) -> list[Dispute]:
+    """The open ones first."""
+    edits, words = Edits(reader), reader.redactor.words
+    found = [
+        Dispute(
+            record.number,
+            record.about(),
+            ruling is None,
+            words(record, ev.fields_of(record.event())["text"]),
+            words(ruling, ev.fields_of(ruling.event())["text"]) if ruling else None,
+            record.author,
+            record.recorded,
+            subject(reader, edits, record.about()),
+            edits.all(n for n, *_ in reader.story.links([record.about()]) if n > record.number),
+            ruling.number if ruling else None,
+        )
+        for record, ruling in _ruled(reader)
+        if not (only_open and ruling)
+    ]
+    return sorted(found, key=lambda dispute: not dispute.open)
+
+
+def subject(reader: Reader, edits: Edits, number: int) -> str:
+    """Any event in a few words."""
+    record, told = reader.story.log.record(number), None
+    if record.kind in ev.CORRECTIONS:
+        return f"{edit.author} {edit.what}" if (edit := edits.get(number)) else "a correction"
+    if record.kind in ev.ASIDES:
+        told = aside(reader, record)
+    elif seen := versions_of(reader.story, number).seen(reader)[1]:
+        told = line(reader, seen)
+    return told.what if isinstance(told, Line) else "an event"
+
+
+def disputes(reader: Reader) -> Disputes:
+    return Disputes(reader.view, every(reader))

@@ -1,0 +1,67 @@
+"""How everyone stands."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ledger.games.seen import Clock
+from ledger.games.state import Open, Vitals, widened
+from ledger.reports.queries import disputes
+from ledger.reports.reader import Reader, View
+from ledger.store.story import turns
+from ledger.store.story.name_resolver import Who
+from ledger.store.story.periods import Calendar
+
+
+class Status(Open):
+    """The game's limits are keys too."""
+
+    view: View
+    clock: Clock
+    characters: list[Vitals]
+    stranded: list[int]
+    disputes: list[int]
+    """The open ones."""
+
+
+def clock(reader: Reader) -> Clock:
+    calendar = Calendar(reader.story, reader.at, reader.redactor.shows)
+    return replace(calendar.clock, order=tuple(turns.order(reader.story, reader.table)))
+
+
+def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
+    story = reader.story
+    limits = reader.game.limits(story.rules(reader.at))
+    return widened(Status, *limits)(
+        reader.view,
+        clock(reader),
+        reader.characters(who, all=all),
+        reader.stranded(),
+        disputes.still_open(reader),
+        **limits,
+    )
+
+
+def in_turn_order(found: Status) -> list[Vitals]:
+    """During a fight; and otherwise by id."""
+    clock = found.clock
+    place = {id: index for index, id in enumerate(clock.order) if clock.combat or clock.turn}
+    return sorted(found.characters, key=lambda who: place.get(who.id, len(place)))
+
+
+def moment_in_words(found: Status) -> str:
+    turn = (f"{who.name}'s turn" for who in found.characters if who.id == found.clock.turn)
+    return ", ".join(filter(None, (clock_in_words(found.clock), *turn)))
+
+
+def clock_in_words(clock: Clock) -> str:
+    parts = [
+        f"{sort} {number}" + (f" ({name})" if name else "")
+        for sort, number, name in (
+            ("session", clock.session, None if clock.combat else clock.session_name),
+            ("combat", clock.combat, clock.combat_name),
+            ("round", clock.round, None),
+        )
+        if number
+    ]
+    return ", ".join(parts)

@@ -1,0 +1,60 @@
+"""The table at one moment of the story, with the way to the moments beside it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from ledger.games.seen import Seen
+from ledger.history import positions
+from ledger.history.steps import COUNTS, UNDONE
+from ledger.reports.describe.lines import Line, lines
+from ledger.reports.queries.status import Status, status
+from ledger.reports.reader import Reader
+
+_RECENT = 12
+
+
+class TableView(msgspec.Struct):
+    status: Status
+    recent: list[Line]
+    """Latest first. The GM's has what is undone too, so that it can be redone."""
+    at: int | None
+    """The event that it is just after, or None when it follows the game."""
+    previous: int | None
+    next: int | None
+    mark: int
+    """How far along the log its place is, for a slider."""
+
+
+def before(reader: Reader) -> Iterator[Seen]:
+    """What the reader may see up to their place, latest first."""
+    return reader.seen(reader.story.steps(positions.START, reader.at, backward=True))
+
+
+def after(reader: Reader) -> Iterator[Seen]:
+    return reader.seen(reader.story.steps(reader.at + "0", reader.story.end))
+
+
+def _stops(told: Iterator[Seen]) -> Iterator[int]:
+    return (seen.number for seen in told if seen.status == COUNTS)
+
+
+def stop_near(reader: Reader, mark: int) -> int:
+    """Where a slider comes to rest: never on a secret, nor on what doesn't count."""
+    return next(_stops(before(reader.moved(positions.appended(max(1, mark))))))
+
+
+def table_view(reader: Reader) -> TableView:
+    past = reader.viewpoint.point is not None
+    told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
+    recent = lines(reader, [*islice(told, _RECENT)][::-1])[::-1]
+    found = status(reader)
+    return TableView(
+        found,
+        recent,
+        found.view.at if past else None,
+        next(islice(_stops(before(reader)), 1, None), None),
+        next(_stops(after(reader)), None) if past else None,
+        positions.appended_before(reader.at + "0") if past else reader.story.known,
+    )

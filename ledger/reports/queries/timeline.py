@@ -1,0 +1,114 @@
+"""Characters' numbers over time."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from ledger.games.game import Game
+from ledger.games.seen import Seen
+from ledger.games.state import Open, Vitals, widened
+from ledger.reports.queries import periods
+from ledger.reports.reader import Reader, View
+from ledger.store.story.name_resolver import Who
+
+CORRECTED = "correction"
+"""The kind of a mark at which the played line starts afresh."""
+
+
+class _Event(Open):
+    event: int | None
+    kind: str | None
+
+
+class Mark(_Event, kw_only=True):
+    """A character's main tracks just after one event. The first may be from just before: its
+    event is None."""
+
+    conscious: bool
+    dead: bool
+
+
+class _Whose(Open):
+    id: int
+    name: str
+
+
+class Series(_Whose, kw_only=True):
+    """The greatest scale of each track that has one is a key too."""
+
+    points: list[Mark] = []
+    as_played: list[Mark] = []
+    """Given only where it differs."""
+
+
+class Timeline(_Whose, kw_only=True):
+    view: View
+    title: str
+    points: list[Mark]
+
+
+@cache
+def mark_of(game: Game) -> type[Mark]:
+    keys = (key for t in game.tracks if t.main for key in (t.key, t.top) if key in game.by_key)
+    return widened(Mark, *dict.fromkeys(map(str, keys)))
+
+
+@cache
+def _scales(game: Game) -> list[str]:
+    return [*dict.fromkeys(str(t.scale) for t in game.tracks if t.scale in game.by_key)]
+
+
+def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[int, Series]:
+    found: dict[int, Series] = {}
+    cls, point, scales = widened(Series, *_scales(game)), mark_of(game), _scales(game)
+    values = attrgetter(*point.__struct_fields__[2:])
+
+    def mark(number: int | None, kind: str | None, who: Vitals) -> Mark:
+        *tracks, conscious, dead = values(who)
+        return point(number, kind, *tracks, conscious=conscious, dead=dead)
+
+    for one in seen:
+        for before, after in one.moves:
+            own = found.setdefault(after.id, cls(after.id, after.name))
+            if before and not own.points:
+                own.points.append(mark(None, None, before))
+            elif played and before and values(before) != values(own.points[-1]):
+                # A correction in mid-fight changed what this event was played from.
+                own.points.append(mark(one.number, CORRECTED, before))
+            if not before or values(before) != values(after):
+                own.points.append(mark(one.number, one.kind, after))
+            own.name = after.name
+            for key in scales:
+                if (scale := getattr(after, key)) is not None:
+                    setattr(own, key, max(getattr(own, key) or 0, scale))
+    return found
+
+
+def series(game: Game, corrected: Iterable[Seen], played: Iterable[Seen]) -> list[Series]:
+    """Everyone whom these events touched."""
+    found, first = _gather(game, corrected), _gather(game, played, played=True)
+    for id, old in first.items():
+        if id not in found and old.points[0].event is None:
+            found[id] = replace(old, points=old.points[:1])
+        if id in found and old.points != found[id].points:
+            found[id].as_played = old.points
+    return [found[id] for id in sorted(found)]
+
+
+def timeline(
+    reader: Reader,
+    who: Sequence[Who],
+    session: int | str | None = None,
+    combat: int | str | None = None,
+) -> Timeline:
+    id = reader.one(who)
+    low, high, title = periods.scope(reader, session, combat)
+    game = reader.game
+    own = _gather(game, reader.seen(reader.story.steps(low, high, characters=[id]))).get(id)
+    scales = {key: getattr(own, key, None) for key in _scales(game)}
+    name, points = (own.name, own.points) if own else (reader.name_of(id, high), [])
+    return widened(Timeline, *scales)(
+        id, name, **scales, view=reader.view, title=title, points=points
+    )

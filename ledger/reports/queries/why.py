@@ -1,0 +1,135 @@
+"""The events that make up a character's present numbers, and no others."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice, takewhile
+
+import msgspec
+from msgspec.structs import replace
+
+from ledger.errors import UsageError, quoted, suggest
+from ledger.games.game import Past, Topic
+from ledger.games.house import HOUSE, PUBLISHED, Rules
+from ledger.games.refusals import Forbidden
+from ledger.games.seen import Seen
+from ledger.games.state import State, Vitals
+from ledger.history.positions import START
+from ledger.reports.describe.lines import line
+from ledger.reports.describe.working import Working, working
+from ledger.reports.reader import Reader, View
+from ledger.store.story.name_resolver import Who
+from ledger.text import normalise
+
+_MOST_EVENTS = 12
+
+
+class Cause(msgspec.Struct):
+    number: int
+    what: str
+    working: list[Working]
+
+
+class Explanation(msgspec.Struct):
+    field: str
+    title: str
+    value: str
+    rules: list[Working]
+    """The rules that turn the events into the value."""
+    events: list[Cause]
+    earlier: bool = False
+    """Whether earlier events that also count were left out for room."""
+
+
+class Why(msgspec.Struct):
+    view: View
+    character: Vitals
+    reasons: list[Explanation]
+
+
+class _Past:
+    def __init__(self, reader: Reader, id: int, topic: str) -> None:
+        self._reader, self._id, self._topic = reader, id, topic
+
+    def backward(self, kinds: Collection[str] | None = None, since: str = START) -> Iterator[Seen]:
+        story, at = self._reader.story, self._reader.at
+        steps = story.steps(since, at, characters=[self._id], kinds=kinds, backward=True)
+        return self._reader.seen(step for step in steps if step.effects)
+
+    def event(self, number: int) -> Seen:
+        return next(self._reader.seen([self._reader.story.step(number)]))
+
+    def sums(self, seen: Seen) -> list[Working]:
+        name = "" if seen.subject else f"{seen.effects[0].after.name}: "
+        every = working(seen, self._reader.story.rules(seen.position))
+        return [replace(w, text=w.text.removeprefix(name)) for w in every if w.field == self._topic]
+
+    def explains(self, seen: Seen) -> bool:
+        return bool(self.sums(seen))
+
+
+def _initiative(state: State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:
+    order = [("highest goes first", PUBLISHED), ("on a tie, whoever joined first", HOUSE)]
+    return ("none", []) if state.initiative is None else (str(state.initiative), order)
+
+
+def _behind_conditions(past: Past, state: State) -> Iterator[Seen]:
+    wanted = {normalise(one.name) for one in state.conditions}
+    for seen in takewhile(lambda _: wanted, past.backward(["condition"])):
+        if (name := normalise(seen.fields.get("condition", ""))) in wanted and past.explains(seen):
+            wanted.remove(name)
+            yield seen
+
+
+_SHARED = {
+    "initiative": Topic(
+        "Initiative",
+        _initiative,
+        lambda past, _: islice(filter(past.explains, past.backward(["add", "initiative"])), 1),
+        main=False,
+    ),
+    "conditions": Topic(
+        "Conditions",
+        lambda state, _: (", ".join(map(str, state.conditions)) or "none", []),
+        _behind_conditions,
+        main=False,
+        aliases=("condition",),
+    ),
+}
+
+
+def _topic(topics: Mapping[str, Topic], word: str) -> str | None:
+    word = word.lower().replace("-", "_")
+    return next((key for key, t in topics.items() if word in (key, *t.aliases)), None)
+
+
+def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
+    """`words` are a name, and perhaps a topic."""
+    game, last = reader.game, str(words[-1])
+    topics = {**game.topics, **_SHARED}
+    asked = _topic(topics, last) if len(words) > 1 else None
+    if not asked and len(words) > 1 and not last.isdecimal():
+        whole, first = " ".join(map(str, words))[:200], str(words[0])[:200]
+        if not reader.resolver.matches(whole) and reader.resolver.on_table(first):
+            raise UsageError(f"There is no field {quoted(last)}", suggest(last, topics))
+    id = reader.one(words[:-1] if asked else words)
+    state, rules = reader.state_of(id), reader.story.rules(reader.at)
+    found = Why(reader.view, reader.character(id, state), [])
+    if asked:
+        game.require(topics[asked].book, topics[asked].title)
+    if reader.redactor.masks(id):
+        return found
+    most = None if all else _MOST_EVENTS
+    for key, topic in topics.items():
+        if key == asked or (not asked and topic.main and game.plays(topic.book)):
+            try:
+                value, sums = topic.summary(state, rules)
+            except Forbidden as forbidden:
+                raise game.refusal(forbidden.cause, state.name) from None
+            past = _Past(reader, id, key)
+            told = ((seen, past.sums(seen)) for seen in topic.causes(past, state))
+            every = (Cause(seen.number, line(reader, seen).what, own) for seen, own in told if own)
+            causes = list(islice(every, most and most + 1))
+            cited, shown = [Working(id, key, *pair) for pair in sums], causes[:most][::-1]
+            found.reasons.append(
+                Explanation(key, topic.title, value, cited, shown, len(shown) < len(causes))
+            )
+    return found

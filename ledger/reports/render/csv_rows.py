@@ -1,0 +1,88 @@
+"""Reports as rows, for CSV."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from ledger.events import Event
+from ledger.files.csv_out import Plain
+from ledger.history import times
+from ledger.reports.reader import View
+
+if TYPE_CHECKING:  # `status` shouldn't wait for these to load.
+    from ledger.reports.describe.lines import Line
+    from ledger.reports.queries.log import Listed
+    from ledger.reports.queries.stats import Stats
+
+_TIMES = ("played", "created", "last_recorded", "recorded")
+_START = ("number", "date", "session", "combat", "round", "action", "character", "amount", "by")
+
+
+class CsvRows(NamedTuple):
+    view: View | None
+    columns: Sequence[str]
+    rows: Iterable[Iterable[object]]
+
+    @property
+    def label(self) -> str:
+        return f"{self.view.campaign}: {self.view.label}" if self.view else "Every campaign, now"
+
+
+def _cell(row: object, column: str) -> Any:
+    value = getattr(row, column, None)
+    if column in _TIMES:
+        return Plain(times.local(str(value), "%Y-%m-%d %H:%M:%S"))
+    return ", ".join(map(str, value)) if isinstance(value, tuple | list) else value
+
+
+def story(view: View, lines: Iterable["Line"], more: Sequence[str] = ()) -> CsvRows:
+    game = view.plays
+    main, own = [track.key for track in game.tracks if track.main], game.exported_keys
+    columns = [*_START, *game.exported, "note", "status", *own, *(f"{k}_after" for k in main)]
+
+    def row(line: "Line") -> Iterator[object]:
+        fields, after = line.fields, line.after[0] if line.character and line.after else None
+        bare = game.number_field(game.events.get(line.kind, Event))
+        amount = fields.get("amount" if bare in (None, *game.exported, "value") else str(bare))
+        yield from (line.number, _cell(line, "played"), line.session, line.combat, line.round)
+        yield from (line.kind, line.name, amount, line.by_name)
+        yield from (_cell(SimpleNamespace(**fields), name) for name in game.exported)
+        yield from (fields.get("text", line.note), line.status, *(_cell(line, key) for key in own))
+        yield from (_cell(after, key) for key in main)
+        yield from (_cell(line, column) for column in ("text", *more))
+
+    return CsvRows(view, [*columns, "text", *more], map(row, lines))
+
+
+def log(found: "Listed") -> CsvRows:
+    return story(found.view, found.events, ("author", "recorded") if found.as_recorded else ())
+
+
+def structs(view: View | None, sort: type[msgspec.Struct], found: Iterable[object]) -> CsvRows:
+    columns = sort.__struct_fields__
+    return CsvRows(view, columns, ([_cell(row, column) for column in columns] for row in found))
+
+
+def tallies(found: "Stats") -> CsvRows:
+    figures = found.view.plays.figures
+    whole = ["id", "name", *(figure.key for figure in figures if not figure.parts)]
+    parts = [(figure.key, part) for figure in figures for part in figure.parts]
+    every = (
+        [([one.number], one.characters) for one in found.periods]
+        if found.by
+        else [([], found.characters)]
+    )
+    rows = (
+        [
+            *period,
+            *(getattr(t, key) for key in whole),
+            *((getattr(t, k) or {}).get(p) for k, p in parts),
+        ]
+        for period, some in every
+        for t in some
+    )
+    return CsvRows(
+        found.view, [*filter(None, [found.by]), *whole, *(part for _, part in parts)], rows
+    )

@@ -1,0 +1,89 @@
+"""What an import says back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.text import Text
+
+from ledger.errors import Refused
+from ledger.reports.answer import Answer
+from ledger.reports.render.terminal.answers import preface
+from ledger.reports.render.terminal.base import dim, say
+from ledger.spreadsheets import rejects
+from ledger.spreadsheets.importer import Imported
+from ledger.text import counted, event_numbers, listed
+
+
+def _lines(report: Imported, which: str, most: int = 10) -> str:
+    several = len(report.sheets) > 1
+    places = [
+        rejects.place(line, sheet.name if several else None).removeprefix("line ")
+        for sheet in report.sheets
+        for line in getattr(sheet, which)
+    ]
+    return listed(places, most)
+
+
+def _empty(report: Imported) -> str:
+    count = len(report.empty_rows)
+    lines = f"line{'s' * (count > 1)} {_lines(report, 'empty_rows', 3)}"
+    return f"{counted(count, 'row')} ({lines})" if count else ""
+
+
+def imported(
+    said: Answer, report: Imported, written: Path | None, command: str | None
+) -> Iterator[Text]:
+    """`written` is the file of rejected rows, and `command` would rescue most of them."""
+    yield from preface(said)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
+    if report.rows:
+        verb = "Would import" if said.dry_run else "Imported"
+        numbers = f" as {event_numbers(said.events)}" if said.events else ""
+        yield say(f"{verb} {counted(report.rows, 'row')}{numbers}: {kinds}.", "bold")
+    elif not said.repeated:
+        yield say("There is nothing new to import.", "bold")
+    yield from (say(f"Warning: {warning}", "bold yellow") for warning in report.warnings)
+    facts = {
+        "Sheets": report.sheets[1:] and listed([sheet.name or "" for sheet in report.sheets]),
+        "Imported before": report.already_imported and counted(report.already_imported, "row"),
+        "Added, as the file never introduces them": listed(report.added),
+        "Updated": listed(report.updated),
+        "Ignored columns": listed(report.ignored_columns, 50),
+        "Ignored sheets": listed(report.ignored_sheets, 50),
+        "Rounds jump, but only one passes, at lines": _lines(report, "round_gaps"),
+        "Ignored lines of totals": _lines(report, "totals"),
+        "Nothing to record": _empty(report),
+    }
+    yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
+    if report.bad_rows:
+        yield say(f"Skipped {counted(len(report.bad_rows), 'row')}:", "yellow")
+        yield from (say(line, "yellow") for line in rejects.grouped(report.bad_rows))
+    if written:
+        yield say(f"The skipped rows are in {written}, to mend and import.")
+    if command:
+        undo = "`undo` this and " if said.events else ""
+        yield say(f"To read most of the skipped rows, {undo}run: {command}")
+    if said.events and not said.repeated:
+        yield dim("`status` shows the result, and one `undo` takes it all back.")
+
+
+def refusal(report: Imported, file: Path, written: Path | None, command: str | None) -> Refused:
+    lines = [f"{counted(len(report.bad_rows), 'row')} of {file} can't be imported:"]
+    lines += rejects.grouped(report.bad_rows)
+    lines += [f"Nothing to record, and no obstacle: {_empty(report)}."] * bool(report.empty_rows)
+    lines += (f"Warning: {warning}" for warning in report.warnings)
+    hint = "Mend those lines, or take the rest with --skip-bad."
+    if command:
+        hint = f"Most of them can be read with: {command}"
+    elif written:
+        hint = "Take the rest with --skip-bad, then mend that file and import it."
+    elif len(report.bad_rows) > 10:
+        hint += " --rejects FILE writes them all out."
+    kept = f"The bad rows are in {written}. " if written else ""
+    keys = ("bad_rows", "ignored_columns", "empty_rows", "assumed_encoding", "warnings", "map")
+    return Refused(
+        "\n".join(lines),
+        f"Nothing was recorded. {kept}{hint}",
+        **{key: getattr(report, key) for key in keys},
+        rejects=written and str(written),
+    )

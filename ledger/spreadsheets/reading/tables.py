@@ -1,0 +1,191 @@
+"""Finding a spreadsheet's header, and its rows by what their columns mean."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ledger.errors import Refused, quoted, suggest
+from ledger.fields import declared
+from ledger.files import csv_out
+from ledger.games.game import Game
+from ledger.spreadsheets.reading import columns
+from ledger.spreadsheets.reading.columns import SECRECY, Meanings, key
+from ledger.spreadsheets.reading.grid import MOST_ROWS, Cells, Grid, grids, too_big
+
+REASON = "rejected because"
+"""The first heading of a file of rejected rows."""
+_TITLE_ROWS = 100
+_DEALT = re.compile(r"(?i)\b(?:dealt|done|inflicted|given|caused)\b")
+
+
+class SheetRow(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """By our names for the columns, without the empty ones."""
+    problem: str | None
+    values: list[str]
+    former: dict[str, str]
+    """The cells as release 1.0 took them, by which it may have stored the row."""
+
+
+class SheetTable(NamedTuple):
+    sheet: str | None
+    header: list[str]
+    meanings: Meanings
+    rows: list[SheetRow]
+    mapped: dict[str, str]
+    roster: bool
+    sized: bool
+    """A column holds amounts. If none does, a row without one shows that a column was missed."""
+    mended: bool
+    """It is a file of rejected rows."""
+
+    def heading(self, column: str) -> str:
+        return self.header[self.meanings.index(column)] if column in self.meanings else ""
+
+    @property
+    def ignored(self) -> list[str]:
+        unread = (text for text, meant in zip(self.header, self.meanings, strict=True) if not meant)
+        return [text for text in unread if text and key(text) != key(REASON)]
+
+    @property
+    def vague(self) -> bool:
+        """Nothing says that its characters are those who were hit."""
+        who = self.heading("character")
+        told = "by" in self.meanings or key(who) in self.mapped or columns.names_target(who)
+        return bool(who) and not told
+
+    @property
+    def dealt(self) -> bool:
+        return bool(_DEALT.search(self.heading("amount").replace("_", " ")))
+
+
+class Book(NamedTuple):
+    tables: list[SheetTable]
+    other_sheets: list[str]
+    whole: bool
+    """Every sheet that fits was asked for."""
+    assumed: str | None
+
+
+class _Found(NamedTuple):
+    header: Cells
+    meanings: Meanings
+    mapped: dict[str, str]
+    grid: Grid
+
+
+def read(
+    path: Path, game: Game, pairs: Sequence[str], sheet: str | None, encoding: str | None
+) -> Book:
+    mapped, every = columns.mapping(pairs, game), grids(path, encoding)
+    titles = [grid.sheet for grid in every if grid.sheet is not None]
+    named = [grid for grid in every if sheet is not None and key(grid.sheet or "") == key(sheet)]
+    whole = not named and key(sheet or "") in ("all", "*")
+    if sheet is not None and not (named or whole):
+        hint = suggest(sheet, titles) if titles else "Only a workbook has sheets."
+        raise Refused(f"{path} has no sheet {quoted(sheet)}", hint)
+    whole = whole and bool(titles)
+    found = [one for grid in named or every if (one := _find(path, grid, game, mapped, whole))]
+    if not found:
+        raise Refused(
+            f"{path} has no header that the ledger knows",
+            'It needs columns such as character and amount. Name yours with --map "THEIRS=ours".',
+        )
+    if not titles:
+        found = [max(found, key=lambda one: columns.fit(one.meanings, mapped))]
+    elif not whole:
+        found = [f for f in found if columns.fit({*f.meanings} - {*SECRECY}, mapped)] or found
+        if len(found) > 1:
+            choices = ", ".join(quoted(one.grid.sheet) for one in found[:10])
+            raise Refused(
+                f"{path} has several sheets to import",
+                f"Take them in order with --sheet all, or pick one with --sheet: {choices}"
+                f"{'…' if found[10:] else '.'}",
+            )
+    headed = {key(text) for one in found for text in one.header.values}
+    if (missing := mapped.keys() - headed) and key(REASON) not in headed:
+        has = ", ".join(quoted(text) for text in found[0].header.values[:30] if text)
+        raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {has}.")
+    tables, room = [], MOST_ROWS
+    for one in found:
+        tables.append(_table(one, game, room, f" of {quoted(one.grid.sheet)}" * whole))
+        if (room := room - len(tables[-1].rows)) < 0:
+            raise too_big(path, f"it has over {MOST_ROWS:,} rows")
+    taken = {table.sheet for table in tables}
+    return Book(tables, [t for t in titles if t not in taken], whole, every[0].assumed)
+
+
+def _find(path: Path, grid: Grid, game: Game, mapped: dict[str, str], whole: bool) -> _Found | None:
+    def as_header(cells: Cells) -> _Found:
+        own = mapped
+        if whole or key(REASON) in map(key, cells.values[:1]):  # A map may be for other columns.
+            own = {key(t): mapped[key(t)] for t in cells.values[:500] if key(t) in mapped}
+        return _Found(cells, columns.meanings(cells.values[:500], own, game), own, grid)
+
+    if not (top := list(islice(grid.rows, _TITLE_ROWS))):
+        return None
+    best = max(map(as_header, top), key=lambda one: columns.fit(one.meanings, mapped))
+    rest = top[top.index(best.header) + 1 :]
+    if columns.is_export(best.header.values, next((r.values for r in rest if any(r.values)), [])):
+        raise Refused(
+            f"{path} is the ledger's own CSV export, which is only for reading: it lacks what"
+            " failed, what was gained and who is hidden, so it would come in wrong",
+            "Move a campaign with `export FILE.jsonl` and import that. Join two copies with"
+            " `merge FILE`. Start anew with the same characters with"
+            " `init NAME --game GAME --from CAMPAIGN`.",
+        )
+    if not columns.fit(best.meanings, mapped):
+        return None
+    meanings = columns.meanings(best.header.values, best.mapped, game)
+    return best._replace(meanings=meanings, grid=grid._replace(rows=chain(rest, grid.rows)))
+
+
+def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
+    header, usual = found.header.values, found.meanings
+    columns.check_distinct(header, usual, where)
+    meant = {column.replace("-", "_"): t for t, column in zip(header, usual, strict=True) if column}
+    sheet, sizes = meant.keys() & columns.sheet_of(game), meant.keys() & columns.sizes_of(game)
+    # Beside a sheet, a plain "level" is more likely the character's than a hit's.
+    loose = {c for c in sizes - {"amount"} if columns.bare_key(meant[c]) == key(c)}
+    of_hits = declared(game.events["hit"]).keys() - {"character", "note"} if sizes else set()
+    fight = meant.keys() & {"action", "amount", "by", "combat", "round", *of_hits}
+    told = {c for c, heading in meant.items() if key(heading) in found.mapped}
+    unread = set()
+    if sizes and columns.names_target(meant.get("character", "")):
+        loose = set()
+    if roster := bool(sheet) and fight <= loose - told:
+        unread = loose
+    elif "action" not in meant and sheet <= {*SECRECY}:
+        unread = sheet - told  # In a list of hits, "hidden" may be said of anyone.
+    meanings = [None if c and c.replace("-", "_") in unread else c for c in usual]
+    sized, mended = bool(sizes - unread), key(REASON) in map(key, header)
+    rows = _rows(found, meanings, mended)
+    kept = list(islice(rows, room + 1))
+    return SheetTable(found.grid.sheet, header, meanings, kept, found.mapped, roster, sized, mended)
+
+
+def _rows(found: _Found, meanings: Meanings, mended: bool) -> Iterator[SheetRow]:
+    header = found.header.values
+    formerly = [None if column in SECRECY else column for column in found.meanings]
+    for line, values, problem, merged, unaided in found.grid.rows:
+        if not any(values) or values == header:
+            continue
+        if any(values[len(meanings) :]):
+            problem = problem or "it has more cells than the header, so they may have shifted"
+        if mended:
+            values = [*map(csv_out.unguarded, values)]
+        cells = former = columns.cells(meanings, values)
+        if unaided or formerly != meanings:
+            former = columns.cells(formerly, unaided or values)
+        # A row that adds only a remark to the cells above it is no second hit.
+        if merged and cells.keys() - {"note"}:
+            filled = enumerate(zip(values, header, strict=True))
+            values = [
+                text or merged.get(n, "") * (merged.get(n) != top) for n, (text, top) in filled
+            ]
+            cells = columns.cells(meanings, values)
+        if cells or former or problem:
+            yield SheetRow(line, cells, problem, values, former)

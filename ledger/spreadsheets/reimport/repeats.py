@@ -1,0 +1,204 @@
+"""Telling a file that was imported before, or has grown since, from a new one.
+
+Each imported event stores its `source`: the file's lineage, which is the number of the first
+event of its first import, and its row's key. The file's name and spelling play no part.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from operator import eq
+from typing import NamedTuple
+
+from ledger.errors import Refused, quoted
+from ledger.spreadsheets.reimport import likeness
+from ledger.spreadsheets.rows.actions import Entry
+from ledger.spreadsheets.rows.entries import ReadTable
+from ledger.spreadsheets.rows.name_checks import could_be_added
+from ledger.store.story.story import Story
+from ledger.text import counted
+
+MENDED = "mended-"
+"""Starts the key of a row that came from a file of rejected rows."""
+
+RowEvents = dict[str, int]
+"""The last event of each row, by the row's key."""
+
+
+class Earlier(NamedTuple):
+    keys: list[str]
+    """One for each of the table's entries."""
+    lineage: int | None
+    known: RowEvents
+    misread: set[str]
+    """Those of the known that came in by the former reading."""
+    dropped: list[int]
+    """The events of rows that the file no longer has."""
+
+
+def _keys(identities: Iterable[str]) -> list[str]:
+    """Identical rows are told apart by how many came before, so that all of them count."""
+    seen: Counter[str] = Counter()
+    found = []
+    for identity in identities:
+        digest = sha256(identity.encode(errors="replace")).hexdigest()[:20]
+        seen[digest] += 1
+        found.append(f"{digest}.{seen[digest]}")
+    return found
+
+
+def lineages(story: Story) -> dict[int, RowEvents]:
+    """The rows of every import that is not wholly undone."""
+    operations: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
+    for number, operation, source in story.log.imported(story.known):
+        operations[operation].append((number, source))
+    found: defaultdict[int, RowEvents] = defaultdict(dict)
+    for operation, events in operations.items():
+        numbers = [number for number, _ in events]
+        if not story.corrections(numbers).undone.issuperset(numbers):
+            for number, source in events:
+                lineage, _, key = source.partition("/")
+                found[int(lineage) if lineage.isdecimal() else operation][key] = number
+    return found
+
+
+def _digests(keys: Iterable[str]) -> list[str]:
+    return [key.partition(".")[0] for key in keys]
+
+
+def _in_order(old: list[str], new: list[str]) -> bool:
+    rest = iter(new)
+    return all(key in rest for key in old)
+
+
+def _has_grown_into(old: list[str], new: list[str]) -> bool:
+    """Whether one file is surely the other, longer or shorter. A few hits are often alike by
+    chance, so it takes more than having rows in common."""
+    if set(old[: len(new)]) == set(new[: len(old)]):
+        return True
+    if len(old) > 2 and " ".join(_digests(old)) in " ".join(_digests(new)):
+        return True
+    # As after skipped rows were mended: the old ones are all there, in order.
+    enough = len(old) > 9 or (2 * len(old) >= len(new) and (len(old) > 2 or old[0] == new[0]))
+    return enough and _in_order(old, new)
+
+
+def _resembles(old: list[str], new: list[str], shared: int) -> bool:
+    was, now = _digests(old), _digests(new)
+    in_place = max(sum(map(eq, was, now)), sum(map(eq, was[::-1], now[::-1])))
+    if 2 * in_place >= len(old) or _in_order(was, now):
+        return True
+    much_of_the_new = shared > 9 or (shared > 2 and 2 * shared >= len(new))
+    most = 3 * shared >= 2 * max(len(old), len(new))
+    return 2 * shared >= len(old) and (old[0] == new[0] or much_of_the_new or most)
+
+
+def _is_doubted(entry: Entry) -> bool:
+    """It was most likely skipped, so its absence from an earlier import says nothing."""
+    return bool(entry.doubt) or not all(could_be_added(a.who or "") for a in entry.actions)
+
+
+class _Copy:
+    """A table, beside each earlier import that has any of its rows."""
+
+    def __init__(self, reading: ReadTable, lineages: dict[int, RowEvents]) -> None:
+        self.reading, self.start = reading, MENDED * reading.table.mended
+        self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
+        self.here = here = set(self.keys)
+        now = dict(zip((entry.line for entry in reading.entries), self.keys, strict=True))
+        self.doubted = {now[e.line] for e in reading.entries if lineages and _is_doubted(e)}
+        before = _keys(entry.identity() for entry in reading.former.values()) if lineages else []
+        former = zip(reading.former, before, strict=False)
+        renamed = {key: now[line] for line, key in former if now.get(line, key) != key}
+        either = here | renamed.keys()
+        self.kin: dict[int, RowEvents] = {}
+        for number, rows in lineages.items():
+            if not rows.keys().isdisjoint(either):
+                # A former key may by chance be another row's present one.
+                sparing = {k if k in here else renamed.get(k, k): n for k, n in rows.items()}
+                wholly = {renamed.get(k, k): n for k, n in rows.items()}
+                self.kin[number] = max(sparing, wholly, key=lambda rows: len(here & rows.keys()))
+
+
+class Repeats:
+    """Which rows of a file's tables are in the campaign already."""
+
+    def __init__(self, story: Story, readings: list[ReadTable], *, again: bool) -> None:
+        self._story, self._lineages = story, {} if again else lineages(story)
+        self._copies = [_Copy(reading, self._lineages) for reading in readings]
+        self._traits = cache(lambda n: likeness.stored(story, [*self._lineages[n].values()]))
+        # An earlier import belongs to one sheet, however much the others look like it.
+        self._owners: dict[int, _Copy] = {}
+        for fits in (eq, _has_grown_into):
+            for copy in [copy for copy in self._copies if copy not in self._owners.values()]:
+                for number, rows in copy.kin.items():
+                    if number not in self._owners and fits([*rows], copy.keys):
+                        self._owners[number] = copy
+                        break
+
+    def earlier(self, *, only_new: bool, update: bool) -> list[Earlier]:
+        return [self._earlier(copy, only_new, update) for copy in self._copies]
+
+    def _earlier(self, copy: _Copy, only_new: bool, update: bool) -> Earlier:
+        lineage, known, dropped, alike = None, RowEvents(), list[int](), []
+        for number, rows in copy.kin.items():
+            if self._owners.get(number, copy) is copy:
+                shared = {key: event for key, event in rows.items() if key in copy.here}
+                sound = [key for key in copy.keys if key in rows or key not in copy.doubted]
+                if _has_grown_into([*rows], copy.keys) or [*rows] == sound:
+                    lineage, known = number, known | shared
+                    dropped += (event for key, event in rows.items() if key not in shared)
+                elif _resembles([*rows], copy.keys, len(shared)):
+                    alike.append((number, shared))
+        for number, shared in alike:
+            if shared.keys() <= known.keys():
+                continue
+            gone = [event for key, event in copy.kin[number].items() if key not in shared]
+            kinds = {record.kind for record in self._story.log.records(gone).values()}
+            of_sheets = bool(kinds) and kinds <= {"add", "set"}
+            if not (only_new or (of_sheets and (update or len(shared) == len(copy.keys)))):
+                raise self._changed(copy, number, len(shared), offer_update="add" in kinds)
+            lineage, known, dropped = number, known | shared, dropped + gone
+        if lineage is None and not only_new:
+            self._check_likeness(copy)
+        exact = self._lineages.get(lineage or 0, {})
+        misread = {key for key in known if key in copy.kin[lineage or 0] and key not in exact}
+        if lineage is not None and not copy.start:
+            known = known | self._mended(copy, known, lineage)
+        return Earlier(copy.keys, lineage, known, misread, dropped)
+
+    def _mended(self, copy: _Copy, known: RowEvents, since: int) -> RowEvents:
+        """Rows that were mended here too, after they came in from a file of rejected rows."""
+        waiting = defaultdict(list)
+        for number, rows in self._lineages.items():
+            if number > since and next(iter(rows)).startswith(MENDED):
+                for digest, event in zip(_digests(rows), rows.values(), strict=True):
+                    waiting[digest.removeprefix(MENDED)].append(event)
+        new = [key for key in copy.keys if key not in known]
+        return {k: waiting[d].pop() for k, d in zip(new, _digests(new), strict=True) if waiting[d]}
+
+    def _check_likeness(self, copy: _Copy) -> None:
+        game = self._story.log.game
+        traits = likeness.given(game, copy.reading.entries)
+        for number, rows in self._lineages.items() if traits else ():
+            same_sort = next(iter(rows)).startswith(MENDED) == bool(copy.start)
+            if same_sort and number not in self._owners:
+                if likeness.is_edited(game, self._traits(number), traits):
+                    raise self._changed(copy, number, len(copy.here & rows.keys()))
+
+    def _changed(
+        self, copy: _Copy, number: int, shared: int, *, offer_update: bool = False
+    ) -> Refused:
+        this = f"The sheet {quoted(copy.reading.table.sheet)}" if self._copies[1:] else "This"
+        ways = ["--update turns a roster's differences into `set` events"] * offer_update
+        ways += ["--only-new adds just the rows that differ"] * bool(shared or self._copies[1:])
+        ways += ["--again adds every row, as for another file"]
+        total = len(self._lineages[number])
+        return Refused(
+            f"{this} looks like the file imported at event {number}, but changed: it has"
+            f" {shared or 'none'} of that one's {counted(total, 'row')}"
+            + " among others"
+            * (shared == total),
+            f"{'; '.join(ways)}. To correct a row that is already in, use `amend`.",
+        )

@@ -1,0 +1,114 @@
+"""Numbers as spreadsheets write them, and amounts that name their target: `18 to Creature 1`."""
+
+import re
+from collections.abc import Callable, Collection
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from ledger.errors import Refused, quoted
+from ledger.spreadsheets.rows.name_checks import could_be_one_name
+
+_NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,3}([ \xa0\u202f'’.,])\d{3}")
+# Any other word might mean healing, or "each", so it isn't guessed at.
+_SORTS = (
+    *("cutting", "piercing", "blunt", "generic"),
+    *("acid", "bludgeoning", "cold", "crushing", "electric", "fire", "force", "ice", "lightning"),
+    *("magic", "magical", "necrotic", "poison", "psychic", "radiant", "slashing", "thunder"),
+)
+_HEALING = ("healing", "healed", "heal")
+_BRACKET = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]")
+_NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re.IGNORECASE)
+_NEXT_SHARE = re.compile(rf"{_NEXT_BLOW.pattern}| ?[+&] ?(?=\d)", re.IGNORECASE)
+
+
+class Blow(NamedTuple):
+    amount: int | None
+    target: str | None = None
+    type: str | None = None
+    aside: str | None = None
+    """What the cell said that no field holds."""
+    heals: bool = False
+    shares: tuple["Blow", ...] = ()
+    """What its bracket shares it out as: `6 (2 to A + 4 to B)`."""
+
+
+def number(column: str, text: str) -> int:
+    text = text.lstrip("'").replace("−", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        if grouped[1] not in ".,":
+            return int(text.replace(grouped[1], ""))
+        raise Refused(
+            f"the {column} {quoted(text)} could be thousands or a fraction",
+            "Write it in digits alone.",
+        )
+    if _NUMBER.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return int(value)
+    raise Refused(f"the {column} {quoted(text)} is not a whole number", "Write one such as 9.")
+
+
+def value(column: str, text: str) -> int:
+    """A number that is set, where +2 would look as if it added."""
+    if text.lstrip("'").startswith("+"):
+        raise Refused(f"the {column} {quoted(text)} has a sign, but is set", "Write the new value.")
+    return number(column, text)
+
+
+def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> list[Blow]:
+    """`is_name` vouches for a known name that would otherwise look like several."""
+    worded = any(map(str.isalpha, text)) or text.endswith((")", "]"))
+    if len(text) > 1_000 or _NUMBER.fullmatch(text) or not worded:
+        return [Blow(number("amount", text))]
+    if not (found := _blows(re.sub(r"[^\S\n]+", " ", text), _NEXT_BLOW, tuple(types), is_name)):
+        raise unreadable(text)
+    return found
+
+
+def unreadable(text: str) -> Refused:
+    return Refused(f"the amount {quoted(text)} can't be read", 'Write 9, or "9 to NAME".')
+
+
+@cache
+def _grammar(types: tuple[str, ...]) -> re.Pattern[str]:
+    sort = rf"(?:{'|'.join(map(re.escape, (*_SORTS, *types)))})\b"
+    sorts = rf"{sort}(?:(?: ?[/+&,] ?(?:and )?| and | ){sort})*|(?:{'|'.join(_HEALING)})\b"
+    aside = r"(?:[(\[](_*)[)\]] ?)?"
+    return re.compile(
+        rf"(\d+) ?{aside}(?:({sorts}) ?)?(?:(?:damage|dmg)\b ?)?{aside}(?:(?<=[ )\]])to (.+))?",
+        re.IGNORECASE,
+    )
+
+
+def _blows(
+    text: str, between: re.Pattern[str], types: tuple[str, ...], is_name: Callable[[str], bool]
+) -> list[Blow]:
+    """None at all, unless every one can be read."""
+    # With the brackets blanked out, nothing inside one can end a blow or name its target.
+    blanked = _BRACKET.sub(lambda b: b[0][0] + "_" * (len(b[0]) - 2) + b[0][-1], text)
+    blanked = between.sub(lambda gap: "\0" * len(gap[0]), blanked)
+    found = []
+    for part in re.finditer(r"[^\0 \n,;](?:[^\0]*[^\0 \n,;])?", blanked):
+        if not (match := _grammar(types).fullmatch(blanked, *part.span())):
+            return []
+        size, first, sort, second, target = (text[slice(*match.span(n))] for n in range(1, 6))
+        if not (could_be_one_name(target) or is_name(target)):
+            return []
+        known, heals = sort.lower() if sort.lower() in types else None, sort.lower() in _HEALING
+        aside = ", ".join(filter(None, (first, None if known or heals else sort, second)))
+        blow = Blow(number("amount", size), target or None, known, aside or None, heals)
+        if not target and between is _NEXT_BLOW:
+            shares = _blows(first or second, _NEXT_SHARE, types, is_name)
+            named = all(s.target and (s.target[0].isupper() or is_name(s.target)) for s in shares)
+            if named and sum(share.amount or 0 for share in shares) == blow.amount:
+                blow = blow._replace(shares=tuple(_share(blow, sort, share) for share in shares))
+        found.append(blow)
+    return found
+
+
+def _share(whole: Blow, sort: str, share: Blow) -> Blow:
+    """It is of the whole's sort, unless it names its own."""
+    if share.type or share.heals:
+        return share
+    aside = ", ".join(filter(None, (share.aside, None if whole.type or whole.heals else sort)))
+    return share._replace(type=whole.type, heals=whole.heals, aside=aside or None)

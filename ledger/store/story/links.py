@@ -1,0 +1,103 @@
+"""What corrections and merges have done to events, as known at one event number."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from ledger import events as ev
+from ledger.history.chain import Record
+from ledger.history.corrections import Corrections, concerned, masked
+from ledger.store.db.database import often
+from ledger.store.db.schema import ASIDE, MERGE, links
+from ledger.store.log import Log, chunks
+
+_LINKS = often(
+    select(links.c.known_from, links.c.target, links.c.kind).where(
+        links.c.campaign == bindparam("c"),
+        links.c.target.in_(bindparam("numbers", expanding=True)),
+        links.c.known_from <= bindparam("k"),
+    )
+)
+_SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
+
+
+def links_of(record: Record) -> list[tuple[int, int, str]]:
+    """A placeless event's rows of `links`."""
+    kind = record.kind
+    named = [ASIDE] if kind in ev.ASIDES else [MERGE] if kind == ev.Merge.kind else record.named()
+    return [(target, record.number, kind) for target in named]
+
+
+class Links:
+    def __init__(self, log: Log, known: int) -> None:
+        self.log, self.db, self.known = log, log.db, known
+        self.scope: dict[str, Any] = {"c": log.id, "k": known}
+
+    def links(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
+        """The number, target and kind of each correction of these events, or of a correction
+        of one, in log order."""
+        found = [
+            (row[0], row[1], row[2])
+            for chunk in chunks(numbers)
+            for row in self.db.rows(_LINKS, numbers=chunk, **self.scope)
+        ]
+        further = {number for number, _, kind in found if kind in _SETTING}
+        return sorted({*found, *(self.links(further) if further else ())})
+
+    def asides(self, *kinds: str) -> list[Record]:
+        """The events of these kinds that are in force, in log order."""
+        numbers = [number for number, _, kind in self.links([ASIDE]) if kind in kinds]
+        found = self.log.records(set(numbers) - self.corrections(numbers).undone)
+        return [found[number] for number in sorted(found)]
+
+    def in_force(self) -> Iterator[int]:
+        """The story events that are not undone, latest recorded first."""
+        told = (r.number for r in self.log.backward(self.known) if r.kind not in ev.PLACELESS)
+        for some in chunks(told, 32):
+            undone = self.corrections(some).undone
+            yield from (number for number in some if number not in undone)
+
+    @cached_property
+    def merges(self) -> dict[int, Sequence[int]]:
+        """What each merge brought."""
+        found = self.log.records(number for number, *_ in self.links([MERGE]))
+        return {number: found[number].named() for number in sorted(found)}
+
+    @cached_property
+    def masked(self) -> set[int]:
+        """What undone merges brought."""
+        switches = self.links(number for number, *_ in self.links([MERGE]))
+        return masked(self.merges, switches) if switches else set()
+
+    def merge_of(self, number: int) -> int | None:
+        """The merge of ours that brought an event."""
+        return next((m for m, some in self.merges.items() if some and m < number <= some[-1]), None)
+
+    def since(self, first: int) -> list[Record]:
+        return list(self.log.onward(first, self.known))
+
+    def masker(self, number: int) -> int:
+        """The undone merge that brought an event. It may itself have come in by a merge."""
+        undone = self.corrections(self.merges).undone
+        return min(m for m, some in self.merges.items() if m in undone and number in some)
+
+    def concerned(self, numbers: Iterable[int]) -> dict[int, Record]:
+        return concerned(numbers, self.log.records)
+
+    def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
+        found, into = self.links(numbers), into or Corrections(self.masked)
+        told = self.log.records({n for n, _, kind in found if kind in _SETTING})
+        events = {number: record.event() for number, record in told.items()}
+        for number, target, kind in found:
+            # An undo is not read: the whole of it may name a hundred thousand.
+            into.add(number, events.get(number) or ev.KINDS[kind](events=()), target)
+        return into
+
+    def united(self, id: int) -> int:
+        """Whom a character turned out to be."""
+        seen = {id}
+        while (into := self.corrections([id]).united(id).get(id, id)) not in seen:
+            seen.add(id := into)
+        return id

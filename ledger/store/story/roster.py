@@ -1,0 +1,125 @@
+"""Who is on the table, and under what name, at a place in the story."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select, union_all
+
+from ledger import events as ev
+from ledger.games.sql import STILL
+from ledger.games.state import State
+from ledger.history import names
+from ledger.history.positions import FOREVER, block
+from ledger.store.db.database import often
+from ledger.store.db.schema import steps, stints
+from ledger.store.log import chunks
+from ledger.store.story.story import Story, believed
+
+
+class Stint(NamedTuple):
+    id: int
+    name: str
+    retired: int
+    start: str
+    stop: str
+
+
+NameChange = tuple[str, str, bool]
+"""A place in the story, with someone's name from there on, and whether they are retired."""
+
+
+def stints_of(id: int, changes: Sequence[NameChange]) -> list[Stint]:
+    stops = [*(start for start, *_ in changes[1:]), FOREVER]
+    return [
+        Stint(id, name, int(retired), start, stop)
+        for (start, name, retired), stop in zip(changes, stops, strict=False)
+    ]
+
+
+def row_of(stint: Stint, known: int, until: int = STILL) -> tuple[Any, ...]:
+    id, name, retired, start, stop = stint
+    lasting = start < block(stop)
+    return id, start, known, until, stop, int(retired), name, names.key(name), int(lasting)
+
+
+_t, _s = stints.c, steps.c
+_STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
+_THEIRS = often(_STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True))))
+_HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
+_LASTING = (*_HERE, _t.lasting == 1)
+_BRIEF = (*_HERE, _t.lasting == 0, _t.stop < bindparam("horizon"))
+_EFFECT = (
+    select(_s.effect)
+    .where(believed(steps), _s.character_id == _t.character_id)
+    .where(_s.position <= bindparam("at"), _s.effect.is_not(None))
+    .order_by(_s.position.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_EFFECTS = select(_t.character_id, _EFFECT).where(believed(stints))
+_STATES: Any = union_all(_EFFECTS.where(*_LASTING), _EFFECTS.where(*_BRIEF))
+_PRESENT: Any = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
+
+
+def _place(at: str, retired: bool) -> dict[str, object]:
+    return {"at": at, "horizon": block(at) + FOREVER, "retired": int(retired)}
+
+
+def states(story: Story, at: str, *, retired: bool = False) -> dict[int, State]:
+    """Those on the table, or else the retired, by id."""
+    rows = story.db.rows(_STATES, **_place(at, retired), **story.scope)
+    return {id: state for id, effect in sorted(rows) if (state := story.state(id, at, effect))}
+
+
+def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
+    return sorted(map(Stint._make, story.db.rows(query, **values, **story.scope)))
+
+
+def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
+    return _stints(story, _PRESENT, **_place(at, retired))
+
+
+def named(story: Story, keys: Collection[str]) -> list[Stint]:
+    """Everyone who ever had one of these names."""
+    return [s for c in chunks(keys) for s in _stints(story, _STINTS.where(_t.name_key.in_(c)))]
+
+
+def namesakes(story: Story, keys: Collection[str]) -> dict[tuple[int, int], str]:
+    """Each two ids that are on the table together under one of these names."""
+    found = {}
+    latest: dict[str, Stint] = {}
+    for stint in sorted((s for s in named(story, keys) if not s.retired), key=lambda s: s.start):
+        other = latest.setdefault(key := names.key(stint.name), stint)
+        if other.id != stint.id and other.stop > stint.start:
+            found[min(other.id, stint.id), max(other.id, stint.id)] = stint.name
+        latest[key] = max(other, stint, key=lambda s: s.stop)
+    return found
+
+
+def every_name(story: Story) -> list[str]:
+    query = select(_t.name).where(believed(stints)).distinct()
+    return [row[0] for row in story.db.rows(query, **story.scope)]
+
+
+def of(story: Story, ids: Iterable[int]) -> list[Stint]:
+    found = (stint for chunk in chunks(ids) for stint in _stints(story, _THEIRS, ids=chunk))
+    return sorted(found, key=lambda stint: (stint.id, stint.start))
+
+
+class Namer:
+    """What each character was called at a place in the story, or as near to it as they lived."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._stints: dict[int, list[Stint]] = {}
+
+    def __call__(self, id: int, at: str) -> str:
+        if id not in self._stints:
+            self._stints[id] = of(self._story, [id]) or [self._undone(id)]
+        theirs = self._stints[id]
+        return next((s for s in reversed(theirs) if s.start <= at), theirs[0]).name
+
+    def _undone(self, id: int) -> Stint:
+        told = id <= self._story.known and self._story.log.record(id).kind == ev.Add.kind
+        name = getattr(self._story.step(id).event, "name", "") if told else f"@{id}"
+        return Stint(id, name, 0, "", "")

@@ -1,0 +1,26 @@
+"""Who plays whom. Seats apply in the order in which they were recorded."""
+
+from ledger import events as ev
+from ledger.store.story.story import Story
+from ledger.text import tidy
+
+
+def every(story: Story) -> dict[str, ev.Seat]:
+    """Each player's latest seat, by their name without its case."""
+    latest: dict[str, ev.Seat] = {}
+    recorded: dict[str, str] = {}
+    for record in story.asides(ev.Seat.kind):
+        seat = record.event()
+        assert isinstance(seat, ev.Seat)
+        key = seat.player.casefold()
+        # What a merge brought comes later in the log, but may have been recorded earlier.
+        if record.recorded >= recorded.get(key, "") or not story.merge_of(record.number):
+            latest[key], recorded[key] = seat, record.recorded
+    return {
+        key: ev.Seat(seat.player, tuple(dict.fromkeys(map(story.united, seat.characters))))
+        for key, seat in latest.items()
+    }
+
+
+def of(story: Story, player: str) -> ev.Seat | None:
+    return every(story).get(tidy(player).casefold())

@@ -1,0 +1,312 @@
+"""Reading the story as it was known at one event number."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Table, bindparam, func, select
+
+from ledger import events as ev
+from ledger.games.house import Rules
+from ledger.games.state import AnyEffect, State
+from ledger.history import positions
+from ledger.history.steps import COUNTS, STRANDED, Step
+from ledger.store.db.database import often
+from ledger.store.db.failures import bad_projections
+from ledger.store.db.schema import slots, steps
+from ledger.store.log import Log, chunks
+from ledger.store.story.links import Links
+from ledger.store.story.step_rows import StepRow
+
+
+def believed(table: Table) -> ColumnElement[bool]:
+    """The rows of campaign `c` that held once event `k` was recorded."""
+    known = bindparam("k", type_=table.c.known_from.type)
+    return (
+        (table.c.campaign == bindparam("c"))
+        & (table.c.known_from <= known)
+        & (table.c.known_until > known)
+    )
+
+
+_s = steps.c
+_COLUMNS = select(*list(_s)[1:])
+_ROWS = _COLUMNS.where(believed(steps))
+_ONWARD_RANGE = _s.position.between(bindparam("cursor"), bindparam("stop"))
+_ONWARD = _ROWS.where(_ONWARD_RANGE).order_by(_s.position).limit(bindparam("size"))
+_BACKWARD = (
+    _ROWS.where(_s.position.between(bindparam("stop"), bindparam("cursor")))
+    .order_by(_s.position.desc())
+    .limit(bindparam("size"))
+)
+_THEIRS = _s.character_id == bindparam("id")
+_LATEST = often(
+    select(_s.position, _s.effect)
+    .where(believed(steps), _THEIRS, _s.position <= bindparam("cursor"), _s.effect.is_not(None))
+    .order_by(_s.position.desc())
+    .limit(bindparam("size"))
+)
+_IS_TAGGED = (
+    believed(steps),
+    _s.tag == bindparam("tag"),
+    _s.position.between(bindparam("low"), bindparam("high")),
+)
+_TAGGED = often(_COLUMNS.where(*_IS_TAGGED).order_by(_s.position))
+_NTH = often(_TAGGED.limit(1).offset(bindparam("skip")))
+_NTH_LAST = often(_NTH.order_by(None).order_by(_s.position.desc()))
+_COUNT = often(select(func.count()).where(*_IS_TAGGED))
+_PLACES = often(_TAGGED.with_only_columns(_s.position))
+_WHOSE = often(select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED))
+_HIDES = often(_WHOSE.where(_s.kind == ev.Hide.kind))
+_SLOTS = often(
+    select(slots.c.placing, slots.c.position).where(
+        slots.c.campaign == bindparam("c"),
+        slots.c.number == bindparam("number"),
+        slots.c.known_from <= bindparam("k"),
+    )
+)
+_RECENT = 200
+
+
+@cache
+def _rows_by(backward: bool, *filters: str) -> Any:
+    by = {
+        "id": _THEIRS,
+        # "+ 0" keeps SQLite off the index by character, which would sort every page anew.
+        "ids": (_s.character_id + 0).in_(bindparam("ids", expanding=True)),
+        "kinds": _s.kind.in_(bindparam("kinds", expanding=True)),
+    }
+    return often((_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters)))
+
+
+class Story(Links):
+    """Every answer is fixed by `known`, so other writers can't change it between queries."""
+
+    def __init__(self, log: Log, known: int | None = None) -> None:
+        super().__init__(log, log.length() if known is None else known)
+        self.end = positions.appended(self.known)
+        self.game = log.game
+
+    def effect_in(self, text: str) -> AnyEffect:
+        try:
+            return self.game.decode_effect(text)
+        except (msgspec.DecodeError, TypeError):
+            raise bad_projections("The projections are damaged") from None
+
+    def event_in(self, row: StepRow) -> ev.StoryEvent:
+        try:
+            event: ev.StoryEvent = self.game.decoders[row.kind, ev.VERSION](row.body)
+        except (msgspec.DecodeError, KeyError):
+            raise bad_projections("The projections are damaged") from None
+        return event
+
+    def as_steps(self, rows: Iterable[StepRow]) -> Iterator[Step]:
+        for position, group in groupby(rows, itemgetter(0)):
+            own, *_ = here = sorted(group, key=itemgetter(1))
+            effects = [self.effect_in(row.effect) for row in here if row.effect]
+            event = self.event_in(own)
+            yield Step(own.number, position, event, own.played, own.status, own.cause, effects)
+
+    def slots(self, number: int) -> dict[int, str]:
+        """Every place that an event has had, by the event that put it there."""
+        placed = self.db.rows(_SLOTS, number=number, **self.scope)
+        return {number: positions.appended(number), **dict(map(tuple, placed))}
+
+    def position(self, number: int) -> str:
+        slots = self.slots(number)
+        return slots[self.corrections([number]).placing(number) if len(slots) > 1 else number]
+
+    def step(self, number: int) -> Step:
+        position = self.position(number)
+        for step in self.steps(position, position):
+            return step
+        raise bad_projections(f"Event {number} is missing from the projections")
+
+    def rows(
+        self,
+        low: str,
+        high: str,
+        *,
+        characters: Collection[int] | None = None,
+        kinds: Collection[str] | None = None,
+        backward: bool = False,
+    ) -> Iterator[StepRow]:
+        only: dict[str, Any] = {} if kinds is None else {"kinds": list(kinds)}
+        if characters is not None:
+            only |= {"id": min(characters)} if len(characters) == 1 else {"ids": list(characters)}
+        cursor, stop = (high, low) if backward else (low, high)
+        query = _rows_by(backward, *only)
+        return map(StepRow._make, self.db.paged(query, cursor, stop=stop, **only, **self.scope))
+
+    def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
+        """From `low` to `high` inclusive, with the filters that `rows` takes."""
+        return self.as_steps(self.rows(low, high, **only))
+
+    def versions(self, low: str, high: str) -> Iterator[StepRow]:
+        """Every row known so far in a stretch of the story, replaced ones too."""
+        query = _COLUMNS.where(
+            _s.campaign == bindparam("c"), _s.known_from <= bindparam("k"), _ONWARD_RANGE
+        )
+        query = query.order_by(_s.position).limit(bindparam("size"))
+        return map(StepRow._make, self.db.paged(query, low, stop=high, **self.scope))
+
+    def every_row(self, number: int) -> list[StepRow]:
+        """Those of one event."""
+        return [row for at in self.slots(number).values() for row in self.versions(at, at)]
+
+    def every_row_of(self, id: int, kinds: Collection[str]) -> list[StepRow]:
+        """Those of one character's events of these kinds, replaced ones too."""
+        query = _COLUMNS.where(_s.campaign == self.log.id, _s.known_from <= self.known)
+        query = query.where(_s.character_id == id, _s.kind.in_(kinds))
+        return [*map(StepRow._make, self.db.rows(query))]
+
+    def revisers(self, id: int, at: str, first: int) -> set[int]:
+        """The events after number `first` that changed how a character stood at that place."""
+        query = _COLUMNS.where(
+            _s.campaign == self.log.id,
+            _s.character_id == id,
+            _s.known_from <= self.known,
+            _s.known_until > first,
+            _s.effect.is_not(None),
+            _s.position <= bindparam("cursor"),
+        )
+        query = query.order_by(_s.position.desc()).limit(bindparam("size"))
+        found: set[int] = set()
+        for row in map(StepRow._make, self.db.paged(query, at)):
+            if not (
+                ends := {n for n in (row.known_from, row.known_until) if first < n <= self.known}
+            ):
+                break
+            found |= ends
+        return found
+
+    def replaced(self, id: int, at: str) -> Iterator[StepRow]:
+        """A character's states up to there that corrections have done away with, latest first."""
+        query = _COLUMNS.where(
+            _s.campaign == bindparam("c"),
+            _s.character_id == id,
+            _s.known_until <= bindparam("k"),
+            _s.effect.is_not(None),
+            _s.position <= bindparam("cursor"),
+        )
+        query = query.order_by(_s.position.desc(), _s.known_from.desc()).limit(bindparam("size"))
+        return map(StepRow._make, self.db.paged(query, at, **self.scope))
+
+    def rewritten(self, low: str, high: str, first: int) -> list[StepRow]:
+        """The rows from `low` to `high` that events from number `first` on wrote or replaced."""
+        query = _COLUMNS.where(
+            _s.campaign == self.log.id,
+            _s.position.between(low, high),
+            _s.known_from.between(first, self.known) | _s.known_until.between(first, self.known),
+        )
+        return [StepRow._make(row) for row in self.db.rows(query.order_by(_s.position))]
+
+    def state(self, id: int, at: str, effect: str | None = None) -> State | None:
+        """`effect` is their latest one, if the caller has it already."""
+        effect = effect or next(
+            (row[1] for row in self.db.rows(_LATEST, id=id, cursor=at, size=1, **self.scope)), None
+        )
+        if effect is None:
+            return None
+
+        def texts() -> Iterator[str]:
+            yield effect
+            yield from islice(
+                (row[1] for row in self.db.paged(_LATEST, at, id=id, **self.scope)), 1, None
+            )
+            raise bad_projections("The projections are damaged")
+
+        return self.game.whole(map(self.effect_in, texts()))
+
+    @cached_property
+    def rule_changes(self) -> list[tuple[str, Rules]]:
+        """The house rules from each place at which they change."""
+        found = [(positions.START, self.log.opening_rules)]
+        for step in self.tagged(ev.HouseRule.kind, positions.START, self.end):
+            assert isinstance(step.event, ev.HouseRule)
+            found.append((step.position, found[-1][1].changed(step.event.key, step.event.value)))
+        return found
+
+    def rules(self, at: str) -> Rules:
+        changes = self.rule_changes
+        return changes[max(0, bisect_right(changes, at, key=itemgetter(0)) - 1)][1]
+
+    def tagged(self, tag: str, low: str, high: str) -> list[Step]:
+        return [*self.as_steps(map(StepRow._make, self._tagged(_TAGGED, tag, low, high)))]
+
+    def nth(self, tag: str, index: int, low: str, high: str) -> Step | None:
+        """Index -1 is the last."""
+        query, skip = (_NTH_LAST, -1 - index) if index < 0 else (_NTH, index)
+        rows = self._tagged(query, tag, low, high, skip=skip)
+        return next(self.as_steps(map(StepRow._make, rows)), None)
+
+    def count(self, tag: str, low: str, high: str) -> int:
+        return int(self._tagged(_COUNT, tag, low, high)[0][0])
+
+    def ordinal(self, tag: str, at: str) -> int:
+        """How many there are up to there. It counts on from the last answer while that holds."""
+        head, place, total = self.log.tallies.get(tag) or (None, "", 0)
+        first = head.number if head and 0 <= self.known - head.number < _RECENT else self.known
+        records = list(self.log.onward(first, self.known))
+        rewrites = (r.number for r in records[1:] if r.inserted or r.kind in ev.CORRECTIONS)
+        if records[:1] != [head] or any(r.kind == tag for r in self.concerned(rewrites).values()):
+            total = self.count(tag, positions.START, at)
+        elif at > place:
+            total += self.count(tag, place + "0", at)
+        elif at < place:
+            total -= self.count(tag, at + "0", place)
+        if records and records[-1].number == self.known:
+            self.log.tallies[tag] = records[-1], min(at, self.end), total
+        return total
+
+    def places_of(self, tag: str, low: str, high: str) -> list[str]:
+        return [row[0] for row in self._tagged(_PLACES, tag, low, high)]
+
+    def _tagged(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
+        return self.db.rows(query, tag=tag, low=low, high=high, **more, **self.scope)
+
+    def stranded(self, at: str) -> list[tuple[int, int, str]]:
+        """The number, character and place of each stranded event up to there, by number."""
+        return sorted(map(tuple, self._tagged(_WHOSE, STRANDED, positions.START, at)))
+
+    @cached_property
+    def vainly_hidden(self) -> set[int]:
+        """Those with a `hide` that is stranded."""
+        return {row[1] for row in self._tagged(_HIDES, STRANDED, positions.START, self.end)}
+
+    def rulings(self, id: int, after: str) -> list[Step]:
+        """A character's later deaths and overrulings."""
+        return self.tagged(f"ruling:{id}", after + "0", self.end)
+
+    def notes_about(self, numbers: Iterable[int]) -> list[Step]:
+        return [
+            step
+            for chunk in chunks(f"about:{number}" for number in numbers)
+            for step in self.as_steps(self.db.rows(_ROWS.where(_s.tag.in_(chunk)), **self.scope))
+        ]
+
+    def last_played_by(self, stamp: str) -> str | None:
+        query = select(_s.position).where(believed(steps), _s.played <= stamp)
+        found = self.db.value(query.order_by(_s.position.desc()).limit(1), **self.scope)
+        return str(found) if found else None
+
+    def places(self) -> Any:
+        """The query for each story event's position and number, in order."""
+        query = select(_s.position, _s.number).where(believed(steps), _s.status == COUNTS)
+        return query.distinct().order_by(_s.position)
+
+    def length(self, low: str = positions.START, high: str = positions.FOREVER) -> int:
+        """How many story events count."""
+        query = select(func.count()).select_from(
+            self.places().where(_s.position.between(low, high)).subquery()
+        )
+        return int(self.db.value(query, **self.scope))
+
+    def number_at(self, index: int) -> int | None:
+        """The number of the story event that is `index` places after the first."""
+        rows = self.db.rows(self.places().limit(1).offset(index), **self.scope)
+        return int(rows[0][1]) if rows else None
