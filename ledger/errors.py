@@ -44,6 +44,34 @@ class StoreError(LedgerError):
     """The database is missing, busy, damaged or out of reach."""
 
 
+class NoCampaign(StoreError):
+    """There is no such database, or it holds no campaign yet."""
+
+
+class Busy(StoreError):
+    """Another program held the database for too long."""
+
+
+class Replaced(StoreError):
+    """The database became another campaign's while it was open."""
+
+
+class Damaged(StoreError):
+    """The pages of the file can't be read."""
+
+
+class TableLost(StoreError):
+    """The log's own table, or the format's number, is gone."""
+
+
+class BrokenLog(StoreError):
+    """An event is missing, changed or unreadable."""
+
+
+class MissingGame(StoreError):
+    """The campaign's game is not installed, or can't be loaded."""
+
+
 def quoted(text: object) -> str:
     """Users' text for a message, cut short so that the cause stays in sight."""
     shown = _masked(str(text)[:1000])

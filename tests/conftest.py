@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ledger.store import catalog
+from ledger.store import opening
 from tests.support import postgres
 from tests.support.cli import Ledger, compiled
 
@@ -66,7 +66,7 @@ def db(request, tmp_path):
 def empty_ledger(tmp_path_factory):
     """The schema, made once, for tests that start a great many campaigns."""
     path = tmp_path_factory.mktemp("schema") / "empty.db"
-    with closing(catalog.connect(path, create=True)):
+    with closing(opening.connect(path, create=True)):
         return lambda target: shutil.copy(path, target)
 
 

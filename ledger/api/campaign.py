@@ -16,7 +16,7 @@ from ledger.commands.syntax import completion
 from ledger.commands.unit import UnitOfWork, author_or_login
 from ledger.games import registry
 from ledger.history.chain import Receipt
-from ledger.store import catalog
+from ledger.store import opening
 
 
 class Campaign(Reading, Recording):
@@ -62,7 +62,7 @@ class Campaign(Reading, Recording):
         campaign's story, and `sheet` fills in what that one's game didn't keep."""
         founding = Founding(name, game, author, note, played, key, source, sheet)
         with ExitStack() as on_failure:
-            database = catalog.connect(db, create=source is None)
+            database = opening.connect(db, create=source is None)
             on_failure.callback(database.close)
             created = cls(UnitOfWork(founding.carry_out(database), author))
             created.not_carried = founding.left

@@ -2,15 +2,14 @@
 
 import os
 import sys
-from itertools import takewhile
 
 from ledger.cli import streams
-from ledger.cli.run import SETTINGS, Run
+from ledger.cli.run import Run
 from ledger.commands import dispatch
 from ledger.commands.call import Result
 from ledger.commands.declare import Param
 from ledger.commands.syntax import parser
-from ledger.errors import LedgerError, Refused, StoreError
+from ledger.errors import LedgerError, Refused, Replaced, StoreError
 from ledger.fields import Switch
 from ledger.progress import WATCHER
 
@@ -23,17 +22,6 @@ class Exit(Exception):
     """A command has said all that there is to say, and failed."""
 
 
-def foresee(run: Run, args: list[str]) -> None:
-    """A line's settings choose the campaign, and so the game whose options it is read with."""
-    flags = {field.option(name): name for name, field in SETTINGS.items()}
-    words, found = [*takewhile("--".__ne__, args)], dict[str, object]()
-    for word, following in zip(words, [*words[1:], None], strict=False):
-        flag, joined, value = word.partition("=")
-        if flag in flags:
-            found[flags[flag]] = True if flag == "--json" else value if joined else following
-    run.configure(found)
-
-
 def _answer(run: Run, args: list[str]) -> Result:
     if "--version" not in args or parser.split(run, args)[0]:
         return dispatch.run(run, args)
@@ -44,7 +32,7 @@ def _answer(run: Run, args: list[str]) -> Result:
 
 
 def execute(run: Run, args: list[str]) -> int:
-    foresee(run, args := parser.undashed(args, [*parser.settings(run), _VERSION]))
+    run.foresee(args := parser.undashed(args, [*parser.settings(run), _VERSION]))
     WATCHER.set(run.progress)
     try:
         if result := _answer(run, args):
@@ -70,7 +58,7 @@ def execute(run: Run, args: list[str]) -> int:
             f"The ledger failed unexpectedly: {type(fault).__name__}: {str(fault)[:200]}",
             "Run `verify`. If that passes, report this; LEDGER_DEBUG=1 gives the details.",
         )
-    if error.details.get("replaced"):
+    if isinstance(error, Replaced):
         run.close()
     if run.stored:  # To report a failure would invite a duplicate.
         run.warn(f"{run.stored}, so don't enter it again. {error}.")

@@ -14,7 +14,7 @@ from ledger.commands.call import Result
 from ledger.errors import LedgerError
 from ledger.files import user_files
 from ledger.reports.render.terminal.base import dim, say
-from ledger.store import catalog
+from ledger.store import catalog, opening
 
 AUTHOR = "GM (demo)"
 # A line that starts with # is told to the reader, and one that starts with - is played unseen.
@@ -57,7 +57,7 @@ _NEXT = ("why marlo", "status --at 12", "status --known-at 12", "audit --html br
 
 def _is_untouched_demo(path: Path) -> bool:
     try:
-        with closing(catalog.connect(path)) as db:
+        with closing(opening.connect(path)) as db:
             logs = catalog.logs(db)
             records = (r for log in logs for r in log.backward(log.length()))
             return len(logs) == 1 and all(record.author.endswith("(demo)") for record in records)

@@ -17,7 +17,7 @@ from ledger.maintenance.restore import restore_file
 from ledger.reports.queries.log import whole_story
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal.base import say
-from ledger.store import catalog
+from ledger.store import opening
 from ledger.text import counted, listed
 
 
@@ -64,7 +64,7 @@ def backup_(
 ) -> Result:
     """Copy the whole database to a SQLite file, even while it is in use."""
     with (
-        closing(catalog.connect(run.db)) as db,
+        closing(opening.connect(run.db)) as db,
         user_files.writing(file, force=force, database=db.path) as draft,
         run.progress("Copying") as progress,
     ):

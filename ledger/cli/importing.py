@@ -10,7 +10,7 @@ from ledger.cli.file_commands import File
 from ledger.cli.run import Run
 from ledger.commands.call import Result
 from ledger.commands.declare import FILES, RECORDS, Fields, command
-from ledger.commands.unit import KEY, fingerprint
+from ledger.commands.unit import fingerprint
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Switch, Text, declared
 from ledger.files import user_files
@@ -125,7 +125,7 @@ def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Ha
             raise imports.refusal(report, file, how.rejects, command)
 
     with run.progress("Importing") as progress, unit.batch(dry_run=how.dry_run):
-        request = how.key and _request(run, job, how.key)
+        request = how.key and fingerprint("import", job.request(), {})
         done, repeated = unit.perform(record, {"key": how.key, "author": run.author}, request)
         said = answer(run.reader(), done, dry_run=how.dry_run, repeated=repeated)
     run.stored = "It was stored" if said.events else None
@@ -135,13 +135,6 @@ def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Ha
     return Result(
         said, lambda: imports.imported(said, report, written, command), asdict(report) | more
     )
-
-
-def _request(run: Run, job: importer.Import, key: str) -> str:
-    KEY.check("The key", key)
-    requests = [fingerprint("import", rows, {}) for rows in job.requests()]
-    used = {record.request for record in run.unit.current_log().with_key(key)}
-    return next((request for request in requests if request in used), requests[0])
 
 
 def _command(run: Run, file: Path, map: dict[str, str], written: Path | None = None) -> str | None:

@@ -14,7 +14,7 @@ from ledger.cli.app import INTERRUPTED, execute
 from ledger.cli.run import Run
 from ledger.cli.script import LEAVE, play_line
 from ledger.commands.syntax import completion, tokens
-from ledger.errors import LedgerError
+from ledger.errors import LedgerError, NoCampaign
 from ledger.games import registry
 from ledger.reports.queries.status import Status, moment_in_words, status
 from ledger.reports.render.terminal.base import dim, say
@@ -102,9 +102,7 @@ def _offer_a_campaign(run: Run) -> None:
 def play_at_prompt(run: Run) -> None:
     try:
         run.unit  # noqa: B018 - opens it
-    except LedgerError as error:
-        if not error.details.get("missing"):
-            raise
+    except NoCampaign:
         with suppress(EOFError, KeyboardInterrupt):
             _offer_a_campaign(run)
     if not (run.json or run.sandbox):

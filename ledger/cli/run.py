@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ from ledger.commands.builtin.founding import DEFAULT_DB
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import Command, Fields
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import LedgerError, Refused
+from ledger.errors import LedgerError, MissingGame, Refused
 from ledger.fields import Switch, not_together
 from ledger.fields import Text as Words
 from ledger.files import csv_out
@@ -77,6 +78,16 @@ class Run(Call):
 
     def next_line(self, number: int | None) -> "Run":
         return replace(self, playing=True, line=number)
+
+    def foresee(self, args: list[str]) -> None:
+        """A line's settings choose the campaign, and so the game whose options it is read with."""
+        flags = {field.option(name): name for name, field in SETTINGS.items()}
+        words, found = [*takewhile("--".__ne__, args)], dict[str, object]()
+        for word, following in zip(words, [*words[1:], None], strict=False):
+            flag, joined, value = word.partition("=")
+            if flag in flags:
+                found[flags[flag]] = True if flag == "--json" else value if joined else following
+        self.configure(found)
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         vars(self).update(self._defaults | dict(settings))
@@ -143,12 +154,12 @@ class Run(Call):
         """With no campaign to ask, a line is still read, so that wrong usage is told first."""
         try:
             return self.unit.log.game
-        except LedgerError as error:
-            if "game" in error.details and "--help" not in self.words:
+        except MissingGame:
+            if "--help" not in self.words:
                 raise
-            if "game" not in error.details:
-                self._failed[self.db, self.campaign_name] = error
-            return registry.load(registry.DEFAULT)
+        except LedgerError as error:
+            self._failed[self.db, self.campaign_name] = error
+        return registry.load(registry.DEFAULT)
 
     def adopt(self, name: str) -> None:
         """The lines that follow in a `play` go to the campaign that this one made."""

@@ -6,7 +6,6 @@ import typer
 from typer._click.shell_completion import CompletionItem
 from typer.core import TyperCommand
 
-from ledger.cli.app import foresee
 from ledger.cli.run import Run
 from ledger.commands.syntax import completion
 from ledger.history import names
@@ -22,7 +21,7 @@ def complete(run: Run, args: list[str]) -> None:
             return super().parse_args(ctx, [] if ctx.resilient_parsing else args)
 
         def shell_complete(self, ctx: Any, incomplete: str) -> list[CompletionItem]:
-            foresee(run, ctx.obj)
+            run.foresee(ctx.obj)
             return [
                 *map(
                     CompletionItem,

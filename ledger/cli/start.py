@@ -20,7 +20,7 @@ from ledger.reports.queries import periods
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal import lists
 from ledger.reports.render.terminal.base import dim, say
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.text import counted, event_numbers, typed
 
 
@@ -46,7 +46,7 @@ def init(
     note, when, dry, key = (given.pop(option, None) for option in DESCRIBES)
     dry_run = bool(dry)
     founding = Founding(name or run.campaign_name, game, run.author, note, when, key, source, given)
-    with closing(catalog.connect(run.db)) if source else destination(run.db, dry_run=dry_run) as db:
+    with closing(opening.connect(run.db)) if source else destination(run.db, dry_run=dry_run) as db:
         log = founding.carry_out(db, keep=not dry_run)
         several = len(catalog.logs(db)) + dry_run > 1
     played = founding.game
@@ -121,7 +121,7 @@ def play(
 @command("campaigns", HISTORY, "campaigns", local=True)
 def campaigns(run: Run, *, csv: Csv = False) -> Result:
     """List the campaigns in the database."""
-    with closing(catalog.connect(run.db)) as db:
+    with closing(opening.connect(run.db)) as db:
         found = periods.campaigns(db)
     table = csv_rows.structs(None, periods.Listing, found) if csv else None
     return Result({"campaigns": found}, lambda: lists.campaigns(found), rows=table)

@@ -18,7 +18,7 @@ from ledger.events import AS_PLAYER, Merge
 from ledger.fields import TITLE, Text
 from ledger.history.chain import key_owner
 from ledger.reports.outcome import Done, Outcome
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.log import Log
 from ledger.store.writing.operation import Operation, Options
 from ledger.store.writing.writer import Writer
@@ -73,7 +73,7 @@ class UnitOfWork:
         cls, db: str | os.PathLike[str], campaign: str | None, author: str | None = None
     ) -> Self:
         with ExitStack() as on_failure:
-            on_failure.callback((database := catalog.connect(db)).close)
+            on_failure.callback((database := opening.connect(db)).close)
             opened = cls(catalog.find(database, campaign), author)
             on_failure.pop_all()
         return opened

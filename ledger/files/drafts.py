@@ -50,7 +50,7 @@ def drafted(path: Path, mode: int) -> Iterator[Path]:
         draft.replace(path)
         sync_folder(path)
     except StoreError as error:
-        message = error.message.replace(str(draft), str(path))
-        raise StoreError(message, error.hint, **error.details) from None
+        error.message = error.message.replace(str(draft), str(path))
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint, distribution, entry_points
 
-from ledger.errors import Refused, StoreError, quoted, suggest
+from ledger.errors import MissingGame, Refused, StoreError, quoted, suggest
 from ledger.games.game import Game
 from ledger.text import chosen, typed
 
@@ -42,7 +42,7 @@ def load(name: str, package: str | None = None) -> Game:
             problem = f"can't be loaded: {error}"
         else:
             return game
-    raise StoreError(
+    raise MissingGame(
         f"This campaign plays {quoted(name)}, which {problem}",
         f"To get it: {wanted}. `export` and `backup` work without it.",
         game=name,

@@ -7,7 +7,7 @@ from hashlib import sha256
 import msgspec
 
 from ledger import events as ev
-from ledger.errors import Refused, StoreError, newer_release, quoted
+from ledger.errors import BrokenLog, Refused, StoreError, newer_release, quoted
 
 HASH_VERSION = 1
 RESTORE = "Restore a backup or an export, and hold it against a receipt with `verify --receipt`."
@@ -75,7 +75,7 @@ def digest(previous: str, r: Record) -> str:
 
 
 def broken(number: int, problem: str) -> StoreError:
-    return StoreError(f"Event {number} {problem}", RESTORE, event=number)
+    return BrokenLog(f"Event {number} {problem}", RESTORE, event=number)
 
 
 def checked(records: Iterable[Record]) -> Iterator[Record]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from ledger.errors import StoreError
+from ledger.errors import MissingGame
 from ledger.maintenance import copy_log
 from ledger.progress import Progress
-from ledger.store import catalog, invites
+from ledger.store import catalog, invites, opening
 from ledger.store.db.database import Database
 from ledger.store.log import Log
 
@@ -29,11 +29,9 @@ def backup_of(log: Log, path: Path) -> None:
 
 
 def _replay(logs: Iterable[Log], path: Path, progress: Progress | None = None) -> None:
-    with closing(catalog.connect(path, create=True)) as copy:
+    with closing(opening.connect(path, create=True)) as copy:
         for log in logs:
             try:
                 copy_log.copy(log, copy, progress)
-            except StoreError as error:
-                if "game" not in error.details:
-                    raise
+            except MissingGame:
                 copy_log.copy_rows(log, copy)

@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import astuple
 from sqlalchemy import delete, select
 
-from ledger.errors import Refused, StoreError
+from ledger.errors import NoCampaign, Refused
 from ledger.games import limits
 from ledger.games.sql import STILL
 from ledger.history import merging
 from ledger.history.chain import Record
 from ledger.maintenance.validate_records import sound
 from ledger.progress import Progress, part, tracked
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db import guards, schema
 from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log, chunks, founding, opening_rules
@@ -101,7 +101,7 @@ def erase(log: Log) -> None:
 def scratch() -> Iterator[Database]:
     """A throwaway database, on disk so that a long log needs no more memory than a short one."""
     with TemporaryDirectory(prefix="ledger-") as folder:
-        db = catalog.connect(Path(folder, "scratch.db"), create=True)
+        db = opening.connect(Path(folder, "scratch.db"), create=True)
         try:
             db.follow_path()  # Now, as reconnecting would forget the setting.
             db.run("PRAGMA synchronous = OFF")
@@ -123,11 +123,8 @@ def destination(
     target: str | os.PathLike[str], *, dry_run: bool
 ) -> AbstractContextManager[Database]:
     """The database for a new campaign, made if need be. A dry run makes none."""
-    try:
-        return closing(catalog.connect(target))
-    except StoreError as error:
-        if not error.details.get("missing"):
-            raise
+    with suppress(NoCampaign):
+        return closing(opening.connect(target))
     return scratch() if dry_run else _founded(Database(target, create=True))
 
 
@@ -137,10 +134,10 @@ def _founded(db: Database) -> Iterator[Database]:
     new_file = None if db.path is None or os.path.lexists(db.path) else db.path
     try:
         with closing(db), db.transaction(WHOLE_DATABASE):
-            catalog.make_current(db, create=True)
+            opening.make_current(db, create=True)
             yield db
         with closing(db):  # Another that failed meanwhile may have removed the file.
-            catalog.make_current(db)
+            opening.make_current(db)
     finally:
         with suppress(OSError):
             if new_file and not new_file.stat().st_size:

@@ -91,7 +91,7 @@ def _whole(path: Path, header: Header) -> Iterator[Record]:
         for last in checked(_records(path)):
             yield last
     except StoreError as error:
-        raise _damaged(path, error.message.replace("Event", "event", 1)) from None
+        raise _damaged(path, error.message) from None
     if last is None or (last.number, last.hash) != (header.events, header.hash):
         found = last.number if last else 0
         raise _damaged(path, f"it holds {found:,} events, and its header is for {header.events:,}")

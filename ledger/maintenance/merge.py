@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ledger import events as ev
-from ledger.errors import Refused, StoreError, quoted
+from ledger.errors import BrokenLog, Refused, quoted
 from ledger.files import user_files
 from ledger.history import merging
 from ledger.history.chain import Record, digest
@@ -132,9 +132,7 @@ def _append(op: Operation, path: Path, records: list[Record]) -> None:
 def _vetted(path: Path) -> Iterator[None]:
     try:
         yield
-    except StoreError as error:
-        if "event" not in error.details:
-            raise
+    except BrokenLog:
         # The error's own hint would have the GM restore this campaign, which is sound.
         raise Refused(
             f"{path} can't be merged: it holds an event that the ledger could not have recorded",

@@ -7,12 +7,13 @@ from contextlib import closing, contextmanager, suppress
 import msgspec
 from sqlalchemy import Table, delete, select, text
 
-from ledger.errors import StoreError
-from ledger.history.chain import Record, checked
+from ledger.errors import BrokenLog, Damaged, StoreError, TableLost
+from ledger.history.chain import RESTORE, Record, checked
 from ledger.maintenance.salvage import Salvage
 from ledger.progress import Progress
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db import failures, grants, guards, planner_stats, schema, views
+from ledger.store.db.address import Address
 from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import founding
 from ledger.store.projection.rebuild import check_not_cut, rebuild, rebuild_all
@@ -43,8 +44,8 @@ def repair(
     try:
         with opened(target) as db:
             return _in_place(db, name, progress, force)
-    except StoreError as error:
-        if not Salvage.applies(target, error):
+    except Damaged:
+        if not Address(target).path:
             raise
     with Salvage(target) as salvage:
         try:
@@ -53,11 +54,12 @@ def repair(
             try:
                 check_not_cut(log)
             except StoreError as error:
-                if "event" in error.details and not force:
+                if isinstance(error, BrokenLog) and not force:
                     raise
             salvage.take(log, progress)
-        except StoreError as error:
-            raise failures.log_damaged(salvage.old.label, error) from None
+        except Damaged:  # Its own hint would send the GM back to `rebuild`.
+            problem = f"{salvage.old.label} is damaged, and its log can't be read"
+            raise Damaged(problem, RESTORE, damaged=True) from None
         salvage.take_the_rest(force=force)
         return Rebuilt(log.name, length, kept=[salvage.swap()], warnings=salvage.warnings)
 
@@ -93,11 +95,8 @@ def opened(target: str | os.PathLike[str], *, create: bool = False) -> Iterator[
     """A database whose pages are sound, though it may have lost tables."""
     with closing(Database(target, create=create)) as db:
         db.check_pages()
-        try:
-            catalog.make_current(db, create=create)
-        except StoreError as error:
-            if "lost" not in error.details:
-                raise
+        with suppress(TableLost):
+            opening.make_current(db, create=create)
         yield db
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from ledger.errors import Refused, StoreError, quoted
+from ledger.errors import Damaged, Refused, StoreError, quoted
 from ledger.files import user_files
 from ledger.files.drafts import COMPANIONS, unused
 from ledger.history import names
@@ -20,7 +20,7 @@ from ledger.maintenance import jsonl, repair
 from ledger.maintenance.copy_log import copy, erase, lacking
 from ledger.maintenance.salvage import Salvage
 from ledger.progress import Progress
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db.address import Address
 from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log
@@ -28,7 +28,7 @@ from ledger.store.projection.rebuild import check_not_cut, rebuild_all, whole
 from ledger.text import counted, listed
 
 
-class Replaced(msgspec.Struct):
+class RestoredCampaign(msgspec.Struct):
     campaign: str
     events: int
     dropped: int | None
@@ -37,7 +37,7 @@ class Replaced(msgspec.Struct):
 
 
 class Recovery(msgspec.Struct):
-    restored: list[Replaced]
+    restored: list[RestoredCampaign]
     kept: list[str]
     """The files that hold what was replaced."""
     warnings: list[str] = []
@@ -58,8 +58,8 @@ def restore_file(
         try:
             with repair.opened(target, create=True) as db:
                 return _in_place(db, path, sources, force, progress)
-        except StoreError as error:
-            if not Salvage.applies(target, error):
+        except Damaged:
+            if not Address(target).path:
                 raise
         with user_files.named(Address(target).path), Salvage(target) as salvage:
             return _in_new_file(salvage, path, sources, force, progress)
@@ -84,7 +84,7 @@ def checked(
                 "`backup FILE` and `export FILE.jsonl` make them. A spreadsheet needs `import`.",
             )
         try:
-            db = stack.enter_context(closing(catalog.connect(spare)))
+            db = stack.enter_context(closing(opening.connect(spare)))
             db.label = str(path)
             db.check_pages()
             logs = catalog.logs(db)
@@ -163,13 +163,13 @@ def _counterparts(present: list[Log], sources: list[Log]) -> dict[Log, Log]:
     return found
 
 
-def _replaced(source: Log, dropped: Sequence[int] | None) -> Replaced:
+def _replaced(source: Log, dropped: Sequence[int] | None) -> RestoredCampaign:
     last = source.record(source.length(projected=False))
     count = None if dropped is None else len(dropped)
-    return Replaced(source.name, last.number, count, str(Receipt.of(source.uid, last)))
+    return RestoredCampaign(source.name, last.number, count, str(Receipt.of(source.uid, last)))
 
 
-def _refuse_loss(plan: list[Replaced], path: Path, force: bool) -> None:
+def _refuse_loss(plan: list[RestoredCampaign], path: Path, force: bool) -> None:
     losses = [f"{counted(c.dropped, 'event')} of {quoted(c.campaign)}" for c in plan if c.dropped]
     if losses and not force:
         raise Refused(

@@ -8,23 +8,18 @@ from typing import Self
 
 from sqlalchemy import select
 
-from ledger.errors import Refused, StoreError, quoted
+from ledger.errors import BrokenLog, Busy, Damaged, Refused, Replaced, StoreError, quoted
 from ledger.files.drafts import COMPANIONS, private_like, sync_folder, unused
 from ledger.maintenance.copy_log import copy
 from ledger.progress import Progress
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db import schema
-from ledger.store.db.address import Address
 from ledger.store.db.database import Database
 from ledger.store.log import Log
 
 
 class Salvage:
     """The old file is only read, and is kept. Nothing changes until `swap`."""
-
-    @staticmethod
-    def applies(target: str | os.PathLike[str], error: StoreError) -> bool:
-        return bool(Address(target).path and error.details.get("damaged"))
 
     def __init__(self, target: str | os.PathLike[str]) -> None:
         self.old = Database(target)
@@ -45,11 +40,11 @@ class Salvage:
                 self._lock.run("BEGIN IMMEDIATE")
                 self.logs = catalog.logs(self.old)
             except StoreError as error:
-                if error.details.get("busy"):
+                if isinstance(error, Busy):
                     raise
             self._draft.touch(private_like(self._path))
             stack.callback(self._draft.unlink, missing_ok=True)
-            self._new = stack.enter_context(closing(catalog.connect(self._draft, create=True)))
+            self._new = stack.enter_context(closing(opening.connect(self._draft, create=True)))
             self._stack = stack.pop_all()
         return self
 
@@ -71,9 +66,7 @@ class Salvage:
         for log in [log for log in self.logs if log.uid not in self._taken]:
             try:
                 self.take(log)
-            except StoreError as error:
-                if not error.details.keys() & {"damaged", "event", "replaced"}:
-                    raise
+            except (Damaged, BrokenLog, Replaced):
                 if not force:
                     raise Refused(
                         f"{self.old.label} is damaged, and its campaign {quoted(log.name)}"

@@ -20,6 +20,7 @@ from ledger.progress import Progress, tracked
 from ledger.spreadsheets import rejects, rosters, suggest_mapping, warnings
 from ledger.spreadsheets.plans import Plan, Planner, Policy
 from ledger.spreadsheets.reading import tables
+from ledger.spreadsheets.reimport import likeness
 from ledger.spreadsheets.reimport.repeats import Earlier, Repeats
 from ledger.spreadsheets.rejects import BadRow
 from ledger.spreadsheets.rows import dates, entries
@@ -108,10 +109,9 @@ class Import:
             [*warnings.about(book, game)],
         )
 
-    def requests(self) -> Iterator[list[str]]:
-        """What a retry's key is held against: the rows, and the rows as release 1.0 had them."""
-        yield [json.dumps(row.cells) for row in self._rows]
-        yield [json.dumps(row.former) for row in self._rows if row.former or row.problem]
+    def request(self) -> list[str]:
+        """What a retry's key is held against."""
+        return [json.dumps(row.cells) for row in self._rows]
 
     def write_rejects(self, file: TextIO) -> None:
         rejects.write(file, self._readings, self._day_first)
@@ -123,6 +123,8 @@ class Import:
         repeats = Repeats(op.projector.story(), readings, again=choices.again)
         earlier = repeats.earlier(only_new=choices.only_new, update=choices.update)
         every = [entry for reading in readings for entry in reading.entries]
+        if choices.encoding and not choices.again:
+            likeness.check_spelling(op.projector.story(), every, choices.encoding)
         policy = Policy(choices.stranger, choices.add_missing, choices.fresh_extras, choices.update)
         planner, ticks = Planner(op, every, policy), iter(tracked(every, len(every), progress))
         for reading, before in zip(readings, earlier, strict=True):
@@ -190,8 +192,6 @@ class Import:
                     played = None if plan.updated else stamp
                     op.record(event, played=played, source=f"{lineage}/{key}")
                 self._count(op.game, entry, plan)
-            elif key in old.misread:
-                self._noted[warnings.misread].append(self._place(entry))
             planner.pass_marks(entry)
             self.report.already_imported += plan is None or bool(sheets and not plan.events)
             for action in sheets if plan is None or plan.updated or not plan.events else ():

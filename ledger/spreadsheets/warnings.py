@@ -53,12 +53,5 @@ def untyped(places: list[str]) -> str:
     )
 
 
-def misread(places: list[str]) -> str:
-    return (
-        f"Imported before, when it was read differently: {listed(places, 5)}. That stays as it"
-        " was stored. To have it read anew, `undo` that import first."
-    )
-
-
 def secrecy(ways: list[str]) -> str:
     return f"The marks npc and hidden count only when someone is added. Use {listed(ways)}."

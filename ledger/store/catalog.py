@@ -1,11 +1,9 @@
-"""Opening a database, and finding or founding the campaigns in it."""
-
-import os
+"""What a database holds: its tables, its format, and its campaigns."""
 
 from sqlalchemy import func, select, text
 
 from ledger import events as ev
-from ledger.errors import Refused, StoreError, quoted
+from ledger.errors import Refused, TableLost, quoted
 from ledger.history import names
 from ledger.history.chain import RESTORE
 from ledger.store.db import failures, schema
@@ -50,29 +48,8 @@ def revision(db: Database) -> str | None:
     if stored and (logged or str(stored) > schema.REVISION):
         return str(stored)
     if not logged:
-        raise StoreError(f"The log is gone from {db.label}", RESTORE, lost="events")
-    raise failures.bad_projections(f"{db.label} has lost its format's number", lost="revision")
-
-
-def make_current(db: Database, *, create: bool = False) -> None:
-    if (stored := revision(db)) != schema.REVISION:
-        if stored is None and not create:
-            raise no_campaign(db.label)
-        from ledger.store.migrate import upgrade
-
-        upgrade(db, stored)
-
-
-def connect(target: str | os.PathLike[str], *, create: bool = False) -> Database:
-    """A database at the present schema."""
-    db = Database(target, create=create)
-    try:
-        make_current(db, create=create)
-    except BaseException:
-        db.close()
-        raise
-    db.on_reopen = make_current
-    return db
+        raise TableLost(f"The log is gone from {db.label}", RESTORE, lost="events")
+    raise TableLost(f"{db.label} has lost its format's number", failures.REBUILD, lost="revision")
 
 
 def logs(db: Database) -> list[Log]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import bindparam, exists, select, true
 
 from ledger import events as ev
-from ledger.errors import Refused, StoreError, newer_release, quoted
+from ledger.errors import Refused, Replaced, newer_release, quoted
 from ledger.games import registry
 from ledger.games.game import Game
 from ledger.games.house import RULES_VERSION, Rules
@@ -100,7 +100,7 @@ class Log:
         self.db.follow_path()
         rows = self.db.rows(_PROJECTED_HEAD if projected else _OWN_HEAD, c=self.id)
         if (rows[0][-2] if rows else self.db.value(_UID, c=self.id)) != self.uid:
-            raise StoreError(
+            raise Replaced(
                 f"{self.db.label} was replaced by another campaign's while it was open",
                 "Nothing was recorded. Open it again; at the prompt, just enter the command again.",
                 replaced=True,

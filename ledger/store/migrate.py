@@ -51,11 +51,12 @@ def upgrade(db: Database, stored: str | None) -> None:
             raise
         except Exception as error:
             cause = db.failure(error) if isinstance(error, DBAPIError) else error
-            hint = cause.hint if isinstance(cause, StoreError) else "Mend the cause and try again."
-            raise StoreError(
+            if not isinstance(cause, StoreError):
+                cause = StoreError(str(cause), "Mend the cause and try again.")
+            raise type(cause)(
                 f"{db.label} couldn't be {'upgraded' if stored else 'set up'}: {cause}",
-                f"It is as it was before. {hint}",
-                **getattr(cause, "details", {}),
+                f"It is as it was before. {cause.hint}",
+                **cause.details,
             ) from error
         # A revision that changes the projections empties them.
         if not db.rows(select(schema.steps.c.campaign).limit(1)):

@@ -72,7 +72,7 @@ def _page(make: Callable[[Asked, Viewing], Page], *, long: bool = False) -> Hand
 
 async def _table(visit: Visit) -> Markup:
     asked, board = visit.asked, await visit.live.board(visit.viewer)
-    if asked.keys() & {"at", "near", "place"}:
+    if asked.keys() & {"at", "near"}:
         board = await visit.shared((*asked.items(),), partial(pages.moment, asked))
     return render("table.html", **board.values(visit.viewer))
 
@@ -85,15 +85,6 @@ async def _home(visit: Visit) -> Response:
         return await _framed(visit, Page("", await _table(visit), "table"))
     except Refused as refusal:
         return await _mistaken(visit, refusal)
-
-
-async def _state(visit: Visit) -> Response:
-    return HTMLResponse(await _table(visit))
-
-
-async def _head(visit: Visit) -> Response:
-    tag = f'"{visit.live.pulse.receipt}"'
-    return JSONResponse(await visit.shared("head", pages.head), headers={"ETag": tag})
 
 
 async def _events(visit: Visit) -> Response:
@@ -121,7 +112,7 @@ def _assets() -> dict[str, bytes]:
 
 
 async def _static(request: Request) -> Response:
-    if (data := _assets().get(name := request.path_params.get("name", "table.js"))) is None:
+    if (data := _assets().get(name := request.path_params["name"])) is None:
         raise Denied(404, "There is no such file", "Check the address.")
     headers = {"ETag": f'"{sha256(data).hexdigest()[:16]}"', "Cache-Control": "no-cache"}
     if request.headers.get("if-none-match", "").removeprefix("W/") == headers["ETag"]:
@@ -141,8 +132,6 @@ async def _nowhere(request: Request) -> Response:
 def _app(gate: Access, *more: Route) -> Starlette:
     routes = [
         gate.route("/", _home),
-        gate.route("/state", _state),
-        gate.route("/head", _head),
         gate.route("/events", _events),
         gate.route("/api/here", _here),
         gate.route("/why/{id}", _page(pages.why_)),
@@ -154,7 +143,6 @@ def _app(gate: Access, *more: Route) -> Starlette:
         gate.route("/reports", _page(pages.reports)),
         gate.route("/rules", _page(pages.rules)),
         gate.route("/disputes", _page(pages.disputes_)),
-        gate.open("/table.js", _static),
         gate.open("/static/{name}", _static),
         *more,
     ]

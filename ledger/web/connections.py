@@ -10,8 +10,8 @@ from anyio import CapacityLimiter, to_process, to_thread
 
 from ledger.commands.builtin.founding import Founding
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import StoreError
-from ledger.store import catalog, invites
+from ledger.errors import NoCampaign, Replaced, StoreError
+from ledger.store import catalog, invites, opening
 from ledger.store.db.address import Address
 from ledger.store.invites import Invite
 from ledger.web import join_links
@@ -62,7 +62,7 @@ class Connections:
 
     def _open(self) -> UnitOfWork:
         with ExitStack() as on_failure:
-            on_failure.callback((db := catalog.connect(self._address)).close)
+            on_failure.callback((db := opening.connect(self._address)).close)
             # Keep to the same campaign, even if the database has gained another.
             same = (log for log in catalog.logs(db) if log.uid == self._uid)
             log = next(same, None) or catalog.find(db, self._name)
@@ -79,7 +79,7 @@ class Connections:
                 return unit
             except StoreError as error:
                 unit.close()
-                if not error.details.get("replaced"):
+                if not isinstance(error, Replaced):
                     raise
         return self._open()
 
@@ -106,8 +106,8 @@ class Connections:
     def pulse(self) -> Pulse:
         try:
             return self._do(Lane.WATCH, self._pulse)
-        except StoreError as error:
-            if self._uid or not (self._owner and error.details.get("missing")):
+        except NoCampaign:
+            if self._uid or not self._owner:
                 raise
             return Pulse("", "", {invites.hashed(self._owner[0]): self._owner[1]})
 
@@ -129,7 +129,7 @@ class Connections:
 
     async def found(self, founding: Founding) -> None:
         def work() -> None:
-            with closing(catalog.connect(self._address, create=True)) as db:
+            with closing(opening.connect(self._address, create=True)) as db:
                 self._uid = founding.carry_out(db).uid
 
         await to_thread.run_sync(work, limiter=self._room[Lane.WATCH])

@@ -49,20 +49,12 @@ def _number(text: str) -> int:
 
 
 def moment(asked: Asked, desk: Viewing) -> TableState:
-    """`near` is a slider's place, and `place` counts the story's events from 0."""
+    """`near` is a slider's place."""
     reader, at = desk.reader(), asked.get("at")
     if "near" in asked:
         mark = _number(asked["near"])
         at = str(table_view.stop_near(reader, mark)) if mark < reader.story.known else None
-    elif "place" in asked:
-        number = reader.story.number_at(_number(asked["place"]))
-        at = None if number is None else str(number)
     return board(desk, desk.reader(at))
-
-
-def head(desk: Viewing) -> dict[str, int]:
-    story = desk.reader().story
-    return {"known": story.known, "last": story.length() - 1}
 
 
 def why_(asked: Asked, desk: Viewing) -> Page:

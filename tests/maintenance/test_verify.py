@@ -6,7 +6,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ledger import Campaign
 from ledger.history.chain import digest
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from tests.support.cli import Ledger
 
 
@@ -107,7 +107,7 @@ def test_a_receipt_shows_a_log_that_was_rewritten_whole(played):
     receipt = played.json("receipt")["receipt"]
     played.drop_guards()
     played.tamper("UPDATE events SET body = replace(body, '9', '7') WHERE number = 3")
-    with closing(catalog.connect(played.db)) as db:
+    with closing(opening.connect(played.db)) as db:
         records, previous = list(catalog.find(db, None).onward(1, 6)), ""
     for record in records:
         previous = digest(previous, record)

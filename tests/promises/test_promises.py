@@ -16,7 +16,7 @@ from sqlalchemy import Engine, event, text
 
 from ledger import Campaign
 from ledger.maintenance.jsonl import VERSION
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db import guards, schema, views
 from ledger.store.db.database import Database
 from tests.promises import released
@@ -84,7 +84,7 @@ def upgrade_until(db, last):
 
     # Some statements go straight to the driver.
     Database._drive = lambda *args: (drive(*args), kill())[0]
-    catalog.connect(db)
+    opening.connect(db)
     os.kill(os.getpid(), signal.SIGKILL)
 
 

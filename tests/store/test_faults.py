@@ -14,7 +14,7 @@ import pytest
 from ledger import Campaign, StoreError
 from ledger.maintenance.jsonl import export
 from ledger.maintenance.verify import verify
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from tests.support import postgres
 from tests.support.cli import Ledger, at_prompt
 
@@ -191,7 +191,7 @@ def test_a_long_read_holds_up_no_writer(any_ledger, monkeypatch, reader):
         script = f"hit john 1\namend {done} 1\nrename john John{done}"
         assert any_ledger.process("play", input=script).code == 0
 
-    with closing(catalog.connect(any_ledger.db)) as db:
+    with closing(opening.connect(any_ledger.db)) as db:
         log = catalog.find(db, None)
         if reader == "verify":
             assert verify(log, None, meanwhile) == 1_502

@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
-from ledger.store import catalog, migrate
+from ledger.store import migrate, opening
 from ledger.store.db import guards, schema, views
 from ledger.store.db.database import Database
 from tests.support.cli import DATA, Ledger
@@ -62,7 +62,7 @@ def tables(db):
 
 def test_the_schema_and_the_migrations_agree(db):
     assert ScriptDirectory(str(migrate.folder())).get_heads() == [schema.REVISION]
-    with closing(catalog.connect(db, create=True)) as database:
+    with closing(opening.connect(db, create=True)) as database:
         context = MigrationContext.configure(database.connection, opts={"compare_type": _differs})
         assert compare_metadata(context, schema.metadata) == []
         assert guards.missing(database.connection) == []
@@ -102,9 +102,10 @@ def test_a_failed_migration_leaves_the_database_as_it_was(old, monkeypatch):
 def test_a_migration_that_is_killed_is_all_there_or_not_at_all(old, monkeypatch):
     audit, folder, rng = old.json("audit"), later_release("time.sleep(0.2)"), random.Random(1)
     program = (
-        "import pathlib, sys; from ledger.store import catalog, migrate, schema;"
+        "import pathlib, sys; from ledger.store import migrate, opening;"
+        "from ledger.store.db import schema;"
         "schema.REVISION, migrate.folder = 'test', lambda: pathlib.Path(sys.argv[1]);"
-        "catalog.connect(sys.argv[2])"
+        "opening.connect(sys.argv[2])"
     )
     for longest in (0.02, 0.15, 0.3):
         command = [sys.executable, "-c", program, folder, old.db]

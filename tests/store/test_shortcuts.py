@@ -13,7 +13,7 @@ from rich.console import Console
 from ledger import Campaign, Refused, StoreError, games
 from ledger.history.table import Table
 from ledger.reports.render.terminal.base import as_text, hanging, say
-from ledger.store import catalog
+from ledger.store import opening
 from ledger.store.db import schema
 from tests.support import chance
 
@@ -52,7 +52,7 @@ def test_an_open_campaign_numbers_its_combats_as_a_fresh_one_does():
 
 def test_the_guards_hold_for_rows_that_are_sent_in_bulk(any_ledger):
     any_ledger("init")
-    with closing(catalog.connect(any_ledger.db)) as db:
+    with closing(opening.connect(any_ledger.db)) as db:
         (first,) = db.rows(schema.events.select())
         with pytest.raises(StoreError), db.transaction(1):
             db.insert(schema.events, [(1, n, *first[2:]) for n in (*range(2, 30), 31)])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ledger.cli.app import main
 from ledger.commands.syntax import tokens
-from ledger.store import catalog
+from ledger.store import catalog, opening
 from ledger.store.db.database import Database
 
 ROOT = Path(__file__).parents[2]
@@ -60,7 +60,7 @@ class Ledger:
         assert {field: state[field] for field in expected} == expected
 
     def heads(self):
-        with closing(catalog.connect(self.db)) as db:
+        with closing(opening.connect(self.db)) as db:
             return [log.head() for log in catalog.logs(db)]
 
     def refused(self, line, *more, code=1):

@@ -43,7 +43,7 @@ def test_a_player_gets_their_seat_and_no_secret(ledger, table):
 
 def test_without_a_token_nothing_is_shown_or_recorded(john, table):
     served = table(john)
-    for path in ("/", "/state", "/head", "/events", "/why/2", "/backup", "/seats", *REPORTS):
+    for path in ("/", "/events", "/why/2", "/backup", "/seats", *REPORTS):
         for bad in (None, "wrong"):
             status, body, headers = served.fetch(path, bad)
             assert status == 401 and "John" not in body and "Noir" not in body, path

@@ -24,12 +24,12 @@ def leaks(page):
 def test_no_page_for_spectators_holds_a_secret(ledger, serve):
     ledger.play(secrets.SCRIPT)
     served = serve(ledger)
-    last = served.fetch("/head").data["last"]
+    last = ledger.json("receipt")["event"]
     paths = ["/", "/audit/1", "/recap/1", "/why/3", "/why/5", "/why/5?at=10", *REPORTS]
-    for path in [*paths, *(f"/state?place={n}" for n in (*range(0, last, 2), last + 1))]:
+    for path in [*paths, *(f"/?near={n}" for n in (*range(0, last, 2), last + 1))]:
         status, body, _ = served.fetch(path)
         assert (status, leaks(body)) == (200, []), path
-    for path in ("/why/4", "/why/4?at=2", "/why/6", "/why/x", "/audit/9", "/state?place=-1", "/x"):
+    for path in ("/why/4", "/why/4?at=2", "/why/6", "/why/x", "/audit/9", "/?near=-1", "/x"):
         status, body, _ = served.fetch(path)
         assert (status, leaks(body)) == (404, []), path
         assert "`" not in body, "A command-line hint"
@@ -42,7 +42,7 @@ def test_it_answers_only_to_its_own_names_and_only_reads(john, serve):
     hosts = ("localhost:1", "[::1]", "table.example", "other.example", "127.0.0.1.example")
     answers = [served.fetch(Host=host).status for host in (*hosts, "192.0.2.1", "")]
     assert answers == [200, 200, 200, 400, 400, 400, 400]
-    for path in ("/", "/state", "/head", "/why/2", "/audit/1"):
+    for path in ("/", "/why/2", "/audit/1"):
         assert {served.fetch(path, method=m).status for m in ("POST", "PUT", "DELETE")} == {405}
     assert {served.fetch(path).status for path in ("/seats", "/backup", "/event/2")} == {404}
     assert served.run("hit john 1", "any").status == 404
@@ -61,7 +61,7 @@ def test_it_follows_other_writers_and_other_files(john, serve, monkeypatch):
     for number in range(3, 8):
         assert served.fetch().status == 200
         john("hit john 0")
-        assert served.fetch("/head").data == {"known": number, "last": number - 1}
+        assert f"#{number}" in served.fetch().text
     john.play("backup then.db", "hit john 1")
     assert "11/12" in served.fetch().text
 

@@ -22,7 +22,7 @@ _SHARED = {
 }
 IGNORE = "ignore"
 SECRECY = ("npc", "hidden")
-"""No part of a row's identity, as release 1.0 stored rows without reading these."""
+"""No part of a row's identity: a row whose marks are edited is still the same row."""
 _TARGETS = ("target", "victim", "defender")
 _EXPORT = {"number", "date", "session", "combat", "round", "action", "character", "amount", "by"}
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ledger.errors import Refused, quoted, suggest
 from ledger.fields import declared
-from ledger.files import csv_out
+from ledger.files import csv_out, user_files
 from ledger.games.game import Game
 from ledger.spreadsheets.reading import columns
 from ledger.spreadsheets.reading.columns import SECRECY, Meanings, key
-from ledger.spreadsheets.reading.grid import MOST_ROWS, Cells, Grid, grids, too_big
+from ledger.spreadsheets.reading.grid import MOST_BYTES, MOST_ROWS, Cells, Grid, too_big
 
 REASON = "rejected because"
 """The first heading of a file of rejected rows."""
@@ -26,8 +26,6 @@ class SheetRow(NamedTuple):
     """By our names for the columns, without the empty ones."""
     problem: str | None
     values: list[str]
-    former: dict[str, str]
-    """The cells as release 1.0 took them, by which it may have stored the row."""
 
 
 class SheetTable(NamedTuple):
@@ -80,7 +78,7 @@ class _Found(NamedTuple):
 def read(
     path: Path, game: Game, pairs: Sequence[str], sheet: str | None, encoding: str | None
 ) -> Book:
-    mapped, every = columns.mapping(pairs, game), grids(path, encoding)
+    mapped, every = columns.mapping(pairs, game), _grids(path, encoding)
     titles = [grid.sheet for grid in every if grid.sheet is not None]
     named = [grid for grid in every if sheet is not None and key(grid.sheet or "") == key(sheet)]
     whole = not named and key(sheet or "") in ("all", "*")
@@ -116,6 +114,20 @@ def read(
             raise too_big(path, f"it has over {MOST_ROWS:,} rows")
     taken = {table.sheet for table in tables}
     return Book(tables, [t for t in titles if t not in taken], whole, every[0].assumed)
+
+
+def _grids(path: Path, encoding: str | None) -> list[Grid]:
+    with user_files.reading(path) as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise too_big(path, f"it is over {MOST_BYTES // 10**6} MB")
+    if data.startswith(b"PK\x03\x04"):
+        from ledger.spreadsheets.reading.workbook import sheets
+
+        return sheets(path, data)
+    from ledger.spreadsheets.reading.delimited import grids
+
+    return grids(path, data, encoding)
 
 
 def _find(path: Path, grid: Grid, game: Game, mapped: dict[str, str], whole: bool) -> _Found | None:
@@ -169,17 +181,14 @@ def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
 
 def _rows(found: _Found, meanings: Meanings, mended: bool) -> Iterator[SheetRow]:
     header = found.header.values
-    formerly = [None if column in SECRECY else column for column in found.meanings]
-    for line, values, problem, merged, unaided in found.grid.rows:
+    for line, values, problem, merged in found.grid.rows:
         if not any(values) or values == header:
             continue
         if any(values[len(meanings) :]):
             problem = problem or "it has more cells than the header, so they may have shifted"
         if mended:
             values = [*map(csv_out.unguarded, values)]
-        cells = former = columns.cells(meanings, values)
-        if unaided or formerly != meanings:
-            former = columns.cells(formerly, unaided or values)
+        cells = columns.cells(meanings, values)
         # A row that adds only a remark to the cells above it is no second hit.
         if merged and cells.keys() - {"note"}:
             filled = enumerate(zip(values, header, strict=True))
@@ -187,5 +196,5 @@ def _rows(found: _Found, meanings: Meanings, mended: bool) -> Iterator[SheetRow]
                 text or merged.get(n, "") * (merged.get(n) != top) for n, (text, top) in filled
             ]
             cells = columns.cells(meanings, values)
-        if cells or former or problem:
-            yield SheetRow(line, cells, problem, values, former)
+        if cells or problem:
+            yield SheetRow(line, cells, problem, values)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ledger import events as ev
+from ledger.errors import Refused, quoted
 from ledger.games.game import Game
 from ledger.history import names, positions, times
 from ledger.spreadsheets.reading.columns import sizes_of
@@ -63,3 +64,18 @@ def is_edited(game: Game, old: list[Traits], new: list[Traits]) -> bool:
                 else:
                     details.add(trait)
     return len(changes) + len(details) <= 1 or (several and not changes)
+
+
+def check_spelling(story: Story, entries: list[Entry], encoding: str) -> None:
+    """Refuses a file whose names came in before, garbled by the encoding that was assumed."""
+    named = {
+        name for entry in entries for action in entry.actions for name in (action.who, action.by)
+    }
+    known = set(roster.every_name(story))
+    for name in sorted(filter(None, named - known)):
+        if (garbled := name.encode(encoding, "replace").decode("cp1252", "replace")) in known:
+            raise Refused(
+                f"This looks like a file that was imported before, with {quoted(name)} read as"
+                f" {quoted(garbled)}",
+                "`undo` that import first. --again adds every row, as for another file.",
+            )

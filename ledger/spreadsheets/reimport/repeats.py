@@ -31,8 +31,6 @@ class Earlier(NamedTuple):
     """One for each of the table's entries."""
     lineage: int | None
     known: RowEvents
-    misread: set[str]
-    """Those of the known that came in by the former reading."""
     dropped: list[int]
     """The events of rows that the file no longer has."""
 
@@ -105,20 +103,10 @@ class _Copy:
     def __init__(self, reading: ReadTable, lineages: dict[int, RowEvents]) -> None:
         self.reading, self.start = reading, MENDED * reading.table.mended
         self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
-        self.here = here = set(self.keys)
-        now = dict(zip((entry.line for entry in reading.entries), self.keys, strict=True))
-        self.doubted = {now[e.line] for e in reading.entries if lineages and _is_doubted(e)}
-        before = _keys(entry.identity() for entry in reading.former.values()) if lineages else []
-        former = zip(reading.former, before, strict=False)
-        renamed = {key: now[line] for line, key in former if now.get(line, key) != key}
-        either = here | renamed.keys()
-        self.kin: dict[int, RowEvents] = {}
-        for number, rows in lineages.items():
-            if not rows.keys().isdisjoint(either):
-                # A former key may by chance be another row's present one.
-                sparing = {k if k in here else renamed.get(k, k): n for k, n in rows.items()}
-                wholly = {renamed.get(k, k): n for k, n in rows.items()}
-                self.kin[number] = max(sparing, wholly, key=lambda rows: len(here & rows.keys()))
+        self.here = set(self.keys)
+        both = zip(self.keys, reading.entries, strict=True)
+        self.doubted = {key for key, entry in both if lineages and _is_doubted(entry)}
+        self.kin = {n: rows for n, rows in lineages.items() if not self.here.isdisjoint(rows)}
 
 
 class Repeats:
@@ -162,11 +150,9 @@ class Repeats:
             lineage, known, dropped = number, known | shared, dropped + gone
         if lineage is None and not only_new:
             self._check_likeness(copy)
-        exact = self._lineages.get(lineage or 0, {})
-        misread = {key for key in known if key in copy.kin[lineage or 0] and key not in exact}
         if lineage is not None and not copy.start:
             known = known | self._mended(copy, known, lineage)
-        return Earlier(copy.keys, lineage, known, misread, dropped)
+        return Earlier(copy.keys, lineage, known, dropped)
 
     def _mended(self, copy: _Copy, known: RowEvents, since: int) -> RowEvents:
         """Rows that were mended here too, after they came in from a file of rejected rows."""

@@ -55,8 +55,6 @@ class Context(NamedTuple):
     day_first: bool
     is_name: Callable[[str], bool]
     roster: bool = False
-    former: bool = False
-    """Read it as release 1.0 did."""
 
 
 class RowAction(NamedTuple):
@@ -111,7 +109,7 @@ def entry(line: int, given: dict[str, str], context: Context) -> Entry:
         if column != "note" and _FAILED_FORMULA.fullmatch(text):
             raise Refused(f"the {column} is the spreadsheet's error {text}", "Mend its formula.")
     if "date" in cells:
-        played = dates.parse(cells.pop("date"), context.day_first, former=context.former)
+        played = dates.parse(cells.pop("date"), context.day_first)
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
     for column in sorted(cells.keys() & fields_of(game)):
         cells[column] = _value(column, fields_of(game)[column], cells[column])

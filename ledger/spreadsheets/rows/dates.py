@@ -59,18 +59,17 @@ def day_first(cells: Iterable[tuple[int, str]], order: str | None) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def parse(text: str, first_is_day: bool, *, former: bool = False) -> date:
-    """A date, or a datetime if the cell has a time of day. The `former` reading leaves the zone
-    to dateutil, which takes GMT-5 for five hours ahead."""
+def parse(text: str, first_is_day: bool) -> date:
+    """A date, or a datetime if the cell has a time of day."""
     plain, moment = " ".join(text[:100].split()), None
     with suppress(ValueError):
-        plain, zone = (plain, None) if former else zones.split(plain)
+        plain, zone = zones.split(plain)  # dateutil takes GMT-5 for five hours ahead.
         for spelling in (str, _in_english):
             with suppress(ValueError, ArithmeticError, Warning):
                 moment = moment or _moment(spelling(plain), first_is_day)
         if moment and zone:
             moment = moment.replace(tzinfo=zone)
-        elif not former and re.search(r"[A-Z]{3}[+-]\d[\d:]*$", plain) and ":" in plain:
+        elif re.search(r"[A-Z]{3}[+-]\d[\d:]*$", plain) and ":" in plain:
             moment = None
     if moment is None or not 1970 < moment.year < 3000:
         zoned = re.search(r":\d\d.* [A-Z]{3,5}\b", plain)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
@@ -12,15 +11,12 @@ from ledger.spreadsheets.rows import actions
 from ledger.spreadsheets.rows.actions import BLANKS, MARKS, Context, Entry, mark_key
 
 _TOTAL = re.compile(r"(?i)(?:(?:grand|sub|session|combat|round)[ -]?)?(?:totals?|sum):?")
-_ZONED = re.compile(r"(?i):\d\d.*[a-z+-]")
 
 
 class ReadTable(NamedTuple):
     table: SheetTable
     """Its rows have their dates and marks carried on."""
     entries: list[Entry]
-    former: dict[int, Entry]
-    """By line, what release 1.0 made of the rows, if that may differ."""
     bad: dict[int, Refused]
     empty: list[int]
     totals: list[int]
@@ -30,7 +26,7 @@ class ReadTable(NamedTuple):
 
 def _is_total(row: SheetRow, is_name: Callable[[str], bool]) -> bool:
     """A line that sums up the others, which would otherwise read as one great hit."""
-    first = next((text for column, text in row.former.items() if column != "note"), "")
+    first = next((text for column, text in row.cells.items() if column != "note"), "")
     labels = (label for label in (first, row.cells.get("character", "")) if len(label) < 30)
     return any(_TOTAL.fullmatch(label) and not is_name(label) for label in labels)
 
@@ -58,23 +54,10 @@ def _carried_on(rows: Iterable[dict[str, str]]) -> Iterator[dict[str, str]]:
         yield cells | above
 
 
-def _former(rows: list[SheetRow], context: Context) -> dict[int, Entry]:
-    found = {}
-    if any(
-        row.former != row.cells or _ZONED.search(row.cells.get("date", "")[:100]) for row in rows
-    ):
-        context = context._replace(former=True, roster=False)
-        for row, cells in zip(rows, _carried_on(row.former for row in rows), strict=True):
-            with suppress(Refused):
-                if row.former and not row.problem:
-                    found[row.line] = actions.entry(row.line, cells, context)
-    return found
-
-
 def read(table: SheetTable, context: Context) -> ReadTable:
     totals = {row.line for row in table.rows if _is_total(row, context.is_name)}
     rows = [row for row in table.rows if row.line not in totals]
-    former, context = _former(rows, context), context._replace(roster=table.roster)
+    context = context._replace(roster=table.roster)
     carried = zip(rows, _carried_on(row.cells for row in rows), strict=True)
     rows = [row._replace(cells=cells) for row, cells in carried]
     found, bad, empty = [], dict[int, Refused](), []
@@ -86,8 +69,6 @@ def read(table: SheetTable, context: Context) -> ReadTable:
         except Refused as error:
             if table.sized and isinstance(error, actions.NothingToRecord):
                 empty.append(row.line)
-            elif row.line in former:
-                found.append(former[row.line]._replace(doubt=error.with_traceback(None)))
             else:
                 bad[row.line] = error.with_traceback(None)
     # A heading with nothing under it yet, or a footer, starts no session.
@@ -98,7 +79,7 @@ def read(table: SheetTable, context: Context) -> ReadTable:
     dealers = table.vague and (table.dealt or 0 < others >= sum(map(_is_bare, found)))
     if dealers:
         found = [_doubted(entry, table) if _is_bare(entry) else entry for entry in found]
-    return ReadTable(table._replace(rows=rows), found, former, bad, empty, sorted(totals), dealers)
+    return ReadTable(table._replace(rows=rows), found, bad, empty, sorted(totals), dealers)
 
 
 def _is_bare(entry: Entry) -> bool:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Executable, Table, func, select, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from ledger.errors import StoreError
+from ledger.errors import NoCampaign, StoreError
 from ledger.store.db import failures, inserts
 from ledger.store.db.address import Address, patience
 
@@ -258,7 +258,7 @@ class Database:
 
 
 def no_campaign(label: str) -> StoreError:
-    return StoreError(
+    return NoCampaign(
         f"There is no campaign in {label}",
         'Start one with `ledger init "Its name"`, or point --db at yours.',
         missing=True,

@@ -1,7 +1,6 @@
 """Drivers' errors, in a GM's words."""
 
-from ledger.errors import StoreError
-from ledger.history.chain import RESTORE
+from ledger.errors import Busy, Damaged, StoreError
 from ledger.store.db.address import patience
 
 _SQLITE = {
@@ -40,8 +39,8 @@ _WORDS = {
 REBUILD = "`rebuild` checks the log, and makes everything else again from it."
 
 
-def not_a_ledger(label: str, **details: object) -> StoreError:
-    return StoreError(
+def not_a_ledger(label: str, sort: type[StoreError] = StoreError, **details: object) -> StoreError:
+    return sort(
         f"{label} is not a campaign ledger",
         "Check --db. If it was one, it is damaged: `restore` a backup. It was left untouched.",
         **details,
@@ -49,18 +48,11 @@ def not_a_ledger(label: str, **details: object) -> StoreError:
 
 
 def damaged(label: str, how: str = "") -> StoreError:
-    return StoreError(
+    return Damaged(
         f"{label} is damaged{how and f': {how}'}",
         "`rebuild` mends it if the log is whole. If not, `restore` a backup or an export.",
         damaged=True,
     )
-
-
-def log_damaged(label: str, error: StoreError) -> StoreError:
-    """What `rebuild` says, so that it sends nobody back to itself."""
-    if not error.details.get("damaged"):
-        return error
-    return StoreError(f"{label} is damaged, and its log can't be read", RESTORE, damaged=True)
 
 
 def bad_projections(problem: str, **details: object) -> StoreError:
@@ -93,7 +85,7 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
     if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_DBMOVED":
         return StoreError(f"{label} was moved or replaced while open", "Enter the command again.")
     if sort == "foreign":
-        return not_a_ledger(label, damaged=True)
+        return not_a_ledger(label, Damaged, damaged=True)
     if sort == "damaged":
         return damaged(label)
     message, hint = {
@@ -137,4 +129,4 @@ def explain(error: BaseException, label: str, *, lost: bool = False) -> StoreErr
         if "://" in label and not getattr(error, "sqlstate", None)
         else "Run `verify` to see whether it is damaged.",
     )
-    return StoreError(message, hint, **({"busy": True} if sort == "busy" else {}))
+    return Busy(message, hint, busy=True) if sort == "busy" else StoreError(message, hint)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import delete, func, select
 
-from ledger.errors import StoreError
+from ledger.errors import BrokenLog, MissingGame
 from ledger.history.chain import Record, checked
 from ledger.progress import Progress, part, tracked, watching
 from ledger.store.db import schema
@@ -28,7 +28,7 @@ def check_not_cut(log: Log) -> None:
     for table in schema.PROJECTIONS:
         latest = select(func.max(table.c.known_from)).where(table.c.campaign == log.id)
         if (log.db.value(latest) or 0) > length:
-            raise StoreError(
+            raise BrokenLog(
                 f"Event {length + 1} is missing: the log was cut short",
                 "`restore` a backup or a longer export, or accept the loss with `rebuild --force`.",
                 event=length + 1,
@@ -70,7 +70,5 @@ def rebuild_all(logs: Iterable[Log]) -> None:
         try:
             with watching("Rebuilding") as progress:
                 rebuild(log, progress)
-        except StoreError as error:
-            if not error.details.keys() & {"event", "game"}:
-                raise
+        except (BrokenLog, MissingGame):
             wipe(log)

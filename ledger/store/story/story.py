@@ -294,19 +294,8 @@ class Story(Links):
         found = self.db.value(query.order_by(_s.position.desc()).limit(1), **self.scope)
         return str(found) if found else None
 
-    def places(self) -> Any:
-        """The query for each story event's position and number, in order."""
-        query = select(_s.position, _s.number).where(believed(steps), _s.status == COUNTS)
-        return query.distinct().order_by(_s.position)
-
-    def length(self, low: str = positions.START, high: str = positions.FOREVER) -> int:
+    def length(self, low: str, high: str) -> int:
         """How many story events count."""
-        query = select(func.count()).select_from(
-            self.places().where(_s.position.between(low, high)).subquery()
-        )
+        query = select(func.count(_s.position.distinct())).where(believed(steps))
+        query = query.where(_s.status == COUNTS, _s.position.between(low, high))
         return int(self.db.value(query, **self.scope))
-
-    def number_at(self, index: int) -> int | None:
-        """The number of the story event that is `index` places after the first."""
-        rows = self.db.rows(self.places().limit(1).offset(index), **self.scope)
-        return int(rows[0][1]) if rows else None
