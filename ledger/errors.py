@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
+
+from ledger.advice import Advice
 
 _NAMED_PASSWORD = re.compile(r"(password=)(?:'[^']*'|[^\s&]+)")
 _URL_PASSWORD = re.compile(r"(:/+[^:/\s]*:)\S*(?=@)")
@@ -14,16 +17,20 @@ def _masked(text: str) -> str:
 
 
 class LedgerError(Exception):
-    """Names a cause (`message`) and the way out (`hint`)."""
+    """Names a cause (`message`) and the way out (`hint`), for someone who types commands.
+    A page has `plain` to say instead, and perhaps `advice` to make a button of."""
 
     exit_code = 1
     about = 0
     """The id of the character whose state it speaks of, if any."""
 
-    def __init__(self, message: str, hint: str, **details: object) -> None:
-        self.message = _masked(message)
-        super().__init__(self.message, hint)
-        self.hint = hint
+    def __init__(
+        self, message: str, hint: str | Advice, *, plain: str = "", **details: Any
+    ) -> None:
+        self.message, self.hint = _masked(message), str(hint)
+        super().__init__(self.message, self.hint)
+        self.plain = _masked(plain) or f"{self.message}."
+        self.advice = hint if isinstance(hint, Advice) else None
         self.details = details
 
     def __str__(self) -> str:
@@ -38,6 +45,13 @@ class UsageError(Refused):
     """The command itself is malformed."""
 
     exit_code = 2
+
+
+class BadValue(Refused):
+    """A value is out of bounds. The hint gives the bounds, which a page shows too."""
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__(message, hint, plain=f"{message}. {hint}")
 
 
 class StoreError(LedgerError):

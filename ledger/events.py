@@ -104,7 +104,7 @@ class Add(_Named, frozen=True, kw_only=True):
         bool, Switch("A non-player character: players see no numbers.", columns=("non player",))
     ] = False
     extra: Annotated[bool, Switch(fixed=True)] = False
-    hidden: Annotated[bool, Switch("Absent from the players' view until `reveal`.", columns=())] = (
+    hidden: Annotated[bool, Switch("Absent from the players' view until revealed.", columns=())] = (
         False
     )
     initiative: Annotated[int | None, Number("Their place in the turn order.")] = None
@@ -221,7 +221,7 @@ class CombatEnd(ClockEvent, frozen=True):
 
 
 class Round(ClockEvent, frozen=True):
-    """Start the next round. `tempo` and `page` do the same."""
+    """Start the next round, which is also called a tempo or a page."""
 
     kind, example, aliases, actions = "round", "round", ("tempo", "page"), ("tempo",)
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from ledger.errors import Refused, UsageError, quoted, suggest
+from ledger.errors import BadValue, UsageError, quoted, suggest
 from ledger.text import capital, chosen, tidy
 
 MOST = 9_999
@@ -32,14 +32,21 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """What every sort of field has. Put one in an annotation: `Annotated[int, Number("Help.")]`."""
+
     help: str = ""
+    """A sentence for help and for forms, without the command line's wording."""
     _: KW_ONLY
+    typed_help: str = ""
+    """More help, which only makes sense on the command line."""
     label: str = ""
     """What messages call it, if not its name."""
     flag: str = ""
     """Its option, if not its name."""
     short: str = ""
+    """A second option of one letter, such as -b."""
     metavar: str = "TEXT"
+    """What stands for its value in help."""
     bare: bool = False
     """It is the number after the name, as in `hit john 9`. It is an option only with a `flag`."""
     fixed: bool = False
@@ -63,14 +70,11 @@ class Field:
     track: str = ""
     """The track that shows it, for a field of a sheet whose name differs."""
     choices: Sequence[str] = ()
+    """The words that a `Choice` takes, or that a `Text` offers."""
 
     def parse(self, text: str) -> Any:
         """A typed word, as a Python call would give it."""
         return text
-
-    def joined(self, words: list[str]) -> list[str]:
-        """The words of an argument that takes many, as its values."""
-        return words
 
     def clean(self, value: Any) -> Any:
         """A value in the one spelling that is stored."""
@@ -88,6 +92,8 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Number(Field):
+    """A whole number from `low` to `high`."""
+
     low: int = 0
     high: int = MOST
     _: KW_ONLY
@@ -107,7 +113,7 @@ class Number(Field):
     def check(self, label: str, value: Any) -> None:
         if type(value) is not int or not self.low <= value <= self.high:
             huge = isinstance(value, int) and abs(value) > 10**15
-            raise Refused(
+            raise BadValue(
                 f"{label} can't be {'that large' if huge else quoted(value)[1:-1]}",
                 f"Give a whole number from {self.low} to {self.high:,}.",
             )
@@ -144,6 +150,8 @@ class Someone(Field):
 
     _: KW_ONLY
     metavar: str = "NAME"
+    several: bool = False
+    """More than one may be named. `many` only says that a name may be several words."""
     _ID: ClassVar = EventNumber()
 
     def check(self, label: str, value: Any) -> None:
@@ -153,15 +161,15 @@ class Someone(Field):
 
 @dataclass(frozen=True, eq=False)
 class Text(Field):
-    """Its `choices` are only offered."""
+    """Any text up to `longest` characters. Its `choices` are only offered."""
 
     longest: int = TEXT_LENGTH
 
     def check(self, label: str, value: Any) -> None:
         if not isinstance(value, str) or not value.strip():
-            raise Refused(f"{label} needs some text", "Write something, or leave it out.")
+            raise BadValue(f"{label} needs some text", "Write something, or leave it out.")
         if len(value) > self.longest:
-            raise Refused(
+            raise BadValue(
                 f"{label} is {len(value):,} characters long",
                 f"The limit is {self.longest:,}. Shorten it.",
             )
@@ -178,7 +186,7 @@ class Name(Text):
     def check(self, label: str, value: Any) -> None:
         super().check(label, value)
         if not any(letter.isalpha() for letter in value):
-            raise Refused(f"The name {quoted(value)} needs a letter", 'Try one such as "Guard 7".')
+            raise BadValue(f"The name {quoted(value)} needs a letter", 'Try one such as "Guard 7".')
 
 
 class Choice(Field):
@@ -189,7 +197,7 @@ class Choice(Field):
 
     def check(self, label: str, value: Any) -> None:
         if value not in self.choices:
-            raise Refused(f"{label} can't be {quoted(value)}", suggest(str(value), self.choices))
+            raise BadValue(f"{label} can't be {quoted(value)}", suggest(str(value), self.choices))
 
 
 class Choices(Choice):
@@ -208,13 +216,17 @@ class Choices(Choice):
 
 
 class Switch(Field):
+    """True if its option is given."""
+
     def check(self, label: str, value: Any) -> None:
         if not isinstance(value, bool):
-            raise Refused(f"{label} can't be {quoted(value)}", "Give true or false.")
+            raise BadValue(f"{label} can't be {quoted(value)}", "Give true or false.")
 
 
 @dataclass(frozen=True, eq=False)
 class Dice(Field):
+    """The faces of some dice with so many `sides`, typed with commas between."""
+
     sides: int = 10
 
     def parse(self, text: str) -> Any:
@@ -236,19 +248,22 @@ TEXT, TITLE = Text(), Text("", NAME_LENGTH)
 
 def check_text(label: str, value: str) -> None:
     if not value.isprintable() and _NOT_TEXT.search(value):
-        raise Refused(f"{label} holds bytes that are not text", "Type it again, as Unicode text.")
+        raise BadValue(f"{label} holds bytes that are not text", "Type it again, as Unicode text.")
 
 
 def whole_number(word: str) -> int:
     if not WHOLE_NUMBER.fullmatch(word.strip()):
         raise UsageError(f"{quoted(word)} is not a whole number", "Give one such as 9.")
     if len(word) > 18:
-        raise Refused("That number is too large", "Check it for a slip of the fingers.")
+        raise BadValue("That number is too large", "Check it for a slip of the fingers.")
     return int(word)
 
 
 def not_together(first: str, second: str) -> UsageError:
-    return UsageError(f"{first} and {second} don't go together", "Give one or the other.")
+    plain = f"Give {first.lstrip('-')} or {second.lstrip('-')}, and not both."
+    return UsageError(
+        f"{first} and {second} don't go together", "Give one or the other.", plain=plain
+    )
 
 
 def given_twice(what: str) -> UsageError:

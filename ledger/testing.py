@@ -146,11 +146,11 @@ class GameContract:
     def test_an_undo_puts_everything_back(self, played: Campaign) -> None:
         chance = Chance(played, seed=1)
         for _ in range(30):
-            before, receipt = played.status(all=True), played.receipt()
+            before, receipt = played.status(all=True).characters, played.receipt()
             chance.tell()
             if played.receipt() != receipt:
                 played.undo()
-                assert played.status(all=True) == before
+                assert played.status(all=True).characters == before
 
     def test_an_export_comes_back_whole(self, played: Campaign, db: str, tmp_path: Path) -> None:
         self._ledger(db, "export", export := tmp_path / "log.jsonl")

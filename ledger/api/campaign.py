@@ -4,24 +4,34 @@ import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import date
-from typing import Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
-from ledger.api.reading import Reading
-from ledger.api.recording import Recording
+from ledger.api import signatures
+from ledger.api.methods import method
+from ledger.api.reports import Reports
+from ledger.commands import catalogue
 from ledger.commands.builtin.converting import Left
 from ledger.commands.builtin.founding import DEFAULT_DB, Founding
 from ledger.commands.call import Call
 from ledger.commands.reply import Reply, reply
 from ledger.commands.syntax import completion
 from ledger.commands.unit import UnitOfWork, author_or_login
+from ledger.errors import Refused, quoted
 from ledger.games import registry
-from ledger.history.chain import Receipt
+from ledger.games.blacksad_bastards.state import Character
+from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
+from ledger.reports.queries.status import C
 from ledger.store import opening
 
 
-class Campaign(Reading, Recording):
-    """One campaign in one database. Get one from `open` or `create`."""
+class Campaign(Reports[C], signatures.Shared):
+    """One campaign in one database, of any game. Get one from `open` or `create`.
 
+    Each of the game's recording commands is a method. A type checker knows those that all games
+    share; for the rest, use the game's own class.
+    """
+
+    _plays: ClassVar[str | None] = None
     not_carried: Sequence[Left] = ()
     """After `create` with a `source`: what didn't carry over."""
 
@@ -40,7 +50,8 @@ class Campaign(Reading, Recording):
         with ExitStack() as on_failure:
             opened = cls(UnitOfWork.open(db, campaign, author))
             on_failure.callback(opened.close)
-            opened.game  # noqa: B018 - refuses a missing game or a newer release now, not mid-command
+            # This also refuses a missing game now, and not in the middle of a command.
+            opened._require(opened.game)
             on_failure.pop_all()
         return opened
 
@@ -50,7 +61,7 @@ class Campaign(Reading, Recording):
         db: str | os.PathLike[str] = DEFAULT_DB,
         name: str | None = None,
         *,
-        game: str = registry.DEFAULT,
+        game: str | None = None,
         author: str | None = None,
         note: str | None = None,
         played: str | date | None = None,
@@ -60,7 +71,9 @@ class Campaign(Reading, Recording):
     ) -> Self:
         """Starts a campaign, and the database too if there is none. With `source`, it has that
         campaign's story, and `sheet` fills in what that one's game didn't keep."""
+        game = game or cls._plays or registry.DEFAULT
         founding = Founding(name, game, author, note, played, key, source, sheet)
+        cls._require(founding.game.name)
         with ExitStack() as on_failure:
             database = opening.connect(db, create=source is None)
             on_failure.callback(database.close)
@@ -68,6 +81,14 @@ class Campaign(Reading, Recording):
             created.not_carried = founding.left
             on_failure.pop_all()
         return created
+
+    @classmethod
+    def _require(cls, game: str) -> None:
+        if cls._plays not in (None, game):
+            raise Refused(
+                f"{cls.__name__} is for {cls._plays}, and this campaign plays {quoted(game)}",
+                "Use that game's class, or Campaign for any game.",
+            )
 
     def close(self) -> None:
         self._unit.close()
@@ -118,13 +139,31 @@ class Campaign(Reading, Recording):
         """What the last word of an unfinished line could be."""
         return completion.offers(Call(self._unit, player=player), *completion.last_word(line))
 
-    def receipt(self) -> str:
-        """A token for the log as it stands, for the players to keep."""
-        log = self._unit.current_log()
-        return str(log.receipt(log.length()))
+    if not TYPE_CHECKING:
 
-    def verify(self, receipt: str | None = None) -> int:
-        """Checks the log and the projections, and returns how many events there are."""
-        from ledger.maintenance.verify import verify
+        def __getattr__(self, name):
+            command = name[0] != "_" and catalogue.recorder(name, self._unit.log.game)
+            if not command:
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return vars(self).setdefault(name, method(self._unit, command))
 
-        return verify(self._unit.current_log(), None if receipt is None else Receipt.parse(receipt))
+    def __dir__(self) -> list[str]:
+        game = self._unit.log.game
+        own = (c.method for c in catalogue.recorders(game).values() if game.plays(c.book))
+        return sorted({*dir(type(self)), *own})
+
+
+class CombinedCampaign(signatures.Combined, Campaign[Character]):
+    _plays = "combined"
+
+
+class BlacksadCampaign(signatures.Blacksad, Campaign[Character]):
+    _plays = "blacksad"
+
+
+class BastardsCampaign(signatures.Bastards, Campaign[Character]):
+    _plays = "bastards"
+
+
+class FifthEditionCampaign(signatures.FifthEdition, Campaign[FifthEditionCharacter]):
+    _plays = "5e"

@@ -1,12 +1,17 @@
 """Where each public name lives."""
-# ruff: noqa: F401
 
-from ledger.api.campaign import Campaign
-from ledger.api.reading import Status
+from ledger.api.campaign import (
+    BastardsCampaign,
+    BlacksadCampaign,
+    Campaign,
+    CombinedCampaign,
+    FifthEditionCampaign,
+)
 from ledger.commands.reply import Reply
 from ledger.errors import LedgerError, Refused, StoreError, UsageError
 from ledger.games.blacksad_bastards.state import Character, Wound
-from ledger.games.state import Change, RollResult
+from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
+from ledger.games.state import Change, RollResult, Vitals
 from ledger.reports.audit.audit import Audit
 from ledger.reports.audit.recap import Recap
 from ledger.reports.describe.consequences import Consequence
@@ -20,6 +25,43 @@ from ledger.reports.queries.periods import Period
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.since import Since
 from ledger.reports.queries.stats import Stats
+from ledger.reports.queries.status import Status
 from ledger.reports.queries.timeline import Timeline
 from ledger.reports.queries.why import Why
 from ledger.store.user_sql import Rows
+
+__all__ = [
+    "Audit",
+    "BastardsCampaign",
+    "BlacksadCampaign",
+    "Campaign",
+    "Change",
+    "Character",
+    "Check",
+    "CombinedCampaign",
+    "Consequence",
+    "Diff",
+    "Dispute",
+    "FifthEditionCampaign",
+    "FifthEditionCharacter",
+    "LedgerError",
+    "Line",
+    "Listed",
+    "Outcome",
+    "Period",
+    "Recap",
+    "Refused",
+    "Reply",
+    "RollResult",
+    "Rows",
+    "Shown",
+    "Since",
+    "Stats",
+    "Status",
+    "StoreError",
+    "Timeline",
+    "UsageError",
+    "Vitals",
+    "Why",
+    "Wound",
+]

@@ -5,10 +5,9 @@ import sys
 
 from ledger.cli import streams
 from ledger.cli.run import Run
-from ledger.commands import dispatch
 from ledger.commands.call import Result
 from ledger.commands.declare import Param
-from ledger.commands.syntax import parser
+from ledger.commands.syntax import line, parser
 from ledger.errors import LedgerError, Refused, Replaced, StoreError
 from ledger.fields import Switch
 from ledger.progress import WATCHER
@@ -24,7 +23,7 @@ class Exit(Exception):
 
 def _answer(run: Run, args: list[str]) -> Result:
     if "--version" not in args or parser.split(run, args)[0]:
-        return dispatch.run(run, args)
+        return line.run(run, line.parse(run, args))
     from importlib.metadata import version
 
     number = version("campaign-ledger")

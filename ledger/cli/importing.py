@@ -16,7 +16,6 @@ from ledger.fields import Choice, Number, Switch, Text, declared
 from ledger.files import user_files
 from ledger.games.game import Game
 from ledger.maintenance import jsonl
-from ledger.reports.answer import answer
 from ledger.reports.render.terminal import imports
 from ledger.reports.render.terminal.base import say
 from ledger.spreadsheets import importer
@@ -105,9 +104,8 @@ def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Ha
     unit = run.unit
     try:
         job = importer.Import(unit.log.game, file, choices)
-    except Refused as error:
-        if isinstance(map := error.details.get("map"), dict):
-            error.hint += f" Most likely: {_command(run, file, map)}"
+    except columns.NeedsMapping as error:
+        error.hint += f" Most likely: {_command(run, file, error.details['map'])}"
         raise
     report = job.report
 
@@ -124,10 +122,10 @@ def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Ha
             command = _command(run, file, report.map, how.rejects)
             raise imports.refusal(report, file, how.rejects, command)
 
-    with run.progress("Importing") as progress, unit.batch(dry_run=how.dry_run):
+    with run.progress("Importing") as progress:
         request = how.key and fingerprint("import", job.request(), {})
-        done, repeated = unit.perform(record, {"key": how.key, "author": run.author}, request)
-        said = answer(run.reader(), done, dry_run=how.dry_run, repeated=repeated)
+        options = {"key": how.key, "author": run.author, "dry_run": how.dry_run}
+        said = unit.record(record, options, request, reader=run.reader).answer
     run.stored = "It was stored" if said.events else None
     written = how.rejects if report.bad_rows else None
     command = _command(run, file, report.map, written)

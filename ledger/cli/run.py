@@ -26,6 +26,7 @@ from ledger.files import csv_out
 from ledger.games import registry
 from ledger.games.game import Game
 from ledger.progress import Progress
+from ledger.reports.answer import Answer
 from ledger.reports.render.terminal import answers
 from ledger.reports.render.terminal.base import dim, plain
 from ledger.store.db.address import Address
@@ -107,9 +108,9 @@ class Run(Call):
     def asks(self) -> bool:
         return not self.playing and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
 
-    def confirm(self, preview: Result) -> None:
+    def confirm(self, preview: Answer) -> None:
         question = Text("No number was given (a shell drops #3). Enter goes ahead; Ctrl-C stops.")
-        self.show([dim("It would say:"), *answers.effects(preview.data), question], error=True)
+        self.show([dim("It would say:"), *answers.effects(preview), question], error=True)
         if (typed := sys.stdin.readline()).strip().lower() not in ("", "y", "yes") or not typed:
             raise Refused("Nothing was recorded", "Name an event without its #, as in `undo 3`.")
 

@@ -1,4 +1,4 @@
-"""One line being run: who asks, and what they get back."""
+"""One command being run: who asks, and what they get back."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -13,8 +13,11 @@ from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
 from ledger.fields import Switch, not_together
 from ledger.games.game import Game
+from ledger.reports.answer import Answer
+from ledger.reports.outcome import Outcome
 from ledger.reports.reader import Reader
 from ledger.reports.render.csv_rows import CsvRows
+from ledger.reports.render.terminal import answers
 from ledger.store.story.viewpoint import Point
 
 T = TypeVar("T")
@@ -48,12 +51,33 @@ class Result:
         }
 
 
+class RecordingResult(Result):
+    """That of a command that records. Its `data` is an Outcome."""
+
+    def __init__(self, outcome: Outcome, more: Mapping[str, Any]) -> None:
+        super().__init__(outcome, lambda: answers.answer(outcome.answer, more.get("receipt")), more)
+
+    def json(self) -> dict[str, Any]:
+        said = self.data.answer
+        return {
+            "ok": True,
+            **msgspec.to_builtins(said),
+            **msgspec.to_builtins(said.roll or {}),
+            **self.more,
+        }
+
+
 class Call:
+    """Who asks. With `player` they are that player; with `public` the answer is for the players."""
+
     author: str | None = None
     player: str | None = None
     public: bool = False
     key: str | None = None
     words: Sequence[str] = ()
+    """Those of the line, if one was typed."""
+    lazy = False
+    """An outcome may never be read, so it is worked out only then."""
     wants_data = True
     stored: str | None = None
     """What the command has done for good, to be said if its answer can't be."""
@@ -86,7 +110,7 @@ class Call:
         """Whether it can, and should, `confirm`."""
         return False
 
-    def confirm(self, preview: Result) -> None:
+    def confirm(self, preview: Answer) -> None:
         """Raises Refused, unless whoever typed the line agrees."""
 
     def progress(self, doing: str) -> AbstractContextManager[Callable[[int, int], None] | None]:

@@ -51,10 +51,12 @@ def _place(name: str) -> tuple[str, int]:
     return DECLARED[name].place
 
 
+def recorders(game: Game) -> dict[str, Command]:
+    """The commands that record, by the names of their Python methods."""
+    return {one.method: one for one in every(game, MODULES).values() if one.method}
+
+
 @cache
 def recorder(method: str, game: Game) -> Command | None:
-    """The command that a Python method records with."""
     found = find(method.rstrip("_").replace("_", "-"), game)
-    if found and found.method == method:
-        return found
-    return next((one for one in every(game).values() if one.method == method), None)
+    return found if found and found.method == method else recorders(game).get(method)

@@ -75,6 +75,14 @@ class Param(NamedTuple):
         return self.field.option(self.name)
 
     @property
+    def called(self) -> str:
+        return f"argument {self.field.metavar}" if self.positional else f"option {self.option}"
+
+    @property
+    def label(self) -> str:
+        return self.field.title(self.option.lstrip("-").replace("-", "_"))
+
+    @property
     def usage(self) -> str:
         field = self.field
         if self.positional:
@@ -103,6 +111,8 @@ class Command:
     local: bool = False
     """It reaches outside the campaign, so only the command line has it."""
     book: str | None = None
+    regroup: Callable[[list[str]], list[str]] | None = None
+    """From the typed words to one for each argument, where that takes more than counting."""
 
     @cached_property
     def params(self) -> tuple[Param, ...]:
@@ -110,8 +120,7 @@ class Command:
 
     @cached_property
     def keywords(self) -> frozenset[str]:
-        """What a Python call may name."""
-        return frozenset({"author", *(p.name for p in self.params if not p.positional)})
+        return frozenset(param.name for param in self.params)
 
 
 class Declaration(NamedTuple):
@@ -127,9 +136,8 @@ def _params(function: Callable[..., Any]) -> list[Param]:
     found = []
     for p in list(inspect.signature(function).parameters.values())[1:]:
         if p.kind is not p.VAR_KEYWORD:
-            spread = p.kind is p.VAR_POSITIONAL
-            required = p.default is p.empty and not spread
-            field = field_in(p.annotation)
+            spread, field = p.kind is p.VAR_POSITIONAL, field_in(p.annotation)
+            required = field.needed if spread else p.default is p.empty
             found.append(Param(p.name, field, p.kind is not p.KEYWORD_ONLY, required, spread))
     return found
 

@@ -2,7 +2,8 @@
 
 import inspect
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -71,14 +72,15 @@ def named(
 
 
 def _numbered(
-    op: Operation, cls: type[ev.CharacterEvent], args: Sequence[Any], field: Field
+    op: Operation, cls: type[ev.CharacterEvent], who: Any, number: Any, field: Field
 ) -> list[tuple[int, Any]]:
-    """Each character with their number, which is given apart or else among the words."""
-    who, number = (flat(args[:-1]), args[-1]) if len(args) > 1 else (flat(args), None)
-    if number is not None or len(who) < 2:
-        return [(id, number) for id in named(op, cls, who, True)]
+    """Each character with their number: one for all, one each, or else typed among the words."""
+    if isinstance(who, Mapping):
+        return [(op.one(one), own) for one, own in who.items()]
+    if number is not None or len(flat([who])) < 2:
+        return [(id, number) for id in named(op, cls, flat([who]), True)]
     assert isinstance(field, Number)
-    groups = name_parsing.groups(op.resolver, who, number=field)
+    groups = name_parsing.groups(op.resolver, flat([who]), number=field)
     return [(id, n) for run, n in groups for id in name_parsing.everyone(op.resolver, run)]
 
 
@@ -105,7 +107,9 @@ def _without_misfits(
     return [one for one in told if one not in misfits] or told
 
 
-def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> None:
+def tell(
+    cls: type[ev.StoryEvent], op: Operation, who: Any = (), number: Any = None, /, **given: Any
+) -> None:
     op.game.require(cls.book, f"`{cls.kind}`")
     everyone, given = given.pop("all", False), fields_from(op, cls, given)
     if not issubclass(cls, ev.CharacterEvent):
@@ -115,25 +119,33 @@ def tell(cls: type[ev.StoryEvent], op: Operation, *args: Any, **given: Any) -> N
         return cls(id, **cls.prepare(given | more, None, throw))
 
     if everyone:
-        if flat(args):
+        if flat([who]):
             raise not_together("--all", "a name")
         if cls.everyone_needs and cls.everyone_needs not in given:
             needed = limits.flag(cls, cls.everyone_needs)
-            raise UsageError(f"`{cls.kind} --all` needs {needed}", "Give that, or a name.")
+            raise UsageError(
+                f"`{cls.kind} --all` needs {needed}",
+                "Give that, or a name.",
+                plain=f"For everyone, give the {cls.everyone_needs}.",
+            )
         limits.check(event(1), op.log.opening_rules)
         if not (told := [one for one in map(event, sorted(op.table())) if not objection(op, one)]):
-            raise Refused(f"`{cls.kind}` applies to nobody on the table", "See `status`.")
+            raise Refused(
+                f"`{cls.kind}` applies to nobody on the table",
+                "See `status`.",
+                plain="That applies to nobody on the table.",
+            )
     elif bare := op.game.number_field(cls):
         told = [
-            event(id, **_number(op, cls, bare, id, number, given))
-            for id, number in _numbered(op, cls, args, declared(cls)[bare])
+            event(id, **_number(op, cls, bare, id, own, given))
+            for id, own in _numbered(op, cls, who, number, declared(cls)[bare])
         ]
     else:
         if cls.one_of and given.keys().isdisjoint(cls.one_of):
             # Before the names, among which is most likely what was meant for an option.
             limits.check(event(1), op.log.opening_rules)
-        told = [*map(event, named(op, cls, flat(args), cls.several))]
-    for one in _without_misfits(op, told, flat(args)):
+        told = [*map(event, named(op, cls, flat([who]), cls.several))]
+    for one in _without_misfits(op, told, flat([who])):
         op.record(one)
     return None
 
@@ -164,22 +176,25 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     own = [Param(name, field, required=name in needed) for name, field in options_of(cls).items()]
     task, is_open = TIME, False
     if issubclass(cls, ev.CharacterEvent):
-        shared = cls.kind in ev.KINDS and cls not in (ev.Initiative, ev.Condition)
+        shared = not game.owns(cls.kind) and cls not in (ev.Initiative, ev.Condition)
         task = CHARACTERS if cls.private or shared else FIGHT
         is_open = bool(cls.player)
-        usage, about = (
-            "NAME…" if cls.several else "NAME",
-            "A name, the start of one, or an id such as id:2.",
-        )
-        if bare := game.number_field(cls):
-            usage, about = (
-                "NAME… NUMBER",
-                f"Who, then a number; may repeat. {declared(cls)[bare].help}",
-            )
+        bare = game.number_field(cls)
+        usage = "NAME…" if (several := cls.several or bool(bare)) else "NAME"
         who = Someone(
-            about, metavar=f"[{usage}]" if cls.everyone else usage, many=True, open=is_open
+            typed_help="A name, the start of one, or an id such as id:2.",
+            metavar=f"[{usage}]" if cls.everyone else usage,
+            many=True,
+            several=several,
+            open=is_open,
         )
         own.insert(0, Param("who", who, positional=True, required=not cls.everyone))
+        if bare:
+            field = declared(cls)[bare]
+            number = replace(
+                field, typed_help="Names and a number may repeat.", metavar="NUMBER", open=is_open
+            )
+            own.insert(1, Param("number" if field.flag else bare, number, positional=True))
         own += [Param("all", Switch(cls.everyone))] if cls.everyone else []
     method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
     help = inspect.getdoc(cls) or ""

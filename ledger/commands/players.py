@@ -131,13 +131,13 @@ class PlayerOperation(Operation):
 
 
 def fit_for_players(reader: Reader, error: LedgerError, words: Sequence[str]) -> LedgerError:
-    """The GM's refusal if nothing in it can touch a secret, and otherwise a blank one."""
+    """The GM's refusal if no name or number in it can be a secret's, and otherwise a blank one."""
     story, redactor = reader.story, reader.redactor
     said = f"{error.message} {error.hint}"
     typed = {word for word in names.words(f"{said} {' '.join(words)}"[:20_000]) if word[2:]}
     everyone = roster.named(story, {names.key(name) for name in roster.every_name(story)})
     hidden = [stint for stint in everyone if not redactor.shows(stint.id)]
-    numbers = {int(n) for n in re.findall(r"(?:[Ee]vent |[#@]|id:)(\d{1,9})", said)}
+    numbers = {int(n) for n in re.findall(r"\d{1,9}", said)}
     secret = (
         redactor.standing(error.about) != OPEN
         or any(word.startswith(("--hidden", "--secret", "--npc", "--count")) for word in words)
@@ -146,5 +146,5 @@ def fit_for_players(reader: Reader, error: LedgerError, words: Sequence[str]) ->
         or any(part.startswith(w) for s in hidden for part in names.words(s.name) for w in typed)
     )
     if secret:
-        return type(error)("The ledger refused that", "The GM can run it in private to see why.")
-    return type(error)(error.message, error.hint)
+        return Refused("The ledger refused that", "The GM can run it in private to see why.")
+    return Refused(error.message, error.hint)

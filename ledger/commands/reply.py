@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from ledger.commands import dispatch, players
+from ledger.commands import players
 from ledger.commands.call import Call, Result
-from ledger.commands.syntax import tokens
+from ledger.commands.syntax import line, tokens
+from ledger.commands.syntax.line import Request
 from ledger.errors import LedgerError, StoreError
 from ledger.fields import check_text
 from ledger.files import csv_out
@@ -62,25 +63,37 @@ class Reply:
             for part in self._result.draw()
         ).rstrip()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"data": self.data, "text": self.text, "markdown": self.markdown}
+
     def __repr__(self) -> str:
         return f"Reply(ok={self.ok}, text={self.text!r})"
 
 
-def reply(call: Call, line: str) -> Reply:
+def parse(call: Call, text: str) -> Request:
+    words = tokens.split(text)
+    check_text("The line", text)
+    return line.parse(call, words)
+
+
+def is_blank(text: str) -> bool:
+    return text.strip()[:1] in ("", "#")
+
+
+def reply(call: Call, text: str) -> Reply:
     try:
-        if line.strip()[:1] in ("", "#"):
-            return Reply(Result({}, list))
-        words = tokens.split(line)
-        check_text("The line", line)
-        return Reply(dispatch.run(call, words))
+        return Reply(Result({}, list) if is_blank(text) else line.run(call, parse(call, text)))
     except LedgerError as error:
-        refusal = _as_told(call, error)
-    data = {**refusal.details, "ok": False, "error": refusal.message, "hint": refusal.hint}
-    said = [say(f"Error: {refusal.message}"), say(f"Hint: {refusal.hint}")]
-    return Reply(Result(data, lambda: said))
+        return Reply(refused(as_told(call, error)))
 
 
-def _as_told(call: Call, error: LedgerError) -> LedgerError:
+def refused(error: LedgerError) -> Result:
+    data = {**error.details, "ok": False, "error": error.message, "hint": error.hint}
+    return Result(data, lambda: [say(f"Error: {error.message}"), say(f"Hint: {error.hint}")])
+
+
+def as_told(call: Call, error: LedgerError) -> LedgerError:
+    """The error as this caller may hear it."""
     try:
         if call.player is None and call.public and not isinstance(error, StoreError):
             return players.fit_for_players(call.reader(), error, call.words)

@@ -4,27 +4,24 @@ import getpass
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from hashlib import sha256
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from msgspec.structs import replace
-
-from ledger.commands.declare import Command
 from ledger.commands.shortcut import Shortcut, shortcut
 from ledger.errors import LedgerError, Refused, UsageError, quoted
 from ledger.events import AS_PLAYER, Merge
 from ledger.fields import TITLE, Text
 from ledger.history.chain import key_owner
-from ledger.reports.outcome import Done, Outcome
+from ledger.reports.outcome import Outcome
+from ledger.reports.reader import Reader
 from ledger.store import catalog, opening
 from ledger.store.log import Log
-from ledger.store.writing.operation import Operation, Options
+from ledger.store.writing.operation import Done, Operation, Options
 from ledger.store.writing.writer import Writer
 
 KEY = Text(longest=200)
-Begin = Callable[[Writer, str, Any, str | None], Operation]
 
 
 def author_or_login(author: str | None) -> str:
@@ -64,7 +61,7 @@ class UnitOfWork:
     def __init__(self, log: Log, author: str | None = None) -> None:
         self.log, self.author = log, author_or_login(author)
         self._writer = Writer(log)
-        self._batching = self.dry_run = self._spoiled = False
+        self._batching = self._dry_run = self._spoiled = False
         self._shortcuts: dict[str, Shortcut | None] = {}
         self._unread: WeakValueDictionary[int, Outcome] = WeakValueDictionary()
 
@@ -100,13 +97,13 @@ class UnitOfWork:
             if self._batching:
                 raise UsageError("A batch is already open", "Record inside the open one.")
             with self._writer.transaction(keep=not dry_run):
-                self._batching, self._spoiled, self.dry_run = True, False, dry_run
+                self._batching, self._spoiled, self._dry_run = True, False, dry_run
                 self._shortcuts.clear()
                 try:
                     yield
                     self._check_batch()
                 finally:
-                    self._batching = False
+                    self._batching = self._spoiled = False
 
     def _check_batch(self) -> None:
         if self._spoiled:
@@ -115,19 +112,10 @@ class UnitOfWork:
                 "Mend that call, and run the batch again.",
             )
 
-    def transaction(self, dry_run: bool) -> AbstractContextManager[None]:
-        """A batch for one call, unless one is open. The caller holds the database's mutex."""
-        if not self._batching:
-            return self.batch(dry_run=dry_run)
-        if dry_run:
-            raise UsageError("One call in a batch can't be a dry run", "Use batch(dry_run=True).")
-        self._check_batch()
-        return nullcontext()
-
     def quickly(self, method: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome | None:
-        """None if the call has to go the long way, through `outcome`."""
+        """None if the call has to go the long way, through `record`."""
         with self.log.db.mutex:
-            if not self._batching or self._spoiled or self.dry_run:
+            if not self._batching or self._spoiled or self._dry_run:
                 return None
             if method not in self._shortcuts:
                 self._shortcuts[method] = shortcut(self._writer, method)
@@ -139,49 +127,56 @@ class UnitOfWork:
                 raise
         if not record:
             return None
-        done = Done(range(record.number, record.number + 1), hash=record.hash)
-        return Outcome(self.current_log, done, True, False)
+        return Outcome(
+            Done(range(record.number, record.number + 1), None, record.hash), self._reader
+        )
 
-    def outcome(self, command: Command, args: Sequence[Any], kwargs: dict[str, Any]) -> Outcome:
-        with self.log.db.mutex:
-            alone = not self._batching
-            with self.transaction(kwargs.get("dry_run", False)):
-                done, repeated = self.record(command, args, kwargs)
-                outcome = Outcome(self.current_log, done, not self.dry_run, repeated)
-                if self.dry_run:
-                    outcome.changes  # noqa: B018 - read before it is rolled back
-                elif alone:
-                    self._unread[id(outcome)] = outcome
-        return outcome
+    def _reader(self) -> Reader:
+        return Reader.on(self.current_log())
 
     def record(
-        self,
-        command: Command,
-        args: Sequence[Any],
-        kwargs: dict[str, Any],
-        begin: Begin = Operation,
-    ) -> tuple[Done, bool]:
-        """Inside a transaction. Returns what was done, and whether that was on an earlier try."""
-        own = {k: v for k, v in kwargs.items() if k not in command.shared and k != "author"}
-        request = None
-        if "key" in kwargs:
-            # Only to an amendment does False say anything.
-            given = {k: v for k, v in kwargs.items() if v is not False or command.name == "amend"}
-            request = fingerprint(command.method, args, given)
-        return self.perform(lambda op: command.run(op, *args, **own), kwargs, request, begin)
-
-    def perform(
         self,
         work: Callable[[Operation], object],
         options: Any,
         request: str | None = None,
-        begin: Begin = Operation,
-    ) -> tuple[Done, bool]:
-        author, everyone = options.get("author"), bool(options.get("all"))
+        *,
+        begin: type[Operation] = Operation,
+        reader: Callable[[], Reader] | None = None,
+    ) -> Outcome:
+        """Runs one command's `work`, in a transaction of its own unless a batch is open.
+
+        `request` is what its retry key is held against. With a `reader`, the outcome is worked out
+        for them at once, so that nothing is stored without its answer.
+        """
+        with self.log.db.mutex:
+            alone, dry_run = not self._batching, options.get("dry_run", False)
+            if dry_run and not alone:
+                raise UsageError(
+                    "One call in a batch can't be a dry run", "Use batch(dry_run=True)."
+                )
+            with self.batch(dry_run=dry_run) if alone else nullcontext():
+                self._check_batch()
+                done = self._do(work, options, request, begin)
+                done.dry_run, done.everyone = self._dry_run, bool(options.get("all"))
+                outcome = Outcome(done, reader or self._reader)
+                if reader or done.dry_run:
+                    outcome.answer  # noqa: B018 - before it is committed or rolled back
+                elif alone:
+                    self._unread[id(outcome)] = outcome
+        return outcome
+
+    def _do(
+        self,
+        work: Callable[[Operation], object],
+        options: Any,
+        request: str | None,
+        begin: type[Operation],
+    ) -> Done:
+        author = options.get("author")
         if begin is Operation:
             author = self.author if author is None else author_or_login(author)
         if (key := options.get("key")) is not None and (first := self._first(key, request, author)):
-            return replace(first, everyone=everyone), True
+            return first
         op = begin(self._writer, author, options, request)
         op.projector.reach = None
         try:
@@ -191,8 +186,7 @@ class UnitOfWork:
             raise
         if op.taken_up:
             self._shortcuts.clear()
-        facts = op.warnings, op.first_hash, op.merged, op.taken_up
-        return Done(op.numbers, op.projector.reach, everyone, *facts), False
+        return op.done()
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
         KEY.check("The key", key)
@@ -204,6 +198,7 @@ class UnitOfWork:
                 range(record.number, self.log.operation_end(record) + 1),
                 hash=record.hash,
                 merged=record.kind == Merge.kind,
+                repeated=True,
             )
         if used:
             raise Refused(

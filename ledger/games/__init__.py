@@ -1,5 +1,6 @@
 """The games, as pure functions of a state and an event. These names are for games' authors."""
 
+from ledger.advice import Advice, Caution, Named
 from ledger.events import Add, By, CharacterEvent, ClockEvent, CombatEnd, CombatStart, Round, Throw
 from ledger.fields import Choice, Choices, Dice, EventNumber, Number, Someone, Switch, Text
 from ledger.games.game import Figure, Filter, Game, Kind, Past, Rule, Topic
@@ -14,7 +15,9 @@ __all__ = [
     "INFERRED",
     "PUBLISHED",
     "Add",
+    "Advice",
     "By",
+    "Caution",
     "CharacterEvent",
     "Choice",
     "Choices",
@@ -30,6 +33,7 @@ __all__ = [
     "Forbidden",
     "Game",
     "Kind",
+    "Named",
     "Number",
     "Option",
     "Past",

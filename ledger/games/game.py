@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, get_args
 
 import msgspec
 
 from ledger import events as ev
+from ledger.advice import Caution
 from ledger.errors import Refused
 from ledger.fields import Field, declared
 from ledger.games import fold, refusals, tracks
@@ -23,6 +24,7 @@ class Kind(NamedTuple):
 
     event: type[ev.StoryEvent]
     rule: fold.Fold
+    """From a state, the event, its number and the house rules, to the next state."""
     phrase: Callable[[str, Mapping[str, Any]], str] | None = None
     """What happened, from the name and the fields that the reader may see. `by` is a name."""
     working: Callable[[Seen, Any, Rules], Iterable[Sum]] | None = None
@@ -88,19 +90,30 @@ class Filter(NamedTuple):
 
 
 class Game:
+    """Subclass it, and let an entry point in `ledger.games` name an instance.
+
+    A game must have `name`, `title`, `State`, `kinds` and `tracks`. The other attributes, and the
+    methods down to `views`, have defaults that it may replace. The rest are the ledger's own.
+    """
+
     name: str
     """As `init --game` takes it, and as its entry point is named."""
     title: str
+    """As people write it."""
     State: type[core.State]
+    """What its rules remember of a character."""
     kinds: Sequence[Kind]
+    """Its events with their rules: an `Add`, and any others."""
     tracks: Sequence[Track]
     """Each is a field of `State` or of `Reading`, unless `values` says otherwise."""
     Reading: type[core.Reading] = core.Reading
+    """What `read` works out from a state."""
     Detail: Any = None
     """The type of what `effect` keeps beside the states."""
     books: Collection[str] = ()
     """The rulebooks in play, where one package has several games."""
     options: Mapping[str, Option] = {}
+    """The house rules, by their keys."""
     refusals: Mapping[str, tuple[str, str]] = {}
     """For each cause that its rules give Forbidden: a message about {name}, and a hint."""
     peril_track = ""
@@ -110,6 +123,7 @@ class Game:
     flags: Mapping[str, str] = {}
     """The words for what `flagged` gives."""
     filters: Mapping[str, Filter] = {}
+    """Further options of `log`."""
     figures: Sequence[Figure] = (
         *(Figure("hits_dealt"), Figure("hits_taken")),
         *(Figure("damage_dealt", "Dealt"), Figure("damage_taken", "Taken")),
@@ -117,6 +131,7 @@ class Game:
     )
     """The ledger counts these six. `count` gives any others."""
     figures_note = ""
+    """What `stats` says beneath its table."""
     exported_keys: Sequence[str] = ()
     """Those of `line_keys` that get a column in CSV."""
     breakdowns: Mapping[str, Callable[[Seen], Iterable[str]]] = {}
@@ -125,6 +140,7 @@ class Game:
     # The rules
 
     def read(self, state: Any, rules: Rules) -> core.Reading:
+        """What follows from a state under the house rules, such as whether they are conscious."""
         return self.Reading(not state.dead)
 
     def effect(self, event: Any, effect: AnyEffect) -> AnyEffect:
@@ -137,6 +153,7 @@ class Game:
         return state
 
     def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
+        """The result, if the event is a roll."""
         return None
 
     def adopt(self, event: Any, effect: AnyEffect | None) -> ev.StoryEvent:
@@ -161,6 +178,7 @@ class Game:
         return self.Vitals
 
     def values(self, state: Any, read: Any) -> dict[str, Any]:
+        """Each track's value."""
         keys = (track.key for track in self.tracks if self.plays(track.book))
         return {key: getattr(read if hasattr(read, key) else state, key) for key in keys}
 
@@ -168,18 +186,18 @@ class Game:
         """Keys of `status` that are the same for everyone."""
         return {}
 
-    def peril(self, who: core.Vitals) -> str | None:
+    def peril(self, who: Any) -> str | None:
         """A word for someone who is alive, but about to die."""
         return None
 
-    def sheet(self, who: core.Vitals, limits: Any) -> Iterable[tuple[str, Track | None, str]]:
+    def sheet(self, who: Any, limits: Any) -> Iterable[tuple[str, Track | None, str]]:
         """The rows of `status NAME`: a label, a track to draw, and the text after that."""
         texts = ((track, track.shown(who, limits)) for track in self.tracks)
         return [
             (t.label, t, "") if t.column else (t.label, None, text) for t, text in texts if text
         ]
 
-    def details(self, who: core.Vitals) -> Iterable[str]:
+    def details(self, who: Any) -> Iterable[str]:
         """What a recap lists beneath a character's standing."""
         return ()
 
@@ -188,7 +206,7 @@ class Game:
         main = (track.key for track in self.tracks if track.main)
         return all(getattr(state, key, None) == getattr(start, key, None) for key in main)
 
-    def alarms(self, table: Sequence[core.Vitals]) -> Iterable[str]:
+    def alarms(self, table: Sequence[Any]) -> Iterable[str]:
         """What the prompt's bar should keep in sight of the living, besides who is in peril."""
         return ()
 
@@ -202,7 +220,7 @@ class Game:
         """The arithmetic for whatever its kind's own leaves out. None gives "before → after"."""
         return None
 
-    def reminders(self, seen: Seen, table: Callable[[], Sequence[core.Vitals]]) -> Iterable[str]:
+    def reminders(self, seen: Seen, table: Callable[[], Sequence[Any]]) -> Iterable[str | Caution]:
         """What not to overlook after an event, a `turn` included. `table` gives the living."""
         return ()
 
@@ -221,6 +239,8 @@ class Game:
 
     @cached_property
     def topics(self) -> Mapping[str, Topic]:
+        """The parts of `why`. By default there is one for each track."""
+
         def topic(track: Track) -> Topic:
             def summary(state: core.State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:
                 return track.text(self.character(0, state, rules)) or "none", []
@@ -236,9 +256,14 @@ class Game:
         return [*{n: f for n, f in every if f.columns is not None and not f.bare and n != "by"}]
 
     def views(self, sql: Sql) -> dict[str, str]:
+        """The query for each of its SQL views."""
         return sql.plain_views()
 
     # What the ledger makes of the above
+
+    def owns(self, kind: str) -> bool:
+        """Whether a kind is the game's own, even if a later release shares one of that name."""
+        return self.events.get(kind) is not ev.KINDS.get(kind)
 
     def plays(self, book: str | None) -> bool:
         return book is None or book in self.books
@@ -308,6 +333,21 @@ class Game:
         return ev.decoders(self.events)
 
     @cached_property
+    def layout(self) -> str:
+        """The order of the fields in a stored effect, which holds their values and no names."""
+        return _layout([self.State, self.Reading, self.Detail])
+
+    @cached_property
     def decode_effect(self) -> Callable[[str], AnyEffect]:
         stored = Effect[self.State, self.Reading, self.Detail]  # type: ignore[name-defined]
         return msgspec.json.Decoder(stored).decode
+
+
+def _layout(types: Iterable[Any]) -> str:
+    def of(one: Any) -> str:
+        if not (isinstance(one, type) and issubclass(one, msgspec.Struct)):
+            return _layout(get_args(one))
+        inner = ((field.name, of(field.type)) for field in msgspec.structs.fields(one))
+        return f"({' '.join(name + parts for name, parts in inner)})"
+
+    return "".join(map(of, types))

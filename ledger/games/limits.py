@@ -84,7 +84,11 @@ def check(event: ev.Event, rules: Rules) -> None:
             for name, field in usable.items()
             if rules.game.plays(field.book)
         )
-        raise UsageError(f"This `{cls.kind}` gives nothing to record", f"Give one of: {wanted}.")
+        raise UsageError(
+            f"This `{cls.kind}` gives nothing to record",
+            f"Give one of: {wanted}.",
+            plain="Fill in what to record.",
+        )
 
 
 def _given(event: ev.Event, name: str) -> bool:

@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, distribution, entry_points
 
 from ledger.errors import MissingGame, Refused, StoreError, quoted, suggest
 from ledger.games.game import Game
+from ledger.games.mistakes import mistakes
 from ledger.text import chosen, typed
 
 DEFAULT = "combined"
@@ -33,18 +34,21 @@ def names() -> list[str]:
 def load(name: str, package: str | None = None) -> Game:
     """`package` is what the campaign says that its game came in."""
     wanted = f"pip install {typed(package, 'PACKAGE')}" if package else "upgrade campaign-ledger"
+    hint = f"To get it: {wanted}."
     if (point := _own().get(name) or _every().get(name)) is None:
         problem = "is not installed"
     else:
         try:
             game: Game = point.load()
+            # The tests check the ledger's own games, which saves each command the time.
+            if name in _own() or not (mistake := next(mistakes(game, name), None)):
+                return game
+            problem, hint = f"is declared wrongly: {mistake}", "Its author has to mend that."
         except Exception as error:
             problem = f"can't be loaded: {error}"
-        else:
-            return game
     raise MissingGame(
-        f"This campaign plays {quoted(name)}, which {problem}",
-        f"To get it: {wanted}. `export` and `backup` work without it.",
+        f"The game {quoted(name)} {problem}",
+        f"{hint} `export` and `backup` work without it.",
         game=name,
     )
 

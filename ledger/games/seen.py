@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from ledger.games.state import AnyEffect, RollResult, Vitals
+from ledger.games.state import AnyEffect, RollResult
 
-BeforeAfter = tuple[Vitals | None, Vitals]
-"""A character before and after."""
+BeforeAfter = tuple[Any, Any]
+"""A character, as the game's own `Vitals`. Before their `add`, they are None."""
 Sum = tuple[str, str, str]
 """A topic of `why`, some arithmetic, and the mark of the rule that it follows."""
 

@@ -5,10 +5,10 @@ The SQL views read the stored structs by position.
 
 from functools import cache
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import asdict, astuple
 
 from ledger.text import counted
 
@@ -68,20 +68,12 @@ AnyEffect = Effect[Any, Any, Any]
 
 
 class Open(msgspec.Struct, gc=False):
-    """A result to which each game adds keys of its own."""
-
-    if TYPE_CHECKING:
-
-        def __getattr__(self, key: str) -> Any: ...
+    """A result to which each game adds keys of its own, by `widened`."""
 
 
 class _Who(msgspec.Struct, frozen=True, gc=False):
     id: int
     name: str
-
-    if TYPE_CHECKING:
-
-        def __getattr__(self, track: str) -> Any: ...
 
 
 class Vitals(_Who, frozen=True, kw_only=True):
@@ -117,7 +109,14 @@ class RollResult(msgspec.Struct, frozen=True):
 
 @cache
 def _widened(cls: type[msgspec.Struct], keys: tuple[str, ...]) -> type[msgspec.Struct]:
-    return msgspec.defstruct(cls.__name__, [(key, Any, None) for key in keys], bases=(cls,))
+    # Pickle finds a class by its name, which is that of `cls`.
+    own = {"__reduce__": lambda self: (_unpickled, (cls, keys, asdict(self)))}
+    fields = [(key, Any, None) for key in keys]
+    return msgspec.defstruct(cls.__name__, fields, bases=(cls,), namespace=own)
+
+
+def _unpickled(cls: type[T], keys: tuple[str, ...], values: dict[str, Any]) -> T:
+    return widened(cls, *keys)(**values)
 
 
 def widened(cls: type[T], *keys: str) -> type[T]:

@@ -11,8 +11,16 @@ from ledger.text import capital, normalise, spoken
 
 @dataclass(frozen=True)
 class Track:
+    """One thing that `status` shows of a character, such as hit points.
+
+    It is a number, unless it has `levels` or `switch`.
+    For example: `Track("hp", "HP", main=True, column="HP", top="max_hp")`.
+    """
+
     key: str
+    """Its field in the game's `State` or `Reading`, and its key in JSON."""
     label: str
+    """What people call it."""
     _: KW_ONLY
     main: bool = False
     """It sums a character up: in a line of words, in timelines and in charts."""
@@ -43,6 +51,7 @@ class Track:
     public: bool = False
     """Players see it of a non-player character."""
     book: str | None = None
+    """The rulebook that it belongs to, in a game that may play several."""
     cell: Callable[[Any, Any], str] | None = None
     """Its text in `status`, from a character and the game's limits."""
     change: Callable[[Any, Any], str] | None = None

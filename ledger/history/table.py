@@ -25,7 +25,7 @@ class Restless:
         self.changed.clear()
         due = sorted(self._waiting.get(event.kind, everyone))
         # One with fields of a game's own may do what the last one didn't.
-        if event.kind in ev.KINDS or event.__struct_fields__ == ("note",):
+        if type(event) is ev.KINDS.get(event.kind) or event.__struct_fields__ == ("note",):
             self._waiting[event.kind] = set()
         return due
 

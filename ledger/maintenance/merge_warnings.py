@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ledger import events as ev
+from ledger.advice import Advice, Caution, Named
 from ledger.history import names, times
 from ledger.history.chain import Record
 from ledger.history.steps import COUNTS, UNDONE
@@ -12,7 +13,9 @@ from ledger.store.story import roster
 from ledger.store.story.story import Story
 
 
-def concerns(story: Story, fork: int, merge: int, shared: set[int], rebased: bool) -> Iterator[str]:
+def concerns(
+    story: Story, fork: int, merge: int, shared: set[int], rebased: bool
+) -> Iterator[Caution]:
     """`shared` are the events after the fork that the merged copy has. If the merge is `rebased`,
     that copy is the GM's own."""
     later = [
@@ -32,9 +35,9 @@ def concerns(story: Story, fork: int, merge: int, shared: set[int], rebased: boo
                 ours = waiting[mark].pop(-1 if record.kind == ev.Amend.kind else 0)
                 yield _both(story, ours, record, mark, rebased)
     for duplicate, into in _left_behind(story, later).items():
-        yield (
-            f"One copy went on with a duplicate that the other had united (#{duplicate})."
-            f" `unite id:{duplicate} --into id:{into}` hands that over too."
+        yield Caution(
+            f"One copy went on with a duplicate that the other had united (#{duplicate}).",
+            _unite(duplicate, into, "hands that over too"),
         )
 
 
@@ -57,25 +60,26 @@ def _marks(
     return [(names.key(name_of(step.subject, step.position)), size, times.day(step.played))]
 
 
-def _both(story: Story, ours: int, record: Record, mark: tuple[object, ...], rebased: bool) -> str:
+def _unite(duplicate: int, into: int, does: str) -> Advice:
+    return Advice("unite", (Named(duplicate, ""),), does, {"into": Named(into, "")})
+
+
+def _both(
+    story: Story, ours: int, record: Record, mark: tuple[object, ...], rebased: bool
+) -> Caution:
     theirs = record.number
     later, earlier = ("ours", "theirs") if rebased else ("theirs", "ours")
+    both, keep = f"#{ours} and #{theirs}", Advice("undo", (theirs,), f"keeps {earlier}")
     if record.kind == ev.Amend.kind:
-        return (
-            f"Both copies amended the {mark[1]} of #{mark[0]}, at #{ours} and #{theirs}, and"
-            f" {later} holds. `undo {theirs}` keeps {earlier}."
-        )
+        said = f"Both copies amended the {mark[1]} of #{mark[0]}, at {both}, and {later} holds."
+        return Caution(said, keep)
     if record.kind == ev.Unite.kind:
-        return (
-            f"#{ours} and #{theirs} unite two characters into each other, which leaves neither."
-            f" `undo {theirs}` keeps {earlier}."
-        )
+        return Caution(f"{both} unite two characters into each other, which leaves neither.", keep)
     if isinstance(event := story.step(theirs).event, ev.Add):
-        return (
-            f"Both copies added {event.name}, at #{ours} and #{theirs}. If that is one"
-            f" character: `unite id:{theirs} --into id:{ours}`."
-        )
-    return f"#{theirs} looks like the same hit as #{ours}. If it is: `undo {theirs}`."
+        said = f"Both copies added {event.name}, at {both}."
+        return Caution(said, _unite(theirs, ours, "makes them one character"))
+    drop = Advice("undo", (theirs,), "drops it")
+    return Caution(f"#{theirs} looks like the same hit as #{ours}.", drop)
 
 
 def _left_behind(story: Story, records: list[Record]) -> dict[int, int]:

@@ -1,22 +1,24 @@
-"""What the ledger says back after it records something."""
+"""What an operation did to the story, read from the projections before and after it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import attrgetter
 
 import msgspec
 
 from ledger import events as ev
-from ledger.games import registry
-from ledger.games.state import Change, RollResult
-from ledger.reports.describe import effects
-from ledger.reports.describe.consequences import Consequence
+from ledger.advice import Caution
+from ledger.games.state import Change, RollResult, changes
+from ledger.history import positions, times
+from ledger.history.chain import Record
+from ledger.history.steps import COUNTS, STRANDED, Step
+from ledger.reports import cautions
+from ledger.reports.describe.consequences import Consequence, consequences
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import Line, aside, line, lines
-from ledger.reports.outcome import Done, outcome_between
 from ledger.reports.reader import Reader
-from ledger.store.story.periods import Calendar
+from ledger.reports.redactor import Redactor
+from ledger.store.story import periods
 from ledger.store.story.story import Story
+from ledger.store.writing.operation import Done, TakenUp
 
 _MOST_RETOLD = 12
 
@@ -30,13 +32,15 @@ class Revision(msgspec.Struct):
 
 class Answer(msgspec.Struct):
     events: list[int]
-    changes: list[Change]
-    stranded: list[int]
-    revived: list[int]
-    warnings: list[str]
-    repeated: bool
     game: str
-    roll: RollResult | None
+    changes: list[Change] = []
+    stranded: list[int] = []
+    revived: list[int] = []
+    warnings: list[str] = []
+    cautions: list[Caution] = []
+    """The warnings again, each with its advice apart."""
+    repeated: bool = False
+    roll: RollResult | None = None
     lines: list[Line] = []
     correction: Edit | None = None
     revisions: list[Revision] = []
@@ -49,49 +53,119 @@ class Answer(msgspec.Struct):
     """For a merge: from the other copy's numbers to ours."""
     dry_run: bool = False
 
-
-def by_character(game: str, changes: Iterable[Change]) -> list[tuple[str, str]]:
-    """Each character's name, with their changes in words."""
-    groups = (list(group) for _, group in groupby(changes, attrgetter("id")))
-    told = ((theirs[0].name, effects.in_words(registry.load(game), theirs)) for theirs in groups)
-    return [(name, words) for name, words in told if words]
+    def warn(self, some: Iterable[str | Caution | None]) -> None:
+        for one in filter(None, some):
+            self.warnings.append(str(one))
+            self.cautions.append(Caution(one) if isinstance(one, str) else one)
 
 
-def answer(reader: Reader, done: Done, *, dry_run: bool = False, repeated: bool = False) -> Answer:
-    """For a dry run, call it before the transaction is rolled back."""
-    log, numbers = reader.story.log, done.numbers
-    then = reader.moved(reader.at, Story(log, numbers.stop - 1))
-    facts = outcome_between(then, done)
-    kept = [] if dry_run else [*filter(reader.redactor.shows_event, done.events)]
-    said = Answer(kept, *facts[:4], repeated, reader.game.name, facts.roll, dry_run=dry_run)
-    said.consequences, said.renumbered = (
-        facts.consequences,
-        facts.renumbered if done.merged else None,
-    )
-    if not numbers:
-        return said
-    record = log.record(numbers[0])
-    said.knock_on = [*_lines(then, (*facts.stranded, *facts.revived)[:_MOST_RETOLD])]
-    if record.kind == ev.Merge.kind or done.merged:
-        own = record.kind == ev.Merge.kind and not done.taken_up
-        said.correction = Edits(then).get(record.number) if own else None
-        said.retold = True
-        return said
-    if record.kind in ev.CORRECTIONS:
-        said.correction = Edits(then).get(record.number)
-        earlier = reader.moved(reader.at, Story(log, record.number - 1))
-        named = then.story.concerned(record.named()[:_MOST_RETOLD]).values()
-        for number in sorted(r.number for r in named if r.kind not in ev.PLACELESS)[:_MOST_RETOLD]:
-            both = zip(_lines(earlier, [number]), _lines(then, [number]), strict=False)
-            said.revisions += (Revision(*pair) for pair in both)
-    elif record.kind in ev.ASIDES:
-        said.lines = [*filter(None, [aside(then, record)])]
-    else:
-        seen = list(then.seen(facts.steps))
-        timed = record.kind in Calendar.KINDS
-        said.lines = lines(then, seen) if timed else [line(then, one) for one in seen]
-    said.retold = bool((record.inserted and said.lines) or said.revisions or said.correction)
+def answer(reader: Reader, done: Done) -> Answer:
+    """As that reader may see it. For a dry run, call it before the transaction is rolled back."""
+    log, numbers, player = reader.story.log, done.numbers, reader.redactor.player
+    old, new = Story(log, numbers.start - 1), Story(log, numbers.stop - 1)
+    if done.dry_run and player:
+        redactor = Redactor(reader.story, player=True, stored=old)
+        reader = Reader(reader.viewpoint, redactor, strict=reader.strict)
+    reader = reader.moved(new.end, new)
+    events = [*filter(reader.redactor.shows_event, done.events)]
+    said = Answer(events, reader.game.name, repeated=done.repeated, dry_run=done.dry_run)
+    said.renumbered = {} if done.merged else None
+    # The command's own warnings know the GM's secrets, unless a player gave it.
+    said.warn(() if player and not reader.strict else done.warnings)
+    if done.taken_up:
+        _compare_with_replaced(said, reader, done.taken_up)
+    elif numbers:
+        record = log.record(numbers[0])
+        steps = _compare(said, reader, old, record, done)
+        _tell(said, reader, old, record, steps)
+    said.knock_on = [*_lines(reader, (*said.stranded, *said.revived)[:_MOST_RETOLD])]
     return said
+
+
+def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done) -> list[Step]:
+    """Fills in what changed. Returns its own story events, unless imported or merged."""
+    numbers, new, shows = done.numbers, reader.story, reader.redactor.shows
+    merged = done.merged or first.kind == ev.Merge.kind
+    retold = merged or first.kind in ev.CORRECTIONS or first.inserted
+    reach = (
+        (None if merged else done.reach) if retold else (positions.appended(numbers[0]), new.end)
+    )
+    rows = new.rewritten(*(reach or (positions.START, positions.FOREVER)), numbers[0])
+    current = [row for row in rows if row.known_until > new.known]
+    was = {row.number: row.status for row in rows if row.known_from < numbers[0]}
+    now = {row.number: row.status for row in current if shows(row.character_id, row.position)}
+    said.stranded = sorted(n for n, status in now.items() if status == STRANDED != was.get(n))
+    said.revived = sorted(n for n in now if (was.get(n), now[n]) == (STRANDED, COUNTS))
+    # For each character, the first place at which they changed.
+    since = {r.character_id: r.position for r in reversed(rows) if r.character_id}
+    since = {id: position for id, position in sorted(since.items()) if shows(id, new.end)}
+    moves = [(reader.moved(old.end, old).sheet(id), reader.sheet(id)) for id in since]
+    said.changes = [change for move in moves for change in changes(*move)]
+    own = () if first.source or merged else (row for row in current if row.number in numbers)
+    if steps := [*new.as_steps(own)]:
+        said.roll = next((seen.roll for seen in reader.seen(steps[:1])), None)
+        said.warn(cautions.reminders(reader, steps, done.everyone))
+    if merged:
+        said.renumbered, said.retold = _renumbered(first, numbers) if done.merged else None, True
+        said.warn(map(cautions.stranded, said.stranded))
+    if first.kind == ev.SessionEnd.kind:
+        said.warn(cautions.left_open(reader.moved(steps[0].position) if steps else reader))
+    if retold:
+        # Each story's own rows, among those that changed.
+        told = (
+            s.as_steps(r for r in rows if r.known_from <= s.known < r.known_until)
+            for s in (old, new)
+        )
+        said.consequences = consequences(reader.game, *map(reader.seen, told))
+        present = {row.character_id for row in rows if row.kind in ev.PRESENCE} & since.keys()
+        said.warn(cautions.life_and_death(reader, *move) for move in moves)
+        said.warn(cautions.rulings(reader, old, since, numbers))
+        said.warn(() if merged else cautions.namesakes(reader, old, present))
+    elif steps and first.played != first.recorded:
+        if periods.backdated(old, positions.LAST) == (times.day(first.recorded), first.played):
+            said.warn([f"Dated {times.day(first.played)}, like its session."])
+    return steps
+
+
+def _compare_with_replaced(said: Answer, reader: Reader, was: TakenUp) -> None:
+    """The story as it stood is no longer in the log, so the operation has kept its end."""
+    old = {id: reader.game.character(id, state, was.rules) for id, state in was.states.items()}
+    new = {who.id: who for who in reader.characters(all=True)}
+    moves = [(old.get(id), new.get(id)) for id in sorted(old | new)]
+    said.changes = [change for move in moves for change in changes(*move)]
+    said.stranded = sorted({*reader.stranded()} - was.stranded)
+    said.revived = [n for n in sorted(was.stranded) if reader.story.step(n).status == COUNTS]
+    said.renumbered, said.retold = {number: number for number in was.lacked}, True
+    said.warn(map(cautions.stranded, said.stranded))
+    said.warn(cautions.life_and_death(reader, *move) for move in moves)
+
+
+def _renumbered(first: Record, numbers: range) -> dict[int, int]:
+    merge = first.event() if first.kind == ev.Merge.kind else None
+    if not isinstance(merge, ev.Merge) or max(first.named(), default=first.number) != numbers[-1]:
+        return {number: number for number in numbers}
+    return {
+        theirs: ours for theirs, ours in enumerate(merge.numbers, merge.fork + 1) if ours in numbers
+    }
+
+
+def _tell(said: Answer, reader: Reader, old: Story, first: Record, steps: list[Step]) -> None:
+    """Fills in what was recorded, in words."""
+    if said.retold:  # A merge's events are too many to tell.
+        said.correction = Edits(reader).get(first.number) if first.kind == ev.Merge.kind else None
+        return
+    if first.kind in ev.CORRECTIONS:
+        said.correction, earlier = Edits(reader).get(first.number), reader.moved(old.end, old)
+        named = reader.story.concerned(first.named()[:_MOST_RETOLD]).values()
+        for number in sorted(r.number for r in named if r.kind not in ev.PLACELESS)[:_MOST_RETOLD]:
+            both = zip(_lines(earlier, [number]), _lines(reader, [number]), strict=False)
+            said.revisions += (Revision(*pair) for pair in both)
+    elif first.kind in ev.ASIDES:
+        said.lines = [*filter(None, [aside(reader, first)])]
+    else:
+        seen, timed = [*reader.seen(steps)], first.kind in periods.Calendar.KINDS
+        said.lines = lines(reader, seen) if timed else [line(reader, one) for one in seen]
+    said.retold = bool((first.inserted and said.lines) or said.revisions or said.correction)
 
 
 def _lines(reader: Reader, numbers: Iterable[int]) -> Iterator[Line]:

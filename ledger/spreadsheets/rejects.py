@@ -39,8 +39,8 @@ class BadRow(msgspec.Struct):
         return f"{place(self.line, self.sheet)}: {self.error}"
 
 
-def place(line: int, sheet: str | None) -> str:
-    return f"line {line}" + (f" of {quoted(sheet)}" if sheet else "")
+def place(line: int, sheet: str | None, start: str = "line ") -> str:
+    return f"{start}{line}" + (f" of {quoted(sheet)}" if sheet else "")
 
 
 def grouped(rows: list[BadRow]) -> Iterator[str]:

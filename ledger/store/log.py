@@ -17,7 +17,7 @@ from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.layout import Layout, Stored
 from ledger.store.db.database import Database, often
 from ledger.store.db.failures import bad_projections
-from ledger.store.db.schema import campaigns, events, steps
+from ledger.store.db.schema import campaigns, events, layouts, steps
 
 T = TypeVar("T")
 
@@ -29,9 +29,10 @@ _KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
 _OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
-_PROJECTED_HEAD = often(
-    _HEAD.add_columns(_UID.scalar_subquery(), exists().where(steps.c.campaign == bindparam("c")))
+_LAYOUT = select(layouts.c.layout).where(
+    layouts.c.campaign == bindparam("c"), exists().where(steps.c.campaign == bindparam("c"))
 )
+_PROJECTED_HEAD = often(_HEAD.add_columns(_UID.scalar_subquery(), _LAYOUT.scalar_subquery()))
 _ONWARD = often(
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
     .order_by(_e.number)
@@ -107,6 +108,10 @@ class Log:
             )
         if rows and not rows[0][-1]:
             raise bad_projections("The projections are missing")
+        if rows and projected and rows[0][-1] != self.game.layout:
+            raise bad_projections(
+                f"The stored states are from another version of {self.game.title}"
+            )
         return Record(*rows[0][:-2]) if rows else None
 
     def length(self, *, projected: bool = True) -> int:

@@ -1,6 +1,5 @@
-"""The routes that take or give JSON. Whatever records goes through `Campaign.run`."""
+"""The routes that take or give JSON. Whatever records goes through `perform`."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,27 +10,38 @@ import msgspec
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, JSONResponse, Response
 
+from ledger.advice import Caution
+from ledger.commands import reply
 from ledger.commands.builtin.founding import Founding
-from ledger.commands.reply import Reply
-from ledger.errors import Refused
+from ledger.commands.call import RecordingResult, Result
+from ledger.commands.syntax import line, parser, tokens
+from ledger.commands.syntax.line import Request
+from ledger.errors import LedgerError, Refused
 from ledger.events import AS_PLAYER
 from ledger.maintenance.backup import backup_of
+from ledger.reports.answer import Answer
+from ledger.reports.render.news import MOST_SHOWN, news
 from ledger.store import invites
-from ledger.web import join_links, pages, rate_limits
+from ledger.text import visible
+from ledger.web import forms, join_links, pages, rate_limits
 from ledger.web.access import ERA, Visit, cookie_name, token_of
 from ledger.web.connections import Lane
-from ledger.web.forms import plain
 from ledger.web.rate_limits import Denied
-from ledger.web.viewer import Viewing, line_of, render
+from ledger.web.viewer import Viewing, render
 
 T = TypeVar("T")
 
+_LONG = ("audit", "log", "recap", "stats", "timeline", "verify")
+"""The commands that may read the whole log."""
 _YEAR = 366 * 24 * 3600
 
 
 class Posted(msgspec.Struct):
-    line: str | list[str]
-    """A form sends its words, so that no page has to know how to quote them."""
+    """A typed line or its words; or else, from a form, a command and what its fields hold."""
+
+    line: str | list[str] | None = None
+    command: str = ""
+    values: forms.Filled = {}
     key: str | None = None
 
 
@@ -59,36 +69,64 @@ async def _body(visit: Visit, shape: type[T]) -> T:
 
 
 async def run(visit: Visit) -> Response:
-    sent = await _body(visit, Posted)
-    line = sent.line if isinstance(sent.line, str) else line_of(sent.line)
-    answer = partial(_answer, line, sent.key, ERA in visit.request.headers)
-    lane = await visit.work(Lane.WATCH, lambda desk: desk.lane_for(line))
-    data = await visit.work(lane, answer)
+    sent, paged = await _body(visit, Posted), ERA in visit.request.headers
+    if sent.line is None and not sent.command:
+        raise Denied(400, "That request has no line", "Send a JSON object with one.")
+    request, lane = await visit.work(Lane.WATCH, partial(_request, sent))
+    data = await visit.work(lane, partial(_answer, request, sent, paged))
     if lane is Lane.RECORD and data.get("events"):
         visit.live.hurry()
     status = 503 if data.get("unavailable") else 200
     return Response(msgspec.json.encode(data), status, media_type="application/json")
 
 
-def _answer(line: str, key: str | None, paged: bool, desk: Viewing) -> dict[str, Any]:
-    reply = desk.run(line, key)
-    return reply.data | (_for_a_page(reply) if paged else {})
+def _request(sent: Posted, desk: Viewing) -> tuple[Request | LedgerError | None, Lane]:
+    """What was asked, or why it can't be read; and the lane to answer it in."""
+    try:
+        if isinstance(sent.line, str) and reply.is_blank(sent.line):
+            return None, Lane.WATCH
+        if sent.line is None:
+            request = forms.request(desk, sent.command, sent.values)
+        elif isinstance(sent.line, str):
+            request = reply.parse(desk.call, sent.line)
+        else:
+            request = line.parse(desk.call, sent.line)
+        if (command := parser.lookup(desk.call, request.command)) and command.method:
+            return request, Lane.RECORD
+    except LedgerError as error:
+        return error, Lane.WATCH
+    return request, Lane.LONG if request.command in _LONG else desk.viewer.lane
 
 
-def _for_a_page(reply: Reply) -> dict[str, object]:
-    """`said` is the answer without its advice about the command line."""
-    data = reply.data
-    if not reply.ok:
-        said = [f"{data['error']}.".replace("`", ""), plain(data["hint"])]
-    elif data.get("dry_run") and any(
-        told["fields"].get("rolled_by_ledger") for told in data.get("lines", ())
-    ):
-        said = ["The ledger rolls the dice when you confirm."]
-    else:
-        aside = ("Dry run:", "That key was used", "`")
-        said = [one.strip() for one in reply.text.splitlines() if not one.startswith(aside)]
-        said = [re.sub(r"^(! .*): `[^`]*`\.$", r"\1.", one) for one in said]
-    return {"said": [*filter(None, said)], "printed": reply.text}
+def _answer(
+    request: Request | LedgerError | None, sent: Posted, paged: bool, desk: Viewing
+) -> dict[str, Any]:
+    desk.call.key = sent.key
+    try:
+        if isinstance(request, LedgerError):
+            raise request
+        result = line.run(desk.call, request) if request else Result({}, list)
+        said = _news(result) if isinstance(result, RecordingResult) else []
+    except LedgerError as error:
+        refusal = reply.as_told(desk.call, error)
+        result, said = reply.refused(refusal), [Caution(refusal.plain, refusal.advice)]
+    told = reply.Reply(result)
+    if not paged:
+        return told.data
+    advice = (forms.button(desk, one.advice) for one in said if one.advice)
+    page = {"said": [visible(one.text).strip() for one in said], "advice": [*filter(None, advice)]}
+    return told.data | page | ({} if sent.line is None else {"printed": told.text})
+
+
+def _news(result: RecordingResult) -> list[Caution]:
+    said: Answer = result.data.answer
+    if said.dry_run and any(told.fields.get("rolled_by_ledger") for told in said.lines):
+        return [Caution("The ledger rolls the dice when you confirm.")]
+    found = [Caution(str(sentence)) for sentence in news(said)]
+    found += (Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN])
+    if receipt := result.more.get("receipt"):
+        found.append(Caution(f"Receipt, for the players to keep: {receipt}"))
+    return found
 
 
 async def stored(visit: Visit) -> Response:
@@ -103,9 +141,9 @@ async def stored(visit: Visit) -> Response:
 
 
 async def complete(visit: Visit) -> Response:
-    line, who = visit.asked.get("line", ""), visit.viewer
-    offers = await visit.work(who.lane, lambda d: d.campaign.complete(line, player=who.player))
-    return JSONResponse({"offers": [[one, line_of([one])] for one in offers[:40]]})
+    typed, who = visit.asked.get("line", ""), visit.viewer
+    offers = await visit.work(who.lane, lambda d: d.complete(typed))
+    return JSONResponse({"offers": [[one, tokens.quote(one)] for one in offers[:40]]})
 
 
 async def since(visit: Visit) -> Response:

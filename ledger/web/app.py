@@ -14,7 +14,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from ledger.commands.syntax import completion
 from ledger.errors import Refused
+from ledger.events import Condition
+from ledger.fields import declared
 from ledger.games import registry
 from ledger.store.log import Log
 from ledger.web import api, forms, pages
@@ -31,7 +34,7 @@ _BEAT = 5
 
 def _sheets(desk: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
-    used = desk.campaign.complete("condition id:0 --is ") if desk.viewer.gm else []
+    used = completion.texts(desk.call, declared(Condition)["condition"]) if desk.viewer.gm else []
     every = {form.command: form for form in forms.every(desk)}
     return desk.render("sheets.html", forms=every, conditions=used)
 

@@ -1,14 +1,19 @@
 """A form for each command that records, made from its declaration."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ledger import events as ev
+from ledger.advice import Advice, Named
 from ledger.commands.builtin import amendment
 from ledger.commands.declare import FIGHT, RECORDS, Command, Param, Phrase
-from ledger.fields import Choice, Choices, Field, Number, Someone, Switch, declared
+from ledger.commands.syntax import parser
+from ledger.commands.syntax.line import Request
+from ledger.errors import Refused, quoted
+from ledger.fields import Choice, Choices, Field, Number, Someone, Switch, declared, whole_number
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import Step
@@ -27,12 +32,14 @@ _TITLES = {
     "set": "Change sheet",
     "seat": "Seat a player",
 }
+Filled = dict[str, bool | str | list[str] | dict[str, str]]
+"""What a form's fields hold, by name. A character is their id, or else a name that was typed."""
 
 
 @dataclass(frozen=True)
 class Input:
     name: str
-    """An option, or the place of an argument."""
+    """That of its parameter."""
     label: str
     sort: str
     """people, each, person, keypad, number, switch, choice or text."""
@@ -45,6 +52,8 @@ class Input:
     value: str = ""
     offers: str = ""
     """The start of a line whose completions it offers."""
+    argument: bool = False
+    """It is what the command is about, and not a detail."""
 
 
 @dataclass(frozen=True)
@@ -66,53 +75,47 @@ class Form:
     """It needs one of its options, whichever that is."""
 
 
-def plain(help: str) -> str:
-    """Without the sentences that speak of the command line."""
-    sentences = re.split(r"(?<=\.)\s+|, (?=or --)", re.sub(r"(?<=until )`(\w+)`", r"\1", help))
-    kept = " ".join(one for one in sentences if not re.search("`|--|id:", one))
-    return kept if kept.endswith(".") or not kept else f"{kept}."
-
-
-def input_for(param: Param, name: str | None = None) -> Input:
-    field, label = param.field, param.field.label or param.option.lstrip("-").replace("-", " ")
+def input_for(param: Param) -> Input:
+    field, label, help = param.field, param.label, param.field.help
     sorts = ((Switch, "switch"), (Someone, "person"), (Number, "number"), (Choices, "text"))
     sort = next((word for cls, word in (*sorts, (Choice, "choice")) if isinstance(field, cls)), "")
-    help = plain(field.help)
     if isinstance(field, Phrase) and 0 < len(help) < 25:
         label, help = help.rstrip("."), ""
-    several = field.many and not isinstance(field, Phrase)
     return Input(
-        name or param.option,
-        capital(label.removeprefix("the ")) if re.search("[aeiouy]", label) else label.upper(),
-        "text" if not sort or (several and sort == "number") else sort,
+        param.name,
+        capital(label.removeprefix("The ")) if re.search("(?i)[aeiouy]", label) else label.upper(),
+        "text" if not sort or (field.many and sort == "number") else sort,
         help,
-        param.required or field.needed or (param.spread and field.metavar[0] != "["),
+        param.required or field.needed,
         field.choices,
-        several,
+        field.many,
+        argument=param.positional,
     )
 
 
-def _arguments(game: Game, command: Command, params: list[Param]) -> Iterator[Input]:
-    cls = game.events.get(command.name)
-    for place, param in enumerate(param for param in params if param.positional):
-        one, usage = input_for(param, str(place)), param.field.metavar
-        if param.name == "rule":
-            rules = [key for key, option in game.options.items() if game.plays(option.book)]
-            one = replace(one, sort="choice", choices=rules)
-        if one.sort != "person":
-            yield replace(one, label="Events") if one.several else one
-        elif command.name == "initiative":
-            yield replace(one, label="Highest goes first", sort="each", help="")
-        elif command.name == "return":  # They are not on the table, to be picked from it.
-            yield Input(one.name, "Who", "text", "Their name.", required=True, offers=command.name)
-        else:
-            yield replace(one, label="Who", sort="people", help="", several="…" in usage)
-            if cls and (bare := game.number_field(cls)):
-                field = declared(cls)[bare]
-                needed = not any(p.field.bare and p.name != bare for p in params)
-                yield Input(str(place + 1), field.title(bare), "keypad", required=needed)
-            elif "NEW" in usage:
-                yield Input(str(place + 1), "New name", "text", required=True)
+def _argument(game: Game, command: Command, param: Param) -> Input:
+    one, field = input_for(param), param.field
+    if param.name == "rule":
+        rules = [key for key, option in game.options.items() if game.plays(option.book)]
+        return replace(one, sort="choice", choices=rules)
+    if field.bare:
+        cls = game.events[command.name]
+        instead = sum(other.bare and game.plays(other.book) for other in declared(cls).values()) > 1
+        return Input(
+            one.name,
+            field.title(game.number_field(cls) or ""),
+            "keypad",
+            "",
+            not instead,
+            argument=True,
+        )
+    if not isinstance(field, Someone):
+        return replace(one, label="Events") if one.several else one
+    if command.name == "initiative":
+        return replace(one, label="Highest goes first", sort="each", help="")
+    if command.name == "return":  # They are not on the table, to be picked from it.
+        return replace(one, sort="text", help="Their name.", several=False, offers=command.name)
+    return replace(one, label="Who", sort="people", help="", several=field.several)
 
 
 def form_for(game: Game, command: Command, *, player: bool) -> Form:
@@ -124,7 +127,9 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
         if game.plays(param.field.book) and (param.field.open or not player)
         if param.name not in RECORDS and (param.positional or param.name != bare)
     ]
-    inputs, more = [*_arguments(game, command, params)], list[Input]()
+    inputs, more = [_argument(game, command, p) for p in params if p.positional], list[Input]()
+    if command.name == "initiative":  # Each has a number of their own.
+        del inputs[1:]
     keypad = any(one.sort == "keypad" for one in inputs)
     for param in (param for param in params if not param.positional):
         one = input_for(param)
@@ -132,9 +137,9 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
             keypad and one.sort != "person" and not one.choices
         )
         (more if aside and not one.required else inputs).append(one)
-    inputs.sort(key=lambda one: not (one.required or one.name.isdecimal()))
+    inputs.sort(key=lambda one: not (one.required or one.argument))
     if player and (own := getattr(cls, "player", "")):
-        theirs = "0" if own == "character" else f"--{own}"
+        theirs = "who" if own == "character" else own
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
     personal = bool(inputs) and inputs[0].sort == "people"
     needs = keypad or (cls and cls.one_of) or any(one.required for one in inputs[1:])
@@ -142,7 +147,7 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     return Form(
         command.name,
         "Take a hit" if player and command.name == "hit" else title,
-        "" if player and keypad else plain(command.help),
+        "" if player and keypad else command.help,
         command.task,
         inputs,
         more,
@@ -168,16 +173,65 @@ def amending(game: Game, step: Step) -> Form:
         if field.fixed or name == "reason" or not game.plays(field.book):
             continue
         unnamed = field.bare and not field.flag and isinstance(field, Number)
-        one = input_for(Param(name, field), "1" if unnamed else None)
-        one = replace(one, value=_typed(field, had.get(name)), required=name in ev.required(cls))
+        key = "number" if unnamed else "target" if name == "character" else name
+        one = input_for(Param(name, field))
+        one = replace(one, name=key, value=_typed(had.get(name)), required=name in ev.required(cls))
         (inputs if name in had and name != "played" else more).append(one)
-    inputs.append(Input("--reason", "Reason", "text", "Why, for the audit."))
+    inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
     return Form("amend", f"Amend #{step.number}", "", "", inputs, more)
 
 
-def _typed(field: Field, value: Any) -> str:
+def _typed(value: Any) -> str:
     if value is None or value is False:
         return ""
     if isinstance(value, list | tuple):
         return ",".join(map(str, value))
-    return f"id:{value}" if isinstance(field, Someone) else "on" if value is True else str(value)
+    return "on" if value is True else str(value)
+
+
+def request(desk: Viewing, name: str, filled: Filled) -> Request:
+    """From a form as it was filled in."""
+    if (command := parser.lookup(desk.call, name)) is None:
+        raise Refused(f"There is no command {quoted(name)}", "Load the page again.")
+    params, values = {param.name: param for param in parser.params(desk.call, command)}, {}
+    for key, given in filled.items():
+        if key not in params or key not in command.keywords:
+            raise Refused(f"There is no field {quoted(key)}", "Load the page again.")
+        field = params[key].field
+        if isinstance(given, dict) and name == "initiative" and key == "who":
+            number = params["initiative"].field
+            value: Any = {_value(field, who): _value(number, own) for who, own in given.items()}
+        elif field.many:
+            value = [_value(field, one) for one in (given if isinstance(given, list) else [given])]
+        else:
+            value = _value(
+                field, given[0] if isinstance(given, list) and len(given) == 1 else given
+            )
+        values[key] = value
+    return Request(name, [values])
+
+
+def _value(field: Field, given: object) -> Any:
+    if isinstance(field, Switch):
+        return bool(given)
+    if not isinstance(given, str):
+        raise Refused("That field takes one value", "Load the page again.")
+    is_id = isinstance(field, Someone) and given.isdecimal()
+    return whole_number(given) if is_id else field.parse(given)
+
+
+def button(desk: Viewing, advice: Advice) -> dict[str, str] | None:
+    """Its label, and the data by which a tap opens the right sheet."""
+    command = parser.lookup(desk.call, advice.command)
+    if not (command and command.method and (command.open or desk.viewer.gm)):
+        return None
+    about = [
+        arg.name or f"#{arg.id}" if isinstance(arg, Named) else f"#{arg}" for arg in advice.args
+    ]
+    label = " ".join([_TITLES.get(command.name, capital(command.name)), *about[:3]])
+    if command.name == "amend":
+        return {"label": label, "event": str(advice.args[0])}
+    given = {command.own[0].name: advice.args} if advice.args else {}
+    given |= {name: (value,) for name, value in advice.options.items()}
+    preset = {name: [str(getattr(one, "id", one)) for one in some] for name, some in given.items()}
+    return {"label": label, "form": command.name, "set": json.dumps(preset), "about": label}

@@ -1,6 +1,6 @@
 """What each page holds. They only read, and each is the same for a whole audience."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -12,14 +12,10 @@ from ledger.errors import Refused
 from ledger.history.chain import Receipt
 from ledger.history.positions import START, just_before
 from ledger.history.steps import UNDONE
-from ledger.reports.audit.audit import audit
-from ledger.reports.audit.recap import recap
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import line, lines
 from ledger.reports.queries import disputes, table_view
 from ledger.reports.queries.since import rewrites
-from ledger.reports.queries.status import status
-from ledger.reports.queries.why import why
 from ledger.reports.reader import Reader
 from ledger.store import invites
 from ledger.store.story import receipts
@@ -58,24 +54,26 @@ def moment(asked: Asked, desk: Viewing) -> TableState:
 
 
 def why_(asked: Asked, desk: Viewing) -> Page:
-    reader, who, field = desk.reader(asked.get("at")), f"@{asked['id']}", asked.get("field")
-    found = why(reader, [who], all="all" in asked)
+    who, at, field = _number(asked["id"]), asked.get("at"), asked.get("field")
+    found = desk.ask("why", words=[who], all="all" in asked, at=at)
     if topic := next((k for k, t in desk.game.topics.items() if field in (k, *t.aliases)), None):
-        first = why(reader, [who, topic], all="all" in asked).reasons
+        first = desk.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
-    limits = status(reader, [who])
-    body = desk.render("why.html", why=found, limits=limits, at=asked.get("at"), topic=topic)
+    limits = desk.ask("status", names=[who], at=at)
+    body = desk.render("why.html", why=found, limits=limits, at=at, topic=topic)
     return Page(found.character.name, body)
 
 
 def audit_(asked: Asked, desk: Viewing) -> Page:
     which = asked.get("combat")
-    found = audit(desk.reader(asked.get("at")), which, all=which is None)
+    found = desk.ask("audit", combat=which, all=which is None, at=asked.get("at"))
     return Page(found.title, desk.render("audit.html", audit=found, table=None), "reports")
 
 
 def recap_(asked: Asked, desk: Viewing) -> Page:
-    found = recap(desk.reader(), asked["session"])
+    found = desk.ask(
+        "recap", session=asked["session"], **{"gm" if desk.viewer.gm else "player": True}
+    )
     body = desk.render("audit.html", audit=found.story, table=found.standing, recap=found)
     return Page(found.story.title, body, "reports")
 
@@ -91,51 +89,46 @@ def reports(asked: Asked, desk: Viewing) -> Page:
 
 
 def stats(asked: Asked, desk: Viewing) -> Page:
-    found = desk.ask("stats", *(f"--{k}={asked[k]}" for k in ("session", "combat") if k in asked))
+    found = desk.ask("stats", session=asked.get("session"), combat=asked.get("combat"))
     return Page("Stats", desk.render("stats.html", stats=found), "reports")
 
 
 def rules(asked: Asked, desk: Viewing) -> Page:
-    return Page("Rules", desk.render("rules.html", rules=desk.ask("rules")["rules"]), "rules")
+    return Page("Rules", desk.render("rules.html", rules=desk.ask("rules").rules), "rules")
 
 
-def _filters(asked: Asked, desk: Viewing) -> Iterator[forms.Input]:
-    yield forms.Input("who", "Who", "text", value=asked.get("who", ""))
+def _filters(asked: Asked, desk: Viewing) -> dict[str, forms.Input]:
+    """By parameter. In the address, each has its option's name."""
+    found = {"character": forms.Input("who", "Who", "text", value=asked.get("who", ""))}
+    kinds = sorted(kind for kind, cls in desk.game.events.items() if desk.game.plays(cls.book))
     for param in desk.commands()["log"].params:
-        if not param.positional and param.name not in _NOT_FILTERS:
-            if desk.game.plays(param.field.book):
-                name = param.option.lstrip("-")
-                one = replace(
-                    forms.input_for(param, name), value=asked.get(name, ""), several=False
-                )
-                kinds = [
-                    kind for kind, cls in desk.game.events.items() if desk.game.plays(cls.book)
-                ]
-                if name == "kind":
-                    one = replace(one, sort="choice", choices=sorted(kinds))
-                yield replace(one, sort="text") if one.sort == "person" else one
+        if not (param.positional or param.name in _NOT_FILTERS) and desk.game.plays(
+            param.field.book
+        ):
+            name, one = param.option.lstrip("-"), forms.input_for(param)
+            one = replace(one, name=name, value=asked.get(name, ""), several=False)
+            if name == "kind":
+                one = replace(one, sort="choice", choices=kinds)
+            found[param.name] = replace(one, sort="text") if one.sort == "person" else one
+    return found
 
 
 def log(asked: Asked, desk: Viewing) -> Page:
-    filters = [*_filters(asked, desk)]
-    given = {one.name: one.value for one in filters if one.value}
-    words = [
-        f"--{one.name}" if one.sort == "switch" else f"--{one.name}={one.value}"
-        for one in filters[1:]
-        if one.value
-    ]
-    who = [f"--character={given['who']}"] if "who" in given else []
-    problem, found = None, {"events": [], "earlier": False}
+    filters, problem, found = _filters(asked, desk), None, None
+    filled: forms.Filled = {name: one.value for name, one in filters.items() if one.value}
     try:
-        found = desk.ask("log", f"--limit={_PAGE}", *words, *who)
+        found = desk.ask("log", limit=_PAGE, **forms.request(desk, "log", filled).spellings[0])
     except Refused as refusal:  # The form stays, to be mended.
-        problem = refusal.message
-    body = desk.render("log.html", found=found, filters=filters, given=given, problem=problem)
+        problem = refusal.plain
+    given = {one.name: one.value for one in filters.values() if one.value}
+    body = desk.render(
+        "log.html", found=found, filters=filters.values(), given=given, problem=problem
+    )
     return Page("Story", body, "story")
 
 
 def disputes_(asked: Asked, desk: Viewing) -> Page:
-    body = desk.render("disputes.html", disputes=disputes.every(desk.reader()))
+    body = desk.render("disputes.html", disputes=desk.ask("disputes").disputes)
     return Page("Disputes", body, "disputes")
 
 
@@ -143,7 +136,7 @@ def seats(asked: Asked, desk: Viewing) -> Page:
     people = {
         seat["player"].casefold(): {
             **seat,
-            "ids": [f"id:{id}" for id in seat["characters"]],
+            "ids": [*map(str, seat["characters"])],
             "links": 0,
             "gm": False,
         }

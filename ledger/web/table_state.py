@@ -24,7 +24,7 @@ _MOST_NAMED = 200
 
 @dataclass
 class UndoButton:
-    words: list[str]
+    events: list[str]
     what: str
 
 
@@ -59,7 +59,7 @@ class TableState:
 
 def roster(people: list[Vitals]) -> str:
     """For the forms' lists of names."""
-    return json.dumps([{"id": f"id:{who.id}", "name": visible(who.name)} for who in people])
+    return json.dumps([{"id": str(who.id), "name": visible(who.name)} for who in people])
 
 
 def board(desk: Viewing, reader: Reader | None = None) -> TableState:

@@ -1,29 +1,23 @@
 """Who is looking, and the campaign as they may see it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import Environment
 from markupsafe import Markup
 
-from ledger.api.campaign import Campaign
 from ledger.commands.call import Call
 from ledger.commands.declare import Command
-from ledger.commands.reply import Reply
-from ledger.commands.syntax import parser, tokens
+from ledger.commands.syntax import completion, line, parser
+from ledger.commands.syntax.line import Request
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import Refused, StoreError
 from ledger.reports.reader import Reader
 from ledger.reports.render import html
 from ledger.store.story.viewpoint import Point
 from ledger.web.connections import Lane
 
 T = TypeVar("T")
-
-_LONG = ("audit", "log", "recap", "stats", "timeline", "verify")
-"""The commands that may read the whole log."""
 
 
 class Viewer(NamedTuple):
@@ -55,35 +49,23 @@ class Viewer(NamedTuple):
 class Viewing:
     def __init__(self, unit: UnitOfWork, viewer: Viewer) -> None:
         self.viewer, self.log, self.game = viewer, unit.log, unit.log.game
-        self.campaign = Campaign(unit)
-        self._public = viewer.name is None and not viewer.gm
-        self._call = Call(unit, player=viewer.player, public=self._public)
+        author, public = viewer.name if viewer.gm else None, viewer.name is None and not viewer.gm
+        self.call = Call(unit, author=author, player=viewer.player, public=public)
 
     def reader(self, at: Point | None = None) -> Reader:
-        return self._call.reader(at)
+        return self.call.reader(at)
 
     def commands(self) -> dict[str, Command]:
-        return parser.commands(self._call)
+        return parser.commands(self.call)
 
-    def lane_for(self, line: str) -> Lane:
-        with suppress(Refused):
-            command, _ = parser.split(self._call, tokens.split(line[:200], unfinished=True))
-            if command and (command.method or command.name in _LONG):
-                return Lane.RECORD if command.method else Lane.LONG
-        return self.viewer.lane
+    def complete(self, unfinished: str) -> list[str]:
+        return completion.offers(self.call, *completion.last_word(unfinished))
 
-    def run(self, line: str, key: str | None = None) -> Reply:
-        who = self.viewer
-        author = who.name if who.gm else None
-        return self.campaign.run(
-            line, author=author, player=who.player, public=self._public, key=key
-        )
-
-    def ask(self, *words: str) -> dict[str, Any]:
-        """A report's JSON. A refusal is raised."""
-        if not (data := self.run(line_of(words)).data)["ok"]:
-            raise (StoreError if data.get("unavailable") else Refused)(data["error"], data["hint"])
-        return data
+    def ask(self, command: str, **values: Any) -> Any:
+        """A report's data. A refusal is raised."""
+        self.call.wants_data = False
+        given = {name: value for name, value in values.items() if value is not None}
+        return line.run(self.call, Request(command, [given])).data
 
     def render(self, template: str, **values: object) -> Markup:
         return render(template, viewer=self.viewer, game=self.game, **values)
@@ -91,10 +73,6 @@ class Viewing:
 
 def at_desk(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
     return work(Viewing(unit, viewer))
-
-
-def line_of(words: Sequence[str]) -> str:
-    return " ".join(map(tokens.quote, words))
 
 
 @cache

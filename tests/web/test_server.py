@@ -106,6 +106,6 @@ def test_a_link_has_the_default_routes_address(wifi, other):
         *["route add 128.0.0.0/1 dev tun0"] * (other == "tun0"),
     ]
     script = "".join(f"ip {step} && " for step in steps) + '"$@"'
-    ask = [sys.executable, "-c", "from ledger.web.links import *; print(*lan_addresses())"]
+    ask = [sys.executable, "-c", "from ledger.web.join_links import *; print(*lan_addresses())"]
     said = subprocess.check_output(["unshare", "-rn", "sh", "-c", script, "sh", *ask], text=True)
     assert said.split() == ["10.1.2.3", "192.168.56.1"]

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from ledger import events as ev
+from ledger.advice import Advice
 from ledger.commands.declare import DESCRIBES
 from ledger.commands.kinds import cleaned, throw
 from ledger.errors import Refused, UsageError
@@ -84,7 +85,7 @@ def _step(op: Operation, record: Record) -> Step:
     if record.kind in ev.ASIDES:
         raise Refused(
             f"Event {number} is a {record.kind}, and can't be amended",
-            f"`undo {number}` takes it back.",
+            Advice("undo", (number,), "takes it back"),
         )
     if record.kind in ev.CORRECTIONS:
         target = next(iter(record.named()), number)
@@ -93,7 +94,9 @@ def _step(op: Operation, record: Record) -> Step:
             f"`show {target}` has the event that it corrects, and `amend {target}` changes that.",
         )
     if (step := op.story().step(number)).status == UNDONE:
-        raise Refused(f"Event {number} is undone", f"`redo {number}` first, then amend it.")
+        raise Refused(
+            f"Event {number} is undone", Advice("redo", (number,), "brings it back, to be amended")
+        )
     return step
 
 
@@ -146,6 +149,7 @@ def _check(op: Operation, step: Step, found: dict[str, Any]) -> None:
             raise Refused(
                 f"Event {step.number} can't do without its {limits.flag(type(step.event), field)}",
                 f"Give it another value, or `undo {step.number}`.",
+                plain=f"It can't do without its {field}.",
             )
     try:
         event = amended(step.event, found)

@@ -1,8 +1,9 @@
 """The commands that settle a dispute."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec.structs import asdict
 
@@ -28,6 +29,7 @@ from ledger.reports.queries import check, diff, show, why
 from ledger.reports.render import markdown
 from ledger.reports.render.terminal import audit as render
 from ledger.reports.render.terminal.base import say
+from ledger.store.story.name_resolver import Who
 
 Report = audit.Audit | recap.Recap
 Html = Annotated[
@@ -40,14 +42,20 @@ Html = Annotated[
 def check_(
     call: Call,
     *words: Annotated[
-        str, Someone("Who, then what their sheet says.", metavar="NAME FIELD=VALUE…", many=True)
+        str,
+        Someone(
+            "Who, then what their sheet says.", metavar="NAME FIELD=VALUE…", many=True, needed=True
+        ),
     ],
     at: At = None,
     known_at: KnownAt = None,
+    sheet: Mapping[str, Any] | None = None,
 ) -> Result:
     """Hold a player's sheet against the ledger, and find where they parted."""
-    found = check.check(call.reader(at, known_at), words)
-    if found.differences:
+    who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
+    typed = (str(word).partition("=")[::2] for word in words[1:] if "=" in str(word))
+    found = check.check(call.reader(at, known_at), who, [*typed, *(sheet or {}).items()])
+    if found.differences and sheet is None:  # For a script, a wrong sheet is a failure.
         raise Refused(*render.difference(found), **asdict(found))
     return Result(found, lambda: [say(f"{found.name}'s sheet is right ({found.view.label}).")])
 
@@ -58,7 +66,11 @@ def why_(
     *words: Annotated[
         str,
         Someone(
-            "Who, and perhaps one of their numbers.", metavar="NAME [FIELD]", many=True, open=True
+            "Who, and perhaps one of their numbers.",
+            metavar="NAME [FIELD]",
+            needed=True,
+            many=True,
+            open=True,
         ),
     ],
     all: Annotated[bool, Switch("Every event that counts, not a screenful.", open=True)] = False,

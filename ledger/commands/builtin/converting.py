@@ -78,7 +78,7 @@ class Conversion:
                         self._record(ev.Note(said, secret=True), step, records[step.number])
         for seat in seats.every(story).values():
             if ids := tuple(self._ours[id] for id in seat.characters if id in self._ours):
-                self._unit.perform(partial(Operation.record, event=ev.Seat(seat.player, ids)), {})
+                self._unit.record(partial(Operation.record, event=ev.Seat(seat.player, ids)), {})
         if raised := story.asides(ev.Dispute.kind, ev.Settle.kind):
             self._left["Disputes and rulings"] = [record.number for record in raised]
         return [Left(what, sorted(events)) for what, events in self._left.items()]
@@ -95,6 +95,10 @@ class Conversion:
             if step.subject and step.subject != step.number and "character" not in ours:
                 raise Refused("its character is not in the story", "")
             number = self._ours[step.number] = self._record(replace(event, **ours), step, record)
+            # A `hide` that is stranded ahead of the `add` doesn't carry over, but must hold.
+            if step.subject == step.number and step.subject in self._story.vainly_hidden:
+                if START < self._players.hidden_from(step.subject) < step.position:
+                    self._record(ev.Hide(number), step, record)
             if aside:
                 self._record(ev.Note(aside, number, secret=True), step, record)
         except Refused as refusal:
@@ -142,4 +146,4 @@ class Conversion:
             op.checks_names = False
             op.record(event, played=step.played, source=source)
 
-        return self._unit.perform(work, {"author": record.author})[0].numbers[0]
+        return self._unit.record(work, {"author": record.author}).events[0]

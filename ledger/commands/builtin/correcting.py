@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from ledger import events as ev
+from ledger.advice import Advice, Caution
 from ledger.commands.builtin import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
@@ -84,12 +85,13 @@ def _pass_over(op: Operation, verb: str, events: list[int], revealing: list[int]
     """Leaves out the events that would show the players a secret, and says so."""
     if not revealing:
         return events
-    which, line = event_numbers(revealing), f"`{verb} {' '.join(map(str, revealing[:20]))}`"
+    which, anyway = (
+        event_numbers(revealing),
+        Advice(verb, (*revealing[:20],), "does, if you mean to"),
+    )
     if not (rest := sorted({*events} - {*revealing})):
-        raise Refused(
-            f"To {verb} {which} would show the players a secret", f"If you mean to: {line}."
-        )
-    op.warnings.append(f"Passed over {which}, so as not to show a secret. If you mean to: {line}.")
+        raise Refused(f"To {verb} {which} would show the players a secret", anyway)
+    op.warnings.append(Caution(f"Passed over {which}, so as not to show a secret.", anyway))
     return rest
 
 
@@ -103,7 +105,7 @@ def _cannot(record: Record, verb: str) -> Refused | None:
     opposite, own = ("redo", "an undo") if record.kind == ev.Undo.kind else ("undo", "a redo")
     return Refused(
         f"Event {record.number} is itself {own}, and can't be {verb}",
-        f"`{opposite} {' '.join(map(str, record.named()[:20]))}` reverses it.",
+        Advice(opposite, (*record.named()[:20],), "reverses it"),
     )
 
 
@@ -111,13 +113,14 @@ def _is_undone(story: Story, number: int, how: str) -> Refused:
     if number in story.masked:
         merge = story.masker(number)
         return Refused(
-            f"Event {number} came in by a merge that is undone", f"`redo {merge}` brings that back."
+            f"Event {number} came in by a merge that is undone",
+            Advice("redo", (merge,), "brings that back"),
         )
-    return Refused(f"Event {number} is {how}", f"`redo {number}` brings it back.")
+    return Refused(f"Event {number} is {how}", Advice("redo", (number,), "brings it back"))
 
 
 @command("undo", CORRECT, 'undo 3 --reason "that one missed"', RECORDS, method="undo", open=True)
-def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+def undo(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
     """Take back your latest command, or any events. What came after is replayed."""
     story = op.story()
 
@@ -128,21 +131,21 @@ def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
             or (_is_undone(story, r.number, "already undone") if r.number in undone else None)
         )
 
-    events, named, passed = _chosen(op, "undo", given, check)
+    events, named, passed = _chosen(op, "undo", which, check)
     if not (events := events or undoable(story, op.author)):
         raise Refused(
             f"{op.author} has nothing left to undo",
             "`undo N` takes back anyone's event; `log` shows the numbers.",
         )
     merges, marks = story.merges.keys() & events, exposure.marks(story, events)
-    for number in () if flat(given) else merges:
+    for number in () if flat(which) else merges:
         if "rebased" in ev.fields_of(op.log.record(number).event()):
             raise Refused(
                 f"Event {number} added this copy's own events to the other copy's log",
                 f"`undo {number}` would take out those, and leave the other copy's.",
             )
     # Whoever names just a mark, or just one correction, means what comes of that.
-    by_number = {*events} == named and LAST not in flat(given)
+    by_number = {*events} == named and LAST not in flat(which)
     meant = by_number and not merges and (marks == events or len(events) == 1)
     if meant and marks:
         op.warnings.append(f"The players can now see what {event_numbers(marks)} kept secret.")
@@ -158,7 +161,7 @@ def undo(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
 @command("redo", CORRECT, "redo", RECORDS, method="redo")
 def redo(
     op: Operation,
-    *given: Annotated[
+    *which: Annotated[
         int | str, Stretch("Events, or ranges such as 38-49.", metavar="[N…]", many=True)
     ],
     reason: ev.Reason = None,
@@ -181,12 +184,12 @@ def redo(
 
         return refusal
 
-    if any(map(op.period, flat(given))):
+    if any(map(op.period, flat(which))):
         raise UsageError("What is undone is in no period", "Give a range, as in `redo 38-49`.")
-    events, named, _ = _chosen(op, "redo", given, check)
+    events, named, _ = _chosen(op, "redo", which, check)
     events = events or sorted(_latest_undone(op))
     undos = {target: n for n, target, kind in story.links(events) if kind == ev.Undo.kind}
-    if given and (earlier := _undone_before(story, events, undos) - named):
+    if which and (earlier := _undone_before(story, events, undos) - named):
         op.warnings.append(f"Left out {event_numbers(earlier)}, which had been undone before.")
         events = [number for number in events if number not in earlier]
     reveals, since = exposure.reveals(story, events), min(undos[number] for number in events)
@@ -260,10 +263,10 @@ _BESIDE = {
 
 
 @command("move", CORRECT, "move 5 --before 4", _BESIDE, method="move")
-def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
+def move(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
     """Put events in another place in the story. They keep their numbers and their order."""
     story = op.story()
-    if not (flat(given) and op.inserted):
+    if not (flat(which) and op.inserted):
         raise UsageError("Say what moves, and where", "As in `move 5 --before 4`, or with --after.")
 
     def check(numbers: list[int]) -> Objector:
@@ -285,7 +288,7 @@ def move(op: Operation, *given: Numbers, reason: ev.Reason = None) -> None:
 
         return refusal
 
-    events = sorted(_chosen(op, "move", given, check).events, key=story.position)
+    events = sorted(_chosen(op, "move", which, check).events, key=story.position)
     if (beside := op.before or op.after) in events:
         raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
     exposure.record(op, ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))

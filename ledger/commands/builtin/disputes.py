@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from ledger import events as ev
+from ledger.advice import Advice
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import LOOK, RECORDS, KnownAt, Phrase, Player, command
 from ledger.errors import Refused
@@ -37,7 +38,8 @@ def settle(
         raise Refused(f"Event {number} is not a dispute that stands", hint)
     for ruling in (r for r in told if r.kind == ev.Settle.kind and r.about() == number):
         raise Refused(
-            f"Dispute {number} is already settled", f"`undo {ruling.number}` opens it again."
+            f"Dispute {number} is already settled",
+            Advice("undo", (ruling.number,), "opens it again"),
         )
     op.record(ev.Settle(number, text))
 

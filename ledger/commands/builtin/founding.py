@@ -87,7 +87,7 @@ class Founding:
             log = catalog.create_campaign(db, self.init)
             unit, options = UnitOfWork(log, self.author), {"played": self.played, "key": self.key}
             with unit.batch():
-                unit.perform(lambda op: op.record(self.init), options, self.request)
+                unit.record(lambda op: op.record(self.init), options, self.request)
                 if old:
                     self.left = converting.Conversion(unit, old, self.sheet).carry()
             self.length = log.length()

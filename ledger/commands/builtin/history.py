@@ -65,7 +65,7 @@ def log_(
         str | None, Text("It left someone so, as unconscious.", metavar="STATE", open=True)
     ] = None,
     limit: Annotated[int | None, Number(f"The latest N, not {log.SCREENFUL}.", open=True)] = None,
-    all: Annotated[bool, Switch("Every match, as --csv gives.", open=True)] = False,
+    all: Annotated[bool, Switch("Every match.", open=True)] = False,
     recorded: Annotated[bool, Switch("The log, with its corrections.", open=True)] = False,
     recorded_by: Annotated[
         str | None, Text("Only what this author recorded.", metavar="NAME", open=True)
@@ -121,7 +121,7 @@ def stats_(
 @command("timeline", HISTORY, "timeline john", public=True)
 def timeline_(
     call: Call,
-    *name: Annotated[str, Someone("Whose.", many=True)],
+    *name: Annotated[str, Someone("Whose.", many=True, needed=True)],
     session: Session = None,
     combat: Combat = None,
     at: At = None,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ledger import events as ev
+from ledger.advice import Advice
 from ledger.commands.builtin import exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
@@ -22,7 +23,9 @@ from ledger.store.writing.operation import Operation
 @command("unite", CORRECT, "unite jon --into john", RECORDS, method="unite")
 def unite(
     op: Operation,
-    *duplicate: Annotated[Who, Someone("Who was entered again.", metavar="DUPLICATE", many=True)],
+    *duplicate: Annotated[
+        Who, Someone("Who was entered again.", metavar="DUPLICATE", many=True, needed=True)
+    ],
     into: Annotated[Who, Someone("Who they really are. This one keeps their sheet.")],
     reason: ev.Reason = None,
 ) -> None:
@@ -55,7 +58,9 @@ def _duplicate(op: Operation, given: Sequence[Who], kept: int) -> int:
         raise Refused(
             f"{op.name_of(found[0])} is a non-player character, and the players would see"
             f" their numbers and notes as {op.name_of(kept)}'s",
-            f"If they may, `amend {found[0]} --unset npc` first. If not, `amend {kept} --npc`.",
+            Advice(
+                "amend", (found[0],), "lets them, and then this can go ahead", blank="--unset npc"
+            ),
         )
     return found[0]
 

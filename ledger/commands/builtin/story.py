@@ -66,33 +66,34 @@ def _make_room(op: Operation, name: str, count: int, *, hidden: bool) -> int:
     return first
 
 
-class _OldAndNew(Someone):
-    def joined(self, words: list[str]) -> list[str]:
-        *old, new = words
-        if not old or not all(word.isdecimal() for word in old[1:]):
-            raise UsageError(
-                "`rename` takes a name and a new name",
-                'Put quotes around one of several words, as in `rename t2 "Big Tony"`.',
-            )
-        return [" ".join(old), new]
+def _old_and_new(words: list[str]) -> list[str]:
+    *old, new = words
+    if not old or not all(word.isdecimal() for word in old[1:]):
+        raise UsageError(
+            "`rename` takes a name and a new name",
+            'Put quotes around one of several words, as in `rename t2 "Big Tony"`.',
+        )
+    return [" ".join(old), new]
 
 
-@command("rename", CHARACTERS, 'rename t2 "Big Tony"', TELLS, method="rename")
+@command("rename", CHARACTERS, 'rename t2 "Big Tony"', TELLS, method="rename", regroup=_old_and_new)
 def rename(
     op: Operation,
-    *words: Annotated[Who, _OldAndNew("Who, and their new name.", metavar="NAME NEW", many=True)],
+    who: Annotated[Who, Someone("Who.")],
+    new: Annotated[str, Text("Their new name.", label="new name", metavar="NEW")],
 ) -> None:
     """Give a character another name. The old one still finds them."""
-    who, new = words
     declared(ev.Rename)["name"].check("The name", new)
-    op.record(ev.Rename(op.one(who), tidy(str(new))))
+    op.record(ev.Rename(op.one(who), tidy(new)))
 
 
 @command("seat", CHARACTERS, "seat Kim john", RECORDS, method="seat")
 def seat(
     op: Operation,
     player: Annotated[str, Text("The player's name.", metavar="PLAYER")],
-    *who: Annotated[Who, Someone("Whom they play from now on.", metavar="[NAME…]", many=True)],
+    *who: Annotated[
+        Who, Someone("Whom they play from now on.", metavar="[NAME…]", many=True, several=True)
+    ],
     off: Annotated[bool, Switch("They no longer play anyone.")] = False,
 ) -> None:
     """Say who plays whom, so that a player can record for their own characters."""
@@ -171,7 +172,7 @@ def start_combat(
 
 @command("combat end", TIME, "combat end --clear", TELLS, method="end_combat")
 def end_combat(
-    op: Operation, *, clear: Annotated[bool, Switch("Retire the extras of `add --count`.")] = False
+    op: Operation, *, clear: Annotated[bool, Switch("Retire the numbered extras.")] = False
 ) -> None:
     """End the combat."""
     op.record(ev.CombatEnd())

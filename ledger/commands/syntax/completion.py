@@ -9,7 +9,7 @@ from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param
 from ledger.commands.syntax import parser, tokens
 from ledger.errors import LedgerError
-from ledger.fields import Someone, Switch, Text, declared
+from ledger.fields import Field, Someone, Switch, Text, declared
 from ledger.history import names
 from ledger.history.positions import START
 from ledger.store.story import roster
@@ -55,7 +55,8 @@ def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
     param = options.get(rest[-1]) if rest and rest[-1] else None
     if param is None or isinstance(param.field, Switch):
         arguments = [p for p in every if p.positional]
-        param = arguments[min(len(rest), len(arguments) - 1)] if arguments else None
+        last = next((n for n, p in enumerate(arguments) if p.field.many), len(arguments) - 1)
+        param = arguments[min(len(rest), last)] if arguments else None
     return _values(call, command, param) if param else ()
 
 
@@ -66,17 +67,24 @@ def _values(call: Call, command: Command, param: Param) -> Iterator[str]:
         here = roster.present(reader.story, reader.at, retired=command.name == "return")
         yield from (stint.name for stint in here if reader.redactor.shows(stint.id))
     elif isinstance(param.field, Text) and param.field.choices:
-        alike = {
-            (kind, key)
-            for kind, cls in game.events.items()
-            for key, field in declared(cls).items()
-            if field.choices is param.field.choices
-        }
-        kinds = {kind for kind, _ in alike}
-        reader = call.reader()
-        steps = reader.story.steps(START, reader.at, kinds=kinds, backward=True) if kinds else ()
-        for seen in reader.seen(islice(steps, _RECENT)):
-            yield from (value for key, value in seen.fields.items() if (seen.kind, key) in alike)
+        yield from texts(call, param.field)
     elif name == "rule":
         yield from game.options
     yield from param.field.choices
+
+
+def texts(call: Call, wanted: Field) -> list[str]:
+    """What a field, or another with the same choices, has held of late; and then its choices."""
+    alike = {
+        (kind, key)
+        for kind, cls in call.game().events.items()
+        for key, field in declared(cls).items()
+        if field.choices is wanted.choices
+    }
+    kinds, reader = {kind for kind, _ in alike}, call.reader()
+    steps = reader.story.steps(START, reader.at, kinds=kinds, backward=True) if kinds else ()
+    recent = reader.seen(islice(steps, _RECENT))
+    used = (
+        value for seen in recent for key, value in seen.fields.items() if (seen.kind, key) in alike
+    )
+    return [*dict.fromkeys((*used, *wanted.choices))]

@@ -17,7 +17,11 @@ def meaning(param: Param) -> str:
     field = param.field
     choices = registry.names() if param.name == "game" else field.choices
     listed = isinstance(field, Choice) or param.name == "game"
-    return f"{field.help.rstrip('.')}: {', '.join(choices)}." if listed else field.help
+    return (
+        f"{field.help.rstrip('.')}: {', '.join(choices)}."
+        if listed
+        else f"{field.help} {field.typed_help}".strip()
+    )
 
 
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[RenderableType]:
@@ -49,7 +53,7 @@ def of(call: Call, command: Command) -> Result:
                 "Commands",
                 ((c.name, c.help) for c in inner if c.name.startswith(f"{command.name} ")),
             ),
-            *_options(call, "Arguments", (p for p in every if p.positional and p.field.help)),
+            *_options(call, "Arguments", (p for p in every if p.positional and meaning(p))),
             *_options(call, "Options", (p for p in every if p in command.own and not p.positional)),
             *_options(call, "Recording", (p for p in every if p.name in command.shared)),
             *_options(

@@ -12,6 +12,7 @@ from typer.core import TyperArgument, TyperCommand, TyperOption
 from ledger.commands import catalogue
 from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
+from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
 from ledger.fields import Choices, Someone, Switch, given_twice
 from ledger.games import registry
@@ -34,10 +35,10 @@ def commands(call: Call) -> dict[str, Command]:
 
 def params(call: Call, command: Command) -> tuple[Param, ...]:
     every = (*command.params, *settings(call))
-    return tuple(param for param in every if call.modules or not param.field.local)
+    return tuple(p for p in every if not p.field.fixed and (call.modules or not p.field.local))
 
 
-def _lookup(call: Call, name: str) -> Command | None:
+def lookup(call: Call, name: str) -> Command | None:
     if name in call.own and (own := catalogue.declared(name, call.game, call.modules)):
         return own
     found = catalogue.find(name, call.game())
@@ -84,11 +85,11 @@ def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
             rest.append("--help")
             index += 1
         elif found is None and not word.startswith("-"):
-            if (found := _lookup(call, word.lower())) is None:
+            if (found := lookup(call, word.lower())) is None:
                 raise _no_command(call, word)
             index += 1
         else:
-            if found and found.name in GROUPS and (inner := _lookup(call, f"{found.name} {word}")):
+            if found and found.name in GROUPS and (inner := lookup(call, f"{found.name} {word}")):
                 found, index = inner, index + 1
             break
     return found, [*rest, *words[index:]]
@@ -145,11 +146,6 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
     ]
     words = TyperArgument(param_decls=["_words"], type_descriptor=untyped, nargs=-1, required=False)
     return TyperCommand("ledger", params=[words, *options], add_help_option=False)
-
-
-def misuse(call: Call, command: Command, message: str) -> UsageError:
-    more = f"ledger {command.name} --help" if call.modules else f"help {command.name}"
-    return UsageError(message[:300], f"For example: `{command.example}`. `{more}` has more.")
 
 
 def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dict[str, Any]]:
@@ -216,21 +212,18 @@ def values(
     call: Call, command: Command, words: list[str], options: dict[str, Any]
 ) -> dict[str, Any]:
     """What was given, by parameter, as a Python call would give it."""
-    found, words = {}, list(words)
+    found, words = {}, command.regroup(words) if command.regroup and words else list(words)
     for param in command.params:
         field, text = param.field, options.get(param.name)
         if param.positional and words:
             if field.many or isinstance(field, Phrase):
-                text, words = field.joined(words) if field.many else " ".join(words), []
+                text, words = words if field.many else " ".join(words), []
             else:
                 text = words.pop(0)
         elif param.positional:
             text = None
         if text is not None:
             found[param.name] = [*map(field.parse, text)] if field.many else field.parse(text)
-        elif param.required or (param.spread and not field.metavar.startswith("[")):
-            what = f"argument {field.metavar}" if param.positional else f"option {param.option}"
-            raise misuse(call, command, f"Missing {what}")
     if words:
         error = misuse(call, command, f"Got unexpected extra words: {quoted(' '.join(words))}")
         error.hint = f"Text of several words needs quotes. {error.hint}"

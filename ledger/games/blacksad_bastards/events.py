@@ -53,7 +53,7 @@ class Add(games.Add, frozen=True):
 
 
 class Set(CharacterEvent, frozen=True):
-    """Change a sheet from now on. To mend a mistyped one, `amend` its `add`."""
+    """Change a sheet from now on. To mend a mistyped one, amend their joining."""
 
     kind, example = "set", "set john --protection 1"
     actions, private = (), True
@@ -111,11 +111,11 @@ class Hit(CharacterEvent, frozen=True):
 
 
 class Drive(CharacterEvent, frozen=True):
-    """Spend a Drive point for half the lost Resistance, or --for something else."""
+    """Spend a Drive point for half the lost Resistance, or for something else."""
 
     kind, example, book, player = "drive", "drive john", BLACKSAD, "character"
     actions, exclusive = (), (("purpose", "gain"),)
-    everyone, everyone_needs = "With --gain: everyone who has a pool.", "gain"
+    everyone, everyone_needs = "Everyone who has a pool gains.", "gain"
     purpose: Purpose = None
     gain: Annotated[
         int | None, Number("Gain this many points back instead.", 1, adds=True, hinted=True)
@@ -139,7 +139,7 @@ class Roll(CharacterEvent, frozen=True):
         "action": Number(
             "Have the ledger roll this many black dice, and white to make six.", **_POOL
         ),
-        "tension": Number("With --action: this many red dice too.", **_POOL),
+        "tension": Number("This many red dice, besides the action dice.", **_POOL),
     }
     dice: Annotated[
         tuple[int, ...] | None,
@@ -168,7 +168,11 @@ class Roll(CharacterEvent, frozen=True):
             for other in given.keys() & {"pool", *SIX_SIDED}:
                 raise not_together("--action", f"--{other}")
             if (black := given.pop("action", None)) is None:
-                raise UsageError("The ledger's roll needs --action", "Give it, even if it is 0.")
+                raise UsageError(
+                    "The ledger's roll needs --action",
+                    "Give it, even if it is 0.",
+                    plain="Give the action dice, even if they are 0.",
+                )
             red = given.pop("tension", None) or 0
             counts = zip(SIX_SIDED, (black, red, max(0, 6 - black - red)), strict=True)
             faces = {colour: throw(count, 6) or None for colour, count in counts}

@@ -113,10 +113,10 @@ class BlacksadAndBastards(games.Game):
     def roll(self, event: Any, effect: Any) -> RollResult | None:
         return phrases.harm(effect).roll
 
-    def peril(self, who: games.Vitals) -> str | None:
+    def peril(self, who: Any) -> str | None:
         return "Dying" if who.health == "dying" else None
 
-    def details(self, who: games.Vitals) -> Iterable[str]:
+    def details(self, who: Any) -> Iterable[str]:
         for wound in getattr(who, "wounds", None) or ():
             sort = "" if wound.type == "generic" else f" {wound.type}"
             place = f", {wound.location}" if wound.location else ""
@@ -126,7 +126,7 @@ class BlacksadAndBastards(games.Game):
         harmed = state.health or state.worst_wound or state.blood_lost or state.dead
         return not harmed and state.resistance == blacksad.maximum(state)
 
-    def alarms(self, table: Sequence[games.Vitals]) -> Iterable[str]:
+    def alarms(self, table: Sequence[Any]) -> Iterable[str]:
         bleeding = [f"{who.name} ({who.bleeding})" for who in table if who.bleeding]
         return [f"Bleeding: {listed(bleeding, 4)}"] if bleeding else []
 
@@ -146,7 +146,7 @@ class BlacksadAndBastards(games.Game):
         damage = phrases.harm(seen.effects[0]).net if seen.effects else seen.fields.get("damage", 0)
         return damage, damage if self.plays(BLACKSAD) else seen.fields.get("level", 0)
 
-    def reminders(self, seen: Seen, table: Callable[[], Sequence[games.Vitals]]) -> Iterator[str]:
+    def reminders(self, seen: Seen, table: Callable[[], Sequence[Any]]) -> Iterator[str]:
         if (
             seen.kind == "roll"
             and seen.fields.keys().isdisjoint(ev.SIX_SIDED)

@@ -37,7 +37,7 @@ class Add(games.Add, frozen=True):
 
 
 class Set(CharacterEvent, frozen=True):
-    """Change a sheet from now on. A list replaces the old one, and `none` empties it."""
+    """Change a sheet from now on. A list replaces the old one, and "none" empties it."""
 
     kind, example, actions, private = "set", "set ada --hp 31", (), True
     one_of = ("hp", "resist", "vulnerable", "immune")

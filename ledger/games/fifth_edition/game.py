@@ -6,17 +6,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from ledger import games
-from ledger.games import Kind, Rule, Rules, Seen, Vitals
+from ledger.games import Advice, Caution, Kind, Named, Rule, Rules, Seen
 from ledger.games.fifth_edition import book, phrases, rules, state, topics, totals, tracks, working
 from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
-from ledger.text import listed, typed
+from ledger.text import listed
 
 
 class FifthEdition(games.Game):
     name, title = "5e", "Fifth edition"
     State, Reading, Detail = state.State, state.Reading, state.Harm
+    Vitals = state.Character
     kinds = (
         Kind(ev.Add, rules.add, phrases.add, working.add),
         Kind(ev.Set, rules.change, phrases.set_),
@@ -51,7 +52,7 @@ class FifthEdition(games.Game):
     def rulebook(self, rules: Rules) -> Iterable[Rule]:
         return book.RULES
 
-    def peril(self, who: Vitals) -> str | None:
+    def peril(self, who: Any) -> str | None:
         return "dying" if dying(who) else None
 
     def unhurt(self, state: Any, start: Any) -> bool:
@@ -60,11 +61,11 @@ class FifthEdition(games.Game):
     def line_keys(self, seen: Seen) -> dict[str, Any]:
         return {"net_damage": totals.net(seen)}
 
-    def reminders(self, seen: Seen, table: Callable[[], Sequence[Vitals]]) -> Iterator[str]:
+    def reminders(self, seen: Seen, table: Callable[[], Sequence[Any]]) -> Iterator[str | Caution]:
         for who in table() if seen.kind == "turn" else ():
             if who.id == seen.subject and dying(who):
-                name = typed(who.name, f"id:{who.id}")
-                yield f"{who.name} must make a death save: `save {name} D20`."
+                save = Advice("save", (Named(who.id, who.name),), "records it", blank="D20")
+                yield Caution(f"{who.name} must make a death save.", save)
         if seen.kind in ("combat-end", "session-end"):
             if names := [who.name for who in table() if dying(who)]:
                 yield f"Still making death saves: {listed(names)}."

@@ -32,3 +32,18 @@ class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 Effect = games.Effect[State, Reading, Harm]
+
+
+class Character(games.Vitals, frozen=True):
+    """One character at one point in the story. What the players may not see is None."""
+
+    hp: int | None = None
+    max_hp: int | None = None
+    temp_hp: int | None = None
+    bloodied: bool | None = None
+    death_successes: int | None = None
+    death_failures: int | None = None
+    stable: bool | None = None
+    resist: tuple[str, ...] | None = None
+    vulnerable: tuple[str, ...] | None = None
+    immune: tuple[str, ...] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledger.games import Track, Vitals
+from ledger.games import Track
 from ledger.games.fifth_edition.phrases import LABELS, saves
 
 
@@ -12,7 +12,7 @@ def dying(who: Any) -> bool:
     return who.hp == 0 and not (who.stable or who.dead)
 
 
-def _saves(who: Vitals, limits: Any) -> str:
+def _saves(who: Any, limits: Any) -> str:
     if dying(who):
         return f"✓{who.death_successes} ✗{who.death_failures}"
     return "stable" if who.stable and not who.dead else ""
@@ -48,7 +48,7 @@ TRACKS = (
 )
 
 
-def sheet(who: Vitals, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
+def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
     bloodied = who.bloodied and not who.dead
     if who.hp is not None:
         yield "HP", HP, ", bloodied" if bloodied else ""

@@ -30,6 +30,8 @@ class Section(msgspec.Struct):
     combat: int | None
     round: int | None
     entries: list[AuditRow]
+    chapter: str
+    """The title without the round."""
 
 
 class Audit(msgspec.Struct):
@@ -67,7 +69,7 @@ def audit_of(reader: Reader, span: Span | None) -> Audit:
     edits = Edits(reader)
     found = list(entries(reader, edits, told, (one.about for one in raised)))
     sections = [
-        Section(_heading(clock), clock.combat, clock.round, [one.entry for one in group])
+        _section(clock, [one.entry for one in group])
         for clock, group in groupby(found, lambda one: _place(one.clock))
     ]
     appended = [
@@ -105,7 +107,7 @@ def _place(clock: Clock) -> Clock:
     return Clock(None, None, clock.combat, clock.combat_name, clock.round)
 
 
-def _heading(clock: Clock) -> str:
-    if not clock.combat:
-        return "Outside combat"
-    return f"{clock.combat_name or f'Combat {clock.combat}'}, round {clock.round}"
+def _section(clock: Clock, rows: list[AuditRow]) -> Section:
+    chapter = clock.combat_name or (f"Combat {clock.combat}" if clock.combat else "Outside combat")
+    title = f"{chapter}, round {clock.round}" if clock.combat else chapter
+    return Section(title, clock.combat, clock.round, rows, chapter)

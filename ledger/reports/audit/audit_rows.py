@@ -11,10 +11,12 @@ from ledger.games.seen import Clock, Seen
 from ledger.games.state import State
 from ledger.history.steps import COUNTS, Step
 from ledger.reports.audit.flags import FLAGS, flags
+from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.effects import roll_in_words
 from ledger.reports.describe.lines import Line, clocks, line
 from ledger.reports.describe.versions import Versions
+from ledger.reports.describe.working import working
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import WITHDRAWN
 from ledger.text import capital, event_numbers
@@ -58,8 +60,8 @@ def entries(
         ):
             continue
         now, played = line(reader, seen, clock), None
-        if one.causes and first and _gist(played := line(reader, first, clock)) == _gist(now):
-            played = None
+        if one.causes and first and _gist(reader, first) != _gist(reader, seen):
+            played = line(reader, first, clock)
         if seen.kind == WITHDRAWN:
             cause = edits.touching([seen.number], [reader.redactor.withdrawn(seen.number)])
             yield Audited(
@@ -67,7 +69,7 @@ def entries(
             )
             continue
         own = [seen.number, *direct[seen.number]]
-        blamed = _blamed(reader, one, played) if played else ()
+        blamed = _blamed(reader, one, first) if played and first else ()
         changed = edits.touching(own, [*own[not one.late :], *blamed])
         marks = list(flags(one, seen, previous, clock, changed, played is not None))
         if seen.status == COUNTS:
@@ -86,15 +88,15 @@ def entries(
         yield Audited(clock, entry, None if one.late else first, seen)
 
 
-def _blamed(reader: Reader, told: Versions, played: Line) -> Iterator[int]:
+def _blamed(reader: Reader, told: Versions, played: Seen) -> Iterator[int]:
     """The corrections that changed what its line says, not merely the numbers beneath it."""
     if len(told.causes) == 1:
         yield from told.causes
         return
-    gist = _gist(played)
+    gist = _gist(reader, played)
     for cause, step in told.history(reader.story):
         seen = reader.redactor.see(step)
-        if gist != (gist := seen and _gist(line(reader, seen))):
+        if gist != (gist := seen and _gist(reader, seen)):
             yield cause
 
 
@@ -107,17 +109,25 @@ def _warning(
     return capital("; ".join([*said, *filter(None, [verdict])]))
 
 
-def _gist(told: Line) -> object:
+def _gist(reader: Reader, seen: Seen) -> object:
     """What happened and what it did, whatever anyone was called at the time."""
-    sums = [(w.character, w.text.rpartition(": ")[2]) for w in told.working]
-    return told.fields, told.status, told.effect if told.character else (sums, told.became)
+    game = reader.game
+    if seen.subject:
+        return seen.fields, seen.status, seen.cause, effects.effect(game, seen)
+    sums = working(seen, reader.story.rules(seen.position), named=False)
+    became = [effects.became(game, *move) for move in seen.moves]
+    return (
+        seen.fields,
+        seen.status,
+        [w for w in sums if w.field not in game.passing],
+        [*filter(None, became)],
+    )
 
 
 def _verdict(played: Line | None, now: Line) -> str | None:
     if not (played and played.roll and now.roll) or played.roll == now.roll:
         return None
-    after = roll_in_words(now.roll).replace(" successes", "").replace(" success", "")
-    return f"played as {roll_in_words(played.roll)}, now {after}"
+    return f"played as {roll_in_words(played.roll)}, now {roll_in_words(now.roll, brief=True)}"
 
 
 def corrections_of(reader: Reader, numbers: Iterable[int]) -> defaultdict[int, list[int]]:

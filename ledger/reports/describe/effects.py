@@ -1,6 +1,7 @@
 """What came of an event, in words."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from ledger.games.game import Game
 from ledger.games.seen import Seen
@@ -37,8 +38,8 @@ def in_words(game: Game, changed: Iterable[Change]) -> str:
     return ", ".join(filter(None, parts))
 
 
-def roll_in_words(roll: RollResult) -> str:
-    said = counted(roll.successes, "success", "successes")
+def roll_in_words(roll: RollResult, *, brief: bool = False) -> str:
+    said = str(roll.successes) if brief else counted(roll.successes, "success", "successes")
     said += f" at TN {roll.tn}" if roll.tn else ""
     return said if roll.net == roll.successes else f"{said}, {roll.net} net"
 
@@ -66,3 +67,10 @@ def effect(game: Game, seen: Seen) -> str:
     plain = in_words(game, (c for c in news if not game.by_key[c.field].sheet))
     own = game.by_kind.get(seen.kind)
     return own.effect(seen, plain) if own and own.effect else plain
+
+
+def by_character(game: Game, changed: Iterable[Change]) -> list[tuple[str, str]]:
+    """Each character's name, with their changes in words."""
+    groups = (list(group) for _, group in groupby(changed, lambda change: change.id))
+    told = ((theirs[0].name, in_words(game, theirs)) for theirs in groups)
+    return [(name, words) for name, words in told if words]

@@ -124,7 +124,7 @@ def _name(reader: Reader, seen: Seen) -> str | None:
     if not seen.subject:
         return None
     if seen.moves:
-        return (seen.moves[0][0] or seen.moves[0][1]).name
+        return str((seen.moves[0][0] or seen.moves[0][1]).name)
     return (
         str(seen.fields["name"])
         if seen.kind == "add"

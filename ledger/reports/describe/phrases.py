@@ -48,7 +48,7 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
     """In `fields`, `by` is a name, and `count` the number of a session, combat or round."""
     if kind == "init":
         return f"{fields['name']} begins, playing {game.title}"
-    if phrase := _SHARED.get(kind) or game.by_kind[kind].phrase:
+    if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
         return phrase(who, fields) + (
             given(fields, "initiative", " at initiative {}") * (kind == "add")
         )

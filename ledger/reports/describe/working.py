@@ -25,7 +25,8 @@ def _plain(effect: AnyEffect, rules: Rules) -> list[Sum]:
     ]
 
 
-def working(seen: Seen, rules: Rules) -> list[Working]:
+def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
+    """If it is `named`, each sum of an event that moves everyone starts with whose it is."""
     found: list[Working] = []
     own = getattr(rules.game.by_kind.get(seen.kind), "working", None)
     for effect in seen.effects:
@@ -39,6 +40,6 @@ def working(seen: Seen, rules: Rules) -> list[Working]:
             was, now = getattr(effect.before, track.key, None), getattr(effect.after, track.key)
             if was != now and (effect.before or now not in (None, ())):
                 sums.append((track.key, track.changed(was, now), HOUSE))
-        who = "" if seen.subject else f"{effect.after.name}: "
+        who = f"{effect.after.name}: " if named and not seen.subject else ""
         found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
     return found

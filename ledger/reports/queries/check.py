@@ -42,15 +42,16 @@ class Check(msgspec.Struct):
     """Or else the correction that did: the sheet was right as the game was played."""
 
 
-def _claim(game: Game, text: str) -> tuple[str, Any]:
-    field, _, given = text.partition("=")
-    field, given = field.strip().lower().replace("-", "_"), given.strip()
+def _claim(game: Game, field: str, given: Any) -> tuple[str, Any]:
+    field = field.strip().lower().replace("-", "_")
     if field not in (fields := game.Character.__struct_fields__):
         short = {track.short.lower(): track.key for track in game.tracks if track.short}
         if field not in short:
             raise UsageError(f"A sheet has no field {quoted(field)}", suggest(field, fields))
         field = short[field]
-    if field == "name":
+    if not isinstance(given, str):
+        return field, json.loads(msgspec.json.encode(given))
+    if (given := given.strip()) and field == "name":
         return field, given
     track, word = game.by_key.get(field), keyword(given)
     several = declared(game.events["add"]).get(field)
@@ -84,11 +85,10 @@ def _differences(claims: dict[str, Any], who: Vitals) -> list[Difference]:
     return found
 
 
-def check(reader: Reader, words: Sequence[Who]) -> Check:
-    """`words` are a name, and then FIELD=VALUE pairs."""
-    who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
+def check(reader: Reader, who: Sequence[Who], sheet: Sequence[tuple[str, Any]]) -> Check:
+    """`who` are the words of a name. A value of the `sheet` may be text, as it was typed."""
     claims: dict[str, Any] = {}
-    for field, value in (_claim(reader.game, str(word)) for word in words[1:] if "=" in str(word)):
+    for field, value in (_claim(reader.game, *pair) for pair in sheet):
         if claims.setdefault(field, value) != value:
             raise given_twice(field)
     if not claims:

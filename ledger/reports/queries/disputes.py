@@ -3,6 +3,7 @@
 import msgspec
 
 from ledger import events as ev
+from ledger.advice import Advice, Caution
 from ledger.history.chain import Record
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import Line, aside, line
@@ -48,8 +49,9 @@ def still_open(reader: Reader) -> list[int]:
     return [record.number for record, ruling in _ruled(reader) if not ruling]
 
 
-def reminder(numbers: list[int]) -> str:
-    return f"{counted(len(numbers), 'open dispute')}: {event_numbers(numbers)}. See `disputes`."
+def reminder(numbers: list[int]) -> Caution:
+    said = f"{counted(len(numbers), 'open dispute')}: {event_numbers(numbers)}."
+    return Caution(said, Advice("disputes", does="lists them"))
 
 
 def every(reader: Reader, *, only_open: bool = False) -> list[Dispute]:

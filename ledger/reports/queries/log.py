@@ -153,7 +153,11 @@ def whole_story(reader: Reader) -> Iterator[Line]:
 
 def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
     if barred := ev.PLACELESS.intersection(sieve.kinds or ()):
-        raise Refused(f"The story has no `{min(barred)}` events", "Add --recorded to see the log.")
+        raise Refused(
+            f"The story has no `{min(barred)}` events",
+            "Add --recorded to see the log.",
+            plain="Tick Recorded to see those.",
+        )
     steps = reader.story.steps(
         sieve.low, sieve.high, characters=sieve.ids, kinds=sieve.kinds, backward=True
     )

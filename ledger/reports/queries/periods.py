@@ -92,7 +92,7 @@ def scope(
 def campaigns(db: Database) -> list[Listing]:
     found = []
     for log in catalog.logs(db):
-        first, last = log.record(1), log.record(log.length())
+        first, last = log.record(1), log.record(log.length(projected=False))
         game = log.init.game
         found.append(Listing(log.name, game, last.number, first.recorded, last.recorded))
     return found

@@ -10,8 +10,8 @@ from ledger.reports.audit.audit_rows import AuditRow, entries
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import Line, line
 from ledger.reports.describe.versions import versions_of
-from ledger.reports.outcome import Done
 from ledger.reports.reader import Reader, View
+from ledger.store.writing.operation import Done
 
 
 class Shown(msgspec.Struct):

@@ -7,10 +7,10 @@ from ledger.history import positions
 from ledger.history.chain import Receipt
 from ledger.reports.answer import Answer, answer
 from ledger.reports.describe.edits import Edit, Edits
-from ledger.reports.outcome import Done
 from ledger.reports.reader import Reader, View
 from ledger.store.story import receipts
 from ledger.store.story.story import Story
+from ledger.store.writing.operation import Done
 
 _MOST_TOLD = 30
 

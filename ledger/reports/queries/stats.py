@@ -28,6 +28,12 @@ class Tally(Open):
 
     id: int
     name: str
+    hits_dealt: int = 0
+    hits_taken: int = 0
+    damage_dealt: int | None = None
+    damage_taken: int | None = None
+    biggest_hit: int | None = None
+    knockouts: int = 0
 
 
 def tally_of(game: Game) -> type[Tally]:
@@ -140,7 +146,7 @@ class _Count:
 
     def tally(self, id: int) -> Tally:
         own, masked = self.figures[id], self.reader.redactor.masks(id)
-        values = {
+        values: dict[str, Any] = {
             figure.key: {part: own[part] for part in figure.parts} or own[figure.key]
             for figure in self.reader.game.figures
             if self.reader.game.plays(figure.book) and not (masked and figure.private)
@@ -170,7 +176,7 @@ def stats(
     if ids or party:
         found.hits_dealt = sum(tally.hits_dealt for tally in found.characters)
         if found.damage is not None:
-            found.damage_dealt = sum(tally.damage_dealt for tally in found.characters)
+            found.damage_dealt = sum(tally.damage_dealt or 0 for tally in found.characters)
     if len(ids) == 1:
         found.record = career(reader, ids[0], low, high)
     if by is not None:

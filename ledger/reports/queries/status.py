@@ -1,6 +1,8 @@
 """How everyone stands."""
 
+import typing
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Generic
 
 from msgspec.structs import replace
 
@@ -12,13 +14,20 @@ from ledger.store.story import turns
 from ledger.store.story.name_resolver import Who
 from ledger.store.story.periods import Calendar
 
+if TYPE_CHECKING:  # Python has no default for a type variable until 3.13.
+    from typing_extensions import TypeVar
 
-class Status(Open):
+    C = TypeVar("C", bound=Vitals, default=Vitals)
+else:
+    C = typing.TypeVar("C")
+
+
+class Status(Open, Generic[C]):
     """The game's limits are keys too."""
 
     view: View
     clock: Clock
-    characters: list[Vitals]
+    characters: list[C]
     stranded: list[int]
     disputes: list[int]
     """The open ones."""

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 
 import msgspec
-from msgspec.structs import replace
 
 from ledger.errors import UsageError, quoted, suggest
 from ledger.games.game import Past, Topic
@@ -58,9 +57,8 @@ class _Past:
         return next(self._reader.seen([self._reader.story.step(number)]))
 
     def sums(self, seen: Seen) -> list[Working]:
-        name = "" if seen.subject else f"{seen.effects[0].after.name}: "
-        every = working(seen, self._reader.story.rules(seen.position))
-        return [replace(w, text=w.text.removeprefix(name)) for w in every if w.field == self._topic]
+        every = working(seen, self._reader.story.rules(seen.position), named=False)
+        return [one for one in every if one.field == self._topic]
 
     def explains(self, seen: Seen) -> bool:
         return bool(self.sums(seen))

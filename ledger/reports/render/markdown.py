@@ -100,7 +100,7 @@ def status(table: Status) -> str:
     out += ["", *([*_standing(table)] or ["Nobody is on the table."])]
     out += ["", f"Stranded: {event_numbers(table.stranded)}."] * bool(table.stranded)
     return "\n".join(
-        [*out, *(["", disputes.reminder(table.disputes)] if table.disputes else ()), ""]
+        [*out, *(["", str(disputes.reminder(table.disputes))] if table.disputes else ()), ""]
     )
 
 
@@ -131,12 +131,11 @@ def recap(report: Recap) -> str:
     out += ["", "## Totals", "", escaped(report.stats.headline), ""]
     out += (f"- {escaped(text)}" for text in report.totals)
     out += _verdict(report.story)
-    for combat, group in groupby(report.story.rounds, lambda section: section.combat):
+    for _, group in groupby(report.story.rounds, lambda section: section.combat):
         sections = list(group)
         told = [e for section in sections for e in section.entries if _matters(e.line)]
         if told:
-            title = sections[0].title.rpartition(", round")[0] if combat else sections[0].title
-            out += ["", f"## {escaped(title)}", ""]
+            out += ["", f"## {escaped(sections[0].chapter)}", ""]
         for entry in told:
             corrected = " (corrected)" if entry.as_played or "late" in entry.flags else ""
             out.append(f"- **#{entry.line.number}** {_told(entry.line)}{corrected}")

@@ -29,6 +29,10 @@ _EXPORT = {"number", "date", "session", "combat", "round", "action", "character"
 Meanings = list[str | None]
 
 
+class NeedsMapping(Refused):
+    """Its `map` is the mapping that would most likely let the file be read."""
+
+
 @cache
 def fields_of(game: Game) -> dict[str, Field]:
     """The game's fields that can be imported, by name."""
@@ -119,11 +123,9 @@ def check_distinct(header: list[str], meant: Meanings, where: str) -> None:
             struck = names_target(other) and not names_target(one) and "by" not in meant
             shown = quoted(one)[1:-1]
             by = f'"{shown}=by" or ' * (meaning == "character")
-            raise Refused(
-                f"The columns {quoted(one)} and {quoted(other)}{where} both read as `{meaning}`",
-                f'Say what one of them is, as in --map {by}"{shown}=ignore".',
-                **({"map": {one: "by"}} if struck else {}),
-            )
+            said = f"The columns {quoted(one)} and {quoted(other)}{where} both read as `{meaning}`"
+            hint = f'Say what one of them is, as in --map {by}"{shown}=ignore".'
+            raise NeedsMapping(said, hint, map={one: "by"}) if struck else Refused(said, hint)
 
 
 def is_export(header: list[str], first_row: list[str]) -> bool:

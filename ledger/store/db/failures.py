@@ -1,5 +1,7 @@
 """Drivers' errors, in a GM's words."""
 
+from typing import Any
+
 from ledger.errors import Busy, Damaged, StoreError
 from ledger.store.db.address import patience
 
@@ -39,7 +41,7 @@ _WORDS = {
 REBUILD = "`rebuild` checks the log, and makes everything else again from it."
 
 
-def not_a_ledger(label: str, sort: type[StoreError] = StoreError, **details: object) -> StoreError:
+def not_a_ledger(label: str, sort: type[StoreError] = StoreError, **details: Any) -> StoreError:
     return sort(
         f"{label} is not a campaign ledger",
         "Check --db. If it was one, it is damaged: `restore` a backup. It was left untouched.",
@@ -55,7 +57,7 @@ def damaged(label: str, how: str = "") -> StoreError:
     )
 
 
-def bad_projections(problem: str, **details: object) -> StoreError:
+def bad_projections(problem: str, **details: Any) -> StoreError:
     return StoreError(problem, REBUILD, **details)
 
 

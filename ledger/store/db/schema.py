@@ -129,6 +129,9 @@ slots = _table(
     Index("slots_by_position", "campaign", "position"),
 )
 
+# The order of the fields that `steps.effect` was written with, so that none is ever misread.
+layouts = _table("layouts", _key("campaign"), _key("known_from"), _given("layout"))
+
 # Who may use the table's web app. It is no part of the record, and no log can make it again.
 invites = _table(
     "invites",
@@ -139,4 +142,4 @@ invites = _table(
     _given("created"),
 )
 
-PROJECTIONS = (steps, stints, links, slots)
+PROJECTIONS = (steps, stints, links, slots, layouts)

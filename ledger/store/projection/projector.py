@@ -124,6 +124,8 @@ class Projector:
                 self.pending.add(schema.stints, [roster.row_of(roster.Stint(*stint), number)])
         elif type(event) is ev.HouseRule and self._rule_changes:
             self._rule_changes.append((step.position, table.rules))
+        elif isinstance(event, ev.Init):
+            self.pending.add(schema.layouts, [(number, self.log.game.layout)])
         elif isinstance(event, ev.SessionStart | ev.SessionEnd):
             vars(self).pop("backdated", None)
         if step.cause and new:

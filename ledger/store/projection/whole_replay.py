@@ -68,6 +68,7 @@ class WholeReplay:
         placeless = (r for r in self._log.late(self._layout.length) if r.kind in ev.PLACELESS)
         yield schema.links, [sorted(chain.from_iterable(map(links_of, placeless)))]
         yield schema.slots, [sorted(self._layout.slots)]
+        yield schema.layouts, [[(1, self._log.game.layout)]]
 
     def _steps(self, progress: Progress | None) -> Iterator[RowBatch]:
         table, decoders, length = self._table, self._log.game.decoders, self._layout.length

@@ -1,13 +1,15 @@
 """One command's events on their way into the log, inside its transaction."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple, TypedDict, cast
 
+import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.advice import Caution
 from ledger.errors import Refused, quoted
 from ledger.fields import LAST, PERIOD, not_together
 from ledger.games import limits
@@ -45,6 +47,28 @@ class TakenUp(NamedTuple):
     lacked: list[int]
 
 
+class Done(msgspec.Struct, gc=False):
+    """What is kept of a finished operation, from which its answer is worked out."""
+
+    numbers: range
+    reach: tuple[str, str] | None = None
+    """The stretch of the story that it can have changed, if that is known."""
+    hash: str = ""
+    """Its first event's, by which to tell that the log still has it."""
+    merged: bool = False
+    taken_up: TakenUp | None = None
+    warnings: Sequence[str | Caution] = ()
+    everyone: bool = False
+    """It was given `--all`."""
+    dry_run: bool = False
+    repeated: bool = False
+
+    @property
+    def events(self) -> list[int]:
+        """Those that are new here, and stay."""
+        return [] if self.dry_run else [*(self.taken_up.lacked if self.taken_up else self.numbers)]
+
+
 class Operation:
     checks_names = True
     merged = False
@@ -58,7 +82,7 @@ class Operation:
         self.game = writer.log.game
         self.first = writer.projector.known + 1
         self.first_hash = ""
-        self.warnings: list[str] = []
+        self.warnings: list[str | Caution] = []
         """What only the command itself knows of, such as whom a pattern passed over."""
         self.author, self._request, self.played = author, request, writer.began
         self._key, self._note = options.get("key"), options.get("note")
@@ -113,6 +137,10 @@ class Operation:
     @property
     def numbers(self) -> range:
         return range(self.first, self.projector.known + 1)
+
+    def done(self) -> Done:
+        reach = self.projector.reach
+        return Done(self.numbers, reach, self.first_hash, self.merged, self.taken_up, self.warnings)
 
     def table(self) -> dict[int, State]:
         """Those on the table where the events go."""

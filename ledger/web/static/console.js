@@ -47,7 +47,7 @@ inConsole("submit", async (event, form, input) => {
   input.value = "";
   $(".offers", form).replaceChildren();
   log.append(make("b", {}, `\n\n› ${line}\n`), answer);
-  const reply = await send(waiting(line) ?? { key: newKey(), line, label: line });
+  const reply = await send(waiting({ line }) ?? { key: newKey(), line, label: line });
   answer.textContent = reply?.printed ?? "Not sent. It waits behind this sheet, to retry or discard.";
   answer.className = reply?.ok ? "" : "refused";
   log.scrollTop = log.scrollHeight;

@@ -1,4 +1,4 @@
-// Between a form and the words of its command. It knows no command: the server names each field.
+// Between a form and the values of its command. It knows no command: the server names each field.
 import { $, $$, make } from "/static/net.js";
 
 // Lists the people in each field that asks for some, and fills in what is known already.
@@ -29,28 +29,21 @@ export function fill(form, { people, mine, values }) {
 
 const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
 const valueOf = (field) => (isTicked(field) && !field.checked ? "" : field.value.trim());
-const isArgument = (field) => /^\d+$/.test(field.name);
-const place = (field) => (isArgument(field) ? +field.name : 99);
 
 // In an amendment, only what was changed.
-const given = (form) =>
-  [...form.elements]
-    .filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""))
-    .sort((a, b) => place(a) - place(b));
+const given = (form) => [...form.elements].filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""));
 
-export function words(form) {
-  const options = [];
-  const others = [];
+export function request(form) {
+  const values = {};
   for (const field of given(form)) {
+    const { name, dataset } = field;
     const value = valueOf(field);
-    const values = "several" in field.dataset ? value.split(/[\s,]+/) : [value];
-    if (isArgument(field)) others.push(...[field.dataset.of, ...values].filter(Boolean));
-    else if (!value) options.push("--unset", field.name.slice(2));
-    else if (field.name === "--") options.push(`--${value}`);
-    else if (field.type === "checkbox") options.push(field.name);
-    else options.push(...values.flatMap((one) => [field.name, one]));
+    if (dataset.of) (values[name] ??= {})[dataset.of] = value;
+    else if (!value) (values.unset ??= []).push(name);
+    else if ("pair" in dataset) values[value.split("=")[0]] = value.split("=")[1];
+    else (values[name] ??= []).push(...("several" in dataset ? value.split(/[\s,]+/) : [value]));
   }
-  return [...form.dataset.command.split(" "), ...options, "--", ...others];
+  return { command: form.dataset.command, values };
 }
 
 // Whether there is enough to ask what it would do.
@@ -58,19 +51,20 @@ export function isReady(form) {
   const fields = given(form);
   const chosen = $$("fieldset[data-required]", form).every((list) => fields.some((f) => list.contains(f)));
   const numbered = !$(".keypad", form) || $(".keypad input", form).value || $("details", form)?.open;
-  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && f.name !== "--reason");
+  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && f.name !== "reason");
   const begun = !("wanting" in form.dataset) || form.dataset.typed;
   return chosen && numbered && changed && begun && !$(":invalid", form);
 }
 
 // The entry as it was tapped in, for the list of those that are unsent.
 export function label(form) {
-  const said = given(form).map((field) => {
+  const rank = (field) => (field.closest("fieldset") ? 0 : "argument" in field.dataset ? 1 : 2);
+  const said = given(form).sort((a, b) => rank(a) - rank(b)).map((field) => {
     const name = field.labels?.[0]?.textContent.trim();
     const value = field.selectedOptions?.[0].text ?? valueOf(field);
     if (field.dataset.of) return `${name} ${value}`;
-    if (isArgument(field)) return isTicked(field) ? name : value;
-    return `${field.name.slice(2)} ${isTicked(field) ? "" : value}`.trim();
+    if (rank(field) < 2) return isTicked(field) ? name : value;
+    return `${field.name.replaceAll("_", " ")} ${isTicked(field) ? "" : value}`.trim();
   });
   return [form.dataset.label, ...said].join(" · ");
 }

@@ -10,15 +10,27 @@ export function newKey() {
   return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function toast(lines, refused = false) {
-  const shown = lines.length > 5 ? [...lines.slice(0, 4), `And ${lines.length - 4} more.`] : lines;
-  $("#toast").textContent = shown.join("\n");
-  $("#toast").classList.toggle("failed", refused);
-  clearTimeout(fading);
-  fading = setTimeout(() => $("#toast").replaceChildren(), 2500 + 35 * shown.join().length);
+// The lines as text, and then a button for each piece of advice.
+export function withAdvice(lines, advice = []) {
+  const buttons = advice.slice(0, 3).map(({ label, ...data }) => {
+    const button = make("button", { type: "button", className: "advice" }, label);
+    Object.assign(button.dataset, data);
+    return button;
+  });
+  return [lines.join("\n"), ...buttons].filter(Boolean);
 }
 
-export const waiting = (line) => box.get().find((entry) => `${entry.line}` === `${line}`);
+export function toast(lines, refused = false, advice = []) {
+  const shown = lines.length > 5 ? [...lines.slice(0, 4), `And ${lines.length - 4} more.`] : lines;
+  $("#toast").replaceChildren(...withAdvice(shown, advice));
+  $("#toast").classList.toggle("failed", refused);
+  clearTimeout(fading);
+  fading = setTimeout(() => $("#toast").replaceChildren(), (advice.length ? 12000 : 2500) + 35 * shown.join().length);
+}
+
+const asked = ({ line, command, values }) => ({ line, command, values });
+const same = (one, other) => JSON.stringify(asked(one)) === JSON.stringify(asked(other));
+export const waiting = (request) => box.get().find((entry) => same(entry, request));
 
 function forget(entry) {
   box.set(box.get().filter((other) => other.key !== entry.key));
@@ -31,7 +43,7 @@ export async function send(entry) {
   sending.add(entry.key);
   if (!box.get().some((other) => other.key === entry.key)) box.set([...box.get(), entry]);
   draw();
-  const reply = await ask("/api/run", { line: entry.line, key: entry.key }).catch(() => {});
+  const reply = await ask("/api/run", { ...asked(entry), key: entry.key }).catch(() => {});
   sending.delete(entry.key);
   if (!reply) return draw();
   forget(entry);
@@ -40,7 +52,7 @@ export async function send(entry) {
 
 export async function sendAndSay(entry) {
   const reply = await send(entry);
-  if (reply) toast(reply.said, !reply.ok);
+  if (reply) toast(reply.said, !reply.ok, reply.advice);
 }
 
 // An entry whose answer was lost may be in the log, and must not be offered for discarding.

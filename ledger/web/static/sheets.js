@@ -1,7 +1,7 @@
 // The sheet that a tap opens: its form, the result shown before it is confirmed, and the sending.
-import { fill, isReady, label, words } from "/static/forms.js";
+import { fill, isReady, label, request } from "/static/forms.js";
 import { $, $$, ask, make, parsed } from "/static/net.js";
-import { newKey, send, sendAndSay, toast, waiting } from "/static/outbox.js";
+import { newKey, send, sendAndSay, toast, waiting, withAdvice } from "/static/outbox.js";
 
 const DOUBLE_TAP = 350;
 const UNREACHABLE = "The ledger can't be reached just now.";
@@ -14,8 +14,8 @@ const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
 const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
 
-function say(form, lines, refused = false) {
-  $("output", form).textContent = lines.join("\n");
+function say(form, lines, refused = false, advice = []) {
+  $("output", form).replaceChildren(...withAdvice(lines, advice));
   $("output", form).classList.toggle("refused", refused);
 }
 
@@ -44,11 +44,11 @@ function open(id, { set = "{}", about, as }) {
     const { turn, mine } = table();
     const attacks = form.dataset.command === "hit" && turn && turn !== who && !context.before;
     const by = $("select[data-mine]", form) ? as : attacks ? turn : undefined;
-    const values = { 0: who, "--by": by, "--before": context.before, ...preset };
+    const values = { who, duplicate: who, by, before: context.before, ...preset };
     fill(form, { people: people(), mine: mine.split(" "), values });
     // The tap has named the event already, and the text above says which.
-    for (const field of $$("input[inputmode][name='0'], input[data-several][name='0']", form)) {
-      if (0 in preset) field.closest("label").hidden = !(field.required = false);
+    for (const field of $$("input[data-argument]:is([inputmode], [data-several])", form)) {
+      if (field.name in preset) field.closest("label").hidden = !(field.required = false);
     }
     for (const list of $$("fieldset[data-mine]", form)) list.hidden = list.elements.length === 1;
     form.dataset.key = newKey();
@@ -63,7 +63,7 @@ function open(id, { set = "{}", about, as }) {
 
 // A character's own sheet: the way to their reasons, and their conditions as switches.
 function dress(content) {
-  $("[data-why]", content).href = `/why/${context.who.slice(3)}`;
+  $("[data-why]", content).href = `/why/${context.who}`;
   const list = $(".conditions", content);
   const on = (card) => JSON.parse(card?.dataset.conditions ?? "[]");
   const theirs = on($(`[data-who="${context.who}"]`));
@@ -72,7 +72,8 @@ function dress(content) {
     const has = theirs.includes(name);
     const button = make("button", {}, name);
     button.setAttribute("aria-pressed", has);
-    button.dataset.run = JSON.stringify(["condition", has ? "--off" : "--is", name]);
+    button.dataset.run = "condition";
+    button.dataset.values = JSON.stringify({ [has ? "off" : "condition"]: name });
     button.dataset.label = has ? `No longer ${name}` : name;
     list.append(button);
   }
@@ -80,16 +81,14 @@ function dress(content) {
 
 function preview(form) {
   clearTimeout(pending);
-  const line = words(form);
+  const asked = request(form);
   if (!isReady(form)) return say(form, []);
   $("output", form).classList.add("stale");
   pending = setTimeout(async () => {
-    const dry = [...line];
-    dry.splice(form.dataset.command.split(" ").length, 0, "--dry-run");
-    const reply = await ask("/api/run", { line: dry }).catch(() => {});
-    if (`${words(form)}` !== `${line}` || form.dataset.sent) return;
+    const reply = await ask("/api/run", { ...asked, values: { ...asked.values, dry_run: true } }).catch(() => {});
+    if (JSON.stringify(request(form)) !== JSON.stringify(asked) || form.dataset.sent) return;
     $("output", form).classList.remove("stale");
-    say(form, reply?.said ?? ["It will be kept here until it can be sent."], reply?.ok === false);
+    say(form, reply?.said ?? ["It will be kept here until it can be sent."], reply?.ok === false, reply?.ok ? [] : reply?.advice);
   }, 120);
 }
 
@@ -105,27 +104,27 @@ const isResting = () => document.body.classList.contains("resting");
 async function confirm(form) {
   if (form.dataset.sent) return;
   form.dataset.sent = $(".finish button", form).disabled = true;
-  const reply = await send({ key: form.dataset.key, line: words(form), label: label(form) });
+  const reply = await send({ key: form.dataset.key, ...request(form), label: label(form) });
   const showing = sheet.open && form.isConnected;
   if (reply && !reply.ok && showing) {
     delete form.dataset.sent;
     $(".finish button", form).disabled = false;
     $("output", form).classList.remove("stale");
-    return say(form, reply.said, true);
+    return say(form, reply.said, true, reply.advice);
   }
-  if (reply) toast(reply.said, !reply.ok);
+  if (reply) toast(reply.said, !reply.ok, reply.advice);
   if (showing) sheet.close();
   rest();
 }
 
-function run({ run, label }) {
+function run({ run, values = "{}", label }) {
   if (isResting()) return;
   const who = sheet.open ? [context.who] : [];
-  const line = [...JSON.parse(run), ...who];
+  const asked = { command: run, values: { ...JSON.parse(values), ...(sheet.open && { who }) } };
   rest();
   sheet.close();
   // Tapping again what hasn't been answered is a retry.
-  sendAndSay(waiting(line) ?? { key: newKey(), line, label: [label, ...who.map(nameOf)].join(" · ") });
+  sendAndSay(waiting(asked) ?? { key: newKey(), ...asked, label: [label, ...who.map(nameOf)].join(" · ") });
 }
 
 async function invite(request, form) {
@@ -139,7 +138,7 @@ async function invite(request, form) {
 async function inspect(number, about) {
   if (!document.body.classList.contains("gm")) {
     context = {};
-    return open("form:dispute", { set: JSON.stringify({ 0: number }), about });
+    return open("form:dispute", { set: JSON.stringify({ event: number }), about });
   }
   const content = parsed(await ask(`/event/${number}`).catch(() => ""));
   if (!$(".event", content)) return toast([UNREACHABLE], true);
@@ -179,7 +178,7 @@ document.addEventListener("click", ({ target }) => {
 });
 sheet.addEventListener("input", ({ target, target: { form } }) => {
   if (!form) return;
-  if (target.checked && ["--all", "--off"].includes(target.name)) {
+  if (target.checked && ["all", "off"].includes(target.name)) {
     for (const person of $$(".chips input", form)) person.checked = false; // It stands for names.
   }
   if (target.dataset.offers) offer(target);

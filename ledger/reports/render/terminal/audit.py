@@ -8,10 +8,10 @@ from rich.text import Text
 
 from ledger.games.game import Game
 from ledger.history import times
-from ledger.reports.answer import by_character
 from ledger.reports.audit.audit import Audit, gm_copy
 from ledger.reports.audit.audit_rows import AuditRow
 from ledger.reports.audit.summary import NOTHING
+from ledger.reports.describe.effects import by_character
 from ledger.reports.describe.standing import standing
 from ledger.reports.describe.working import Working
 from ledger.reports.queries.check import Check
@@ -98,9 +98,7 @@ def why(found: Why) -> Iterator[RenderableType]:
         yield Text.assemble(title, say(f" · {_sums(reason.rules)}" if reason.rules else ""))
         rows = [(say("  …"), dim(f"earlier: `why NAME {reason.field} --all`"))] * reason.earlier
         for cause in reason.events:
-            text = say(f"{cause.what.removeprefix(f'{who.name} ')}: ").append_text(
-                dim(_sums(cause.working))
-            )
+            text = say(f"{cause.what}: ").append_text(dim(_sums(cause.working)))
             rows.append((say(f"  #{cause.number}"), text))
         yield from [hanging(rows)] if rows else ()
     yield dim(f"{LEGEND}.")
@@ -141,7 +139,7 @@ def show(found: Shown) -> Iterator[RenderableType]:
 def diff(found: Diff) -> Iterator[RenderableType]:
     yield heading(f"From #{found.start} to #{found.end}", found.view)
     yield from (say(f"! {warning}", "bold yellow") for warning in found.warnings)
-    moved = by_character(found.view.game, found.changes)
+    moved = by_character(found.view.plays, found.changes)
     yield hanging((say(n, "bold"), say(w)) for n, w in moved) if moved else say("Nothing changed.")
 
 

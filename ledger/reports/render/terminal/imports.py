@@ -17,7 +17,7 @@ from ledger.text import counted, event_numbers, listed
 def _lines(report: Imported, which: str, most: int = 10) -> str:
     several = len(report.sheets) > 1
     places = [
-        rejects.place(line, sheet.name if several else None).removeprefix("line ")
+        rejects.place(line, sheet.name if several else None, "")
         for sheet in report.sheets
         for line in getattr(sheet, which)
     ]

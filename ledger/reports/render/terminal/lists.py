@@ -23,7 +23,7 @@ _FEWEST = 5
 
 
 def _logged(line: Line) -> Text:
-    text = answers.told(line, brief=True)
+    text = answers.told(line, f"#{line.number} ", brief=True)
     if isinstance(line, Recorded):
         tags = [
             line.placed_before and f"placed before #{line.placed_before}",
@@ -33,7 +33,7 @@ def _logged(line: Line) -> Text:
         ]
         if said := ", ".join(tag for tag in tags if isinstance(tag, str)):
             text.append_text(say(f" [{said}]", "yellow"))
-    return Text.assemble((f"#{line.number} ", "bold"), text)
+    return text
 
 
 def _sitting(line: Line) -> str:

@@ -43,7 +43,7 @@ class TextChart:
     ) -> Iterator[RenderableType]:
         found, game = self._found, self._found.view.plays
         rows = _rows(game)
-        yield heading(found.name, found.view, found.title.replace("The whole", "the whole"))
+        yield heading(found.name, found.view, found.title)
         if not found.points:
             yield say("Nothing happened to them.")
             return

@@ -1,0 +1,56 @@
+"""A typed line, parsed once into a command and its values."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ledger.commands import players
+from ledger.commands.call import Call, Result
+from ledger.commands.dispatch import perform
+from ledger.commands.syntax import help, parser
+from ledger.errors import Refused, UsageError, quoted
+
+
+class Request(NamedTuple):
+    """It is plain data, so that another process can answer it."""
+
+    command: str
+    spellings: list[dict[str, Any]]
+    """The values; and then those of any other reading, to try if they are refused.
+    With none, it asks for help."""
+
+
+def parse(call: Call, words: list[str]) -> Request:
+    call.words = words = parser.undashed(words, parser.settings(call))
+    command, words = parser.split(call, words)
+    if command is None:
+        if "--help" not in words:
+            raise UsageError("No command was given", "`help` lists them.")
+        return Request("", [])
+    known = (*command.params, *parser.settings(call))
+    call.words, words = (parser.undashed([*some], known) for some in (call.words, words))
+    if call.player is not None:
+        players.permit(command, {})
+    words, options = parser.read(call, command, parser.rejoined(call, command, words))
+    if options.pop("help", False):
+        return Request(command.name, [])
+    call.permit(command, options)
+    call.configure({name: options.pop(name) for name in call.settings if name in options})
+    *earlier, last = parser.spellings(command, words, options)
+    found = []
+    for spelling in earlier:
+        with suppress(Refused):
+            found.append(parser.values(call, command, *spelling))
+    return Request(command.name, [*found, parser.values(call, command, *last)])
+
+
+def run(call: Call, request: Request) -> Result:
+    if not request.command:
+        return help.of_all(call)
+    if (command := parser.lookup(call, request.command)) is None:
+        raise UsageError(f"There is no command {quoted(request.command)}", "`help` lists them.")
+    if not request.spellings:
+        return help.of(call, command)
+    for values in request.spellings[:-1]:
+        with suppress(Refused):
+            return perform(call, command, values)
+    return perform(call, command, request.spellings[-1])

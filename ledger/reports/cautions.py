@@ -1,0 +1,95 @@
+"""What the GM should not overlook after recording something."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from msgspec.structs import replace
+
+from ledger import events as ev
+from ledger.advice import Advice, Caution
+from ledger.games.state import Vitals
+from ledger.history import names
+from ledger.history.steps import Step
+from ledger.reports.queries import disputes
+from ledger.reports.reader import Reader
+from ledger.reports.redactor import OPEN
+from ledger.store.story import periods, roster
+from ledger.store.story.story import Story
+
+
+def stranded(number: int) -> Caution:
+    return Caution(f"#{number} is stranded.", Advice("undo", (number,), "drops it"))
+
+
+def reminders(reader: Reader, steps: list[Step], everyone: bool) -> Iterator[str | Caution]:
+    game, table = reader.game, cache(reader.moved(steps[0].position).characters)
+    if everyone and (skipped := game.by_kind[steps[0].event.kind].skipped):
+        taken = {step.subject for step in steps}
+        for who in (who for who in table() if who.id not in taken):
+            why = _peril(reader, who)
+            yield f"{who.name} is {why} and {skipped}." if why else f"{who.name} {skipped}."
+    said = (
+        reminder
+        for seen in reader.seen(steps)
+        for reminder in game.reminders(seen, lambda: [who for who in table() if not who.dead])
+    )
+    yield from {str(one): one for one in said}.values()
+
+
+def left_open(reader: Reader) -> Iterator[str | Caution]:
+    if (combat := periods.latest(reader.story, "combat", reader.at)) and combat.is_open:
+        yield Caution(
+            f"Combat {combat.number} is still open.", Advice("combat end", does="ends it")
+        )
+    if waiting := disputes.still_open(reader):
+        yield disputes.reminder(waiting)
+
+
+def _peril(reader: Reader, who: Vitals | None) -> str | None:
+    return None if who is None else "dead" if who.dead else reader.game.peril(who)
+
+
+def life_and_death(reader: Reader, before: Vitals | None, after: Vitals | None) -> str | None:
+    if not after or (was := _peril(reader, before)) == (now := _peril(reader, after)):
+        return None
+    if was is None or now == "dead":
+        return f"{after.name} is now {now}."
+    return f"{after.name} is no longer {was}{f', but is {now}' if now else ''}."
+
+
+def rulings(
+    reader: Reader, old: Story, since: dict[int, str], own: range
+) -> Iterator[str | Caution]:
+    """Deaths and overrulings that were decided on a state that is no longer so."""
+
+    def met(step: Step) -> Vitals | None:
+        effect = step.effects[0] if step.effects else None
+        if not (effect and effect.before and effect.was):
+            return None
+        return replace(
+            reader.game.vitals(0, effect.before, effect.was), name="", npc=False, hidden=False
+        )
+
+    for id, position in sorted(since.items()):
+        for step in (
+            reader.story.rulings(id, position) if reader.redactor.standing(id) == OPEN else ()
+        ):
+            assert isinstance(step.event, ev.CharacterEvent)
+            unsaved = isinstance(step.event, ev.Die) and _peril(reader, met(step))
+            if step.number not in own and not unsaved and met(step) != met(old.step(step.number)):
+                name, ruling = step.effects[0].after.name, step.event.ruling
+                yield Caution(
+                    f"{name}'s {ruling} at #{step.number} still stands.",
+                    Advice("undo", (step.number,), "takes it back"),
+                )
+
+
+def namesakes(reader: Reader, old: Story, ids: set[int]) -> Iterator[str | Caution]:
+    keys = {names.key(stint.name) for stint in roster.of(reader.story, ids)}
+    known = roster.namesakes(old, keys)
+    for (one, other), name in roster.namesakes(reader.story, keys).items():
+        if (one, other) not in known and all(map(reader.redactor.shows, (one, other))):
+            yield Caution(
+                f"Two characters are now named {name}: @{one} and @{other}.",
+                Advice("amend", (other,), "tells them apart", blank="--name NAME"),
+            )
