@@ -34,12 +34,11 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
         outcome = _record_once_confirmed(call, command, options)
     else:
         outcome = _record(call, command, args, options)
-    if outcome.events and not call.lazy:
-        call.stored = f"It was stored as {event_numbers(outcome.events)}"
-    ends = outcome.events and command.name == "session end"
-    return RecordingResult(
-        outcome, {"receipt": call.unit.log.token(outcome.events[-1])} if ends else {}
-    )
+    if call.lazy or not outcome.events:
+        return RecordingResult(outcome, {})
+    call.stored = f"It was stored as {event_numbers(outcome.events)}"
+    ends, log = command.name == "session end", call.unit.current_log()
+    return RecordingResult(outcome, {"receipt": log.token(outcome.events[-1])} if ends else {})
 
 
 def misuse(call: Call, command: Command, message: str, plain: str = "") -> UsageError:

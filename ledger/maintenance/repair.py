@@ -169,7 +169,7 @@ def _stamp(db: Database) -> bool:
 
 def _list_campaigns(db: Database) -> bool:
     """Each campaign's row repeats its event 1. Returns whether any didn't."""
-    listed, changed = {tuple(row) for row in db.rows(select(schema.campaigns))}, False
+    listed, changed = set(db.rows(select(schema.campaigns))), False
     for id, *fields in db.rows(select(schema.events).where(schema.events.c.number == 1)):
         row = None
         with suppress(StoreError):  # That is for the check of its log to report.

@@ -78,7 +78,7 @@ class Salvage:
         for table in [table for table in schema.metadata.sorted_tables if table not in made]:
             rows = []
             with suppress(StoreError):
-                rows = [tuple(row) for row in self.old.rows(select(table))]
+                rows = list(self.old.rows(select(table)))
             self._new.insert(table, rows)
 
     def swap(self) -> str:

@@ -17,7 +17,6 @@ from ledger.maintenance import repair
 from ledger.maintenance.validate_records import sound
 from ledger.progress import Progress, part
 from ledger.store.db import guards, schema
-from ledger.store.db.database import often
 from ledger.store.db.failures import bad_projections
 from ledger.store.log import Log, founding
 from ledger.store.projection.rebuild import FIRST_PASS, whole
@@ -58,7 +57,7 @@ def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None =
 @cache
 def _in_order(table: Table) -> Any:
     campaign, *columns = table.c
-    return often(
+    return (
         select(*columns)
         .where(campaign == bindparam("c"), columns[0] >= bindparam("cursor"))
         .order_by(*list(table.primary_key)[1:])

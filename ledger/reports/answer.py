@@ -113,7 +113,7 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
     if retold:
         # Each story's own rows, among those that changed.
         told = (
-            s.as_steps(r for r in rows if r.known_from <= s.known < r.known_until)
+            s.as_steps([r for r in rows if r.known_from <= s.known < r.known_until])
             for s in (old, new)
         )
         said.consequences = consequences(reader.game, *map(reader.seen, told))

@@ -15,12 +15,14 @@ from ledger.store.writing.operation import Done
 class Outcome:
     """What a recording call did. All but `events` and `repeated` is worked out when first read."""
 
+    events: list[int]
+    """The new events' numbers. A dry run has none."""
+    repeated: bool
+    """Its key was used before: nothing was recorded, and this is the first answer."""
+
     def __init__(self, done: Done, reader: Callable[[], Reader]) -> None:
         self._done, self._reader = done, reader
-        self.events = done.events
-        """The new events' numbers. A dry run has none."""
-        self.repeated = done.repeated
-        """Its key was used before: nothing was recorded, and this is the first answer."""
+        self.events, self.repeated = done.events, done.repeated
 
     @cached_property
     def answer(self) -> Answer:

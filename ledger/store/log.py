@@ -15,7 +15,7 @@ from ledger.games.house import RULES_VERSION, Rules
 from ledger.games.sql import STILL
 from ledger.history.chain import HASH_VERSION, Receipt, Record, broken
 from ledger.history.layout import Layout, Stored
-from ledger.store.db.database import Database, often
+from ledger.store.db.database import Database
 from ledger.store.db.failures import bad_projections
 from ledger.store.db.schema import campaigns, events, layouts, steps
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 _e = events.c
 _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
-_SOME = often(_RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True))))
+_SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
 _KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
@@ -32,13 +32,13 @@ _OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
 _LAYOUT = select(layouts.c.layout).where(
     layouts.c.campaign == bindparam("c"), exists().where(steps.c.campaign == bindparam("c"))
 )
-_PROJECTED_HEAD = often(_HEAD.add_columns(_UID.scalar_subquery(), _LAYOUT.scalar_subquery()))
-_ONWARD = often(
+_PROJECTED_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), _LAYOUT.scalar_subquery())
+_ONWARD = (
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
     .order_by(_e.number)
     .limit(bindparam("size"))
 )
-_STORED = often(_ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body, _e.played))
+_STORED = _ONWARD.with_only_columns(_e.number, _e.kind, _e.version, _e.body, _e.played)
 _LATE = _ONWARD.where(
     _e.kind.in_(ev.PLACELESS) | _e.placed_before.is_not(None) | _e.placed_after.is_not(None)
 )

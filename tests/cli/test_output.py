@@ -170,7 +170,7 @@ def test_bad_input_names_its_cause_in_text_and_in_json(john, line, code, says):
 
 def test_a_fault_of_our_own_is_no_traceback(john, monkeypatch):
     monkeypatch.delenv("LEDGER_DEBUG")
-    monkeypatch.setattr("ledger.commands.dispatch.answer", None)
+    monkeypatch.setattr("ledger.reports.outcome.answer", None)
     assert "failed unexpectedly" in john.refused("hit john 1")
 
 

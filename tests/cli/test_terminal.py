@@ -24,7 +24,7 @@ def test_an_evening_at_the_prompt(ledger, Terminal):
             t.see(question)
             t.type(f"{answer}\r")
         t.enter("add O'Brien --endurance 4", "#2 O'Brien joins")
-        t.enter("add Thug --count 2 --endurance 2", "Thug 2 join")
+        t.enter("add Thug --count 2 --endurance 2", "So does Thug 2")
         t.enter("combat start Bar fight", "Combat 1 (Bar fight), round 1")
         t.enter("hit t2 9", "DYING: Thug 2")
         ledger.has("t2", health="dying")

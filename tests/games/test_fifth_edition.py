@@ -104,7 +104,7 @@ def test_why_stats_and_sql_agree_on_the_arithmetic(any_ledger):
 
 def test_next_reminds_of_a_death_save_while_one_is_due(ada):
     ada.play("add Bram --hp 9", "combat start", "initiative ada 15 bram 8", "hit bram 9")
-    due = ["Bram must make a death save: `save Bram D20`."]
+    due = ["Bram must make a death save. `save Bram D20` records it."]
     assert [ada.json("next")["warnings"] for _ in range(2)] == [[], due]
     ada("bandage bram")
     assert [ada.json("next")["warnings"] for _ in range(2)] == [[], []]

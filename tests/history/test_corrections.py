@@ -116,7 +116,7 @@ def test_an_inserted_event_takes_its_neighbours_time(john):
         ("undo 3 4", "already undone"),
         ("redo 3", "not undone"),
         ("amend 1 --note x", "creates the campaign"),
-        ("amend 4 1", "`redo 4` first"),
+        ("amend 4 1", "`redo 4` brings"),
         ("amend 6 1", "`amend 3` changes that"),
         ("amend 2 5", "--endurance"),
         ("amend 3 --endurance 5", "--location"),

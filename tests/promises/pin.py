@@ -1,19 +1,22 @@
 """`python -m tests.promises.pin` plays this format's scripts, and pins what they wrote."""
 
 import gzip
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
+import tarfile
 import tempfile
 import time
 from contextlib import chdir
 from pathlib import Path
 
 from ledger.maintenance.jsonl import VERSION
+from tests.promises import surface
 from tests.promises.surface import PROMISES
-from tests.support import postgres
+from tests.support import manual, postgres
 from tests.support.cli import Ledger
 
 POINTS = ["", "--at 10", "--at combat:1:2", "--at combat:1", "--known-at session:1"]
@@ -46,6 +49,21 @@ def pin(script):
         script.with_suffix(suffix).write_bytes(data)
 
 
+def pin_manual():
+    with tarfile.open(PROMISES / f"{VERSION}.manual.tar.gz", "w:gz") as archive:
+        for page in manual.PAGES:
+            archive.addfile(_entry(page), io.BytesIO(page.read_bytes()))
+    pages = "\n".join(page.read_text("utf-8") for page in manual.PAGES)
+    names = surface.documented(surface.surface(), pages)
+    surface.write(PROMISES / f"{VERSION}.surface.json", names)
+
+
+def _entry(page):
+    entry = tarfile.TarInfo(page.name)
+    entry.size = page.stat().st_size
+    return entry
+
+
 if __name__ == "__main__":
     os.environ.update(LEDGER_AUTHOR="gm", TZ="UTC")
     os.environ.pop("LEDGER_DB", None)
@@ -53,3 +71,5 @@ if __name__ == "__main__":
     for script in PROMISES.glob(f"{VERSION}*.txt"):
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             pin(script)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        pin_manual()

@@ -1,16 +1,11 @@
-"""Everything that programs may rely on, a name a line.
-
-`python -m tests.promises.surface` adds what is new to the pinned list. Nothing may leave it.
-"""
+"""The names that a release's manual promises: commands, options, keys, routes and Python names."""
 
 import inspect
 import json
-import os
+import re
 import shutil
-import tempfile
-from contextlib import chdir
+from collections import defaultdict
 from pathlib import Path
-from typing import get_args
 
 import ledger
 from ledger import games
@@ -24,7 +19,6 @@ from tests.support import manual
 from tests.support.cli import DATA, Ledger
 
 PROMISES = DATA / "promises"
-PINNED = PROMISES / "surface.txt"
 _LINES = [
     *("status", "why vera", "audit --all", "audit --markdown", "recap", "diff 2 20", "show 10"),
     *("show 45", "log --all", "log --all --recorded", "stats", "timeline vera", "sessions"),
@@ -61,88 +55,74 @@ def _keys(value, path):
                 yield from _keys(item, [*path, key])
 
 
-def _command_line(game, prefix=""):
-    yield from (f"command {alias}" for alias in catalogue.ALIASES)
+def _command_line(game):
+    yield from ((f"{game} commands", alias) for alias in catalogue.ALIASES)
     for name, command in manual.commands(game).items():
-        yield f"{prefix}command {name}"
-        options = (p for p in parser.params(Run(), command) if not p.positional)
-        flags = (flag for p in options for flag in (p.option, p.field.short) if flag)
-        yield from (f"{prefix}option {name}: {flag}" for flag in flags if flag != "--help")
+        yield f"{game} commands", name
+        for param in (p for p in parser.params(Run(), command) if not p.positional):
+            flags = {param.option, param.field.short} - {None, "", "--help"}
+            yield from ((f"{game} options of {name}", flag) for flag in flags)
 
 
-def _outputs(release, lines, prefix=""):
+def _outputs(release, lines, game):
     shutil.copy(PROMISES / f"{release}.db", "campaign.db")
     Path("bad.csv").write_text("target,damage\nVera,2\nVera,some\n")
     run = Ledger().run
     for line in _TABLES:
         columns = run(f"{line} --csv").out.splitlines()[0].split(",")
-        yield from (f"{prefix}csv {line.split()[0]}: {column}" for column in columns)
+        yield from ((f"{game} csv of {line.split()[0]}", column) for column in columns)
     for view in manual.VIEWS:
         columns = json.loads(run(f"--json sql 'SELECT * FROM {view}'").out).get("columns", ())
-        yield from (f"{prefix}view {view}: {column}" for column in columns)
+        yield from ((f"{game} view {view}", column) for column in columns)
     for line in lines:
         answer = json.loads(run(f"--json {line}").out)
         assert answer["ok"] or lines is _LINES, line
-        yield from (f"{prefix}json {line.split()[0]}: {key}" for key in _keys(answer, []))
+        yield from ((f"{game} json of {line.split()[0]}", key) for key in _keys(answer, []))
 
 
-def _parameters(name, function):
-    for index, p in enumerate(inspect.signature(function).parameters.values()):
-        if p.kind is p.VAR_KEYWORD:
-            keys = (key for typed in get_args(p.annotation) for key in typed.__annotations__)
-            yield from (f"python {name}({key}=)" for key in keys)
-        elif p.name != "self":
-            place = "" if p.kind is p.KEYWORD_ONLY else f" at {index}"
-            default = "" if p.default is p.empty else f"={p.default!r}"
-            yield f"python {name}({p.name}{default}){place}"
-            if default and place:  # Gaining a default breaks no call.
-                yield f"python {name}({p.name}){place}"
-
-
-def _python(module, prefix=""):
+def _python(module):
     for name in module.__all__:
-        yield f"python {prefix}{name}"
-        if not inspect.isclass(cls := getattr(module, name)):
-            continue
-        fields = {*getattr(cls, "__dataclass_fields__", ()), *inspect.get_annotations(cls)}
-        for member in {*dir(cls), *fields} - {
-            *dir(Exception),
-            *dir(tuple if issubclass(cls, tuple) else None),
-        }:
-            if not member.startswith("_"):
-                yield f"python {prefix}{name}.{member}"
-                value = getattr(cls, member, None)
-                if inspect.isfunction(value) or inspect.ismethod(value):
-                    yield from _parameters(f"{prefix}{name}.{member}", value)
+        yield f"python {module.__name__}", name
+        if inspect.isclass(cls := getattr(module, name)):
+            members = {*dir(cls), *(n for c in cls.__mro__ for n in inspect.get_annotations(c))}
+            yield from ((f"python {module.__name__}.{name}", m) for m in members if m[0] != "_")
 
 
-def _routes():
+def _served():
     with ledger.Campaign.open(shutil.copy(PROMISES / "1.db", "served.db")) as campaign:
+        yield from (("python ledger.Campaign", name) for name in dir(campaign) if name[0] != "_")
         served = app.make(log := campaign._unit.log, gm=False, is_ours=bool)
         table = app.make_table(Connections(log.db.address, None), "", bool)
-    yield from (f"route {route.path}" for route in served.routes)
-    yield from (f"table route {route.path}" for route in table.routes)
+    yield from (("routes of serve", route.path) for route in served.routes)
+    yield from (("routes of table", route.path) for route in table.routes)
 
 
 def surface():
-    """Works in the current folder."""
+    """Pairs of a group and a name. Works in the current folder."""
     return {
         *_command_line(registry.DEFAULT),
+        *_command_line("5e"),
         *_python(ledger),
-        *_python(games, "games."),
-        *_outputs("1", _LINES),
-        *_outputs("2", _SECOND),
-        *_routes(),
-        *_command_line("5e", "5e "),
-        *_outputs("2-5e", _FIFTH, "5e "),
+        *_python(games),
+        *_outputs("1", _LINES, registry.DEFAULT),
+        *_outputs("2", _SECOND, registry.DEFAULT),
+        *_outputs("2-5e", _FIFTH, "5e"),
+        *_served(),
     }
 
 
-def pinned():
-    return set(PINNED.read_text("utf-8").splitlines())
+def documented(names, pages):
+    """Python names and routes count only if the manual shows them, or the JSON has them."""
+    shown = {*re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`.*?`", pages)))}
+    shown |= {name.rpartition(".")[2] for group, name in names if " json " in group}
+    found = defaultdict(list)
+    for group, name in sorted(names):
+        words = re.findall(r"\w+", re.sub(r"\{.*", "", name))
+        if not group.startswith(("python", "routes")) or shown.issuperset(words):
+            found[group].append(name)
+    return found
 
 
-if __name__ == "__main__":
-    os.environ["LEDGER_AUTHOR"] = "gm"
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        PINNED.write_text("".join(f"{line}\n" for line in sorted(surface() | pinned())), "utf-8")
+def write(path, groups):
+    lines = (f"{json.dumps(group)}: {json.dumps(names)}" for group, names in groups.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

@@ -1,4 +1,4 @@
-"""What a release stored still opens, and what it named is still there."""
+"""What a release stored still opens."""
 
 import gzip
 import json
@@ -20,7 +20,7 @@ from ledger.store import catalog, opening
 from ledger.store.db import guards, schema, views
 from ledger.store.db.database import Database
 from tests.promises import released
-from tests.promises.surface import PROMISES, pinned, surface
+from tests.promises.surface import PROMISES
 from tests.support import chance, naive, postgres
 from tests.support.cli import Ledger
 
@@ -168,9 +168,3 @@ def test_each_command_stores_and_answers_as_released(index):
     assert now["stored"][0][-1] == then["stored"][0][-1]
     assert_holds(json.loads(now["stored"][0][3]), json.loads(then["stored"][0][3]))
     assert_holds(now["answers"], then["answers"], "answers")
-
-
-def test_no_command_option_key_or_python_name_disappears():
-    now, promised = surface(), pinned()
-    assert sorted(promised - now) == [], "These were promised."
-    assert sorted(now - promised) == [], "Pin them with `python -m tests.promises.surface`."

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ledger.store import invites
 from ledger.web import join_links, rate_limits
-from ledger.web.viewer import line_of
 from tests.support import secrets
 from tests.support.cli import Ledger
 from tests.web.test_server import REPORTS, leaks
@@ -114,7 +113,10 @@ def test_the_links_are_ones_that_a_phone_can_follow(john, table):
     assert "go together" in john.refused("table --lan --host ::1", code=2)
 
 
-def test_a_forms_text_arrives_as_it_was_typed(john):
+def test_a_forms_text_arrives_as_it_was_typed(john, table):
+    served = table(john)
     for text in ("“Stop” he said", 'the dogs\' "x" y', "ends \\", "--secret", "a  b", "'tis"):
-        (number,) = john.json(line_of(["note", "--note", text, "--", text]))["events"]
+        (number,) = served.post(
+            "/api/run", served.token, command="note", values={"note": text, "text": text}
+        ).data["events"]
         assert john.json("show", number)["fields"] == {"note": text, "text": text}

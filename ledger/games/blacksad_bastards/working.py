@@ -67,8 +67,9 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
         yield "base_tn", tn, tn_mark(wound.level, rules)
         yield "impact", f"Impact 2 × {wound.level} = {new.impact - old.impact}", mark("impact")
         if wound.bleed:
-            source = "as given" if "bleed" in seen.fields else f"level {wound.level}, {wound.type}"
-            yield "blood", f"bleeds {wound.bleed} ({source.removesuffix(', generic')})", HOUSE
+            sort = "" if wound.type == "generic" else f", {wound.type}"
+            source = "as given" if "bleed" in seen.fields else f"level {wound.level}{sort}"
+            yield "blood", f"bleeds {wound.bleed} ({source})", HOUSE
     if new.health == DYING != old.health:
         yield "blood", "the Dying bleed", mark("dying")
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Table, func, select, text
-from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ledger.errors import NoCampaign, StoreError
@@ -24,15 +23,6 @@ _LAYOUT = "SELECT group_concat(name || ' ' || rootpage) FROM sqlite_master"
 _FEW = 8
 
 T = TypeVar("T")
-E = TypeVar("E", bound=Executable)
-_OFTEN: dict[Executable, dict[object, tuple[str, dict[str, Any]]]] = {}
-
-
-def often(statement: E) -> E:
-    """Marks a statement that is made once and run many times. It goes straight to the driver, as
-    SQLAlchemy takes several times as long as a short look-up does. Its rows are plain tuples."""
-    _OFTEN[statement] = {}
-    return statement
 
 
 class Database:
@@ -115,40 +105,20 @@ class Database:
         return failures.explain(error.orig or error, self.label, lost=lost)
 
     def rows(self, statement: Executable, /, **values: object) -> Sequence[Any]:
-        """Fetches everything at once: an open cursor would hold up SQLite's writers."""
+        """Plain tuples, all at once: an open cursor would hold up SQLite's writers."""
         with self.mutex:
-            if ready := self._ready(statement, values):
-                return self._drive(lambda cursor: list(cursor.execute(*ready).fetchall()))
             was_idle = self._connection is not None and not self._writing
             try:
-                return self.connection.execute(statement, values).all()
+                with self.connection.execute(statement, values) as result:
+                    return result.cursor.fetchall()
+            except sqlite3.Error as error:  # Met part-way, such as a damaged page.
+                self.close()
+                raise failures.explain(error, self.label) from None
             except DBAPIError as error:
                 failure = self.failure(error)
                 if was_idle and error.connection_invalidated:  # As after the server's restart.
                     return self.rows(statement, **values)
                 raise failure from None
-
-    def _ready(self, statement: Any, values: dict[str, Any]) -> tuple[str, dict[str, Any]] | None:
-        """The SQL and the parameters of a statement that is run `often`."""
-        # Outside a transaction, PostgreSQL needs SQLAlchemy to name the schema.
-        if (forms := _OFTEN.get(statement)) is None or (self.postgres and not self._writing):
-            return None
-        form: tuple[object, ...] = (self.postgres,)
-        spread = {}
-        for name, value in values.items():
-            if type(value) is list:
-                if len(value) > _FEW:
-                    return None
-                form += (len(value),)
-                spread.update({f"{name}_{n}": one for n, one in enumerate(value, 1)})
-        if form not in forms:
-            dialect = (
-                self.connection.dialect if self.postgres else sqlite.dialect(paramstyle="named")
-            )
-            made = statement.compile(dialect=dialect).construct_expanded_state(values)
-            forms[form] = made.statement, made.parameters
-        sql, constants = forms[form]
-        return sql, constants | values | spread
 
     def _drive(self, work: Callable[[Any], T]) -> T:
         """Gives `work` a cursor of the driver's own. The caller holds the mutex."""
@@ -180,12 +150,9 @@ class Database:
 
     def run(self, statement: Executable | str, values: Any = None) -> None:
         with self.mutex:
-            if statement in _OFTEN and (ready := self._ready(statement, values[0])):
-                every = [ready[1] | one for one in values]
-                return self._drive(lambda cursor: inserts.each(cursor, ready[0], every))
             if isinstance(statement, str):
                 self._drive(lambda cursor: cursor.execute(statement).close())
-                return None
+                return
             try:
                 self.connection.execute(statement, values)
             except DBAPIError as error:

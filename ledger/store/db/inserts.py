@@ -21,14 +21,6 @@ def _into(
     return f"INTO {table.name} ({', '.join(names)}) VALUES {', '.join([f'({row})'] * rows)}"
 
 
-def each(cursor: Any, sql: str, values: Sequence[Any]) -> None:
-    # For one row, psycopg's pipeline costs more than it saves.
-    if len(values) == 1:
-        cursor.execute(sql, values[0])
-    else:
-        cursor.executemany(sql, values)
-
-
 def sqlite(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any) -> None:
     values, width, empty = [*chain.from_iterable(rows)], len(rows[0]), []
     # The driver is slow to bind a None, so columns with nothing in them are left out.
@@ -48,7 +40,8 @@ def sqlite(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: An
 def postgres(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: Any) -> None:
     """COPY fires the guards as INSERT does."""
     if len(rows) <= _FEW:
-        return each(cursor, f"INSERT {_into(table, start, (), '%s', 1)}", rows)
+        cursor.execute(f"INSERT {_into(table, start, (), '%s', len(rows))}", [*chain(*rows)])
+        return
     names = ", ".join(f'"{column.name}"' for column in table.columns)
     with cursor.copy(f"COPY {table.name} ({names}) FROM STDIN") as copy:
         for row in rows:
@@ -56,4 +49,3 @@ def postgres(table: Table, rows: Sequence[Any], start: tuple[int, ...], cursor: 
     if table.name == "events":
         # The guard's plan from when the table was small reads every event for each new one.
         cursor.execute("DISCARD PLANS")
-    return None

@@ -8,7 +8,6 @@ from sqlalchemy import Table, bindparam, case, delete, update
 from ledger.games.sql import STILL
 from ledger.history.positions import FOREVER, block
 from ledger.store.db import schema
-from ledger.store.db.database import often
 from ledger.store.db.inserts import AT_ONCE
 from ledger.store.db.schema import steps, stints
 from ledger.store.log import Log
@@ -16,7 +15,7 @@ from ledger.store.story.step_rows import StepRow
 from ledger.store.story.story import Story
 
 _s, _t = steps.c, stints.c
-_REMOVE_STEP = often(
+_REMOVE_STEP = (
     delete(steps)
     .where(_s.campaign == bindparam("c"), _s.position == bindparam("at"))
     .where(_s.character_id == bindparam("id"), _s.known_from == bindparam("since"))

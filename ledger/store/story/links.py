@@ -9,16 +9,13 @@ from sqlalchemy import bindparam, select
 from ledger import events as ev
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, concerned, masked
-from ledger.store.db.database import often
 from ledger.store.db.schema import ASIDE, MERGE, links
 from ledger.store.log import Log, chunks
 
-_LINKS = often(
-    select(links.c.known_from, links.c.target, links.c.kind).where(
-        links.c.campaign == bindparam("c"),
-        links.c.target.in_(bindparam("numbers", expanding=True)),
-        links.c.known_from <= bindparam("k"),
-    )
+_LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
+    links.c.campaign == bindparam("c"),
+    links.c.target.in_(bindparam("numbers", expanding=True)),
+    links.c.known_from <= bindparam("k"),
 )
 _SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
 

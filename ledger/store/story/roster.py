@@ -10,7 +10,6 @@ from ledger.games.sql import STILL
 from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
-from ledger.store.db.database import often
 from ledger.store.db.schema import steps, stints
 from ledger.store.log import chunks
 from ledger.store.story.story import Story, believed
@@ -44,7 +43,7 @@ def row_of(stint: Stint, known: int, until: int = STILL) -> tuple[Any, ...]:
 
 _t, _s = stints.c, steps.c
 _STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
-_THEIRS = often(_STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True))))
+_THEIRS = _STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True)))
 _HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
 _LASTING = (*_HERE, _t.lasting == 1)
 _BRIEF = (*_HERE, _t.lasting == 0, _t.stop < bindparam("horizon"))

@@ -3,13 +3,12 @@
 from sqlalchemy import bindparam, func, select
 
 from ledger.history import positions
-from ledger.store.db.database import often
 from ledger.store.db.schema import slots
 from ledger.store.story.story import Story
 
 _MINE = slots.c.campaign == bindparam("c")
-_BELOW = often(select(func.max(slots.c.position)).where(_MINE, slots.c.position < bindparam("at")))
-_ABOVE = often(select(func.min(slots.c.position)).where(_MINE, slots.c.position > bindparam("at")))
+_BELOW = select(func.max(slots.c.position)).where(_MINE, slots.c.position < bindparam("at"))
+_ABOVE = select(func.min(slots.c.position)).where(_MINE, slots.c.position > bindparam("at"))
 
 
 def gap(story: Story, before: int | None, after: int | None) -> tuple[str, str]:

@@ -15,7 +15,6 @@ from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, State
 from ledger.history import positions
 from ledger.history.steps import COUNTS, STRANDED, Step
-from ledger.store.db.database import often
 from ledger.store.db.failures import bad_projections
 from ledger.store.db.schema import slots, steps
 from ledger.store.log import Log, chunks
@@ -44,7 +43,7 @@ _BACKWARD = (
     .limit(bindparam("size"))
 )
 _THEIRS = _s.character_id == bindparam("id")
-_LATEST = often(
+_LATEST = (
     select(_s.position, _s.effect)
     .where(believed(steps), _THEIRS, _s.position <= bindparam("cursor"), _s.effect.is_not(None))
     .order_by(_s.position.desc())
@@ -55,19 +54,17 @@ _IS_TAGGED = (
     _s.tag == bindparam("tag"),
     _s.position.between(bindparam("low"), bindparam("high")),
 )
-_TAGGED = often(_COLUMNS.where(*_IS_TAGGED).order_by(_s.position))
-_NTH = often(_TAGGED.limit(1).offset(bindparam("skip")))
-_NTH_LAST = often(_NTH.order_by(None).order_by(_s.position.desc()))
-_COUNT = often(select(func.count()).where(*_IS_TAGGED))
-_PLACES = often(_TAGGED.with_only_columns(_s.position))
-_WHOSE = often(select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED))
-_HIDES = often(_WHOSE.where(_s.kind == ev.Hide.kind))
-_SLOTS = often(
-    select(slots.c.placing, slots.c.position).where(
-        slots.c.campaign == bindparam("c"),
-        slots.c.number == bindparam("number"),
-        slots.c.known_from <= bindparam("k"),
-    )
+_TAGGED = _COLUMNS.where(*_IS_TAGGED).order_by(_s.position)
+_NTH = _TAGGED.limit(1).offset(bindparam("skip"))
+_NTH_LAST = _NTH.order_by(None).order_by(_s.position.desc())
+_COUNT = select(func.count()).where(*_IS_TAGGED)
+_PLACES = _TAGGED.with_only_columns(_s.position)
+_WHOSE = select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED)
+_HIDES = _WHOSE.where(_s.kind == ev.Hide.kind)
+_SLOTS = select(slots.c.placing, slots.c.position).where(
+    slots.c.campaign == bindparam("c"),
+    slots.c.number == bindparam("number"),
+    slots.c.known_from <= bindparam("k"),
 )
 _RECENT = 200
 
@@ -80,7 +77,7 @@ def _rows_by(backward: bool, *filters: str) -> Any:
         "ids": (_s.character_id + 0).in_(bindparam("ids", expanding=True)),
         "kinds": _s.kind.in_(bindparam("kinds", expanding=True)),
     }
-    return often((_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters)))
+    return (_BACKWARD if backward else _ONWARD).where(*(by[name] for name in filters))
 
 
 class Story(Links):
@@ -104,9 +101,9 @@ class Story(Links):
             raise bad_projections("The projections are damaged") from None
         return event
 
-    def as_steps(self, rows: Iterable[StepRow]) -> Iterator[Step]:
+    def as_steps(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Step]:
         for position, group in groupby(rows, itemgetter(0)):
-            own, *_ = here = sorted(group, key=itemgetter(1))
+            own, *_ = here = sorted(map(StepRow._make, group), key=itemgetter(1))
             effects = [self.effect_in(row.effect) for row in here if row.effect]
             event = self.event_in(own)
             yield Step(own.number, position, event, own.played, own.status, own.cause, effects)

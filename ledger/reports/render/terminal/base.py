@@ -67,7 +67,8 @@ def filled(made: Table, rows: Iterable[Iterable[object]]) -> Table:
 
 
 class Lines:
-    """Laid out by hand, as Rich's tables take a millisecond a row."""
+    """For long lists, laid out by hand. With Rich's tables, `audit --all` of 1,000 events takes
+    0.7 s instead of 0.2 s, and a list of 1,000 combats 0.5 s instead of 0.03 s."""
 
     def lines(self, console: Console, width: int) -> Iterator[Pieces]:
         raise NotImplementedError
