@@ -1,11 +1,12 @@
 import re
+import sys
 
 import pytest
 
 from ledger.cli.run import Run
 from ledger.commands.syntax import parser, tokens
 from ledger.games import registry
-from tests.support import manual
+from tests.support import manual, signatures, typecheck
 from tests.support.cli import ROOT
 
 STALE = "Run `python -m tests.support.manual`, and read what changed."
@@ -70,3 +71,11 @@ def test_the_worked_questions_give_the_right_answers(any_ledger):
         [["John", 8, "arm", 1], ["John", 17, None, 1], ["John", 21, "head", 3]],
         [["Vera", "John", 1]],
     ]
+
+
+def test_the_typed_methods_are_those_that_the_commands_declare():
+    assert signatures.STUB.read_text("utf-8") == signatures.stub(), signatures.__doc__
+
+
+def test_the_python_programs_pass_a_strict_check_and_mistakes_do_not():
+    typecheck.check(sys.executable)

@@ -1,1 +1,5 @@
-"""The Python API: the one door for bots and front ends."""
+"""The Python API. Start at `campaign.py`.
+
+`methods.py` turns each recording command into a method, `reports.py` has the reports, and
+`signatures.pyi` tells type checkers which methods each game has.
+"""

@@ -1,4 +1,8 @@
-"""The games, as pure functions of a state and an event. These names are for games' authors."""
+"""The games, as pure functions of a state and an event. These names are for games' authors.
+
+`game.py` is what a game declares, and `fold.py` applies it. `fifth_edition/` is the smaller of the
+two that are built in.
+"""
 
 from ledger.advice import Advice, Caution, Named
 from ledger.events import Add, By, CharacterEvent, ClockEvent, CombatEnd, CombatStart, Round, Throw

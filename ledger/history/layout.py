@@ -27,8 +27,11 @@ Fetch = Callable[[Iterable[int]], Mapping[int, Record]]
 
 
 class Retold(NamedTuple):
+    """A place in the story that a correction or a late entry has touched."""
+
     horizon: int
-    """How far the log ran there. Nothing from there on was known any earlier."""
+    """The last appended event at or before this place. No event after this place can have been
+    recorded before that one."""
     tellings: Tellings
 
 

@@ -16,7 +16,7 @@ from ledger.store import invites
 from ledger.web.connections import Lane
 from ledger.web.feed import Feed
 from ledger.web.rate_limits import PAUSE, Allowance, Allowances, Denied
-from ledger.web.viewer import Viewer, Viewing, at_desk, render
+from ledger.web.viewer import Viewer, Viewing, render, viewed
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ _STRANGER = "This table is by invitation", "Scan your code again, or ask the GM 
 class Visit:
     request: Request
     viewer: Viewer
-    live: Feed
+    feed: Feed
     allowance: Allowance
     stamp: str
     """From before anything was read, so that no page is taken for newer than it is."""
@@ -48,14 +48,14 @@ class Visit:
 
     async def work(self, lane: Lane, work: Callable[[Viewing], T]) -> T:
         async with self.allowance.queues[lane]:
-            return await self.live.host.work(lane, partial(at_desk, self.viewer, work))
+            return await self.feed.connections.work(lane, partial(viewed, self.viewer, work))
 
     async def shared(
         self, what: Hashable, make: Callable[[Viewing], T], *, long: bool = False
     ) -> T:
         lane = Lane.LONG if long else self.viewer.lane
         async with self.allowance.queues[lane]:
-            return await self.live.once(what, self.viewer, lane, make)
+            return await self.feed.once(what, self.viewer, lane, make)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]
@@ -76,11 +76,11 @@ def token_of(request: Request) -> str:
 
 class Access:
     def __init__(
-        self, live: Feed, is_ours: Callable[[str], bool], spectator: Viewer | None = None
+        self, feed: Feed, is_ours: Callable[[str], bool], spectator: Viewer | None = None
     ) -> None:
         """`is_ours` judges the Host header, which stops another site from posing as this one.
         With a `spectator`, everyone is that, and needs no token."""
-        self._live, self._is_ours, self._spectator = live, is_ours, spectator
+        self._feed, self._is_ours, self._spectator = feed, is_ours, spectator
         self._allowances = Allowances()
 
     def open(
@@ -110,7 +110,7 @@ class Access:
         async def answer(request: Request) -> Response:
             link = invites.hashed(token_of(request))
             # Strangers share their address's allowance, and can't use up that of anyone invited.
-            known = link in self._live.pulse.invites
+            known = link in self._feed.pulse.invites
             allowance = self._allowances[link if known else getattr(request.client, "host", "")]
             with allowance.spent():
                 async with allowance.queues[Lane.WATCH]:
@@ -118,16 +118,16 @@ class Access:
                 if gm and not viewer.runs:
                     raise Denied(403, "That is for the GM", "Go back to the table.")
                 return await handler(
-                    Visit(request, viewer, self._live, allowance, self._live.stamp)
+                    Visit(request, viewer, self._feed, allowance, self._feed.stamp)
                 )
 
         return self.open(path, answer, method)
 
     async def _viewer(self, request: Request, link: str) -> Viewer:
-        invite = (await self._live.look()).invites.get(link)
+        invite = (await self._feed.look()).invites.get(link)
         viewer = self._spectator or (Viewer(invite.gm, invite.player, link) if invite else None)
         # A page of another campaign or person, as after a second link in the same browser.
-        if viewer is None or request.headers.get(ERA) not in (None, self._live.era(viewer)):
+        if viewer is None or request.headers.get(ERA) not in (None, self._feed.era(viewer)):
             raise Denied(401, *_STRANGER)
         return viewer
 

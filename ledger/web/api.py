@@ -75,45 +75,45 @@ async def run(visit: Visit) -> Response:
     request, lane = await visit.work(Lane.WATCH, partial(_request, sent))
     data = await visit.work(lane, partial(_answer, request, sent, paged))
     if lane is Lane.RECORD and data.get("events"):
-        visit.live.hurry()
+        visit.feed.hurry()
     status = 503 if data.get("unavailable") else 200
     return Response(msgspec.json.encode(data), status, media_type="application/json")
 
 
-def _request(sent: Posted, desk: Viewing) -> tuple[Request | LedgerError | None, Lane]:
+def _request(sent: Posted, viewing: Viewing) -> tuple[Request | LedgerError | None, Lane]:
     """What was asked, or why it can't be read; and the lane to answer it in."""
     try:
         if isinstance(sent.line, str) and reply.is_blank(sent.line):
             return None, Lane.WATCH
         if sent.line is None:
-            request = forms.request(desk, sent.command, sent.values)
+            request = forms.request(viewing, sent.command, sent.values)
         elif isinstance(sent.line, str):
-            request = reply.parse(desk.call, sent.line)
+            request = reply.parse(viewing.call, sent.line)
         else:
-            request = line.parse(desk.call, sent.line)
-        if (command := parser.lookup(desk.call, request.command)) and command.method:
+            request = line.parse(viewing.call, sent.line)
+        if (command := parser.lookup(viewing.call, request.command)) and command.method:
             return request, Lane.RECORD
     except LedgerError as error:
         return error, Lane.WATCH
-    return request, Lane.LONG if request.command in _LONG else desk.viewer.lane
+    return request, Lane.LONG if request.command in _LONG else viewing.viewer.lane
 
 
 def _answer(
-    request: Request | LedgerError | None, sent: Posted, paged: bool, desk: Viewing
+    request: Request | LedgerError | None, sent: Posted, paged: bool, viewing: Viewing
 ) -> dict[str, Any]:
-    desk.call.key = sent.key
+    viewing.call.key = sent.key
     try:
         if isinstance(request, LedgerError):
             raise request
-        result = line.run(desk.call, request) if request else Result({}, list)
+        result = line.run(viewing.call, request) if request else Result({}, list)
         said = _news(result) if isinstance(result, RecordingResult) else []
     except LedgerError as error:
-        refusal = reply.as_told(desk.call, error)
+        refusal = reply.as_told(viewing.call, error)
         result, said = reply.refused(refusal), [Caution(refusal.plain, refusal.advice)]
     told = reply.Reply(result)
     if not paged:
         return told.data
-    advice = (forms.button(desk, one.advice) for one in said if one.advice)
+    advice = (forms.button(viewing, one.advice) for one in said if one.advice)
     page = {"said": [visible(one.text).strip() for one in said], "advice": [*filter(None, advice)]}
     return told.data | page | ({} if sent.line is None else {"printed": told.text})
 
@@ -133,8 +133,8 @@ async def stored(visit: Visit) -> Response:
     """Whether an entry whose answer was lost did reach the log."""
     key, player = visit.asked.get("key", "").replace("\0", ""), visit.viewer.player
 
-    def find(desk: Viewing) -> bool:
-        authors = [record.author.casefold() for record in desk.log.with_key(key)]
+    def find(viewing: Viewing) -> bool:
+        authors = [record.author.casefold() for record in viewing.log.with_key(key)]
         return f"{player}{AS_PLAYER}".casefold() in authors if player else bool(authors)
 
     return JSONResponse({"stored": await visit.work(visit.viewer.lane, find)})
@@ -163,10 +163,12 @@ async def join(visit: Visit) -> Response:
 
 async def start(visit: Visit) -> Response:
     sent = await _body(visit, Start)
-    if visit.live.pulse.campaign:
+    if visit.feed.pulse.campaign:
         raise Refused("The campaign has been started already", "Load the page again.")
-    await visit.live.host.found(Founding(sent.name, sent.game, visit.viewer.name, None, None, None))
-    await visit.live.look()
+    await visit.feed.connections.found(
+        Founding(sent.name, sent.game, visit.viewer.name, None, None, None)
+    )
+    await visit.feed.look()
     return JSONResponse({"ok": True})
 
 
@@ -177,10 +179,10 @@ def invite(url: str) -> Callable[[Visit], Any]:
         sent = await _body(visit, Invitation)
         if sent.revoke:
             ended = await visit.work(Lane.RECORD, lambda d: invites.revoke(d.log, sent.player))
-            visit.live.hurry()
+            visit.feed.hurry()
             return JSONResponse({"ok": True, "revoked": ended})
         token = await visit.work(
-            Lane.RECORD, lambda desk: invites.issue(desk.log, sent.player, gm=sent.gm)
+            Lane.RECORD, lambda viewing: invites.issue(viewing.log, sent.player, gm=sent.gm)
         )
         link = join_links.link(url if join_links.is_local(sent.origin) else sent.origin, token)
         shown = render(
@@ -202,6 +204,6 @@ async def backup(visit: Visit) -> Response:
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
 
-def _back_up(path: Path, desk: Viewing) -> str:
-    backup_of(desk.log, path)
-    return f"{desk.log.name}, event {desk.log.length()}.db"
+def _back_up(path: Path, viewing: Viewing) -> str:
+    backup_of(viewing.log, path)
+    return f"{viewing.log.name}, event {viewing.log.length()}.db"

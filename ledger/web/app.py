@@ -32,24 +32,28 @@ _BEAT = 5
 """Seconds between signs of life, by which a page tells a quiet table from a lost connection."""
 
 
-def _sheets(desk: Viewing) -> Markup:
+def _sheets(viewing: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
-    used = completion.texts(desk.call, declared(Condition)["condition"]) if desk.viewer.gm else []
-    every = {form.command: form for form in forms.every(desk)}
-    return desk.render("sheets.html", forms=every, conditions=used)
+    used = (
+        completion.texts(viewing.call, declared(Condition)["condition"])
+        if viewing.viewer.gm
+        else []
+    )
+    every = {form.command: form for form in forms.every(viewing)}
+    return viewing.render("sheets.html", forms=every, conditions=used)
 
 
 async def _framed(visit: Visit, page: Page, status: int = 200) -> Response:
-    viewer, live = visit.viewer, visit.live
+    viewer, feed = visit.viewer, visit.feed
     wanted = viewer.name is not None and ERA not in visit.request.headers
     text = render(
         "app.html",
         page=page,
-        era=live.era(viewer),
+        era=feed.era(viewer),
         stamp=visit.stamp,
-        campaign=live.pulse.campaign,
+        campaign=feed.pulse.campaign,
         sheets=await visit.shared("sheets", _sheets) if wanted else "",
-        **(await live.board(viewer)).values(viewer),
+        **(await feed.table_state(viewer)).values(viewer),
     )
     return HTMLResponse(text, status)
 
@@ -74,16 +78,16 @@ def _page(make: Callable[[Asked, Viewing], Page], *, long: bool = False) -> Hand
 
 
 async def _table(visit: Visit) -> Markup:
-    asked, board = visit.asked, await visit.live.board(visit.viewer)
+    asked, shown = visit.asked, await visit.feed.table_state(visit.viewer)
     if asked.keys() & {"at", "near"}:
-        board = await visit.shared((*asked.items(),), partial(pages.moment, asked))
-    return render("table.html", **board.values(visit.viewer))
+        shown = await visit.shared((*asked.items(),), partial(pages.moment, asked))
+    return render("table.html", **shown.values(visit.viewer))
 
 
 async def _home(visit: Visit) -> Response:
-    if not visit.live.pulse.campaign:
+    if not visit.feed.pulse.campaign:
         games = sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT)
-        return HTMLResponse(render("start.html", games=games, era=visit.live.era(visit.viewer)))
+        return HTMLResponse(render("start.html", games=games, era=visit.feed.era(visit.viewer)))
     try:
         return await _framed(visit, Page("", await _table(visit), "table"))
     except Refused as refusal:
@@ -91,9 +95,9 @@ async def _home(visit: Visit) -> Response:
 
 
 async def _events(visit: Visit) -> Response:
-    visit.live.check_room(visit.viewer)
+    visit.feed.check_room(visit.viewer)
     return EventSourceResponse(
-        visit.live.stream(visit.viewer, whole="table" in visit.asked),
+        visit.feed.stream(visit.viewer, whole="table" in visit.asked),
         ping=_BEAT,
         ping_message_factory=lambda: ServerSentEvent("1", event="beat"),
     )
@@ -132,26 +136,26 @@ async def _nowhere(request: Request) -> Response:
     raise Denied(404, "There is no such page", "Check the address.")
 
 
-def _app(gate: Access, *more: Route) -> Starlette:
+def _app(access: Access, *more: Route) -> Starlette:
     routes = [
-        gate.route("/", _home),
-        gate.route("/events", _events),
-        gate.route("/api/here", _here),
-        gate.route("/why/{id}", _page(pages.why_)),
-        gate.route("/audit", _page(pages.audit_, long=True)),
-        gate.route("/audit/{combat}", _page(pages.audit_, long=True)),
-        gate.route("/recap/{session}", _page(pages.recap_, long=True)),
-        gate.route("/stats", _page(pages.stats, long=True)),
-        gate.route("/log", _page(pages.log)),
-        gate.route("/reports", _page(pages.reports)),
-        gate.route("/rules", _page(pages.rules)),
-        gate.route("/disputes", _page(pages.disputes_)),
-        gate.open("/static/{name}", _static),
+        access.route("/", _home),
+        access.route("/events", _events),
+        access.route("/api/here", _here),
+        access.route("/why/{id}", _page(pages.why_)),
+        access.route("/audit", _page(pages.audit_, long=True)),
+        access.route("/audit/{combat}", _page(pages.audit_, long=True)),
+        access.route("/recap/{session}", _page(pages.recap_, long=True)),
+        access.route("/stats", _page(pages.stats, long=True)),
+        access.route("/log", _page(pages.log)),
+        access.route("/reports", _page(pages.reports)),
+        access.route("/rules", _page(pages.rules)),
+        access.route("/disputes", _page(pages.disputes_)),
+        access.open("/static/{name}", _static),
         *more,
     ]
 
     async def lost(request: Request, error: Exception) -> Response:
-        response: Response = await gate.open("/", _nowhere).endpoint(request)
+        response: Response = await access.open("/", _nowhere).endpoint(request)
         return response
 
     return Starlette(
@@ -168,19 +172,19 @@ def make(
     return _app(Access(Feed(Connections(log.db.address, campaign, log.uid)), is_ours, Viewer(gm)))
 
 
-def make_table(host: Connections, url: str, is_ours: Callable[[str], bool]) -> Starlette:
-    gate = Access(Feed(host), is_ours)
+def make_table(connections: Connections, url: str, is_ours: Callable[[str], bool]) -> Starlette:
+    access = Access(Feed(connections), is_ours)
     return _app(
-        gate,
-        gate.open("/join", _join),
-        gate.route("/api/join", api.join, "POST"),
-        gate.route("/api/run", api.run, "POST"),
-        gate.route("/api/stored", api.stored),
-        gate.route("/api/complete", api.complete),
-        gate.route("/api/since", api.since),
-        gate.route("/api/start", api.start, "POST", gm=True),
-        gate.route("/api/invite", api.invite(url), "POST", gm=True),
-        gate.route("/seats", _page(pages.seats), gm=True),
-        gate.route("/event/{number}", _event, gm=True),
-        gate.route("/backup", api.backup, gm=True),
+        access,
+        access.open("/join", _join),
+        access.route("/api/join", api.join, "POST"),
+        access.route("/api/run", api.run, "POST"),
+        access.route("/api/stored", api.stored),
+        access.route("/api/complete", api.complete),
+        access.route("/api/since", api.since),
+        access.route("/api/start", api.start, "POST", gm=True),
+        access.route("/api/invite", api.invite(url), "POST", gm=True),
+        access.route("/seats", _page(pages.seats), gm=True),
+        access.route("/event/{number}", _event, gm=True),
+        access.route("/backup", api.backup, gm=True),
     )

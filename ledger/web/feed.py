@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from ledger.errors import LedgerError
 from ledger.web import rate_limits
 from ledger.web.connections import Connections, Lane, Pulse
-from ledger.web.table_state import TableState, board
-from ledger.web.viewer import Viewer, Viewing, at_desk
+from ledger.web.table_state import TableState, table_state
+from ledger.web.viewer import Viewer, Viewing, viewed
 
 T = TypeVar("T")
 
@@ -27,8 +27,8 @@ def _digest(value: object) -> str:
 
 
 class Feed:
-    def __init__(self, host: Connections) -> None:
-        self.host, self.pulse = host, Pulse("", "", {})
+    def __init__(self, connections: Connections) -> None:
+        self.connections, self.pulse = connections, Pulse("", "", {})
         self._reachable = True
         self._changed, self._hurried = asyncio.Event(), asyncio.Event()
         self._made: dict[Hashable, asyncio.Task[Any]] = {}
@@ -37,7 +37,7 @@ class Feed:
 
     async def look(self) -> Pulse:
         try:
-            pulse = await self.host.look()
+            pulse = await self.connections.look()
         except LedgerError:
             self._publish(self.pulse, reachable=False)
             raise
@@ -70,7 +70,7 @@ class Feed:
         if key not in made:
             if len(made) >= _KEPT:
                 del made[next(iter(made))]
-            work = self.host.work(lane, partial(at_desk, viewer, make))
+            work = self.connections.work(lane, partial(viewed, viewer, make))
             made[key] = asyncio.create_task(work)
         try:
             found: T = await asyncio.shield(made[key])
@@ -79,8 +79,8 @@ class Feed:
             raise
         return found
 
-    async def board(self, viewer: Viewer) -> TableState:
-        return await self.once("board", viewer, Lane.PUSH, board)
+    async def table_state(self, viewer: Viewer) -> TableState:
+        return await self.once("table_state", viewer, Lane.PUSH, table_state)
 
     def era(self, viewer: Viewer) -> str:
         """When this changes, nothing that an open page shows may stay."""
@@ -106,7 +106,7 @@ class Feed:
                 changed = self._changed
                 said = {"era": self.era(viewer), "stamp": self.stamp, "receipt": self.pulse.receipt}
                 if self.pulse.receipt:
-                    said["html"] = (await self.board(viewer)).parts(viewer, whole=whole)
+                    said["html"] = (await self.table_state(viewer)).parts(viewer, whole=whole)
                 if not viewer.link or viewer.link in self.pulse.invites:
                     yield {"data": json.dumps(said)}
                 await changed.wait()

@@ -158,10 +158,10 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     )
 
 
-def every(desk: Viewing) -> list[Form]:
+def every(viewing: Viewing) -> list[Form]:
     """An amendment's form depends on its event, so that one is made when it is wanted."""
-    recording = (c for c in desk.commands().values() if c.method and c.name != "amend")
-    return [form_for(desk.game, command, player=not desk.viewer.gm) for command in recording]
+    recording = (c for c in viewing.commands().values() if c.method and c.name != "amend")
+    return [form_for(viewing.game, command, player=not viewing.viewer.gm) for command in recording]
 
 
 def amending(game: Game, step: Step) -> Form:
@@ -189,11 +189,11 @@ def _typed(value: Any) -> str:
     return "on" if value is True else str(value)
 
 
-def request(desk: Viewing, name: str, filled: Filled) -> Request:
+def request(viewing: Viewing, name: str, filled: Filled) -> Request:
     """From a form as it was filled in."""
-    if (command := parser.lookup(desk.call, name)) is None:
+    if (command := parser.lookup(viewing.call, name)) is None:
         raise Refused(f"There is no command {quoted(name)}", "Load the page again.")
-    params, values = {param.name: param for param in parser.params(desk.call, command)}, {}
+    params, values = {param.name: param for param in parser.params(viewing.call, command)}, {}
     for key, given in filled.items():
         if key not in params or key not in command.keywords:
             raise Refused(f"There is no field {quoted(key)}", "Load the page again.")
@@ -220,10 +220,10 @@ def _value(field: Field, given: object) -> Any:
     return whole_number(given) if is_id else field.parse(given)
 
 
-def button(desk: Viewing, advice: Advice) -> dict[str, str] | None:
+def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     """Its label, and the data by which a tap opens the right sheet."""
-    command = parser.lookup(desk.call, advice.command)
-    if not (command and command.method and (command.open or desk.viewer.gm)):
+    command = parser.lookup(viewing.call, advice.command)
+    if not (command and command.method and (command.open or viewing.viewer.gm)):
         return None
     about = [
         arg.name or f"#{arg.id}" if isinstance(arg, Named) else f"#{arg}" for arg in advice.args

@@ -22,7 +22,7 @@ from ledger.store.story import receipts
 from ledger.store.story.story import Story
 from ledger.text import counted, visible
 from ledger.web import forms
-from ledger.web.table_state import TableState, board, roster
+from ledger.web.table_state import TableState, roster, table_state
 from ledger.web.viewer import Viewing
 
 Asked = Mapping[str, str]
@@ -44,65 +44,67 @@ def _number(text: str) -> int:
     return int(text)
 
 
-def moment(asked: Asked, desk: Viewing) -> TableState:
+def moment(asked: Asked, viewing: Viewing) -> TableState:
     """`near` is a slider's place."""
-    reader, at = desk.reader(), asked.get("at")
+    reader, at = viewing.reader(), asked.get("at")
     if "near" in asked:
         mark = _number(asked["near"])
         at = str(table_view.stop_near(reader, mark)) if mark < reader.story.known else None
-    return board(desk, desk.reader(at))
+    return table_state(viewing, viewing.reader(at))
 
 
-def why_(asked: Asked, desk: Viewing) -> Page:
+def why_(asked: Asked, viewing: Viewing) -> Page:
     who, at, field = _number(asked["id"]), asked.get("at"), asked.get("field")
-    found = desk.ask("why", words=[who], all="all" in asked, at=at)
-    if topic := next((k for k, t in desk.game.topics.items() if field in (k, *t.aliases)), None):
-        first = desk.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
+    found = viewing.ask("why", words=[who], all="all" in asked, at=at)
+    if topic := next((k for k, t in viewing.game.topics.items() if field in (k, *t.aliases)), None):
+        first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
-    limits = desk.ask("status", names=[who], at=at)
-    body = desk.render("why.html", why=found, limits=limits, at=at, topic=topic)
+    limits = viewing.ask("status", names=[who], at=at)
+    body = viewing.render("why.html", why=found, limits=limits, at=at, topic=topic)
     return Page(found.character.name, body)
 
 
-def audit_(asked: Asked, desk: Viewing) -> Page:
+def audit_(asked: Asked, viewing: Viewing) -> Page:
     which = asked.get("combat")
-    found = desk.ask("audit", combat=which, all=which is None, at=asked.get("at"))
-    return Page(found.title, desk.render("audit.html", audit=found, table=None), "reports")
+    found = viewing.ask("audit", combat=which, all=which is None, at=asked.get("at"))
+    return Page(found.title, viewing.render("audit.html", audit=found, table=None), "reports")
 
 
-def recap_(asked: Asked, desk: Viewing) -> Page:
-    found = desk.ask(
-        "recap", session=asked["session"], **{"gm" if desk.viewer.gm else "player": True}
+def recap_(asked: Asked, viewing: Viewing) -> Page:
+    found = viewing.ask(
+        "recap", session=asked["session"], **{"gm" if viewing.viewer.gm else "player": True}
     )
-    body = desk.render("audit.html", audit=found.story, table=found.standing, recap=found)
+    body = viewing.render("audit.html", audit=found.story, table=found.standing, recap=found)
     return Page(found.story.title, body, "reports")
 
 
-def reports(asked: Asked, desk: Viewing) -> Page:
-    story = desk.reader().story
+def reports(asked: Asked, viewing: Viewing) -> Page:
+    story = viewing.reader().story
     combats, sessions = (
         story.tagged(start.kind, START, story.end) for start in (ev.CombatStart, ev.SessionStart)
     )
     return Page(
-        "Reports", desk.render("reports.html", combats=combats, sessions=sessions), "reports"
+        "Reports", viewing.render("reports.html", combats=combats, sessions=sessions), "reports"
     )
 
 
-def stats(asked: Asked, desk: Viewing) -> Page:
-    found = desk.ask("stats", session=asked.get("session"), combat=asked.get("combat"))
-    return Page("Stats", desk.render("stats.html", stats=found), "reports")
+def stats(asked: Asked, viewing: Viewing) -> Page:
+    found = viewing.ask("stats", session=asked.get("session"), combat=asked.get("combat"))
+    return Page("Stats", viewing.render("stats.html", stats=found), "reports")
 
 
-def rules(asked: Asked, desk: Viewing) -> Page:
-    return Page("Rules", desk.render("rules.html", rules=desk.ask("rules").rules), "rules")
+def rules(asked: Asked, viewing: Viewing) -> Page:
+    return Page("Rules", viewing.render("rules.html", rules=viewing.ask("rules").rules), "rules")
 
 
-def _filters(asked: Asked, desk: Viewing) -> dict[str, forms.Input]:
+def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
     """By parameter. In the address, each has its option's name."""
     found = {"character": forms.Input("who", "Who", "text", value=asked.get("who", ""))}
-    kinds = sorted(kind for kind, cls in desk.game.events.items() if desk.game.plays(cls.book))
-    for param in desk.commands()["log"].params:
-        if not (param.positional or param.name in _NOT_FILTERS) and desk.game.plays(
+    kinds = sorted(
+        kind for kind, cls in viewing.game.events.items() if viewing.game.plays(cls.book)
+    )
+    for param in viewing.commands()["log"].params:
+        if not (param.positional or param.name in _NOT_FILTERS) and viewing.game.plays(
             param.field.book
         ):
             name, one = param.option.lstrip("-"), forms.input_for(param)
@@ -113,26 +115,28 @@ def _filters(asked: Asked, desk: Viewing) -> dict[str, forms.Input]:
     return found
 
 
-def log(asked: Asked, desk: Viewing) -> Page:
-    filters, problem, found = _filters(asked, desk), None, None
+def log(asked: Asked, viewing: Viewing) -> Page:
+    filters, problem, found = _filters(asked, viewing), None, None
     filled: forms.Filled = {name: one.value for name, one in filters.items() if one.value}
     try:
-        found = desk.ask("log", limit=_PAGE, **forms.request(desk, "log", filled).spellings[0])
+        found = viewing.ask(
+            "log", limit=_PAGE, **forms.request(viewing, "log", filled).spellings[0]
+        )
     except Refused as refusal:  # The form stays, to be mended.
         problem = refusal.plain
     given = {one.name: one.value for one in filters.values() if one.value}
-    body = desk.render(
+    body = viewing.render(
         "log.html", found=found, filters=filters.values(), given=given, problem=problem
     )
     return Page("Story", body, "story")
 
 
-def disputes_(asked: Asked, desk: Viewing) -> Page:
-    body = desk.render("disputes.html", disputes=desk.ask("disputes").disputes)
+def disputes_(asked: Asked, viewing: Viewing) -> Page:
+    body = viewing.render("disputes.html", disputes=viewing.ask("disputes").disputes)
     return Page("Disputes", body, "disputes")
 
 
-def seats(asked: Asked, desk: Viewing) -> Page:
+def seats(asked: Asked, viewing: Viewing) -> Page:
     people = {
         seat["player"].casefold(): {
             **seat,
@@ -140,20 +144,20 @@ def seats(asked: Asked, desk: Viewing) -> Page:
             "links": 0,
             "gm": False,
         }
-        for seat in desk.ask("seats")["seats"]
+        for seat in viewing.ask("seats")["seats"]
     }
-    for invite in invites.every(desk.log).values():
+    for invite in invites.every(viewing.log).values():
         unseated = {"player": invite.player, "ids": [], "names": [], "links": 0, "gm": False}
         person = people.setdefault(invite.player.casefold(), unseated)
         person["links"] += 1
         person["gm"] |= invite.gm
     ordered = [people[name] for name in sorted(people)]
-    return Page("Seats", desk.render("seats.html", people=ordered), "seats")
+    return Page("Seats", viewing.render("seats.html", people=ordered), "seats")
 
 
-def event(asked: Asked, desk: Viewing) -> Markup:
+def event(asked: Asked, viewing: Viewing) -> Markup:
     """The GM's sheet for one event, with the forms that correct it."""
-    reader = desk.reader()
+    reader = viewing.reader()
     record, story = reader.event(_number(asked["number"])), reader.story
     number = record.number
     values: dict[str, object] = {"line": None, "amend": None, "people": None}
@@ -163,12 +167,12 @@ def event(asked: Asked, desk: Viewing) -> Markup:
         values |= {"line": lines(reader, [*reader.seen([step])])[0]}
         if number > 1:
             values |= {
-                "amend": forms.amending(desk.game, step),
+                "amend": forms.amending(viewing.game, step),
                 "people": roster(earlier.characters()),
                 "earlier": _neighbours(earlier, backward=True),
                 "later": _neighbours(here, backward=False),
             }
-    return desk.render(
+    return viewing.render(
         "event.html",
         record=record,
         what=disputes.subject(reader, Edits(reader), number),
@@ -185,10 +189,10 @@ def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
     return [(one.number, one.what) for one in lines(reader, some[:: -1 if backward else 1])]
 
 
-def since(receipt: str, kept: str, desk: Viewing) -> dict[str, object]:
+def since(receipt: str, kept: str, viewing: Viewing) -> dict[str, object]:
     """Whether the log continues a phone's receipt; and, if anything has been rewritten since, its
     notices afresh. Those that it has `kept`, by number, may hold words that are now withdrawn."""
-    story = (reader := desk.reader()).story
+    story = (reader := viewing.reader()).story
     found: dict[str, object] = {"receipt": story.log.token(story.known), "continues": True}
     try:
         held = receipts.held(story.log, parsed := Receipt.parse(receipt), story.known)

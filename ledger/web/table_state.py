@@ -50,7 +50,7 @@ class TableState:
         return [id for id in self.people if id in seated]
 
     def values(self, viewer: Viewer) -> dict[str, object]:
-        return {"board": self, "viewer": viewer, "game": self.game, "mine": self.mine(viewer)}
+        return {"shown": self, "viewer": viewer, "game": self.game, "mine": self.mine(viewer)}
 
     def parts(self, viewer: Viewer, *, whole: bool) -> str:
         """The changing parts of every page, and with `whole` the table too."""
@@ -62,24 +62,24 @@ def roster(people: list[Vitals]) -> str:
     return json.dumps([{"id": str(who.id), "name": visible(who.name)} for who in people])
 
 
-def board(desk: Viewing, reader: Reader | None = None) -> TableState:
-    reader, viewer = reader or desk.reader(), desk.viewer
+def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
+    reader, viewer = reader or viewing.reader(), viewing.viewer
     table = table_view(reader)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
-    cards = {who.id: desk.render("card.html", who=who, table=table, turn=turn) for who in people}
+    cards = {who.id: viewing.render("card.html", who=who, table=table, turn=turn) for who in people}
     return TableState(
-        desk.game,
+        viewing.game,
         table,
         {who.id: who for who in people},
         turn,
         table.status.clock.order,
         cards,
-        desk.render("story.html", lines=table.recent),
+        viewing.render("story.html", lines=table.recent),
         roster(people),
         {name: seat.characters for name, seat in seats.every(reader.story).items()},
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
-        [form for form in forms.every(desk) if form.personal] if viewer.player else [],
+        [form for form in forms.every(viewing) if form.personal] if viewer.player else [],
     )
 
 

@@ -71,7 +71,7 @@ class Viewing:
         return render(template, viewer=self.viewer, game=self.game, **values)
 
 
-def at_desk(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
+def viewed(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
     return work(Viewing(unit, viewer))
 
 

@@ -28,7 +28,7 @@ def refusals(text):
     return re.findall(r"(?m)^(\$ .*)\n(Error)?", text)
 
 
-@pytest.mark.parametrize("text", pages())
+@pytest.mark.parametrize("text", [*pages()])
 def test_its_examples_run_and_are_refused_only_where_they_were(text):
     Path("page.md").write_text(text, "utf-8")
     assert refusals(manual.rerun(Path("page.md"))) == refusals(text)

@@ -1,0 +1,1 @@
+"""Typed lines: parsing, help and completion. Start at `line.py`."""

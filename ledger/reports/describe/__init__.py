@@ -1,0 +1,1 @@
+"""Events and states in words, for every report and front end. Start at `lines.py`."""

@@ -1,0 +1,1 @@
+"""A module for each report, from a `Reader` to a struct. `status.py` is the simplest."""

@@ -1,0 +1,1 @@
+"""Keeping a row from coming in twice. Start at `repeats.py`."""

@@ -1,0 +1,1 @@
+"""Appending events. A command gets an `Operation`, which stores through the `Writer`."""

@@ -1,0 +1,1 @@
+"""Reports as Rich renderables, a module for each group of commands. Start at `base.py`."""
