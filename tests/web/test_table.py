@@ -1,5 +1,6 @@
 """`table`, played in browsers by taps."""
 
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -200,3 +201,18 @@ def test_the_undo_button_lifts_no_secret(john, table, device):
     gm = device(table(john).link, TABLET)
     gm.locator("#undo").tap()
     expect(gm.locator("dialog output")).to_contain_text("would show the players a secret")
+
+
+def test_advice_is_a_button_and_never_a_line_to_type(john, table, device):
+    john.play("session start", "combat start")
+    gm = device(table(john).link, TABLET)
+    tap(gm, "Record…", "End the session")
+    confirm(gm)
+    expect(gm.locator("#toast")).to_contain_text("Combat 1 is still open.")
+    expect(gm.locator("#toast")).not_to_contain_text("`")
+    tap(gm, "End the combat")
+    confirm(gm)
+    assert john.json("status")["clock"]["combat"] is None
+    tap(gm, "John", "Drive")
+    expect(gm.locator("#toast")).to_contain_text("John")
+    assert not re.search("`| --", gm.locator("#toast").inner_text())

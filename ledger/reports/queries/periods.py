@@ -86,7 +86,7 @@ def scope(
     high = min([reader.at, *(span.stop for span in spans)])
     if len(spans) > 1 and low > high:
         raise Refused("That combat is not in that session", "Give just one of the two.")
-    return low, high, title(spans[-1]) if spans else "the whole campaign"
+    return low, high, title(spans[-1]) if spans else "The whole campaign"
 
 
 def campaigns(db: Database) -> list[Listing]:
