@@ -21,12 +21,15 @@ class Advice(msgspec.Struct, frozen=True):
     command: str
     args: tuple[int | Named, ...] = ()
     does: str = ""
-    options: dict[str, int | Named] = {}
+    options: dict[str, int | str | Named] = {}
     blank: str = ""
     """What is left for the user to fill in, as it would be typed."""
 
     def __str__(self) -> str:
-        options = (f"--{name} {value}" for name, value in self.options.items())
+        options = (
+            f"--{name} {typed(value, '…') if isinstance(value, str) else value}"
+            for name, value in self.options.items()
+        )
         line = " ".join(filter(None, [self.command, *map(str, self.args), *options, self.blank]))
         return f"`{line}` {self.does}".rstrip() + "."
 

@@ -1,16 +1,20 @@
 """The kinds of event that every game shares. Kinds and field names are the stored format."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
 from typing import Annotated, Any, ClassVar
 
 import msgspec
 
 from ledger.fields import (
     NAME_LENGTH,
+    OUT,
+    Choice,
     EventNumber,
     Field,
     Name,
     Number,
+    Score,
     Someone,
     Switch,
     Text,
@@ -65,6 +69,8 @@ class Event(
     """Options that are not stored, which `prepare` turns into fields."""
     private: ClassVar[bool] = False
     """For a non-player character, even the notes and reasons on it are secret."""
+    unseen: ClassVar[bool] = False
+    """For a non-player character, the players don't see it at all."""
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
@@ -92,6 +98,15 @@ class Init(Noted, frozen=True):
     """What to install, for a game that doesn't come with the ledger."""
 
 
+REFILLS = TURN, COMBAT, SHORT_REST, REST = "turn", "combat", "short-rest", "rest"
+
+
+class SheetCounter(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    label: str
+    max: int
+    refill: str | None = None
+
+
 class _Named(StoryEvent, frozen=True):
     name: Annotated[str, Name("Their name.", public=True)]
 
@@ -107,7 +122,9 @@ class Add(_Named, frozen=True, kw_only=True):
     hidden: Annotated[bool, Switch("Absent from the players' view until revealed.", columns=())] = (
         False
     )
-    initiative: Annotated[int | None, Number("Their place in the turn order.")] = None
+    initiative: Annotated[int | float | None, Score("Their place in the turn order.")] = None
+    sheet_counters: tuple[SheetCounter, ...] = ()
+    """Those of the sheet that they were copied from."""
     # Not from Noted, which would store it ahead of those above.
     note: Remark = None
 
@@ -151,9 +168,11 @@ class Retire(CharacterEvent, frozen=True):
 
 
 class Return(CharacterEvent, frozen=True):
-    """Bring a retired character back."""
+    """Bring retired characters back."""
 
-    kind, example, actions = "return", "return boris", ()
+    kind, example, several, actions = "return", "return boris", True, ()
+    missed_end: Annotated[bool, Switch(fixed=True, public=True)] = False
+    """A combat ended while they were away, and does so for them now."""
 
 
 class Rename(CharacterEvent, frozen=True):
@@ -168,22 +187,24 @@ class Hide(CharacterEvent, frozen=True):
 
 
 class Reveal(CharacterEvent, frozen=True):
-    """Let the players see a hidden character, and all that they did while hidden."""
+    """Let the players see hidden characters, and all that they did while hidden."""
 
-    kind, example = "reveal", "reveal sniper"
+    kind, example, several = "reveal", "reveal sniper", True
 
 
 class Initiative(CharacterEvent, frozen=True):
     """Set the turn order: highest first, and on a tie whoever joined first."""
 
     kind, example = "initiative", "initiative john 14 t1 9"
-    initiative: Annotated[int, Number("It lasts until changed.", bare=True)]
+    one_of, exclusive = ("initiative", "out"), (("initiative", "out"),)
+    initiative: Annotated[int | float | None, Score("It lasts for the combat.", bare=True)] = None
+    out: Annotated[bool, Switch("They get no turns in this fight.", public=True)] = False
 
-
-class Turn(CharacterEvent, frozen=True):
-    """It changes no state, so nothing can strand it."""
-
-    kind = "turn"
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        return (
+            given | {"initiative": None, "out": True} if given.get("initiative") == OUT else given
+        )
 
 
 _USUAL: dict[str, Any] = {
@@ -191,39 +212,113 @@ _USUAL: dict[str, Any] = {
     "public": True,
     "metavar": "CONDITION",
 }
+TIMINGS = ("rounds", "until", "through")
 
 
 class Condition(CharacterEvent, frozen=True):
-    """Mark characters as prone, or anything else. It changes no numbers."""
+    """Mark characters as prone, or anything else."""
 
     kind, example, several = "condition", "condition john --is prone --rounds 2", True
-    one_of, exclusive = ("condition", "off"), (("condition", "off"), ("rounds", "off"))
+    one_of = ("condition", "off")
+    exclusive = (("condition", "off"), *combinations((*TIMINGS, "off"), 2))
     condition: Annotated[
         str | None, Text("What they now are.", NAME_LENGTH, flag="--is", **_USUAL)
     ] = None
-    rounds: Annotated[
-        int | None, Number("It ends at this many rounds from now.", 1, public=True)
-    ] = None
+    rounds: Annotated[int | None, Number("It ends this many rounds from now.", 1, public=True)] = (
+        None
+    )
     off: Annotated[str | None, Text("What they no longer are.", NAME_LENGTH, **_USUAL)] = None
+    until: Annotated[int | None, Someone("It ends as their next turn starts.", public=True)] = None
+    through: Annotated[int | None, Someone("It ends as their next turn ends.", public=True)] = None
+    secret: Annotated[bool, Switch("Absent from the players' view.")] = False
+    turn: Annotated[int | None, Someone(fixed=True)] = None
+    """With `rounds`: whose turn it was given in."""
+    acted: Annotated[bool, Switch(fixed=True)] = False
+    """With `until` or `through`: that character has had their turn in this round."""
+
+
+_LABEL: dict[str, Any] = {"metavar": "LABEL", "open": True}
+Label = Annotated[str, Name("The counter.", flag="--is", **_LABEL)]
+
+
+class Counter(CharacterEvent, frozen=True):
+    """Keep count of bullets, spell slots or anything else. It starts full."""
+
+    kind, example, several = "counter", "counter john --is bullets --max 6", True
+    private = unseen = True
+    one_of, exclusive = ("label", "off"), (("label", "off"), ("max", "off"), ("refill", "off"))
+    label: Annotated[str | None, Name("What is counted.", flag="--is", metavar="LABEL")] = None
+    max: Annotated[int | None, Number("How many it holds.", 1)] = None
+    refill: Annotated[str | None, Choice("When it fills up again.", choices=REFILLS)] = None
+    off: Annotated[str | None, Name("The counter to remove.", metavar="LABEL")] = None
+
+
+class Spend(CharacterEvent, frozen=True):
+    kind, player = "spend", "character"
+    private = unseen = True
+    label: Label
+    units: Annotated[int, Number("How many.", 1, label="number", bare=True, open=True)] = 1
+
+
+class Regain(CharacterEvent, frozen=True):
+    kind = "regain"
+    private = unseen = True
+    label: Label
+    units: Annotated[int | None, Number("How many.", 1, label="number", bare=True)] = None
+    """None is all."""
 
 
 class ClockEvent(Noted, frozen=True):
     """Time passing for everyone on the table."""
 
 
+class Turn(ClockEvent, frozen=True):
+    """Anyone's condition may end with it, so it is time passing, and nothing can strand it."""
+
+    kind = "turn"
+    character: Annotated[int, Someone("Whose turn it is.", flag="--target", public=True)]
+
+
+Clears = Annotated[bool, Switch(fixed=True)]
+"""It ends a combat's initiatives and timed conditions, as none did before format 3."""
+
+
 class CombatStart(ClockEvent, frozen=True):
     kind, actions = "combat-start", ()
     name: Title = None
+    clears: Clears = False
 
 
 class CombatEnd(ClockEvent, frozen=True):
     kind, actions = "combat-end", ()
+    clears: Clears = False
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        return given if old else given | {"clears": True}
 
 
 class Round(ClockEvent, frozen=True):
     """Start the next round, which is also called a tempo or a page."""
 
     kind, example, aliases, actions = "round", "round", ("tempo", "page"), ("tempo",)
+
+
+MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
+
+
+class Pass(ClockEvent, frozen=True):
+    """Alone among the clock events, it reaches the retired."""
+
+    kind = "pass"
+    length: Annotated[int, Number("How long.", 1, bare=True)]
+    unit: Annotated[str, Choice("Of what.", choices=tuple(MINUTES))]
+    heal: Annotated[int | None, Number("Heal everyone this much.", 1, adds=True)] = None
+    rest: Annotated[bool, Switch("Then everyone rests.")] = False
+
+    @property
+    def minutes(self) -> int:
+        return self.length * MINUTES[self.unit]
 
 
 class SessionStart(Noted, frozen=True):
@@ -274,6 +369,22 @@ class Settle(Aside, frozen=True):
     kind = "settle"
     about: Annotated[int, EventNumber()]
     text: Annotated[str, Text(label="the ruling")]
+
+
+class Foe(Aside, frozen=True):
+    """A line of the bestiary, or with `encounter` of that. With no `sheet`, it removes the lines
+    of that name, or all of the encounter's. No game can give a kind a name with a dot."""
+
+    kind = "prepare.foe"
+    name: Annotated[str | None, Name()] = None
+    encounter: Annotated[str | None, Name(label="title")] = None
+    sheet: dict[str, Any] | None = None
+    """Fields of an `add`."""
+    like: Annotated[str | None, Name()] = None
+    """The bestiary's entry that an encounter's sheet came from, and follows while there is one."""
+    options: dict[str, Any] = {}
+    """An encounter's further fields of an `add`, which override the sheet."""
+    count: Annotated[int | None, Number("", 1, 500)] = None
 
 
 Reason = Annotated[str | None, Text("Why, for the audit.", open=True)]
@@ -389,6 +500,11 @@ def subject(number: int, event: Event) -> int:
     if isinstance(event, CharacterEvent):
         return event.character
     return number if isinstance(event, Add) else 0
+
+
+def about(number: int, event: Event) -> int:
+    """The same for reports, in which a turn is its character's."""
+    return event.character if isinstance(event, Turn) else subject(number, event)
 
 
 def characters_in(event: Event) -> dict[str, int]:

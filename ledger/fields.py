@@ -20,6 +20,8 @@ MOST_DICE = 100
 MOST_EVENTS = 2**31 - 2
 NAME_LENGTH = 100
 TEXT_LENGTH = 10_000
+OUT = "out"
+"""In place of an initiative: they sit this fight out."""
 LAST = "last"
 """In place of an event's number: the latest story event in force."""
 
@@ -116,6 +118,27 @@ class Number(Field):
             raise BadValue(
                 f"{label} can't be {'that large' if huge else quoted(value)[1:-1]}",
                 f"Give a whole number from {self.low} to {self.high:,}.",
+            )
+
+
+class Score(Number):
+    """An initiative. It may be negative, have two decimals, or be the word `out`."""
+
+    WORD = re.compile(r"(?i)[-−]?\d{1,9}(?:[.,]\d{1,9})?|out")
+
+    def parse(self, text: str) -> Any:
+        if text.isdecimal() or not self.WORD.fullmatch(text := text.strip().lower()):
+            return super().parse(text)
+        return text if text == OUT else self.clean(float(text.replace("−", "-").replace(",", ".")))
+
+    def clean(self, value: Any) -> Any:
+        return int(value) if type(value) is float and value.is_integer() else value
+
+    def check(self, label: str, value: Any) -> None:
+        if type(value) not in (int, float) or not abs(value) <= MOST or round(value, 2) != value:
+            raise BadValue(
+                f"{label} can't be that",
+                f"Give a number from -{MOST:,} to {MOST:,}, with at most two decimals.",
             )
 
 

@@ -22,6 +22,7 @@ from ledger.reports.queries.diff import Diff
 from ledger.reports.queries.disputes import Dispute
 from ledger.reports.queries.log import Listed
 from ledger.reports.queries.periods import Period
+from ledger.reports.queries.prepared import Encounter
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.since import Since
 from ledger.reports.queries.stats import Stats
@@ -42,6 +43,7 @@ __all__ = [
     "Consequence",
     "Diff",
     "Dispute",
+    "Encounter",
     "FifthEditionCampaign",
     "FifthEditionCharacter",
     "LedgerError",

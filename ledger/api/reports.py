@@ -17,6 +17,7 @@ from ledger.reports.queries.diff import Diff
 from ledger.reports.queries.disputes import Dispute
 from ledger.reports.queries.log import Listed
 from ledger.reports.queries.periods import Period
+from ledger.reports.queries.prepared import Encounter
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.since import Since
 from ledger.reports.queries.stats import Stats
@@ -162,3 +163,10 @@ class Reports(Generic[C]):
     def verify(self, receipt: str | None = None) -> int:
         """Checks the log and the projections, and returns how many events there are."""
         return int(self._ask("verify", receipt=receipt)["verified"])
+
+    def bestiary(self, text: str | None = None) -> list[dict[str, Any]]:
+        """Each entry's `name`, with the options of its sheet."""
+        return cast(list[dict[str, Any]], self._ask("bestiary", text=text)["bestiary"])
+
+    def encounters(self) -> list[Encounter]:
+        return cast(list[Encounter], self._ask("encounters")["encounters"])

@@ -11,7 +11,18 @@ from ledger.games.game import Game
 
 MODULES = tuple(
     f"ledger.commands.builtin.{name}"
-    for name in ("status", "story", "correcting", "joining", "disputes", "audits", "history")
+    for name in (
+        "status",
+        "story",
+        "adding",
+        "upkeep",
+        "preparing",
+        "correcting",
+        "joining",
+        "disputes",
+        "audits",
+        "history",
+    )
 )
 ALIASES = {alias: kind for kind, cls in ev.KINDS.items() for alias in cls.aliases}
 
@@ -34,6 +45,8 @@ def find(name: str, game: Game) -> Command | None:
     cls = game.events.get(name := ALIASES.get(name, name))
     if cls and cls.example and not issubclass(cls, ev.Add):
         return command_for(cls, game)
+    if game.owns(name) and name != ev.Add.kind:
+        return None
     return declared(name, lambda: game, MODULES)
 
 

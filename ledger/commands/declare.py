@@ -12,8 +12,8 @@ from ledger.games.game import Game
 F = TypeVar("F", bound=Callable[..., Any])
 Fields = Mapping[str, Field]
 
-TASKS = START, CHARACTERS, FIGHT, TIME, CORRECT, LOOK, HISTORY, FILES = (
-    *("Start", "Characters", "Fight and recover", "Time and rules", "Correct"),
+TASKS = START, CHARACTERS, PREPARE, FIGHT, TIME, CORRECT, LOOK, HISTORY, FILES = (
+    *("Start", "Characters", "Prepare", "Fight and recover", "Time and rules", "Correct"),
     *("Look and audit", "History", "Files and proof"),
 )
 

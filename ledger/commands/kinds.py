@@ -7,7 +7,10 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from msgspec import structs
+
 from ledger import events as ev
+from ledger.commands import circumstances
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
 from ledger.errors import Refused, UsageError
 from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, declared, not_together
@@ -116,7 +119,11 @@ def tell(
         return op.record(cls(**given))
 
     def event(id: int, **more: Any) -> ev.CharacterEvent:
-        return cls(id, **cls.prepare(given | more, None, throw))
+        made = cls(id, **cls.prepare(given | more, None, throw))
+        if isinstance(made, ev.Condition | ev.Return) and (state := op.state(id)):
+            limits.check(made, op.log.opening_rules)
+            return structs.replace(made, **circumstances.of(op.story(), op.at, made, state))
+        return made
 
     if everyone:
         if flat([who]):
@@ -160,8 +167,8 @@ def _number(
                 f"In {op.game.title} a {cls.kind}'s number is its {bare}",
                 f"Give the number or {field.option(bare)}.",
             )
-        return {bare: number}
-    if not any(declared(cls)[name].bare for name in given.keys() & declared(cls)):
+        return {bare: field.clean(number)}
+    if not any(declared(cls)[n].bare or n in cls.one_of for n in given.keys() & declared(cls)):
         name = op.name_of(id)
         raise UsageError(
             f"{name} needs a number: the {field.title(bare).lower()}",
@@ -176,7 +183,7 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     own = [Param(name, field, required=name in needed) for name, field in options_of(cls).items()]
     task, is_open = TIME, False
     if issubclass(cls, ev.CharacterEvent):
-        shared = not game.owns(cls.kind) and cls not in (ev.Initiative, ev.Condition)
+        shared = not game.owns(cls.kind) and cls not in (ev.Initiative, game.Condition)
         task = CHARACTERS if cls.private or shared else FIGHT
         is_open = bool(cls.player)
         bare = game.number_field(cls)

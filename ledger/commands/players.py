@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from ledger import events as ev
 from ledger.commands.declare import Command
 from ledger.errors import LedgerError, Refused
 from ledger.events import AS_PLAYER
 from ledger.fields import declared
 from ledger.games.refusals import CAUSES
+from ledger.games.state import State
 from ledger.history import names
 from ledger.history.chain import Record
 from ledger.reports.reader import Reader
@@ -22,6 +25,17 @@ from ledger.store.writing.operation import Operation
 from ledger.text import tidy
 
 _ASK = "Ask the GM."
+_GUARDED = (
+    "--hidden",
+    "--secret",
+    "--npc",
+    "--count",
+    "--like",
+    "--encounter",
+    "bestiary",
+    "encounter",
+)
+"""The refusal of a line with one of these may name a secret."""
 
 
 def author_of(story: Story, player: str) -> str:
@@ -70,23 +84,33 @@ class PlayerOperation(Operation):
         return self._reader.event(number)
 
     def refusal(self, cause: str, id: int) -> Refused:
-        if cause in CAUSES or self._reader.redactor.standing(id) == OPEN:
+        if (
+            cause in CAUSES and cause not in ("no-counter", "too-few")
+        ) or self._reader.redactor.standing(id) == OPEN:
             return super().refusal(cause, id)
         return Refused(f"That can't be recorded for {self.name_of(id)}", _ASK)
 
+    def state(self, id: int) -> State | None:
+        state = super().state(id)
+        masked = state and self._reader.redactor.masks(id)
+        return replace(state, held_counters=()) if state and masked else state
+
     def record(self, event: ev.Event, **more: Any) -> None:
         if isinstance(event, ev.CharacterEvent):
-            self._check_seat(event)
+            self._check_event(event)
         elif isinstance(event, ev.Undo):
             self._check_undo(event.events)
         super().record(event, **more)
 
-    def _check_seat(self, event: ev.CharacterEvent) -> None:
+    def check_seat(self, id: int) -> None:
+        if id not in self._seated:
+            raise Refused(f"You don't play {self.name_of(id)}", "The GM gives seats, with `seat`.")
+
+    def _check_event(self, event: ev.CharacterEvent) -> None:
         own = getattr(event, event.player, None)
         if own is None:
             raise Refused("Say which of your characters does it", "Add --by NAME.")
-        if own not in self._seated:
-            raise Refused(f"You don't play {self.name_of(own)}", "The GM gives seats, with `seat`.")
+        self.check_seat(own)
         if event.character != own and self._reader.redactor.standing(event.character) != OPEN:
             # Trying values until one is taken would give their numbers away.
             for name in ev.fields_of(event):
@@ -140,7 +164,7 @@ def fit_for_players(reader: Reader, error: LedgerError, words: Sequence[str]) ->
     numbers = {int(n) for n in re.findall(r"\d{1,9}", said)}
     secret = (
         redactor.standing(error.about) != OPEN
-        or any(word.startswith(("--hidden", "--secret", "--npc", "--count")) for word in words)
+        or any(word.lower().startswith(_GUARDED) for word in words)
         or any(redactor.guards(number) for number in numbers if 0 < number <= story.known)
         or any(stint.name in said for stint in hidden)
         or any(part.startswith(w) for s in hidden for part in names.words(s.name) for w in typed)

@@ -22,7 +22,9 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
     """It lasts as long as the writer's open transaction."""
     game, rules, projector = writer.log.game, writer.log.opening_rules, writer.projector
     cls = game.events.get(method)
-    if not (cls and issubclass(cls, ev.CharacterEvent) and cls.example) or method in ev.PRESENCE:
+    if not (cls and issubclass(cls, ev.CharacterEvent) and cls.example):
+        return None
+    if method in (*ev.PRESENCE, ev.Condition.kind, ev.Initiative.kind):
         return None
     bare, seated, now = game.number_field(cls), projector.seated, writer.began
     plain = {

@@ -5,7 +5,17 @@ two that are built in.
 """
 
 from ledger.advice import Advice, Caution, Named
-from ledger.events import Add, By, CharacterEvent, ClockEvent, CombatEnd, CombatStart, Round, Throw
+from ledger.events import (
+    Add,
+    By,
+    CharacterEvent,
+    ClockEvent,
+    CombatEnd,
+    CombatStart,
+    Condition,
+    Round,
+    Throw,
+)
 from ledger.fields import Choice, Choices, Dice, EventNumber, Number, Someone, Switch, Text
 from ledger.games.game import Figure, Filter, Game, Kind, Past, Rule, Topic
 from ledger.games.house import HOUSE, INFERRED, PUBLISHED, Option, Rules
@@ -29,6 +39,7 @@ __all__ = [
     "ClockEvent",
     "CombatEnd",
     "CombatStart",
+    "Condition",
     "Dice",
     "Effect",
     "EventNumber",

@@ -1,15 +1,16 @@
 """The one fold. Recording, replay, previews and explanations all get their numbers here."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.games import timers
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
-from ledger.games.state import HeldCondition, State
-from ledger.text import normalise, tidy
+from ledger.games.state import HeldCounter, State
 
 Fold = Callable[[Any, Any, int, Rules], Any]
 """From a state, an event, its number and the house rules, to the next state."""
@@ -18,7 +19,8 @@ Fold = Callable[[Any, Any, int, Rules], Any]
 def _return(state: State, event: ev.Return, number: int, rules: Rules) -> State:
     if not state.retired:
         raise Forbidden("not-retired")
-    return replace(state, retired=False)
+    state = replace(state, retired=False)
+    return timers.after_combat(state, rules) if event.missed_end else state
 
 
 def _hide(state: State, event: ev.Hide, number: int, rules: Rules) -> State:
@@ -33,20 +35,17 @@ def _reveal(state: State, event: ev.Reveal, number: int, rules: Rules) -> State:
     return replace(state, hidden=False)
 
 
-def _condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
-    name = tidy(event.condition or event.off or "")
-    others = tuple(one for one in state.conditions if normalise(one.name) != normalise(name))
-    if event.condition:
-        return replace(state, conditions=(*others, HeldCondition(name, event.rounds)))
-    if others == state.conditions:
-        raise Forbidden("no-condition")
-    return replace(state, conditions=others)
+def _initiative(state: State, event: ev.Initiative, number: int, rules: Rules) -> State:
+    if event.out:
+        return replace(state, excused=True)
+    return replace(state, initiative=event.initiative, excused=False)
 
 
 SHARED: dict[type[ev.Event], Fold] = {
-    ev.Condition: _condition,
-    ev.Initiative: lambda state, event, *_: replace(state, initiative=event.initiative),
-    ev.Turn: lambda state, *_: state,
+    ev.Counter: timers.counter,
+    ev.Spend: timers.spend,
+    ev.Regain: timers.regain,
+    ev.Initiative: _initiative,
     ev.Return: _return,
     ev.Hide: _hide,
     ev.Reveal: _reveal,
@@ -62,26 +61,46 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
     if state is None:
         if not isinstance(event, ev.Add):
             raise Forbidden("absent")
-        state = rules.game.State(
-            event.name, event.non_player, event.extra, event.hidden, initiative=event.initiative
-        )
+        counters = tuple(HeldCounter(c.label, c.max, c.max, c.refill) for c in event.sheet_counters)
+        state = rules.game.State(event.name, event.non_player, event.extra, event.hidden)
+        state = replace(state, initiative=event.initiative, held_counters=counters)
     elif (state.dead or state.retired) and not isinstance(event, _ALWAYS_ALLOWED):
         if state.retired:
             raise Forbidden("retired")
         if not (isinstance(event, ev.Retire) or getattr(event, "alive", False)):
             raise Forbidden("dead")
     after: State = rules.game.folds[type(event)](state, event, number, rules)
-    return after
+    return _rested(after, event) if after.held_counters else after
 
 
-def tick(state: State, event: ev.ClockEvent, number: int, rules: Rules) -> State:
-    """A character's state after time passes for everyone."""
-    if state.dead or state.retired:
+def _rested(state: State, event: ev.StoryEvent) -> State:
+    if event.kind != "rest":
         return state
-    if state.conditions and type(event) is ev.Round:
-        left = (HeldCondition(c.name, c.rounds and c.rounds - 1) for c in state.conditions)
-        state = replace(state, conditions=tuple(one for one in left if one.rounds != 0))
+    longer = () if getattr(event, "short", False) else (ev.REST,)
+    return timers.refilled(state, ev.SHORT_REST, *longer)
+
+
+def tick(state: State, id: int, event: ev.ClockEvent, number: int, rules: Rules) -> State:
+    """A character's state after time passes for everyone."""
+    if isinstance(event, ev.Pass):
+        return state if state.dead else _recovered(state, id, event, number, rules)
+    if state.retired:
+        return state
+    if isinstance(event, ev.CombatStart | ev.CombatEnd) and event.clears:
+        state = timers.after_combat(state, rules)
+    if state.dead:
+        return state
+    if state.conditions or state.held_counters:
+        state = timers.tick(state, id, event)
     if not (rule := rules.game.folds.get(type(event))):
         return state
     after: State = rule(state, event, number, rules)
     return after
+
+
+def _recovered(state: State, id: int, event: ev.Pass, number: int, rules: Rules) -> State:
+    state = timers.tick(state, id, event)
+    for care in rules.game.care(id, event):
+        with suppress(Forbidden):
+            state = _rested(rules.game.folds[type(care)](state, care, number, rules), care)
+    return state

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, get_args
+from typing import Any, NamedTuple, Protocol, cast, get_args
 
 import msgspec
 
@@ -10,7 +10,7 @@ from ledger import events as ev
 from ledger.advice import Caution
 from ledger.errors import Refused
 from ledger.fields import Field, declared
-from ledger.games import fold, refusals, tracks
+from ledger.games import fold, house, refusals, timers, tracks
 from ledger.games import state as core
 from ledger.games.house import Option, Rules
 from ledger.games.seen import Clock, Seen, Sum
@@ -108,6 +108,8 @@ class Game:
     """Each is a field of `State` or of `Reading`, unless `values` says otherwise."""
     Reading: type[core.Reading] = core.Reading
     """What `read` works out from a state."""
+    Condition: type[ev.Condition] = ev.Condition
+    """A subclass adds options that change the sheet for a while, which `State.lent` gives."""
     Detail: Any = None
     """The type of what `effect` keeps beside the states."""
     books: Collection[str] = ()
@@ -151,6 +153,16 @@ class Game:
         """The latest state in full, from a character's stored effects, latest first."""
         state: core.State = next(effects).after
         return state
+
+    def care(self, id: int, time: ev.Pass) -> Iterator[ev.CharacterEvent]:
+        """What `pass --heal` and `--rest` give a character: by default a `heal`, then a `rest`."""
+        heal, rest = (cast(Any, self.events.get(kind)) for kind in ("heal", "rest"))
+        if time.heal and heal:
+            amount = "steps" if "steps" in declared(heal) else self.number_field(heal)
+            if amount and ev.required(heal) <= {"character", amount}:
+                yield heal(id, **{amount: time.heal})
+        if time.rest and rest and ev.required(rest) == {"character"}:
+            yield rest(id)
 
     def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
         """The result, if the event is a roll."""
@@ -263,7 +275,7 @@ class Game:
 
     def owns(self, kind: str) -> bool:
         """Whether a kind is the game's own, even if a later release shares one of that name."""
-        return self.events.get(kind) is not ev.KINDS.get(kind)
+        return kind in self.by_kind and self.events[kind] is not ev.KINDS.get(kind)
 
     def plays(self, book: str | None) -> bool:
         return book is None or book in self.books
@@ -292,17 +304,21 @@ class Game:
     def vitals(
         self, id: int, state: core.State, read: core.Reading, cls: Any = None
     ) -> core.Vitals:
+        values = self.values(state, read)
+        # A game may have had tracks of these names before the ledger did.
+        values.setdefault("excused", state.excused)
+        values.setdefault("counters", tuple(map(_shown, state.held_counters)))
         return (cls or self.Vitals)(
             id,
             state.name,
-            **self.values(state, read),
+            **values,
             conscious=read.conscious,
             dead=state.dead,
             retired=state.retired,
             npc=state.npc,
             hidden=state.hidden,
             initiative=state.initiative,
-            conditions=state.conditions,
+            conditions=tuple(one.shown() for one in state.conditions),
         )
 
     def character(self, id: int, state: core.State, rules: Rules) -> core.Vitals:
@@ -322,11 +338,17 @@ class Game:
 
     @cached_property
     def events(self) -> Mapping[str, type[ev.Event]]:
-        return ev.KINDS | {kind.event.kind: kind.event for kind in self.kinds}
+        shared = ev.KINDS | {ev.Condition.kind: self.Condition}
+        return shared | {kind.event.kind: kind.event for kind in self.kinds}
 
     @cached_property
     def folds(self) -> Mapping[type[ev.Event], fold.Fold]:
-        return fold.SHARED | {kind.event: kind.rule for kind in self.kinds}
+        own: dict[Any, fold.Fold] = {kind.event: kind.rule for kind in self.kinds}
+        return {**fold.SHARED, self.Condition: timers.condition, **own}
+
+    @cached_property
+    def house_rules(self) -> Mapping[str, Option]:
+        return {**self.options, **house.SHARED, **self.options}
 
     @cached_property
     def decoders(self) -> ev.Decoders:
@@ -341,6 +363,10 @@ class Game:
     def decode_effect(self) -> Callable[[str], AnyEffect]:
         stored = Effect[self.State, self.Reading, self.Detail]  # type: ignore[name-defined]
         return msgspec.json.Decoder(stored).decode
+
+
+def _shown(counter: core.HeldCounter) -> core.Counter:
+    return core.Counter(counter.name, counter.left, counter.max)
 
 
 def _layout(types: Iterable[Any]) -> str:

@@ -43,6 +43,10 @@ class Option(NamedTuple):
         return cls(meaning, str(default), f"{low} to {high}", parse, **more)
 
 
+SHARED = {"keep-initiative": Option.word("Initiatives outlast their combat", "no", "yes")}
+"""The house rules of every game."""
+
+
 class Rules(SimpleNamespace):
     """The `game`, and each of its house rules with _ for -."""
 
@@ -50,15 +54,14 @@ class Rules(SimpleNamespace):
     def opening(cls, game: Any, stored: Mapping[str, str]) -> "Rules":
         """From a campaign's own table, so that a later release's defaults never change it."""
         rules = cls(game=game)
-        for key, option in game.options.items():
+        for key, option in game.house_rules.items():
             rules = rules.changed(key, stored.get(key, option.default))
         return rules
 
     def option(self, key: str) -> Option:
-        options: Mapping[str, Option] = self.game.options
+        options: Mapping[str, Option] = self.game.house_rules
         if key not in options:
-            hint = suggest(key, options) if options else "This game has none."
-            raise Refused(f"There is no house rule {quoted(key)}", hint)
+            raise Refused(f"There is no house rule {quoted(key)}", suggest(key, options))
         return options[key]
 
     def value(self, key: str) -> str:

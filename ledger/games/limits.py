@@ -62,6 +62,8 @@ def check_values(event: ev.Event, rules: Rules) -> None:
         if getattr(event, name) is None:
             field = declared(type(event))[name]
             raise _needs(field.title(name), field.option(name), event)
+    for one in event.sheet_counters if isinstance(event, ev.Add) else ():
+        check_values(ev.Counter(1, one.label, one.max, one.refill), rules)
     if type(event) is ev.HouseRule:
         rules.game.require(rules.option(event.key).book, event.key)
         rules.changed(event.key, event.value)
@@ -71,6 +73,8 @@ def check(event: ev.Event, rules: Rules) -> None:
     """The fields, and how they go together."""
     check_values(event, rules)
     cls = type(event)
+    if type(event) is ev.Counter and event.label and not event.max:
+        raise UsageError("A counter needs a maximum", "Give it with --max N.")
     for one, other in cls.exclusive:
         if _given(event, one) and _given(event, other):
             raise not_together(flag(cls, one), flag(cls, other))

@@ -9,7 +9,7 @@ from ledger.fields import Number, declared
 from ledger.games import state
 from ledger.games.game import Game
 from ledger.games.house import Rules
-from ledger.games.tracks import SHARED, Track
+from ledger.games.tracks import Track
 
 # These lists never grow. A game's own kind takes the place of any that a later release shares, or
 # campaigns of that game would stop opening.
@@ -22,6 +22,16 @@ _TAKEN = frozenset(
 )
 _OPTIONS_TAKEN = frozenset(
     "who before after played key dry-run all db campaign author json help unset".split()  # noqa: SIM905
+)
+_TRACKS_TAKEN = (
+    "initiative",
+    "conditions",
+    "name",
+    "conscious",
+    "dead",
+    "retired",
+    "npc",
+    "hidden",
 )
 
 
@@ -37,7 +47,8 @@ def mistakes(game: object, name: str) -> Iterator[str]:
     )
     if game.name != name:
         yield f"its name is {game.name!r}, and its entry point's is {name!r}"
-    for own, base in ((game.State, state.State), (game.Reading, state.Reading)):
+    for base in (state.State, state.Reading, ev.Condition):
+        own = getattr(game, base.__name__)
         if not issubclass(own, base):
             yield f"its {base.__name__} must be a subclass of games.{base.__name__}"
     for kind in game.kinds:
@@ -75,7 +86,7 @@ def _of_track(game: Game, track: Track, rules: Rules) -> Iterator[str]:
     stored = hasattr(game.State, track.key) or hasattr(game.Reading, track.key)
     if not stored and type(game).values is Game.values:
         yield "is a field of neither State nor Reading"
-    if any(track.key == shared.key for shared in SHARED):
+    if track.key in _TRACKS_TAKEN:
         yield "is one that the ledger keeps itself"
     if track.switch is not None and not (
         isinstance(track.switch, tuple) and len(track.switch) == 2

@@ -9,6 +9,11 @@ CAUSES = {
     "retired": ("{name} is retired", "`return NAME` brings them back to the table."),
     "not-retired": ("{name} is already on the table", "`status --all` shows the retired."),
     "no-condition": ("{name} has no such condition", "`status NAME` lists their conditions."),
+    "no-counter": ("{name} has no such counter", "`status NAME` lists their counters."),
+    "too-few": (
+        "{name} has too few left",
+        "`status NAME` shows how many; `regain` gives some back.",
+    ),
     "not-hidden": ("{name} is not hidden", "The players see them already."),
     "already-hidden": ("{name} is already hidden", "`reveal NAME` lets the players see them."),
 }

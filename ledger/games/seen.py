@@ -29,6 +29,11 @@ class Seen(msgspec.Struct, gc=False):
     roll: RollResult | None
     by_someone: bool = False
 
+    @property
+    def personal(self) -> bool:
+        """It moves its subject alone. A turn has a subject, but may move anyone."""
+        return bool(self.subject) and self.kind != "turn"
+
 
 class Clock(msgspec.Struct, frozen=True):
     """The session, combat and round that are open, if any, and whose turn it is."""
@@ -40,4 +45,9 @@ class Clock(msgspec.Struct, frozen=True):
     round: int | None = None
     turn: int | None = None
     order: tuple[int, ...] = ()
-    """Those who take turns, first to last. Only `status` gives it."""
+    """Those who take turns, first to last. Only `status` gives this and the rest."""
+    acted: tuple[int, ...] = ()
+    """Those who have had a turn in this round."""
+    day: int | None = None
+    minutes: int | None = None
+    """How many have passed since the story began."""

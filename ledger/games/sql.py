@@ -21,9 +21,9 @@ class Sql:
 
     def __init__(self, game: Any, *, postgres: bool) -> None:
         self.game, self.postgres = game, postgres
-        self.who = (
-            f"nullif(s.character_id, 0) AS character_id, {self.name('s.character_id')} AS name"
-        )
+        # A turn's own row is stored under nobody.
+        id = f"coalesce(nullif(s.character_id, 0), {self.number('s.body', 'character')})"
+        self.who = f"{id} AS character_id, {self.name(id)} AS name"
         self.by = self.number("s.body", "by")
         self.attacker = f"{self.by} AS attacker_id, {self.name(self.by)} AS attacker"
 

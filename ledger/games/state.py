@@ -3,6 +3,7 @@
 The SQL views read the stored structs by position.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import repeat
 from typing import Any, Generic, TypeVar, cast
@@ -15,13 +16,79 @@ from ledger.text import counted
 T = TypeVar("T", bound=msgspec.Struct)
 
 
-class HeldCondition(msgspec.Struct, frozen=True, gc=False):
+SheetChanges = tuple[tuple[str, int | bool | str | tuple[str, ...]], ...]
+
+
+class HeldCondition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A condition as the rules remember it. `timers.py` has how it ends."""
+
     name: str
+    event: int
+    """The number of the event that gave it."""
     rounds: int | None = None
-    """How many are left, if it ends by itself."""
+    turn: int | None = None
+    """The character on whose turn it ends."""
+    through: bool = False
+    """It lasts to the end of that turn."""
+    due: bool = False
+    """That turn is in this round."""
+    ending: bool = False
+    """That turn has begun."""
+    secret: bool = False
+    changes: SheetChanges = ()
+    """The fields that the game adds to `condition`."""
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.rounds or self.turn)
+
+    def shown(self) -> "Condition":
+        until, through = (None, self.turn) if self.through else (self.turn, None)
+        return Condition(self.name, self.rounds, until, through, self.secret, dict(self.changes))
+
+
+class Condition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A condition as people read it."""
+
+    name: str
+    rounds: int | None
+    """How many are left, if it was given for some."""
+    until: int | None = None
+    """It ends as this character's turn starts."""
+    through: int | None = None
+    """It ends as this character's turn ends."""
+    secret: bool = False
+    changes: dict[str, Any] = {}
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.rounds))
 
     def __str__(self) -> str:
-        return f"{self.name} ({counted(self.rounds, 'round')})" if self.rounds else self.name
+        return self.among(())
+
+    def among(self, people: Iterable["Vitals"]) -> str:
+        """In words, with the name of whoever's turn ends it."""
+        turn = next((w.name for w in people if w.id == (self.until or self.through)), None)
+        parts = (
+            self.secret and "secret",
+            self.rounds and counted(self.rounds, "round"),
+            turn and f"{'through' if self.through else 'until'} {turn}'s turn",
+        )
+        said = ", ".join(part for part in parts if isinstance(part, str))
+        return f"{self.name} ({said})" if said else self.name
+
+
+class Counter(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    left: int
+    max: int
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.left}/{self.max}"
+
+
+class HeldCounter(Counter, frozen=True):
+    refill: str | None = None
 
 
 class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -33,12 +100,19 @@ class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
     hidden: bool = False
     dead: bool = False
     retired: bool = False
-    initiative: int | None = None
+    initiative: int | float | None = None
     conditions: tuple[HeldCondition, ...] = ()
+    held_counters: tuple[HeldCounter, ...] = ()
+    excused: bool = False
+    """They get no turns in this fight."""
 
     @property
     def frozen(self) -> bool:
         return self.dead or self.retired
+
+    def lent(self, field: str) -> list[tuple[str, Any]]:
+        """Each condition that changes this field of the sheet: its name, and its value for it."""
+        return [(c.name, v) for c in self.conditions for key, v in c.changes if key == field]
 
 
 class Reading(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -84,8 +158,10 @@ class Vitals(_Who, frozen=True, kw_only=True):
     retired: bool
     npc: bool
     hidden: bool = False
-    initiative: int | None = None
-    conditions: tuple[HeldCondition, ...] = ()
+    initiative: int | float | None = None
+    conditions: tuple[Condition, ...] = ()
+    counters: tuple[Counter, ...] | None = None
+    excused: bool = False
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -129,8 +205,9 @@ def changes(before: Vitals | None, after: Vitals | None) -> list[Change]:
     if who is None:
         return []
     old, new = (astuple(side) if side else repeat(None) for side in (before, after))
-    # Someone who joins or leaves with no conditions has no news of them.
-    quiet = ("id",) if (before and after) or who.conditions else ("id", "conditions")
+    # Someone who joins or leaves with no conditions or counters has no news of them.
+    unsaid = () if before and after else ("conditions", "counters", "excused")
+    quiet = ("id", *(field for field in unsaid if not getattr(who, field)))
     return [
         Change(who.id, who.name, field, was, now)
         for field, was, now in zip(who.__struct_fields__, old, new, strict=False)

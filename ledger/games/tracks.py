@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-from ledger.games.state import HeldCondition, Vitals
+from ledger.games.state import Condition, Counter, Vitals
 from ledger.text import capital, normalise, spoken
 
 
@@ -115,29 +115,42 @@ def bound(which: str | int | None, who: object, limits: object = None) -> Any:
     return getattr(who, which, getattr(limits, which, None)) if isinstance(which, str) else which
 
 
-def _conditions(before: Sequence[HeldCondition], after: Sequence[HeldCondition]) -> str:
+def _conditions(before: Sequence[Condition], after: Sequence[Condition]) -> str:
     still = {normalise(one.name) for one in after}
     gone = (f"no longer {one.name}" for one in before if normalise(one.name) not in still)
     return ", ".join([*gone, *(str(one) for one in after if one not in before)])
 
 
-def _listed(who: Vitals, limits: object) -> str:
-    return ", ".join(map(str, who.conditions))
+def _counters(before: Sequence[Counter] | None, after: Sequence[Counter] | None) -> str:
+    old, parts = {one.name: one for one in before or ()}, []
+    for one in after or ():
+        if (was := old.pop(one.name, None)) is None or was.max != one.max:
+            parts.append(str(one))
+        elif was != one:
+            parts.append(f"{one.name} {was.left} → {one.left}")
+    return ", ".join([*parts, *(f"{name} no longer counted" for name in old)])
 
 
-MARKERS = (
-    Track("initiative", "initiative", column="Init", sheet=True),
-    Track(
-        "conditions",
-        "conditions",
-        sheet=True,
-        cell=_listed,
-        change=_conditions,
+def _listed(who: Vitals, status: object) -> str:
+    return ", ".join(one.among(getattr(status, "characters", ())) for one in who.conditions)
+
+
+INITIATIVE = Track(
+    "initiative",
+    "initiative",
+    column="Init",
+    sheet=True,
+    cell=lambda who, _: (
+        "out" if who.excused else "" if who.initiative is None else str(who.initiative)
     ),
 )
+CONDITIONS = Track("conditions", "conditions", sheet=True, cell=_listed, change=_conditions)
+COUNTERS = Track("counters", "counters", quiet=True, change=_counters)
+MARKERS = (INITIATIVE, CONDITIONS, COUNTERS)
 """What the ledger keeps for the table in every game."""
 SHARED = (
     *MARKERS,
+    Track("excused", "excused", switch=("back in the turn order", "out of this fight"), sheet=True),
     Track("name", "name", sheet=True),
     Track("conscious", "conscious", switch=("unconscious", "awake")),
     Track("dead", "dead", switch=("alive", "dead")),

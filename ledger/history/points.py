@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ledger.errors import Refused, quoted
 from ledger.history import times
 
-FORMS = "A point is an event number, session:3, combat:2, combat:2:3, a combat's name or a date."
+FORMS = "A point is an event, session:3, combat:2, combat:2:3, day:12, a combat's name or a date."
 
 
 class AtEvent(NamedTuple):
@@ -15,7 +15,7 @@ class AtEvent(NamedTuple):
 
 
 class AtPeriod(NamedTuple):
-    """The end of a session, of a combat, or of one of a combat's rounds."""
+    """The end of a day, a session or a combat, or of one of a combat's rounds."""
 
     sort: str
     which: int | str
@@ -34,8 +34,8 @@ def parse(point: int | str | date, today: date) -> AtEvent | AtPeriod | AtMoment
         return AtMoment(times.parse(point, today, end=True))
     if found := re.fullmatch(r"#?(-?\d{1,18})", text):
         return AtEvent(int(found[1]))
-    if found := re.fullmatch(r"(?i)session:(\d{1,9})", text):
-        return AtPeriod("session", int(found[1]))
+    if found := re.fullmatch(r"(?i)(session|day):(\d{1,9})", text):
+        return AtPeriod(found[1].lower(), int(found[2]))
     if found := re.fullmatch(r"(?i)combat:(\d{1,9})(?::(\d{1,9}))?", text):
         return AtPeriod("combat", int(found[1]), int(found[2]) if found[2] else None)
     if not text or re.match(r"(?i)(session|combat):", text):

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from ledger import events as ev
-from ledger.games import fold
+from ledger.games import fold, timers
 from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, Effect, Reading, State
 
 StateChange = tuple[int, State | None, State]
 """A character's id, with their state before and after."""
+_ALIKE = (ev.Turn, ev.CombatStart, ev.CombatEnd)
 
 
 class Restless:
@@ -17,17 +18,23 @@ class Restless:
 
     def __init__(self) -> None:
         self.changed: set[int] = set()
-        self._waiting: dict[str, set[int]] = {}
+        self._waiting: dict[object, set[int]] = {}
 
     def due(self, event: ev.ClockEvent, everyone: Iterable[int]) -> list[int]:
         for waiting in self._waiting.values():
             waiting |= self.changed
         self.changed.clear()
-        due = sorted(self._waiting.get(event.kind, everyone))
-        # One with fields of a game's own may do what the last one didn't.
-        if type(event) is ev.KINDS.get(event.kind) or event.__struct_fields__ == ("note",):
-            self._waiting[event.kind] = set()
+        sort = event.kind, getattr(event, "clears", None)
+        due = sorted(self._waiting.get(sort, everyone))
+        # With other fields, one may do what the last didn't. For turns, see `watch`.
+        if type(event) in _ALIKE or event.__struct_fields__ == ("note",):
+            self._waiting[sort] = set()
         return due
+
+    def watch(self, id: int, state: State | None) -> None:
+        """Keeps someone due whom one turn left alone, but another's may not."""
+        if state and not state.frozen and timers.waits_for_a_turn(state):
+            self.changed.add(id)
 
 
 class Table:
@@ -67,7 +74,7 @@ class Table:
 
     def play(self, number: int, event: ev.StoryEvent, id: int) -> list[StateChange]:
         """Plays any story event, and says whom it moved. `id` is its subject."""
-        if id and type(event) is not ev.Turn:
+        if id:
             return [(id, self.states.get(id), self.act(id, number, event))]
         if isinstance(event, ev.ClockEvent):
             return self._tick(number, event)
@@ -85,7 +92,9 @@ class Table:
         moves: list[StateChange] = []
         for id in self._restless.due(event, self.states):
             before = self.states.get(id)
-            after = before and fold.tick(before, event, number, self.rules)
+            after = before and fold.tick(before, id, event, number, self.rules)
+            if type(event) is ev.Turn:
+                self._restless.watch(id, after)
             if after is not before and after and after != before:
                 self.put(id, after)
                 moves.append((id, before, after))

@@ -14,6 +14,7 @@ from ledger.history import merging, times
 from ledger.history.chain import Record, broken
 from ledger.history.corrections import amended, landing
 from ledger.store.log import Log
+from ledger.store.story import prepared
 
 FetchEarlier = Callable[[Sequence[int]], list[Record]]
 _RECENT = 1_000
@@ -89,6 +90,10 @@ def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
     """Whether a correction or an aside names what it may."""
     if isinstance(event, ev.Seat):
         return all(record.kind == ev.Add.kind for record in earlier(event.characters))
+    if isinstance(event, ev.Foe):
+        if event.sheet is not None:
+            prepared.as_add(log.opening_rules, event.name or "", event.sheet | event.options)
+        return bool(event.name or event.encounter)
     if isinstance(event, ev.Dispute | ev.Settle):
         (about,) = earlier([event.about])
         return isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind

@@ -94,6 +94,7 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
     current = [row for row in rows if row.known_until > new.known]
     was = {row.number: row.status for row in rows if row.known_from < numbers[0]}
     now = {row.number: row.status for row in current if shows(row.character_id, row.position)}
+    now = {n: now[n] for n in now if STRANDED in (now[n], was.get(n)) and reader.redactor.sees(n)}
     said.stranded = sorted(n for n, status in now.items() if status == STRANDED != was.get(n))
     said.revived = sorted(n for n in now if (was.get(n), now[n]) == (STRANDED, COUNTS))
     # For each character, the first place at which they changed.
@@ -108,6 +109,8 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
     if merged:
         said.renumbered, said.retold = _renumbered(first, numbers) if done.merged else None, True
         said.warn(map(cautions.stranded, said.stranded))
+    if steps and first.kind in (ev.CombatStart.kind, ev.CombatEnd.kind) and not retold:
+        said.warn(cautions.lasting(reader) if getattr(steps[0].event, "clears", False) else ())
     if first.kind == ev.SessionEnd.kind:
         said.warn(cautions.left_open(reader.moved(steps[0].position) if steps else reader))
     if retold:

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from ledger import events as ev
-from ledger.advice import Advice, Caution
+from ledger.advice import Advice, Caution, Named
 from ledger.games.state import Vitals
 from ledger.history import names
 from ledger.history.steps import Step
@@ -15,6 +15,7 @@ from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
 from ledger.store.story import periods, roster
 from ledger.store.story.story import Story
+from ledger.text import listed
 
 
 def stranded(number: int) -> Caution:
@@ -45,6 +46,17 @@ def left_open(reader: Reader) -> Iterator[str | Caution]:
         yield disputes.reminder(waiting)
 
 
+def lasting(reader: Reader) -> Iterator[Caution]:
+    """The conditions that outlast a combat."""
+    bearers: dict[str, list[Named]] = {}
+    for who in (who for who in reader.characters() if not who.dead):
+        for one in who.conditions:
+            bearers.setdefault(one.name, []).append(Named(who.id, who.name))
+    for name, some in bearers.items():
+        said = f"{listed([who.name for who in some])} {'are' if some[1:] else 'is'} still {name}."
+        yield Caution(said, Advice("condition", tuple(some), "ends that", {"off": name}))
+
+
 def _peril(reader: Reader, who: Vitals | None) -> str | None:
     return None if who is None else "dead" if who.dead else reader.game.peril(who)
 
@@ -66,9 +78,8 @@ def rulings(
         effect = step.effects[0] if step.effects else None
         if not (effect and effect.before and effect.was):
             return None
-        return replace(
-            reader.game.vitals(0, effect.before, effect.was), name="", npc=False, hidden=False
-        )
+        who = reader.game.vitals(0, reader.redactor.state(effect.before), effect.was)
+        return replace(who, name="", npc=False, hidden=False)
 
     for id, position in sorted(since.items()):
         for step in (

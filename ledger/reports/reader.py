@@ -120,15 +120,15 @@ class Reader:
                 f"{self.name_of(id, self.at)} is out of sight", "`log` has what was seen of them."
             )
         if state := self.story.state(id, self.at):
-            return state
+            return self.redactor.state(state)
         raise Refused(
             f"{self.name_of(id, self.at)} is not in the story at that point",
             f"They were added by event {id}: ask about --at {id} or later.",
         )
 
     def character(self, id: int, state: State | None = None) -> Vitals:
-        rules = self.story.rules(self.at)
-        return self.redactor.sheet(self.game.character(id, state or self.state_of(id), rules))
+        state = self.redactor.state(state) if state else self.state_of(id)
+        return self.redactor.sheet(self.game.character(id, state, self.story.rules(self.at)))
 
     def sheet(self, id: int) -> Vitals | None:
         """None where they are not in the story, or out of sight."""
@@ -150,7 +150,8 @@ class Reader:
         return [self.character(id, states[id]) for id in shown]
 
     def stranded(self) -> list[int]:
-        return [n for n, id, at in self.story.stranded(self.at) if self.redactor.shows(id, at)]
+        found = (n for n, id, at in self.story.stranded(self.at) if self.redactor.shows(id, at))
+        return [*filter(self.redactor.sees, found)]
 
     def doer(self, seen: Seen) -> str | None:
         """The name of whoever did it, as far as this reader may know."""

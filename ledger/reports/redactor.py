@@ -6,19 +6,21 @@ players once saw and now may not is *withdrawn*: they are told that, and nothing
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.fields import Someone, declared
 from ledger.games.seen import BeforeAfter, Seen
-from ledger.games.state import AnyEffect, Vitals
+from ledger.games.state import AnyEffect, HeldCondition, State, Vitals
 from ledger.history.chain import Record
 from ledger.history.positions import FOREVER, LAST, START, appended
 from ledger.history.steps import UNDONE, Step
 from ledger.store.story import secrecy
 from ledger.store.story.step_rows import StepRow
 from ledger.store.story.story import Story
+from ledger.text import normalise, tidy
 
 OPEN, MASKED, HIDDEN = range(3)
 WITHDRAWN = "withdrawn"
@@ -66,6 +68,24 @@ class Redactor:
         start, npc = self._cover(id)
         return HIDDEN if at >= start else MASKED if npc else OPEN
 
+    def state(self, state: State, *, arithmetic: bool = False) -> State:
+        """Without its secret conditions. For `arithmetic`, what they change stays, unnamed."""
+        if not (self.player and state.conditions):
+            return state
+        held = []
+        for one in state.conditions:
+            if not (one.secret or self._is_secret_now(one.event)):
+                held.append(one if self.shows(one.turn or 0) else replace(one, turn=None))
+            elif arithmetic and one.changes:
+                held.append(HeldCondition("", 0, changes=one.changes))
+        return replace(state, conditions=tuple(held))
+
+    def _effect(self, effect: AnyEffect) -> AnyEffect:
+        before, after = (
+            s and self.state(s, arithmetic=True) for s in (effect.before, effect.after)
+        )
+        return replace(effect, before=before, after=after)
+
     def sheet(self, who: Vitals) -> Vitals:
         return self._glimpse(who) if self.masks(who.id) else who
 
@@ -79,17 +99,21 @@ class Redactor:
             dead=who.dead,
             retired=who.retired,
             npc=True,
-            conditions=who.conditions,
+            conditions=tuple(replace(one, changes={}) for one in who.conditions),
+            excused=who.excused,
         )
 
     # One version of a story event
 
     def see(self, step: Step) -> Seen | None:
-        event, subject, at = step.event, step.subject, step.position
-        standing = self.standing(subject, at)
-        if standing == HIDDEN or (self.player and self._is_secret_note(step)):
-            return None
-        effects = [e for e in step.effects if self.standing(e.character, at) == OPEN]
+        event, at, effects = step.event, step.position, step.effects
+        standing = self.standing(subject := step.subject or ev.about(step.number, event), at)
+        if self.player:
+            if standing == HIDDEN or (standing == MASKED and event.unseen):
+                return None
+            if self._is_secret_note(step) or self._is_secret_condition(step.number, event, at):
+                return None
+            effects = [self._effect(e) for e in effects if self.standing(e.character, at) == OPEN]
         seen = Seen(
             step.number,
             at,
@@ -101,9 +125,12 @@ class Redactor:
             step.cause if standing == OPEN else None,
             [move for effect in step.effects if (move := self._move(effect, step))],
             effects,
-            self.game.roll(event, effects[0]) if subject and effects else None,
+            self.game.roll(event, effects[0]) if step.subject and effects else None,
         )
         if self.player:
+            # Time that only moved a secret on has moved nobody.
+            moved = {after.id for _, after in seen.moves}
+            seen.effects = [effect for effect in effects if effect.character in moved]
             self._redact(seen, event, standing)
         return seen
 
@@ -131,8 +158,12 @@ class Redactor:
         id, vitals = effect.character, self.game.vitals
         if (standing := self.standing(id, step.position)) == HIDDEN:
             return None
-        before = vitals(id, effect.before, effect.was) if effect.before and effect.was else None
-        after = vitals(id, effect.after, effect.now)
+        before = (
+            vitals(id, self.state(effect.before), effect.was)
+            if effect.before and effect.was
+            else None
+        )
+        after = vitals(id, self.state(effect.after), effect.now)
         if standing == MASKED:
             before, after = self._glimpse(before) if before else None, self._glimpse(after)
         if id == step.subject or not before:
@@ -155,6 +186,27 @@ class Redactor:
             or any(note.secret for note in self._notes(now))
             or any(self.guards(about) for about in ever if about and about != step.number)
         )
+
+    def _is_secret_now(self, number: int) -> bool:
+        rows = (self._row(number, story) for story in self._stories if number <= story.known)
+        return any(getattr(self._present.event_in(row), "secret", False) for row in rows)
+
+    def _is_secret_condition(self, number: int, event: ev.StoryEvent, at: str) -> bool:
+        """Taking a secret one off would name it, so that is secret too."""
+        if not isinstance(event, ev.Condition):
+            return False
+        if event.secret or self._is_secret_now(number):
+            return True
+        if not event.off:
+            return False
+        earlier = self._present.steps(
+            START, at, characters=[event.character], kinds=[event.kind], backward=True
+        )
+        name = normalise(tidy(event.off))
+        given = (
+            s for s in earlier if normalise(tidy(getattr(s.event, "condition", None) or "")) == name
+        )
+        return any(self._is_secret_now(step.number) for step in islice(given, 1))
 
     def _notes(self, rows: list[StepRow]) -> Iterator[ev.Note]:
         return (note for note in map(self._present.event_in, rows) if isinstance(note, ev.Note))
@@ -198,6 +250,8 @@ class Redactor:
         number, story = record.number, self._present
         if record.kind == ev.Note.kind and self._row(number, story).status == UNDONE:
             return True
+        if record.kind == ev.Foe.kind:
+            return True
         if record.kind not in ev.PLACELESS:
             rows = self._rows(number)
             return any(self.withholds(number, story.event_in(row), row.position) for row in rows)
@@ -221,6 +275,7 @@ class Redactor:
         return (
             standing == HIDDEN
             or (standing == MASKED and event.private)
+            or self._is_secret_condition(number, event, at)
             or not all(self.shows(id, at) for id in ev.characters_in(event).values())
         )
 

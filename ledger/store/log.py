@@ -66,7 +66,7 @@ def founding(record: Record) -> ev.Init:
 
 def opening_rules(init: ev.Init) -> Rules:
     game = registry.load(init.game, init.package)
-    if init.rules.keys() - game.options.keys():
+    if init.rules.keys() - game.house_rules.keys():
         raise newer_release("This campaign")
     return Rules.opening(game, init.rules)
 

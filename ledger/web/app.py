@@ -14,10 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from ledger.commands.syntax import completion
 from ledger.errors import Refused
-from ledger.events import Condition
-from ledger.fields import declared
 from ledger.games import registry
 from ledger.store.log import Log
 from ledger.web import api, forms, pages
@@ -34,13 +31,8 @@ _BEAT = 5
 
 def _sheets(viewing: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
-    used = (
-        completion.texts(viewing.call, declared(Condition)["condition"])
-        if viewing.viewer.gm
-        else []
-    )
     every = {form.command: form for form in forms.every(viewing)}
-    return viewing.render("sheets.html", forms=every, conditions=used)
+    return viewing.render("sheets.html", forms=every)
 
 
 async def _framed(visit: Visit, page: Page, status: int = 200) -> Response:
@@ -184,6 +176,7 @@ def make_table(connections: Connections, url: str, is_ours: Callable[[str], bool
         access.route("/api/since", api.since),
         access.route("/api/start", api.start, "POST", gm=True),
         access.route("/api/invite", api.invite(url), "POST", gm=True),
+        access.route("/prepare", _page(pages.prepare), gm=True),
         access.route("/seats", _page(pages.seats), gm=True),
         access.route("/event/{number}", _event, gm=True),
         access.route("/backup", api.backup, gm=True),

@@ -13,7 +13,17 @@ from ledger.commands.declare import FIGHT, RECORDS, Command, Param, Phrase
 from ledger.commands.syntax import parser
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused, quoted
-from ledger.fields import Choice, Choices, Field, Number, Someone, Switch, declared, whole_number
+from ledger.fields import (
+    Choice,
+    Choices,
+    Field,
+    Number,
+    Score,
+    Someone,
+    Switch,
+    declared,
+    whole_number,
+)
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import Step
@@ -31,7 +41,14 @@ _TITLES = {
     "next": "Give the turn",
     "set": "Change sheet",
     "seat": "Seat a player",
+    "pass": "Time passes",
+    "bestiary add": "Write a foe down",
+    "bestiary remove": "Drop a foe",
+    "encounter add": "Prepare foes",
+    "encounter remove": "Drop an encounter",
 }
+_SEARCHING = ("add", "bestiary remove", "encounter add", "encounter remove")
+"""Their arguments offer what is prepared."""
 Filled = dict[str, bool | str | list[str] | dict[str, str]]
 """What a form's fields hold, by name. A character is their id, or else a name that was typed."""
 
@@ -42,7 +59,7 @@ class Input:
     """That of its parameter."""
     label: str
     sort: str
-    """people, each, person, keypad, number, switch, choice or text."""
+    """people, each, person, keypad, number, decimal, switch, choice or text."""
     help: str = ""
     required: bool = False
     choices: Sequence[str] = ()
@@ -77,7 +94,13 @@ class Form:
 
 def input_for(param: Param) -> Input:
     field, label, help = param.field, param.label, param.field.help
-    sorts = ((Switch, "switch"), (Someone, "person"), (Number, "number"), (Choices, "text"))
+    sorts = (
+        (Switch, "switch"),
+        (Someone, "person"),
+        (Score, "decimal"),
+        (Number, "number"),
+        (Choices, "text"),
+    )
     sort = next((word for cls, word in (*sorts, (Choice, "choice")) if isinstance(field, cls)), "")
     if isinstance(field, Phrase) and 0 < len(help) < 25:
         label, help = help.rstrip("."), ""
@@ -86,7 +109,7 @@ def input_for(param: Param) -> Input:
         capital(label.removeprefix("The ")) if re.search("(?i)[aeiouy]", label) else label.upper(),
         "text" if not sort or (field.many and sort == "number") else sort,
         help,
-        param.required or field.needed,
+        param.required,
         field.choices,
         field.many,
         argument=param.positional,
@@ -96,8 +119,11 @@ def input_for(param: Param) -> Input:
 def _argument(game: Game, command: Command, param: Param) -> Input:
     one, field = input_for(param), param.field
     if param.name == "rule":
-        rules = [key for key, option in game.options.items() if game.plays(option.book)]
+        rules = [key for key, option in game.house_rules.items() if game.plays(option.book)]
         return replace(one, sort="choice", choices=rules)
+    if command.name in _SEARCHING and not field.choices:
+        offers = f"{command.name} _" if param is command.own[1] else command.name
+        return replace(one, offers=offers, required=one.required or command.name == "add")
     if field.bare:
         cls = game.events[command.name]
         instead = sum(other.bare and game.plays(other.book) for other in declared(cls).values()) > 1
@@ -109,6 +135,8 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
             not instead,
             argument=True,
         )
+    if param.name == "label":
+        return replace(one, offers=f"{command.name} _")
     if not isinstance(field, Someone):
         return replace(one, label="Events") if one.several else one
     if command.name == "initiative":
@@ -130,14 +158,18 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     inputs, more = [_argument(game, command, p) for p in params if p.positional], list[Input]()
     if command.name == "initiative":  # Each has a number of their own.
         del inputs[1:]
+        params = [param for param in params if param.name != "out"]
     keypad = any(one.sort == "keypad" for one in inputs)
     for param in (param for param in params if not param.positional):
         one = input_for(param)
-        aside = param.name in command.shared or (
+        if param.name in ("like", "encounter"):
+            one = replace(one, offers=f"{command.name} {param.option}")
+        aside = param.name in (*command.shared, "encounter") or (
             keypad and one.sort != "person" and not one.choices
         )
         (more if aside and not one.required else inputs).append(one)
-    inputs.sort(key=lambda one: not (one.required or one.argument))
+    needed = {param.name for param in params if param.field.needed}
+    inputs.sort(key=lambda one: not (one.required or one.argument or one.name in needed))
     if player and (own := getattr(cls, "player", "")):
         theirs = "who" if own == "character" else own
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
@@ -175,13 +207,13 @@ def amending(game: Game, step: Step) -> Form:
         unnamed = field.bare and not field.flag and isinstance(field, Number)
         key = "number" if unnamed else "target" if name == "character" else name
         one = input_for(Param(name, field))
-        one = replace(one, name=key, value=_typed(had.get(name)), required=name in ev.required(cls))
+        one = replace(one, name=key, value=typed(had.get(name)), required=name in ev.required(cls))
         (inputs if name in had and name != "played" else more).append(one)
     inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
     return Form("amend", f"Amend #{step.number}", "", "", inputs, more)
 
 
-def _typed(value: Any) -> str:
+def typed(value: Any) -> str:
     if value is None or value is False:
         return ""
     if isinstance(value, list | tuple):
@@ -200,7 +232,11 @@ def request(viewing: Viewing, name: str, filled: Filled) -> Request:
         field = params[key].field
         if isinstance(given, dict) and name == "initiative" and key == "who":
             number = params["initiative"].field
-            value: Any = {_value(field, who): _value(number, own) for who, own in given.items()}
+            value: Any = {
+                _value(field, id): _value(number, own)
+                for ids, own in given.items()
+                for id in ids.split()
+            }
         elif field.many:
             value = [_value(field, one) for one in (given if isinstance(given, list) else [given])]
         else:
@@ -229,9 +265,10 @@ def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
         arg.name or f"#{arg.id}" if isinstance(arg, Named) else f"#{arg}" for arg in advice.args
     ]
     label = " ".join([_TITLES.get(command.name, capital(command.name)), *about[:3]])
+    label = f"Clear {off}" if (off := advice.options.get("off")) else label
     if command.name == "amend":
         return {"label": label, "event": str(advice.args[0])}
-    given = {command.own[0].name: advice.args} if advice.args else {}
+    given: dict[str, Any] = {command.own[0].name: advice.args} if advice.args else {}
     given |= {name: (value,) for name, value in advice.options.items()}
     preset = {name: [str(getattr(one, "id", one)) for one in some] for name, some in given.items()}
     return {"label": label, "form": command.name, "set": json.dumps(preset), "about": label}

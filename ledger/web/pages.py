@@ -14,8 +14,11 @@ from ledger.history.positions import START, just_before
 from ledger.history.steps import UNDONE
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import line, lines
+from ledger.reports.describe.phrases import sheet_in_words
 from ledger.reports.queries import disputes, table_view
+from ledger.reports.queries.prepared import foes_in_words
 from ledger.reports.queries.since import rewrites
+from ledger.reports.queries.why import SHARED_TOPICS
 from ledger.reports.reader import Reader
 from ledger.store import invites
 from ledger.store.story import receipts
@@ -56,7 +59,8 @@ def moment(asked: Asked, viewing: Viewing) -> TableState:
 def why_(asked: Asked, viewing: Viewing) -> Page:
     who, at, field = _number(asked["id"]), asked.get("at"), asked.get("field")
     found = viewing.ask("why", words=[who], all="all" in asked, at=at)
-    if topic := next((k for k, t in viewing.game.topics.items() if field in (k, *t.aliases)), None):
+    topics = {**SHARED_TOPICS, **viewing.game.topics}
+    if topic := next((k for k, t in topics.items() if field in (k, *t.aliases)), None):
         first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
     limits = viewing.ask("status", names=[who], at=at)
@@ -134,6 +138,19 @@ def log(asked: Asked, viewing: Viewing) -> Page:
 def disputes_(asked: Asked, viewing: Viewing) -> Page:
     body = viewing.render("disputes.html", disputes=viewing.ask("disputes").disputes)
     return Page("Disputes", body, "disputes")
+
+
+def prepare(asked: Asked, viewing: Viewing) -> Page:
+    found = viewing.ask("bestiary", text=(text := asked.get("text", "")))["bestiary"]
+    body = viewing.render(
+        "prepare.html",
+        text=text,
+        bestiary=[(one.pop("name"), ", ".join(sheet_in_words(one))) for one in found[:_PAGE]],
+        more=len(found[_PAGE:]),
+        encounters=viewing.ask("encounters")["encounters"],
+        foes_in_words=foes_in_words,
+    )
+    return Page("Prepare", body, "prepare")
 
 
 def seats(asked: Asked, viewing: Viewing) -> Page:

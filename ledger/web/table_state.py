@@ -1,15 +1,18 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ledger import events as ev
 from ledger.commands.builtin import exposure
+from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.games.state import Vitals
 from ledger.reports.describe.edits import Edits
-from ledger.reports.queries import disputes
+from ledger.reports.queries import disputes, prepared
 from ledger.reports.queries.status import in_turn_order
 from ledger.reports.queries.table_view import TableView, table_view
 from ledger.reports.reader import Reader
@@ -19,7 +22,7 @@ from ledger.text import visible
 from ledger.web import forms
 from ledger.web.viewer import Viewer, Viewing, render
 
-_MOST_NAMED = 200
+_MOST_NAMED, _RECENT = 200, 40
 
 
 @dataclass
@@ -35,7 +38,8 @@ class TableState:
     people: dict[int, Vitals]
     """In turn order."""
     turn: int | None
-    order: tuple[int, ...]
+    takes_turns: bool
+    """Some tables only count rounds."""
     cards: dict[int, Markup]
     story: Markup
     roster: str
@@ -44,6 +48,8 @@ class TableState:
     """The open disputes."""
     undo: UndoButton | None
     actions: list[forms.Form]
+    offers: dict[str, object]
+    """What the GM's sheets offer as one tap."""
 
     def mine(self, viewer: Viewer) -> list[int]:
         seated = self.seats.get((viewer.player or "").casefold(), ())
@@ -58,8 +64,15 @@ class TableState:
 
 
 def roster(people: list[Vitals]) -> str:
-    """For the forms' lists of names."""
-    return json.dumps([{"id": str(who.id), "name": visible(who.name)} for who in people])
+    """For the forms' lists of names. Like extras, such as Thug 1 and Thug 2, share a `group`."""
+
+    def entry(who: Vitals) -> dict[str, object]:
+        score = "out" if who.excused else forms.typed(who.initiative)
+        sort = re.sub(r" \d+$", "", who.name) if who.npc else who.name
+        group = None if who.dead else [visible(sort), who.hidden, score]
+        return {"id": str(who.id), "name": visible(who.name), "score": score, "group": group}
+
+    return json.dumps([*map(entry, people)])
 
 
 def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
@@ -72,7 +85,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         table,
         {who.id: who for who in people},
         turn,
-        table.status.clock.order,
+        bool(turn) or any(who.initiative is not None and not who.dead for who in people),
         cards,
         viewing.render("story.html", lines=table.recent),
         roster(people),
@@ -80,7 +93,25 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
         [form for form in forms.every(viewing) if form.personal] if viewer.player else [],
+        _offers(reader) if viewer.runs else {},
     )
+
+
+def _offers(reader: Reader) -> dict[str, object]:
+    """The encounters; and each recent condition, with the values of a form that gives it again."""
+    own = declared(reader.game.Condition)
+    usual: dict[str, dict[str, str]] = {}
+    for step in reader.story.latest(ev.Condition.kind, _RECENT):
+        fields = ev.fields_of(step.event)
+        if name := fields.get("condition"):
+            # "self" stands for whoever gets it.
+            fields |= {k: "self" for k in ("until", "through") if fields.get(k) == step.subject}
+            given = (k for k in fields.keys() - {"character", "note"} if not own[k].fixed)
+            usual.setdefault(name, {key: forms.typed(fields[key]) for key in given})
+    for name in own["condition"].choices:
+        usual.setdefault(name, {"condition": name})
+    titles = [one.title for one in prepared.encounters(reader)]
+    return {"conditions": [*usual.values()], "encounters": titles}
 
 
 def _undo(reader: Reader, author: str) -> UndoButton | None:

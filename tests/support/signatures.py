@@ -29,6 +29,7 @@ from ledger.store.writing.operation import Options, StoryOptions
 TYPES = {
     fields.Stretch: "int | str | Sequence[int]",
     fields.EventNumber: "int | str",
+    fields.Score: "float | str",
     fields.Number: "int",
     fields.Switch: "bool",
     fields.Dice: "Sequence[int]",
@@ -37,6 +38,7 @@ TYPES = {
     fields.Field: "str",
 }
 BY_NAME = {"played": "str | date", "file": "str | PathLike[str]", "value": "str | int"}
+BY_NAME["like"] = "Who"
 
 
 class AnyGame(Game):
@@ -69,7 +71,7 @@ def _signature(game, command):
             continue
         if not p.positional:
             parts, star = parts + star, []
-        needed = p.required or (p.field.needed and command.name != "amend")
+        needed = p.required or (p.field.needed and p.positional)
         parts.append(f"{name}: {_type(p)}" + ("" if needed else " | None = None"))
     parts.append(f"**options: Unpack[{'StoryOptions' if placed else 'Options'}]")
     return f"    def {command.method}({', '.join(parts)}) -> Outcome: ..."

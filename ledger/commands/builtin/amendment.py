@@ -9,10 +9,11 @@ import msgspec
 
 from ledger import events as ev
 from ledger.advice import Advice
+from ledger.commands import circumstances
 from ledger.commands.declare import DESCRIBES
 from ledger.commands.kinds import cleaned, throw
 from ledger.errors import Refused, UsageError
-from ledger.fields import Field, Someone, declared, not_together
+from ledger.fields import OUT, Field, Someone, declared, not_together
 from ledger.games import limits
 from ledger.games.game import Game
 from ledger.history import times
@@ -40,13 +41,14 @@ def options(game: Game) -> dict[str, Field]:
     found: dict[str, Field] = {}
     for cls in (*(kind.event for kind in game.kinds), *game.events.values()):
         if issubclass(cls, ev.StoryEvent) and cls is not ev.Init:
-            found |= {name: f for name, f in _amendable(cls).items() if name not in found}
+            taken = {*found, *(field.flag for field in found.values() if field.flag)}
+            found |= {n: f for n, f in _amendable(cls).items() if taken.isdisjoint((n, f.flag))}
     first, last = ["target"], ["note", "played"]
     return {name: found[name] for name in (*first, *(n for n in found if n not in last), *last)}
 
 
 def fields(
-    op: Operation, record: Record, number: int | None, given: dict[str, Any], unset: Sequence[str]
+    op: Operation, record: Record, number: Any, given: dict[str, Any], unset: Sequence[str]
 ) -> dict[str, Any]:
     step = _step(op, record)
     cls = type(step.event)
@@ -58,7 +60,9 @@ def fields(
             )
         if bare in given:
             raise not_together("A number", limits.flag(cls, bare))
-        found[bare] = number
+        found[bare] = declared(cls)[bare].clean(number)
+        if number != OUT or cls is not ev.Initiative:
+            declared(cls)[bare].check(declared(cls)[bare].title(bare), number)
     for keyword, value in given.items():
         name, field = _field(op, step, keyword)
         found[name] = _value(op, step, name, field, value)
@@ -72,6 +76,8 @@ def fields(
         found["value"] = op.log.opening_rules.spelled(step.event.key, str(found["value"]))
     found = cls.prepare(found, step.event, throw)
     _drop_what_it_replaces(step.event, found)
+    if isinstance(step.event, ev.Condition):
+        _retime(op, step, found)
     _check(op, step, found)
     return found
 
@@ -112,12 +118,12 @@ def _usage(op: Operation, step: Step) -> str:
 def _field(op: Operation, step: Step, keyword: str) -> tuple[str, Field]:
     """The field that a keyword or an option's name means."""
     option = "--" + keyword[:60].replace("_", "-")
+    flag = options(op.game).get(keyword, Field()).flag or option
     for name, field in _amendable(type(step.event)).items():
-        if _keyword(keyword) == name or field.option(name) == option:
+        if _keyword(keyword) == name or field.option(name) in (option, flag):
             op.game.require(field.book, field.option(name))
             return "character" if name == "target" else name, field
-    option = options(op.game).get(keyword, Field()).flag or option
-    raise Refused(f"Event {step.number} ({step.event.kind}) has no {option}", _usage(op, step))
+    raise Refused(f"Event {step.number} ({step.event.kind}) has no {flag}", _usage(op, step))
 
 
 def _value(op: Operation, step: Step, name: str, field: Field, value: Any) -> Any:
@@ -141,6 +147,14 @@ def _drop_what_it_replaces(event: ev.StoryEvent, found: dict[str, Any]) -> None:
         for one, other in (pair, pair[::-1]):
             if one in given and other in had:
                 found.setdefault(other, None)
+
+
+def _retime(op: Operation, step: Step, found: dict[str, Any]) -> None:
+    """A condition that now ends another way needs to know the turn that it was given in."""
+    had = ev.fields_of(step.event)
+    if found.keys() & ev.TIMINGS and not (found.get("rounds") and "rounds" in had):
+        found |= dict.fromkeys(had.keys() & {"turn", "acted"})
+        found |= circumstances.timing(op.story(), step.position, had | found)
 
 
 def _check(op: Operation, step: Step, found: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -79,9 +79,21 @@ class Conversion:
         for seat in seats.every(story).values():
             if ids := tuple(self._ours[id] for id in seat.characters if id in self._ours):
                 self._unit.record(partial(Operation.record, event=ev.Seat(seat.player, ids)), {})
+        for record in story.asides(ev.Foe.kind):
+            self._prepare(record)
         if raised := story.asides(ev.Dispute.kind, ev.Settle.kind):
             self._left["Disputes and rulings"] = [record.number for record in raised]
         return [Left(what, sorted(events)) for what, events in self._left.items()]
+
+    def _prepare(self, record: Record) -> None:
+        foe, own = cast(ev.Foe, record.event()), declared(self._game.events["add"])
+        sheet, options = (
+            {name: value for name, value in some.items() if self._game.plays(own[name].book)}
+            for some in (foe.sheet or {}, foe.options)
+        )
+        if foe.sheet is not None:
+            foe = replace(foe, sheet={**self._sheet, **sheet}, options=options)
+        self._unit.record(partial(Operation.record, event=foe), {})
 
     def _carry(self, step: Step, record: Record) -> None:
         event, lost = self._in_play(self._game.adopt(step.event, next(iter(step.effects), None)))

@@ -9,7 +9,7 @@ from ledger.commands.builtin import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.kinds import flat
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import LAST, RANGE, EventNumber, Number, Place, Stretch, Text
+from ledger.fields import LAST, RANGE, EventNumber, Place, Score, Stretch, Text
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
 from ledger.store.story import periods
@@ -239,7 +239,7 @@ def amend(
     op: Operation,
     event: Annotated[int | str, EventNumber("The event to change.")],
     number: Annotated[
-        int | None, Number("Its own number, as a hit's damage.", metavar="[NUMBER]")
+        float | str | None, Score("Its own number, as a hit's damage.", metavar="[NUMBER]")
     ] = None,
     *,
     unset: Annotated[Sequence[str], Text("Remove an option.", metavar="OPTION", many=True)] = (),

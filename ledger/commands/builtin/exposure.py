@@ -78,7 +78,8 @@ def record(op: Operation, correction: ev.Correction, *, may_reveal: bool = False
     suspects = (
         one.number
         for one in named
-        if one.kind in (*MARKING, ev.Note.kind) or (rearranges and one.kind not in ev.PLACELESS)
+        if one.kind in (*MARKING, ev.Note.kind, ev.Condition.kind)
+        or (rearranges and one.kind not in ev.PLACELESS)
     )
     if shown := min(_exposed(before, after, suspects), default=None):
         raise Refused(
@@ -98,7 +99,7 @@ def _exposed(before: Story, after: Story, numbers: Iterable[int]) -> Iterator[in
         found = {name for name, id in people.items() if step.position >= covers(id).hidden_from}
         if step.subject and covers(step.subject).npc:
             found.add("numbers")
-        if isinstance(step.event, ev.Note) and step.event.secret:
+        if isinstance(step.event, ev.Note | ev.Condition) and step.event.secret:
             found.add("text")
         return found
 

@@ -49,7 +49,7 @@ class Founding:
             secrets.token_hex(16),
             DEFAULT_NAME if name is None else tidy(name),
             self.game.name,
-            {key: option.default for key, option in self.game.options.items()},
+            {key: option.default for key, option in self.game.house_rules.items()},
             RULES_VERSION,
             HASH_VERSION,
             registry.package_of(self.game.name),

@@ -1,69 +1,20 @@
 """The shared kinds of event whose commands do more than fill in their fields."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from ledger import events as ev
+from ledger.commands.builtin import adding
 from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
-from ledger.commands.kinds import fields_from, flat, objection, options_of
+from ledger.commands.kinds import flat, options_of
 from ledger.errors import Refused, UsageError
-from ledger.fields import Number, Someone, Switch, Text, declared, not_together
-from ledger.games import limits
+from ledger.fields import Someone, Switch, Text, declared, not_together
 from ledger.history import names
-from ledger.history.positions import START
-from ledger.store.story import name_parsing, roster, turns
+from ledger.history.steps import COUNTS
+from ledger.store.story import name_parsing, periods, roster, seats, turns
 from ledger.store.story.name_resolver import Who
-from ledger.store.story.secrecy import cover
+from ledger.store.story.prepared import Prepared
 from ledger.store.writing.operation import Operation
 from ledger.text import chosen, tidy
-
-_COUNT = Number("Add this many numbered extras.", 1, 500)
-
-
-@command(
-    "add",
-    CHARACTERS,
-    lambda game: game.example(game.events["add"]),
-    TELLS,
-    more=lambda game: options_of(game.events["add"], "name"),
-    method="add",
-)
-def add(
-    op: Operation,
-    name: Annotated[str, Phrase("Their name.", metavar="NAME")],
-    *,
-    count: Annotated[int | None, _COUNT] = None,
-    **sheet: Any,
-) -> None:
-    """Bring a character to the table."""
-    cls = cast(type[ev.Add], op.game.events["add"])
-    declared(cls)["name"].check("The name", name)
-    each, sheet = [name := tidy(name)], fields_from(op, cls, sheet)
-    if count is not None:
-        _COUNT.check("The count", count)
-        # Before any renaming, so that a refusal has recorded nothing.
-        limits.check(cls(name, **sheet), op.log.opening_rules)
-        first = _make_room(op, name, count, hidden=bool(sheet.get("hidden")))
-        each = [f"{name} {number}" for number in range(first, first + count)]
-    for one in each:
-        op.record(cls(one, **sheet, extra=count is not None))
-
-
-def _make_room(op: Operation, name: str, count: int, *, hidden: bool) -> int:
-    """The first number for new extras. A gap would give away those whom the players have never
-    seen, so these move up."""
-    story, table = op.story(), op.table().items()
-    numbers = {id: n for id, state in table if (n := names.number_in(state.name, name)) is not None}
-    unseen = [
-        id
-        for id, state in table
-        if id in numbers and state.hidden and not hidden and cover(story, id).hidden_from == START
-    ]
-    first = 1 + max((n for id, n in numbers.items() if id not in unseen), default=0)
-    above = sorted(((numbers[id], id) for id in unseen if numbers[id] >= first), reverse=True)
-    if above and (shift := first + count - above[-1][0]) > 0:
-        for number, id in above:
-            op.record(ev.Rename(id, f"{name} {number + shift}"))
-    return first
 
 
 def _old_and_new(words: list[str]) -> list[str]:
@@ -110,20 +61,27 @@ def next_turn(
     *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
 ) -> None:
     """Give the turn to whoever is next. Once all have had one, a new round starts."""
-    if not (order := turns.order(op.story(), op.table())):
-        raise Refused("Nobody has an initiative", "Give some, as in `initiative john 14 t1 9`.")
+    in_combat = periods.in_combat(story := op.story(), op.at)
+    if not (order := turns.order(story, op.table(), in_combat=in_combat)):
+        if in_combat:
+            raise Refused("Nobody on the table can take a turn", "`add` someone.")
+        raise Refused(
+            "Nobody has an initiative", "Start a combat, or give some, as in `initiative john 14`."
+        )
     if flat(who):
         waiting = name_parsing.named(op.resolver, flat(who), several=False)
         if len(waiting) > 1:
             raise UsageError("A turn is one character's", "Give one name.")
-        if refusal := objection(op, ev.Turn(waiting[0])):
-            raise refusal
+        if (state := op.state(waiting[0])) is None or state.frozen:
+            cause = "absent" if state is None else "retired" if state.retired else "dead"
+            raise op.refusal(cause, waiting[0])
     else:
-        taken = turns.taken(op.story(), op.at)
+        taken = turns.taken(story, op.at)
         if not (waiting := [id for id in order if id not in taken]):
             op.record(ev.Round())
             story = op.story()  # The round itself may kill.
-            waiting = turns.order(story, roster.states(story, story.position(op.first)))
+            table = roster.states(story, story.position(op.first))
+            waiting = turns.order(story, table, in_combat=in_combat)
     if waiting:
         op.record(ev.Turn(waiting[0]))
 
@@ -166,19 +124,36 @@ def combat(call: object, word: StartOrEnd = None) -> None:
 def start_combat(
     op: Operation, name: Annotated[str | None, Phrase("Its name.", metavar="[NAME]")] = None
 ) -> None:
-    """Start a combat in round 1, which ends any that is open."""
-    op.record(ev.CombatStart(name))
+    """Start a combat in round 1, which ends any that is open. An encounter of that name joins."""
+    op.record(ev.CombatStart(name, clears=periods.in_combat(op.story(), op.at)))
+    if name and (foes := (prepared := Prepared(op.story())).encounters.get(names.key(name))):
+        adding.bring_in(op, prepared, foes)
 
 
 @command("combat end", TIME, "combat end --clear", TELLS, method="end_combat")
 def end_combat(
-    op: Operation, *, clear: Annotated[bool, Switch("Retire the numbered extras.")] = False
+    op: Operation,
+    *,
+    clear: Annotated[
+        bool, Switch("Retire the numbered extras, but not the seated or those still lying in wait.")
+    ] = False,
 ) -> None:
     """End the combat."""
-    op.record(ev.CombatEnd())
+    op.record(ev.CombatEnd(clears=True))
     if clear:
-        for id in sorted(id for id, state in op.table().items() if state.extra):
+        extras = {id: state for id, state in op.table().items() if state.extra}
+        seated = {id for seat in seats.every(op.story()).values() for id in seat.characters}
+        waiting = _never_took_part(op, {id for id, state in extras.items() if state.hidden})
+        for id in sorted(extras.keys() - seated - waiting):
             op.record(ev.Retire(id))
+
+
+def _never_took_part(op: Operation, ids: set[int]) -> set[int]:
+    story = op.story()
+    deeds = [ev.Turn.kind, ev.Die.kind, ev.Spend.kind, *op.game.by_kind.keys() - {"add", "set"}]
+    steps = story.steps(story.position(story.in_order(ids)[0]), op.at, kinds=deeds) if ids else ()
+    told = (step.event for step in steps if step.status == COUNTS)
+    return ids.difference(*(ev.characters_in(event).values() for event in told))
 
 
 @command(
@@ -202,9 +177,7 @@ def note(
 @command(
     "rules set",
     TIME,
-    lambda game: (
-        "rules set " + next((f"{k} {o.default}" for k, o in game.options.items()), "KEY VALUE")
-    ),
+    lambda game: next(f"rules set {key} {rule.default}" for key, rule in game.house_rules.items()),
     TELLS,
     method="set_rule",
 )
@@ -214,5 +187,5 @@ def set_rule(
     value: Annotated[str, Phrase("Its value from here on.", metavar="VALUE")],
 ) -> None:
     """Change a house rule from this point of the story on."""
-    key = chosen(rule, op.game.options)
+    key = chosen(rule, op.game.house_rules)
     op.record(ev.HouseRule(key, op.log.opening_rules.spelled(key, str(value))))

@@ -12,6 +12,7 @@ from ledger.errors import LedgerError
 from ledger.fields import Field, Someone, Switch, Text, declared
 from ledger.history import names
 from ledger.history.positions import START
+from ledger.reports.queries import prepared
 from ledger.store.story import roster
 from ledger.text import normalise, visible
 
@@ -68,8 +69,17 @@ def _values(call: Call, command: Command, param: Param) -> Iterator[str]:
         yield from (stint.name for stint in here if reader.redactor.shows(stint.id))
     elif isinstance(param.field, Text) and param.field.choices:
         yield from texts(call, param.field)
+    elif name == "label" and call.player is None:
+        held = (state.held_counters for state in call.reader().table.values())
+        yield from () if call.public else (one.name for some in held for one in some)
+    elif (
+        name in ("encounter", "title") and command.name.startswith(("add", "encounter"))
+    ) or command.name == "combat start":
+        yield from (one.title for one in prepared.encounters(call.reader()))
+    elif name in ("name", "like") and command.name.startswith(("add", "bestiary", "encounter")):
+        yield from (one["name"] for one in prepared.bestiary(call.reader()))
     elif name == "rule":
-        yield from game.options
+        yield from game.house_rules
     yield from param.field.choices
 
 

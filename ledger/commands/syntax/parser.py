@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import typer
@@ -14,13 +15,13 @@ from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
 from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.fields import Choices, Someone, Switch, given_twice
+from ledger.fields import Choices, Score, Someone, Switch, given_twice
 from ledger.games import registry
 from ledger.reports.reader import Reader
 from ledger.store.story.name_parsing import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
-GROUPS = ("session", "combat", "rules")
+GROUPS = ("session", "combat", "rules", "bestiary", "encounter")
 _DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)(?:(=.*)|[.,!])?", re.DOTALL)
 _SECRECY = ("--secret", "--hidden", "--npc")
 """Where a command lacks one of these, it is refused, and doesn't end up as public text."""
@@ -151,6 +152,12 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
 def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The words that are no options, and the options as they were typed."""
     reader = _reader(params(call, command))
+    if any(param.positional and isinstance(param.field, Score) for param in command.own):
+        # With a true minus sign, Typer doesn't take a negative number for an option.
+        words = [
+            word if earlier.startswith("-") else re.sub(r"^-(?=\d)", "−", word)
+            for earlier, word in pairwise(["", *words])
+        ]
     try:
         found, *_ = reader.make_parser(typer.Context(reader)).parse_args(list(words))
     except typer.TyperException as error:

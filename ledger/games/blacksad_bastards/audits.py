@@ -30,8 +30,8 @@ def flagged(seen: Seen, clock: Clock) -> Iterator[str]:
         if "gain" not in seen.fields and before.health == "dying":
             yield "drive-while-dying"
     if before and seen.kind == "roll":
-        left = before.pool_left
-        if clock.combat and left is not None and len(seen.fields.get("dice", ())) > left:
+        left, dice = before.pool_left, len(seen.fields.get("dice", ()))
+        if clock.combat and dice and left is not None and before.dice_spent + dice > left:
             yield "over-pool"
         if not before.conscious:
             yield "roll-while-unconscious"

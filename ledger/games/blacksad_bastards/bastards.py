@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from ledger.games import Rules
-from ledger.games.blacksad_bastards.events import Fatigue, Hit
+from ledger.games.blacksad_bastards.events import Fatigue, Hit, Roll
 from ledger.games.blacksad_bastards.state import State, Wound
 
 UNHURT_TN = 6
@@ -67,13 +67,22 @@ def bleed(state: State, event: object, number: int, rules: Rules) -> State:
     return lose_blood(state, state.bleeding, rules)
 
 
-def clear_impact(state: State, *_: object) -> State:
-    return replace(state, fresh_impact=0, fading_impact=0) if state.impact else state
+def roll(state: State, event: Roll, number: int, rules: Rules) -> State:
+    if state.combat_pool is None or not event.dice:
+        return state
+    return replace(state, dice_spent=state.dice_spent + len(event.dice))
+
+
+def refresh(state: State, *_: object) -> State:
+    """The pool is whole again."""
+    if not (state.impact or state.dice_spent):
+        return state
+    return replace(state, fresh_impact=0, fading_impact=0, dice_spent=0)
 
 
 def pass_round(state: State, rules: Rules) -> State:
-    if state.fresh_impact or state.fading_impact:
-        state = replace(state, fresh_impact=0, fading_impact=state.fresh_impact)
+    if state.fresh_impact or state.fading_impact or state.dice_spent:
+        state = replace(state, fresh_impact=0, fading_impact=state.fresh_impact, dice_spent=0)
     if state.worst_wound < rules.severe_level or state.blood_lost >= rules.blood_pool:
         return state
     severe = sum(wound.bleed for wound in state.wounds if wound.level >= rules.severe_level)

@@ -28,7 +28,7 @@ def injury(state: State, hit: Hit) -> tuple[int, int]:
     """A hit's net damage and its severity."""
     net = hit.damage or 0
     if not hit.ignore_protection:
-        net -= max(0, state.protection - hit.pierce) if hit.pierce else state.protection
+        net -= max(0, state.whole_protection - (hit.pierce or 0))
     if net <= 0:
         return 0, 0
     severity = net // state.endurance

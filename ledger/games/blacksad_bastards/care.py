@@ -20,6 +20,7 @@ def rest(state: State, event: Rest, number: int, rules: Rules) -> State:
         fatigue=0,
         fresh_impact=0,
         fading_impact=0,
+        dice_spent=0,
         blood_lost=lost,
     )
 

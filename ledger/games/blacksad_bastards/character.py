@@ -47,7 +47,7 @@ def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
             resistance=state.resistance,
             resistance_cap=read.cap,
             max_resistance=blacksad.maximum(state),
-            protection=state.protection,
+            protection=state.whole_protection,
             health=HEALTH[state.health],
             auto_failures=blacksad.AUTO_FAILURES[state.health],
             drive=None if state.drive_pool is None else state.drive,
@@ -62,6 +62,7 @@ def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
             blood_lost=state.blood_lost,
             combat_pool=state.combat_pool,
             pool_left=state.pool_left,
+            dice_spent=None if state.combat_pool is None else state.dice_spent,
         )
     return values
 

@@ -65,6 +65,15 @@ class Set(CharacterEvent, frozen=True):
     combat_pool: CombatPool = None
 
 
+class Condition(games.Condition, frozen=True):
+    """Mark characters as prone, or anything else."""
+
+    exclusive = (*games.Condition.exclusive, ("protection", "off"))
+    protection: Annotated[
+        int | None, Number("Protection that it adds.", book=BLACKSAD, adds=True)
+    ] = None
+
+
 class Hit(CharacterEvent, frozen=True):
     """Record a hit on one character or several."""
 

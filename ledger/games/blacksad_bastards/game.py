@@ -46,12 +46,13 @@ def _round(state: State, event: games.Round, number: int, rules: Rules) -> State
 class BlacksadAndBastards(games.Game):
     State, Reading, Detail = state.State, state.Reading, state.Harm
     Vitals, Character = state.Vitals, state.Character
+    Condition = ev.Condition
     kinds = (
         Kind(ev.Add, sheet.add, phrases.add, working.add),
         Kind(ev.Set, sheet.change, phrases.set_),
         Kind(ev.Hit, _hit, phrases.hit, working.hit, phrases.hit_in_full, phrases.hit_in_brief),
         Kind(ev.Drive, blacksad.drive, phrases.drive, working.drive),
-        Kind(ev.Roll, lambda state, *_: state, phrases.roll, working.roll),
+        Kind(ev.Roll, bastards.roll, phrases.roll, working.roll),
         Kind(ev.Fatigue, bastards.fatigue, phrases.fatigue),
         Kind(ev.Bandage, care.bandage, phrases.bandage),
         Kind(
@@ -66,8 +67,8 @@ class BlacksadAndBastards(games.Game):
         Kind(ev.Overrule, sheet.overrule, phrases.overrule),
         Kind(ev.Bleed, bastards.bleed, lambda *_: "Time passes, and wounds bleed"),
         Kind(games.Round, _round),
-        Kind(games.CombatStart, bastards.clear_impact),
-        Kind(games.CombatEnd, bastards.clear_impact),
+        Kind(games.CombatStart, bastards.refresh),
+        Kind(games.CombatEnd, bastards.refresh),
     )
     options, refusals, topics = book.OPTIONS, book.REFUSALS, topics.TOPICS
     flags, filters, figures = audits.FLAGS, audits.FILTERS, audits.FIGURES

@@ -147,7 +147,8 @@ def hit_in_full(seen: Seen, plain: str) -> str:
     if "damage" in seen.fields:
         pierced = given(seen.fields, "pierce", " ({} pierced)")
         if effect.net != seen.fields["damage"]:
-            body.append(f"{effect.net} after Protection {before.protection}{pierced}")
+            whole = seen.effects[0].after.whole_protection
+            body.append(f"{effect.net} after Protection {whole}{pierced}")
         elif before.protection and pierced:
             body.append("Protection pierced")
         elif before.protection and seen.fields.get("ignore_protection"):

@@ -1,4 +1,4 @@
-"""Rolls change no state; their result is read from the state that they were made in."""
+"""A roll's result, read from the state that it was made in."""
 
 from collections.abc import Sequence
 

@@ -39,6 +39,14 @@ class State(games.State, frozen=True):
     bleeding: int = 0
     wounds: tuple[Wound, ...] = ()
     combat_pool: int | None = None
+    dice_spent: int = 0
+    """From the pool, in this tempo."""
+
+    @property
+    def whole_protection(self) -> int:
+        """With what conditions add."""
+        lent = self.lent("protection") if self.conditions else ()
+        return self.protection + sum(points for _, points in lent) if lent else self.protection
 
     @property
     def pool_left(self) -> int | None:
@@ -94,6 +102,7 @@ class Vitals(_Tracks, frozen=True, kw_only=True):
     # By keyword, so that they come last and no column of `status --csv` moves.
     combat_pool: int | None = None
     pool_left: int | None = None
+    dice_spent: int | None = None
 
 
 class Character(Vitals, frozen=True, kw_only=True):

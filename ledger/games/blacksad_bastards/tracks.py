@@ -50,6 +50,7 @@ TRACKS = (
     Track("impact", "Impact", column="Imp", quiet=True, passing=True, book=_S),
     Track("combat_pool", "Combat Pool", sheet=True, book=_S),
     Track("pool_left", "dice left", column="Pool", top="combat_pool", passing=True, book=_S),
+    Track("dice_spent", "dice spent", column="Spent", quiet=True, passing=True, book=_S),
     Track("fatigue", "fatigue", column="Fat", quiet=True, book=_S),
     Track("bleeding", "bleeding", main=True, quiet=True, living=True, book=_S),
     Track("blood_lost", "blood lost", main=True, quiet=True, book=_S),
@@ -71,7 +72,8 @@ def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
     if who.base_tn is not None:
         yield "Base TN", None, f"{who.base_tn} (fatigue {who.fatigue}, Impact {who.impact})"
     if who.combat_pool is not None:
-        yield "Combat Pool", None, f"{who.pool_left} of {who.combat_pool} dice left"
+        spent = f", less {who.dice_spent} rolled in this tempo" if who.dice_spent else ""
+        yield "Combat Pool", None, f"{who.pool_left} of {who.combat_pool} dice left{spent}"
     if who.dead and who.blood_lost:
         yield "Blood", None, f"{who.blood_lost} of {pool} lost"
     elif who.blood and not who.dead:

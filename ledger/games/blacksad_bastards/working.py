@@ -45,9 +45,11 @@ def _health(state: State) -> str:
 def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     old, new, done, damage = e.before or e.after, e.after, harm(e), seen.fields.get("damage")
     if damage is not None:
-        left = max(0, old.protection - seen.fields.get("pierce", 0))
-        if left != old.protection:
-            yield "resistance", f"piercing leaves {left} of {old.protection} Protection", HOUSE
+        for name, points in () if "ignore_protection" in seen.fields else old.lent("protection"):
+            yield "resistance", f"{name or 'something'} adds {points} Protection", HOUSE
+        whole = old.whole_protection
+        if (left := max(0, whole - seen.fields.get("pierce", 0))) != whole:
+            yield "resistance", f"piercing leaves {left} of {whole} Protection", HOUSE
         if done.net != damage:
             yield "resistance", f"{damage} − {left} Protection = {done.net}", mark("protection")
         result = f"= {old.resistance - done.net}" if done.net <= old.resistance else "stops at 0"

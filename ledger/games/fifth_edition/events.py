@@ -1,14 +1,17 @@
 """What can be recorded in this game. Kinds and field names are the stored format."""
 
+from itertools import product
 from typing import Annotated, Any
 
 from ledger import games
-from ledger.games import By, CharacterEvent, Choice, Choices, Number, Switch, Text
+from ledger.games import By, CharacterEvent, Choice, Choices, Number, Switch, Text, Throw
+from ledger.text import normalise
 
 TYPES = (
     *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic"),
     *("piercing", "poison", "psychic", "radiant", "slashing", "thunder"),
 )
+CONCENTRATING = "concentrating"
 _SEEN: dict[str, Any] = {"public": True, "open": True}
 _HP: dict[str, Any] = {
     "low": 1,
@@ -45,6 +48,24 @@ class Set(CharacterEvent, frozen=True):
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
+
+
+class Condition(games.Condition, frozen=True):
+    """Mark characters as prone, or anything else."""
+
+    exclusive = (*games.Condition.exclusive, *product(("resist", "vulnerable", "immune"), ["off"]))
+    resist: Resist = None
+    vulnerable: Vulnerable = None
+    immune: Immune = None
+    ends_at_zero: Annotated[bool, Switch(fixed=True)] = False
+    """Before format 3, `concentrating` didn't."""
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        if normalise(str(given.get("condition"))).strip() == CONCENTRATING:
+            return given | {"ends_at_zero": True}
+        renamed = old and old.ends_at_zero and given.keys() & {"condition", "off"}
+        return given | {"ends_at_zero": None} if renamed else given
 
 
 class Hit(CharacterEvent, frozen=True):
@@ -98,6 +119,9 @@ class Rest(CharacterEvent, frozen=True):
 
     kind, example, several, actions = "rest", "rest --all", True, ()
     everyone = "Everyone on the table who can."
+    short: Annotated[
+        bool, Switch("A short rest, which only refills its counters.", public=True)
+    ] = False
 
 
 class Overrule(CharacterEvent, frozen=True):

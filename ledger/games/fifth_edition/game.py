@@ -11,13 +11,13 @@ from ledger.games.fifth_edition import book, phrases, rules, state, topics, tota
 from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
-from ledger.text import listed
+from ledger.text import listed, normalise
 
 
 class FifthEdition(games.Game):
     name, title = "5e", "Fifth edition"
     State, Reading, Detail = state.State, state.Reading, state.Harm
-    Vitals = state.Character
+    Vitals, Condition = state.Character, ev.Condition
     kinds = (
         Kind(ev.Add, rules.add, phrases.add, working.add),
         Kind(ev.Set, rules.change, phrases.set_),
@@ -44,6 +44,9 @@ class FifthEdition(games.Game):
     def read(self, state: Any, rules: Rules) -> games.Reading:
         return self.Reading(bool(state.hp) and not state.dead, state.bloodied)
 
+    def values(self, state: Any, read: Any) -> dict[str, Any]:
+        return super().values(state, read) | {key: state.types(key) for key in rules.DEFENCES}
+
     def effect(self, event: Any, effect: Any) -> Any:
         if type(event) is not ev.Hit:
             return effect
@@ -66,6 +69,19 @@ class FifthEdition(games.Game):
             if who.id == seen.subject and dying(who):
                 save = Advice("save", (Named(who.id, who.name),), "records it", blank="D20")
                 yield Caution(f"{who.name} must make a death save.", save)
+        if seen.kind == "hit" and (damage := totals.net(seen)):
+            who = seen.moves[0][1]
+            if who.hp and any(normalise(one.name) == ev.CONCENTRATING for one in who.conditions):
+                dc = min(30, max(10, damage // 2))
+                yield Caution(
+                    f"{who.name} is concentrating: a Constitution save, DC {dc}.",
+                    Advice(
+                        "condition",
+                        (Named(who.id, who.name),),
+                        "if it fails",
+                        {"off": ev.CONCENTRATING},
+                    ),
+                )
         if seen.kind in ("combat-end", "session-end"):
             if names := [who.name for who in table() if dying(who)]:
                 yield f"Still making death saves: {listed(names)}."

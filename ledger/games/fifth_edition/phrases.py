@@ -48,7 +48,7 @@ def bandage(who: str, f: Values) -> str:
 
 
 def rest(who: str, f: Values) -> str:
-    return f"{who} takes a long rest"
+    return f"{who} takes a {'short' if f.get('short') else 'long'} rest"
 
 
 def overrule(who: str, f: Values) -> str:

@@ -17,7 +17,8 @@ DEFENCES = ("resist", "vulnerable", "immune")
 def _at(state: State, hp: int) -> State:
     """Any hit point at all ends the death saves."""
     if not hp:
-        return replace(state, hp=0)
+        held = (one for one in state.conditions if ("ends_at_zero", True) not in one.changes)
+        return replace(state, hp=0, conditions=tuple(held))
     hp = min(hp, state.max_hp)
     return replace(state, hp=hp, death_successes=0, death_failures=0, stable=False)
 
@@ -53,7 +54,7 @@ def adjustments(
     if half:
         yield "half", (damage := damage // 2)
     for key, times, over in zip(DEFENCES, (1, 2, 0), (2, 1, 1), strict=True):
-        if type in (types := getattr(state, key)) or "all" in types:
+        if type in (types := state.types(key)) or "all" in types:
             yield key, (damage := damage * times // over)
 
 
@@ -74,9 +75,9 @@ def hit(state: State, event: ev.Hit, number: int, rules: Rules) -> State:
     if damage < state.hp:
         return _at(state, state.hp - damage)
     if damage - state.hp >= state.max_hp:
-        return replace(state, hp=0, stable=False, dead=True)
+        return replace(_at(state, 0), stable=False, dead=True)
     if state.hp:
-        return replace(state, hp=0, dead=dies_at_zero(state, rules))
+        return replace(_at(state, 0), dead=dies_at_zero(state, rules))
     return _failed(state, 2 if event.critical else 1)
 
 
@@ -104,9 +105,9 @@ def bandage(state: State, event: ev.Bandage, number: int, rules: Rules) -> State
 
 
 def rest(state: State, event: ev.Rest, number: int, rules: Rules) -> State:
-    if not state.hp:
+    if not (state.hp or (event.short and state.stable)):
         raise Forbidden("down")
-    return replace(state, hp=state.max_hp, temp_hp=0)
+    return state if event.short else replace(state, hp=state.max_hp, temp_hp=0)
 
 
 def overrule(state: State, event: ev.Overrule, number: int, rules: Rules) -> State:

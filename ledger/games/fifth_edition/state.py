@@ -20,6 +20,12 @@ class State(games.State, frozen=True):
     def bloodied(self) -> bool:
         return 2 * self.hp <= self.max_hp
 
+    def types(self, defence: str) -> tuple[str, ...]:
+        """Those of `resist`, `vulnerable` or `immune`, with what conditions add."""
+        own: tuple[str, ...] = getattr(self, defence)
+        lent = (type for _, some in self.lent(defence) for type in some)
+        return tuple(dict.fromkeys((*own, *lent))) if self.conditions else own
+
 
 class Reading(games.Reading, frozen=True):
     bloodied: bool

@@ -9,6 +9,7 @@ from ledger.games import HOUSE, INFERRED, PUBLISHED, Rules, Seen, Sum
 from ledger.games.fifth_edition.phrases import saves
 from ledger.games.fifth_edition.rules import SUCCESS, adjustments, dies_at_zero
 from ledger.games.fifth_edition.state import Effect, State
+from ledger.games.wording import bracketed
 
 _STEPS = {
     "half": "half: {} ÷ 2 = {}",
@@ -33,7 +34,9 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     damage = f["damage"]
     for step, left in adjustments(old, damage, f.get("type"), "half" in f):
         rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
-        yield "hp", _STEPS[step].format(damage, left) + rounded, PUBLISHED
+        lent = (n for n, types in old.lent(step) if n and {f.get("type"), "all"} & {*types})
+        source = bracketed([*lent])
+        yield "hp", _STEPS[step].format(damage, left) + rounded + source, PUBLISHED
         damage = left
     if soaked := old.temp_hp - new.temp_hp:
         yield "temp_hp", f"temporary HP {old.temp_hp} − {soaked} = {new.temp_hp}", PUBLISHED

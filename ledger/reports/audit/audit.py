@@ -4,6 +4,7 @@ from itertools import groupby
 
 import msgspec
 
+from ledger import events as ev
 from ledger.errors import Refused
 from ledger.games.seen import Clock
 from ledger.history.positions import START
@@ -95,7 +96,10 @@ def _holds_secrets(players: Redactor, told: list[Versions]) -> bool:
         players.standing(id, step.position) != OPEN
         for one in told
         for step in (one.first, one.last)
-        for id in (step.subject, *(effect.character for effect in step.effects))
+        for id in (
+            ev.about(step.number, step.event),
+            *(effect.character for effect in step.effects),
+        )
     ) or any(
         players.withholds(step.number, step.event, step.position)
         for one in told

@@ -112,7 +112,7 @@ def _warning(
 def _gist(reader: Reader, seen: Seen) -> object:
     """What happened and what it did, whatever anyone was called at the time."""
     game = reader.game
-    if seen.subject:
+    if seen.personal:
         return seen.fields, seen.status, seen.cause, effects.effect(game, seen)
     sums = working(seen, reader.story.rules(seen.position), named=False)
     became = [effects.became(game, *move) for move in seen.moves]

@@ -48,10 +48,10 @@ def effect(game: Game, seen: Seen) -> str:
     """What follows the colon in an event's line."""
     if seen.roll:
         return roll_in_words(seen.roll)
-    if not seen.subject:
-        lasting = (
-            [c for c in changes(*move) if c.field not in game.passing] for move in seen.moves
-        )
+    if not seen.personal:
+        # That a combat's end clears the order goes without saying.
+        unsaid = (*game.passing, "initiative", "excused")
+        lasting = ([c for c in changes(*move) if c.field not in unsaid] for move in seen.moves)
         each = [(some[0].name, in_words(game, some)) for some in lasting if some]
         said = [f"{name} {words}" for name, words in each if words]
         return "; ".join([*said[:6], f"and {len(said) - 6:,} more"] if len(said) > 7 else said)
@@ -66,7 +66,15 @@ def effect(game: Game, seen: Seen) -> str:
     news = (c for c in changes(before, after) if c.field not in known)
     plain = in_words(game, (c for c in news if not game.by_key[c.field].sheet))
     own = game.by_kind.get(seen.kind)
-    return own.effect(seen, plain) if own and own.effect else plain
+    if not (own and own.effect):
+        return plain
+    # A game words its own tracks, and knows nothing of counters and conditions.
+    moved = [c for c in changes(before, after) if c.field in ("counters", "conditions")]
+    plain = in_words(
+        game,
+        (c for c in changes(before, after) if c not in moved and not game.by_key[c.field].sheet),
+    )
+    return ", ".join(filter(None, (own.effect(seen, plain), in_words(game, moved))))
 
 
 def by_character(game: Game, changed: Iterable[Change]) -> list[tuple[str, str]]:

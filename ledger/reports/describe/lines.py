@@ -15,7 +15,7 @@ from ledger.reports.describe import effects, phrases
 from ledger.reports.describe.working import Working, working
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import WITHDRAWN
-from ledger.store.story.periods import Calendar
+from ledger.store.story.periods import Calendar, day_of
 from ledger.text import listed
 
 
@@ -54,6 +54,11 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     told = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in Calendar.KINDS:
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
+    if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition):
+        turns = told.keys() & {"until", "through"}
+        told |= {key: reader.name_of(told[key], seen.position) for key in turns}
+    elif seen.status == COUNTS and seen.kind == ev.Pass.kind:
+        told["day"] = day_of(reader.story.minutes(seen.position))
     what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
     cause = seen.cause and game.refusal(seen.cause, name or "").message
     if seen.status != COUNTS and seen.kind != WITHDRAWN:
@@ -62,7 +67,7 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
     sums = working(seen, reader.story.rules(seen.position)) if seen.effects else []
     own = game.line_keys(seen)
-    passing = () if seen.subject else game.passing
+    passing = () if seen.personal else game.passing
     return widened(Line, *own)(
         **own,
         number=seen.number,
@@ -103,6 +108,8 @@ def aside(reader: Reader, record: Record) -> Line | None:
         ids = fields["characters"] = [i for i in event.characters if reader.redactor.shows(i, then)]
         plays = listed([reader.name_of(id, LAST) for id in ids])
         text = f"{event.player} plays {plays}." if ids else f"{event.player} leaves their seat."
+    elif isinstance(event, ev.Foe):
+        text = phrases.prepared(event)
     else:
         said = fields["text"] = reader.redactor.words(record, fields["text"])
         text = f"{record.author} {record.kind}s #{fields['about']}" + (
@@ -123,7 +130,7 @@ def aside(reader: Reader, record: Record) -> Line | None:
 def _name(reader: Reader, seen: Seen) -> str | None:
     if not seen.subject:
         return None
-    if seen.moves:
+    if seen.moves and seen.personal:
         return str((seen.moves[0][0] or seen.moves[0][1]).name)
     return (
         str(seen.fields["name"])

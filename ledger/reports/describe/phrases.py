@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from ledger import events as ev
 from ledger.fields import declared
 from ledger.games.game import Game
+from ledger.games.timers import sheet_fields
 from ledger.games.wording import Values, bracketed, given
 from ledger.reports.redactor import WITHDRAWN
 from ledger.text import counted
@@ -14,9 +16,57 @@ def _note(who: str, f: Values) -> str:
     return f"{sort}{given(f, 'about', ' on #{}')}: {f['text']}"
 
 
-def _condition(who: str, f: Values) -> str:
+def sheet_in_words(sheet: Values) -> list[str]:
+    """Such as "protection 1", "resist fire/cold" and "hidden"."""
+    parts = [
+        name.replace("_", " ")
+        + (
+            ""
+            if value is True
+            else f" {'/'.join(map(str, value)) or 'none'}"
+            if isinstance(value, list | tuple)
+            else f" {value}"
+        )
+        for name, value in sheet.items()
+        if name != "sheet_counters"
+    ]
+    return [*parts, *(f"{one['label']} {one['max']}" for one in sheet.get("sheet_counters", ()))]
+
+
+def _condition(game: Game, who: str, f: Values) -> str:
     lasting = f" for {counted(f['rounds'], 'round')}" if f.get("rounds") else ""
-    return f"{who} is {given(f, 'off', 'no longer {}') or f['condition']}{lasting}"
+    lasting += given(f, "until", " until {}'s next turn") + given(
+        f, "through", " through {}'s next turn"
+    )
+    own = (
+        name for name in sheet_fields(game.Condition) if not declared(game.Condition)[name].fixed
+    )
+    how = bracketed(sheet_in_words({name: f[name] for name in (*own, "secret") if name in f}))
+    return f"{who} is {given(f, 'off', 'no longer {}') or f['condition']}{lasting}{how}"
+
+
+def _counter(who: str, f: Values) -> str:
+    if "off" in f:
+        return f"{who} stops counting {f['off']}"
+    return f"{who} counts {f['label']}{given(f, 'refill', ' (refill: {})')}"
+
+
+def _pass(who: str, f: Values) -> str:
+    length = counted(f["length"], f["unit"].removesuffix("s"))
+    care = filter(None, (given(f, "heal", "healing {}"), given(f, "rest", "a rest")))
+    passes = "passes" if f["length"] == 1 else "pass"
+    return f"{length} {passes}{bracketed([*care])}{given(f, 'day', ', to day {}')}"
+
+
+def foe(name: str, count: int | None, sheet: Values) -> str:
+    return name + (f" × {count}" if count else "") + bracketed(sheet_in_words(sheet))
+
+
+def prepared(event: ev.Foe) -> str:
+    where = f"the encounter “{event.encounter}”" if event.encounter else "the bestiary"
+    if event.sheet is None:
+        return f"{event.name or 'Everyone'} is taken out of {where}."
+    return f"{foe(event.name or '', event.count, event.sheet | event.options)} goes into {where}."
 
 
 def _period(sort: str, verb: str) -> Callable[[str, Values], str]:
@@ -30,9 +80,16 @@ _SHARED: dict[str, Callable[[str, Values], str]] = {
     "rename": lambda who, f: f"{who} is now called {f['name']}",
     "hide": lambda who, _: f"{who} is hidden from the players",
     "reveal": lambda who, _: f"{who} is revealed",
-    "initiative": lambda who, f: f"{who}'s initiative is {f.get('initiative', 'set')}",
+    "initiative": lambda who, f: (
+        f"{who} sits this fight out"
+        if "out" in f
+        else f"{who}'s initiative is {f.get('initiative', 'set')}"
+    ),
     "turn": lambda who, _: f"{who}'s turn",
-    "condition": _condition,
+    "counter": _counter,
+    "spend": lambda who, f: f"{who} spends {f.get('units', 1)} of {f['label']}",
+    "regain": lambda who, f: f"{who} regains {f.get('units', 'all')} of {f['label']}",
+    "pass": _pass,
     "combat-start": _period("Combat", "starts"),
     "combat-end": _period("Combat", "ends"),
     "session-start": _period("Session", "starts"),
@@ -48,6 +105,8 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
     """In `fields`, `by` is a name, and `count` the number of a session, combat or round."""
     if kind == "init":
         return f"{fields['name']} begins, playing {game.title}"
+    if kind == ev.Condition.kind:
+        return _condition(game, who, fields)
     if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
         return phrase(who, fields) + (
             given(fields, "initiative", " at initiative {}") * (kind == "add")
@@ -55,6 +114,7 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
     parts = [
         field.title(name).lower() + ("" if fields[name] is True else f" {fields[name]}")
         for name, field in declared(game.events[kind]).items()
-        if fields.get(name) is not None and name not in ("character", "name", "note")
+        if fields.get(name) is not None
+        and name not in ("character", "name", "note", "sheet_counters")
     ]
     return (f"{who} joins" if kind == "add" else f"{who}: {kind}".lstrip(": ")) + bracketed(parts)

@@ -29,6 +29,7 @@ def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
     """If it is `named`, each sum of an event that moves everyone starts with whose it is."""
     found: list[Working] = []
     own = getattr(rules.game.by_kind.get(seen.kind), "working", None)
+    moves = {move[1].id: move for move in seen.moves}
     for effect in seen.effects:
         sums: list[Sum] = list(own(seen, effect, rules)) if own else []
         if effect.before is not None:
@@ -36,10 +37,11 @@ def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
             sums += (
                 s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
             )
-        for track in MARKERS:
-            was, now = getattr(effect.before, track.key, None), getattr(effect.after, track.key)
-            if was != now and (effect.before or now not in (None, ())):
+        before, after = moves.get(effect.character, (None, None))
+        for track in (track for track in MARKERS if rules.game.by_key[track.key] is track):
+            was, now = getattr(before, track.key, None), getattr(after, track.key, None)
+            if was != now and (before or now not in (None, ())):
                 sums.append((track.key, track.changed(was, now), HOUSE))
-        who = f"{effect.after.name}: " if named and not seen.subject else ""
+        who = f"{effect.after.name}: " if named and not seen.personal else ""
         found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
     return found

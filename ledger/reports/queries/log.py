@@ -158,8 +158,9 @@ def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
             "Add --recorded to see the log.",
             plain="Tick Recorded to see those.",
         )
+    ids = sieve.ids and [0, *sieve.ids]  # Their turns are stored under nobody.
     steps = reader.story.steps(
-        sieve.low, sieve.high, characters=sieve.ids, kinds=sieve.kinds, backward=True
+        sieve.low, sieve.high, characters=ids, kinds=sieve.kinds, backward=True
     )
     for seen in reader.seen(step for step in steps if step.status != UNDONE):
         if sieve.passes(seen) and (not sieve.text or sieve.says(line(reader, seen))):

@@ -25,10 +25,10 @@ class Rulebook(msgspec.Struct):
 
 def rulebook(reader: Reader) -> Rulebook:
     game, rules = reader.game, reader.story.rules(reader.at)
-    keys = {key: rules.value(key) for key, one in game.options.items() if game.plays(one.book)}
+    keys = {key: rules.value(key) for key, one in game.house_rules.items() if game.plays(one.book)}
     listed = [Stated(None, rule.rule, rule.value, rule.mark) for rule in game.rulebook(rules)]
     for key, value in keys.items():
-        option = game.options[key]
+        option = game.house_rules[key]
         mark = option.mark if value == option.default else HOUSE
         listed.append(Stated(key, option.meaning, value, mark, option.default, option.values))
     return Rulebook(reader.view, game.name, keys, listed)

@@ -12,7 +12,7 @@ from ledger.reports.queries import disputes
 from ledger.reports.reader import Reader, View
 from ledger.store.story import turns
 from ledger.store.story.name_resolver import Who
-from ledger.store.story.periods import Calendar
+from ledger.store.story.periods import Calendar, day_of
 
 if TYPE_CHECKING:  # Python has no default for a type variable until 3.13.
     from typing_extensions import TypeVar
@@ -34,8 +34,16 @@ class Status(Open, Generic[C]):
 
 
 def clock(reader: Reader) -> Clock:
-    calendar = Calendar(reader.story, reader.at, reader.redactor.shows)
-    return replace(calendar.clock, order=tuple(turns.order(reader.story, reader.table)))
+    story, at = reader.story, reader.at
+    now = Calendar(story, at, reader.redactor.shows).clock
+    acted = turns.taken(story, at) if now.turn else ()
+    return replace(
+        now,
+        order=tuple(turns.order(story, reader.table, in_combat=bool(now.combat))),
+        acted=tuple(id for id in dict.fromkeys(acted) if id in reader.table),
+        day=day_of(minutes := story.minutes(at)),
+        minutes=minutes,
+    )
 
 
 def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
@@ -67,6 +75,7 @@ def clock_in_words(clock: Clock) -> str:
     parts = [
         f"{sort} {number}" + (f" ({name})" if name else "")
         for sort, number, name in (
+            ("day", clock.day if clock.minutes else None, None),
             ("session", clock.session, None if clock.combat else clock.session_name),
             ("combat", clock.combat, clock.combat_name),
             ("round", clock.round, None),

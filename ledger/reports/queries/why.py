@@ -1,7 +1,7 @@
 """The events that make up a character's present numbers, and no others."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 
 import msgspec
 
@@ -16,7 +16,6 @@ from ledger.reports.describe.lines import line
 from ledger.reports.describe.working import Working, working
 from ledger.reports.reader import Reader, View
 from ledger.store.story.name_resolver import Who
-from ledger.text import normalise
 
 _MOST_EVENTS = 12
 
@@ -70,26 +69,39 @@ def _initiative(state: State, rules: Rules) -> tuple[str, list[tuple[str, str]]]
 
 
 def _behind_conditions(past: Past, state: State) -> Iterator[Seen]:
-    wanted = {normalise(one.name) for one in state.conditions}
-    for seen in takewhile(lambda _: wanted, past.backward(["condition"])):
-        if (name := normalise(seen.fields.get("condition", ""))) in wanted and past.explains(seen):
-            wanted.remove(name)
-            yield seen
+    return (
+        past.event(number) for number in sorted((c.event for c in state.conditions), reverse=True)
+    )
 
 
-_SHARED = {
+def _behind_counters(past: Past, state: State) -> Iterator[Seen]:
+    """Back to where all of them were last full."""
+    for seen in filter(past.explains, past.backward()):
+        yield seen
+        if all(one.left == one.max for one in seen.moves[0][1].counters or ()):
+            return
+
+
+SHARED_TOPICS = {
     "initiative": Topic(
         "Initiative",
         _initiative,
-        lambda past, _: islice(filter(past.explains, past.backward(["add", "initiative"])), 1),
+        lambda past, _: islice(filter(past.explains, past.backward()), 1),
         main=False,
     ),
     "conditions": Topic(
         "Conditions",
-        lambda state, _: (", ".join(map(str, state.conditions)) or "none", []),
+        lambda state, _: (", ".join(str(one.shown()) for one in state.conditions) or "none", []),
         _behind_conditions,
         main=False,
         aliases=("condition",),
+    ),
+    "counters": Topic(
+        "Counters",
+        lambda state, _: (", ".join(map(str, state.held_counters)) or "none", []),
+        _behind_counters,
+        main=False,
+        aliases=("counter",),
     ),
 }
 
@@ -102,7 +114,7 @@ def _topic(topics: Mapping[str, Topic], word: str) -> str | None:
 def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
     """`words` are a name, and perhaps a topic."""
     game, last = reader.game, str(words[-1])
-    topics = {**game.topics, **_SHARED}
+    topics = {**game.topics, **SHARED_TOPICS, **game.topics}
     asked = _topic(topics, last) if len(words) > 1 else None
     if not asked and len(words) > 1 and not last.isdecimal():
         whole, first = " ".join(map(str, words))[:200], str(words[0])[:200]

@@ -43,7 +43,7 @@ def story(view: View, lines: Iterable["Line"], more: Sequence[str] = ()) -> CsvR
     columns = [*_START, *game.exported, "note", "status", *own, *(f"{k}_after" for k in main)]
 
     def row(line: "Line") -> Iterator[object]:
-        fields, after = line.fields, line.after[0] if line.character and line.after else None
+        fields, after = line.fields, next((w for w in line.after if w.id == line.character), None)
         bare = game.number_field(game.events.get(line.kind, Event))
         amount = fields.get("amount" if bare in (None, *game.exported, "value") else str(bare))
         yield from (line.number, _cell(line, "played"), line.session, line.combat, line.round)
@@ -61,7 +61,8 @@ def log(found: "Listed") -> CsvRows:
 
 
 def structs(view: View | None, sort: type[msgspec.Struct], found: Iterable[object]) -> CsvRows:
-    columns = sort.__struct_fields__
+    # Later keys go last, so that no column moves.
+    columns = sorted(sort.__struct_fields__, key=lambda name: name in ("counters", "excused"))
     return CsvRows(view, columns, ([_cell(row, column) for column in columns] for row in found))
 
 

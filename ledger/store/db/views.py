@@ -19,7 +19,7 @@ CLOCK = "story_clock"
 def _own_row(sql: Sql, s: str = "") -> str:
     """Not one of the further rows that an event has for each character whom it changed."""
     named = sql.text(f"{s}body", "character")
-    return f"({s}character_id = 0 OR {s}kind = 'add' OR {named} IS NOT NULL)"
+    return f"({s}character_id = 0 OR {s}kind = 'add' OR {named} IS NOT NULL AND {s}kind != 'turn')"
 
 
 def _clock(sql: Sql) -> str:

@@ -1,11 +1,13 @@
 """Replaying the story from a correction or an insertion, only as far as it makes a difference."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from heapq import merge
 from itertools import groupby
 from operator import itemgetter
 
 from ledger import events as ev
+from ledger.games import timers
 from ledger.games.state import State
 from ledger.history.positions import FOREVER, START, just_before
 from ledger.history.steps import COUNTS, UNDONE, Step, play
@@ -48,6 +50,10 @@ class PartialReplay:
             self._loaded.add(id)
             self.table.put(id, self.story.state(id, self.before))
 
+    @cached_property
+    def _retired(self) -> list[int]:
+        return [stint.id for stint in roster.present(self.story, self.before, retired=True)]
+
     def run(self) -> str:
         """Returns the last position that it had to look at."""
         position = self.start
@@ -63,6 +69,9 @@ class PartialReplay:
                 if isinstance(step.event, ev.Add):
                     self._loaded.add(step.number)
                 self._load(step.subject)
+                if isinstance(step.event, ev.Pass) and self.cast is None:
+                    for id in self._retired:
+                        self._load(id)
             self._compare(old, play(self.table, step) if step else None)
             if position >= self.last and self._settled(position, quiet_after):
                 break
@@ -90,10 +99,16 @@ class PartialReplay:
             return False
         if not self.diverged:
             return True
-        # Time passes the dead and the retired by, but a house rule may read the dead anew.
         states = filter(None, map(self.table.states.get, self.diverged))
+        return position >= quiet_after and all(self._left_alone(s, position) for s in states)
+
+    def _left_alone(self, state: State, position: str) -> bool:
+        """Whether nothing later that happens to everyone can reach them."""
+        if state.retired:
+            return state.dead or all(at <= position for at, _ in self.story.passes[-1:])
+        # A house rule may read the dead anew, and a combat's end clears them too.
         no_rules = position >= self.story.rule_changes[-1][0]
-        return position >= quiet_after and all(s.retired or (s.dead and no_rules) for s in states)
+        return state.dead and no_rules and not timers.is_in_a_fight(state)
 
     def _compare(self, old: list[StepRow], step: Step | None) -> None:
         if old and old[0].tag == ev.HouseRule.kind:

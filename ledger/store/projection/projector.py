@@ -113,14 +113,19 @@ class Projector:
         if away:
             table.put(id, self.state(id))
         before = table.states.get(id)
+        retired = self._retired() if isinstance(event, ev.Pass) else {}
+        for one, state in retired.items():
+            table.put(one, state)
         step = play(table, step)
+        for one in retired:
+            table.put(one, None)
         if away or kind in ev.PRESENCE:
-            state = table.states.get(id)
-            self._seat(id, before, state)
-            if state and step.effects and kind in ev.PRESENCE:
+            after = table.states.get(id)
+            self._seat(id, before, after)
+            if after and step.effects and kind in ev.PRESENCE:
                 if before:
                     self.pending.stop_stint(id, step.position)
-                stint = (id, state.name, state.retired, step.position, positions.FOREVER)
+                stint = (id, after.name, after.retired, step.position, positions.FOREVER)
                 self.pending.add(schema.stints, [roster.row_of(roster.Stint(*stint), number)])
         elif type(event) is ev.HouseRule and self._rule_changes:
             self._rule_changes.append((step.position, table.rules))
@@ -131,6 +136,9 @@ class Projector:
         if step.cause and new:
             raise Forbidden(step.cause)
         self.pending.add(schema.steps, rows_of(step, number))
+
+    def _retired(self) -> dict[int, State]:
+        return roster.states(story := self.story(), story.end, retired=True)
 
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         number, story = record.number, self.story()

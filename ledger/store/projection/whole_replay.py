@@ -137,8 +137,10 @@ class WholeReplay:
         steps = {step.event: step.number for step in tellings.values() if step}
         moved = []
         for id in self._restless.due(next(iter(steps)), self._others):  # type: ignore[arg-type]
+            for state in self._others.get(id, {}).values():
+                self._restless.watch(id, state)
             if id in self._others and any(
-                state and fold.tick(state, event, number, rules) != state  # type: ignore[arg-type]
+                state and fold.tick(state, id, event, number, rules) != state  # type: ignore[arg-type]
                 for _, (state, rules) in _together(_since(self._others[id], horizon), self._rules)
                 for event, number in steps.items()
             ):

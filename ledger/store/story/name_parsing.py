@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ledger.errors import UsageError, quoted
-from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Number, whole_number
+from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Number, Score, whole_number
 from ledger.store.story.name_resolver import NameResolver, Who
 
 # A fraction, a sum or dice: no name is without a letter, and none reads like 2d6.
@@ -67,8 +67,15 @@ def groups(
     found: list[tuple[list[Who], int | None]] = []
     run: list[Who] = []
     tokens = list(_joined(resolver, words))
+
+    def is_number(word: Who) -> bool:
+        is_score = (
+            isinstance(number, Score) and isinstance(word, str) and Score.WORD.fullmatch(word)
+        )
+        return _is_number(word) or bool(is_score and run)
+
     for index, token in enumerate(tokens):
-        if not _is_number(token):
+        if not is_number(token):
             if isinstance(token, str) and _NEARLY_A_NUMBER.fullmatch(token):
                 whole_number(token)
             run.append(token)
@@ -78,7 +85,7 @@ def groups(
                 "Names come first, as in `hit john 9`. An id is written as id:12.",
             )
         elif not _is_number(tokens[index - 1]) and (
-            (_is_plain(run[-1]) and (not number or any(map(_is_number, tokens[index + 1 :][:1]))))
+            (_is_plain(run[-1]) and (not number or any(map(is_number, tokens[index + 1 :][:1]))))
             or completes(resolver, run[-1], token)
         ):
             run[-1] = f"{run[-1]} {token}"

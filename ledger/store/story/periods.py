@@ -99,6 +99,29 @@ def round_of(story: Story, combat: Span, number: int) -> Span:
     return Span("round", number, [combat.start, *rounds][number - 1], stop, None, following)
 
 
+def in_combat(story: Story, at: str) -> bool:
+    start = story.nth(ev.CombatStart.kind, -1, START, at)
+    return start is not None and not story.nth(ev.CombatEnd.kind, 0, start.position, at)
+
+
+def day_of(minutes: int) -> int:
+    return 1 + minutes // ev.MINUTES["days"]
+
+
+def day(story: Story, number: int) -> Span:
+    """A day that a `pass` went over holds no event, and ends just before that `pass`."""
+    if not 1 <= number <= (today := day_of(story.minutes(story.end))):
+        raise Refused(f"There is no day {number}", f"The story runs from day 1 to day {today}.")
+
+    def dawn(which: int) -> Step | None:
+        at = next((at for at, minutes in story.passes if day_of(minutes) >= which), None)
+        return next(story.steps(at, at)) if at else None
+
+    start, following = dawn(number) if number > 1 else None, dawn(number + 1)
+    stop = just_before(following.position) if following else story.end
+    return Span("day", number, start or story.step(1), stop, None, following)
+
+
 def overrun(story: Story, span: Span) -> Step | None:
     """For a combat that was never ended, the end or start of a session that it runs on through."""
     # A round that is not a combat's last has the next round, or the combat's end, as `next`.
@@ -146,8 +169,8 @@ class Calendar:
     def advance(self, step: Step) -> Clock:
         """The clock that the step belongs to: an end is still part of what it ends."""
         before, kind = self.clock, step.event.kind
-        if kind == ev.Turn.kind and self._shows(step.subject, step.position):
-            self._set(turn=step.subject)
+        if isinstance(step.event, ev.Turn) and self._shows(step.event.character, step.position):
+            self._set(turn=step.event.character)
             return self.clock
         if step.status != COUNTS or kind not in self.KINDS:
             return before

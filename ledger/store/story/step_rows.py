@@ -11,7 +11,7 @@ from ledger.history.positions import appended
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.history.table import Table
 
-_UNUSUAL = frozenset((*ev.PRESENCE, ev.Turn.kind))
+_UNUSUAL = frozenset((*ev.PRESENCE, ev.Condition.kind))
 
 
 class StepRow(NamedTuple):
@@ -36,7 +36,7 @@ def _tag(step: Step) -> str | None:
     event = step.event
     if step.status != COUNTS:
         return STRANDED if step.status == STRANDED else None
-    if step.subject and type(event) is not ev.Turn:
+    if step.subject and not isinstance(event, ev.Condition):
         return f"ruling:{step.subject}" if getattr(event, "ruling", "") else None
     return f"about:{event.about}" if type(event) is ev.Note and event.about else event.kind
 

@@ -66,6 +66,11 @@ _SLOTS = select(slots.c.placing, slots.c.position).where(
     slots.c.number == bindparam("number"),
     slots.c.known_from <= bindparam("k"),
 )
+_PLACED = select(slots.c.number).where(
+    slots.c.campaign == bindparam("c"),
+    slots.c.number.in_(bindparam("numbers", expanding=True)),
+    slots.c.known_from <= bindparam("k"),
+)
 _RECENT = 200
 
 
@@ -116,6 +121,14 @@ class Story(Links):
     def position(self, number: int) -> str:
         slots = self.slots(number)
         return slots[self.corrections([number]).placing(number) if len(slots) > 1 else number]
+
+    def in_order(self, numbers: Collection[int]) -> list[int]:
+        """As they stand in the story. Few were ever placed, so one query finds those."""
+        rows = (
+            r for some in chunks(numbers) for r in self.db.rows(_PLACED, numbers=some, **self.scope)
+        )
+        placed = {number: self.position(number) for (number,) in rows}
+        return sorted(numbers, key=lambda n: placed.get(n) or positions.appended(n))
 
     def step(self, number: int) -> Step:
         position = self.position(number)
@@ -228,18 +241,36 @@ class Story(Links):
             found.append((step.position, found[-1][1].changed(step.event.key, step.event.value)))
         return found
 
+    @cached_property
+    def passes(self) -> list[tuple[str, int]]:
+        """The place of each `pass`, and the minutes since the story began after it."""
+        found, minutes = [], 0
+        for step in self.tagged(ev.Pass.kind, positions.START, self.end):
+            if isinstance(step.event, ev.Pass):
+                found.append((step.position, minutes := minutes + step.event.minutes))
+        return found
+
+    def minutes(self, at: str) -> int:
+        index = bisect_right(self.passes, at, key=itemgetter(0))
+        return self.passes[index - 1][1] if index else 0
+
     def rules(self, at: str) -> Rules:
         changes = self.rule_changes
         return changes[max(0, bisect_right(changes, at, key=itemgetter(0)) - 1)][1]
 
     def tagged(self, tag: str, low: str, high: str) -> list[Step]:
-        return [*self.as_steps(map(StepRow._make, self._tagged(_TAGGED, tag, low, high)))]
+        return [*self.as_steps(self._tagged(_TAGGED, tag, low, high))]
 
     def nth(self, tag: str, index: int, low: str, high: str) -> Step | None:
         """Index -1 is the last."""
         query, skip = (_NTH_LAST, -1 - index) if index < 0 else (_NTH, index)
         rows = self._tagged(query, tag, low, high, skip=skip)
-        return next(self.as_steps(map(StepRow._make, rows)), None)
+        return next(self.as_steps(rows), None)
+
+    def latest(self, tag: str, count: int) -> Iterator[Step]:
+        return self.as_steps(
+            self._tagged(_NTH_LAST.limit(count), tag, positions.START, self.end, skip=0)
+        )
 
     def count(self, tag: str, low: str, high: str) -> int:
         return int(self._tagged(_COUNT, tag, low, high)[0][0])

@@ -1,7 +1,7 @@
 """The turn order, and who has had a turn this round."""
 
-from collections import Counter
 from collections.abc import Mapping
+from math import inf
 
 from ledger import events as ev
 from ledger.games.state import State
@@ -12,15 +12,15 @@ RESETS = (ev.Round.kind, ev.CombatStart.kind, ev.CombatEnd.kind)
 """After these it is nobody's turn."""
 
 
-def order(story: Story, table: Mapping[int, State]) -> list[int]:
-    """Highest first, and on a tie whoever joined earlier in the story."""
+def order(story: Story, table: Mapping[int, State], *, in_combat: bool) -> list[int]:
+    """Highest first, then in a combat those with none. On a tie, whoever joined earlier."""
     scores = {
-        id: s.initiative for id, s in table.items() if s.initiative is not None and not s.frozen
+        id: -inf if s.initiative is None else s.initiative
+        for id, s in table.items()
+        if not (s.frozen or s.excused)
+        if s.initiative is not None or (in_combat and not s.hidden)
     }
-    shared = Counter(scores.values())
-    return sorted(
-        scores, key=lambda id: (-scores[id], story.position(id) if shared[scores[id]] > 1 else "")
-    )
+    return sorted(story.in_order(scores), key=lambda id: -scores[id])
 
 
 def taken(story: Story, at: str) -> list[int]:
@@ -29,4 +29,4 @@ def taken(story: Story, at: str) -> list[int]:
         return []
     resets = filter(None, (story.nth(kind, -1, START, at) for kind in RESETS))
     since = max((step.position for step in resets), default=START)
-    return [step.subject for step in story.tagged(ev.Turn.kind, since, at)]
+    return [ev.about(step.number, step.event) for step in story.tagged(ev.Turn.kind, since, at)]

@@ -71,6 +71,8 @@ def log_end(story: Story, point: Point) -> int:
 
 
 def span_of(story: Story, period: points.AtPeriod) -> periods.Span:
+    if period.sort == "day":
+        return periods.day(story, int(period.which))
     span = periods.find(story, period.sort, period.which)
     return span if period.round is None else periods.round_of(story, span, period.round)
 
@@ -92,7 +94,7 @@ def _known(story: Story, point: Point) -> int:
     if isinstance(parsed, points.AtPeriod):
         span = span_of(story, parsed)
         # An import is one operation, so what it cut off was never known apart from the rest.
-        number = max(known_at_end(story, span), span.start.number)
+        number = max(known_at_end(story, span), 1 if span.sort == "day" else span.start.number)
     elif isinstance(parsed, points.AtMoment):
         if (record := story.log.last_recorded_by(parsed.stamp)) is None:
             raise _too_early("recorded", parsed)

@@ -167,6 +167,9 @@ class Operation:
         refused.about = id
         return refused
 
+    def check_seat(self, id: int) -> None:
+        """Refuses a player who doesn't play them."""
+
     def one(self, who: Who) -> int:
         return (not self.inserted and self.projector.seated(who)) or self.resolver.one(who)
 

@@ -12,12 +12,8 @@ export function fill(form, { people, mine, values }) {
   }
   for (const list of $$("fieldset[data-name]", form)) {
     const { name, sort: type } = list.dataset;
-    for (const person of offered(list)) {
-      const input = make("input", { name, type });
-      if (type === "number") Object.assign(input, { inputMode: "numeric" }).dataset.of = person.id;
-      else input.value = person.id;
-      list.append(make("label", {}, input, make("span", {}, person.name)));
-    }
+    const choice = (person) => make("label", {}, make("input", { name, type, value: person.id }), make("span", {}, person.name));
+    list.append(...(type === "number" ? scores(name, people) : offered(list).map(choice)));
   }
   for (const field of form.elements) {
     const given = [values[field.name] ?? []].flat();
@@ -25,6 +21,32 @@ export function fill(form, { people, mine, values }) {
     if (["checkbox", "radio"].includes(field.type)) field.checked = given.includes(field.value);
     else field.value = given.join(" ");
   }
+}
+
+// A box for each character, or group of like extras, with the number that they have now.
+function scores(name, people) {
+  const groups = new Map();
+  for (const person of people.filter(({ group }) => group)) {
+    groups.set(`${person.group}`, [...(groups.get(`${person.group}`) ?? []), person]);
+  }
+  return [...groups.values()].map((some) => {
+    const [{ score, group, name: only }] = some;
+    const title = some.length > 1 ? `${group[0]} × ${some.length}` : only;
+    const box = make("input", { name, value: score, inputMode: "decimal", autocomplete: "off" });
+    Object.assign(box.dataset, { of: some.map(({ id }) => id).join(" "), was: score });
+    box.addEventListener("focus", () => box.select());
+    // A phone's number pad has no letters, and may have no minus.
+    const key = (text, label, change) => {
+      const onclick = () => {
+        box.value = change(box.value);
+        box.dispatchEvent(new Event("input", { bubbles: true }));
+      };
+      return make("button", { type: "button", ariaLabel: `${label}: ${title}`, onclick }, text);
+    };
+    const signed = (text) => (text.startsWith("-") ? text.slice(1) : `-${text.replace("out", "")}`);
+    const label = make("label", {}, box, make("span", {}, title));
+    return make("div", {}, label, key("±", "Sign", signed), key("Out", "Out", () => "out"));
+  });
 }
 
 const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
@@ -38,7 +60,7 @@ export function request(form) {
   for (const field of given(form)) {
     const { name, dataset } = field;
     const value = valueOf(field);
-    if (dataset.of) (values[name] ??= {})[dataset.of] = value;
+    if (dataset.of) Object.assign((values[name] ??= {}), value && { [dataset.of]: value });
     else if (!value) (values.unset ??= []).push(name);
     else if ("pair" in dataset) values[value.split("=")[0]] = value.split("=")[1];
     else (values[name] ??= []).push(...("several" in dataset ? value.split(/[\s,]+/) : [value]));

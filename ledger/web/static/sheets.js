@@ -8,10 +8,11 @@ const UNREACHABLE = "The ledger can't be reached just now.";
 const sheet = $("#sheet");
 const body = $("#sheet-body");
 let context = {}; // What the taps so far have chosen: who, before which event, among which people.
-let pending, resting;
+let pending, resting, fightFrom;
 
 const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
+const offers = () => JSON.parse(table().offers);
 const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
 
 function say(form, lines, refused = false, advice = []) {
@@ -51,6 +52,7 @@ function open(id, { set = "{}", about, as }) {
       if (field.name in preset) field.closest("label").hidden = !(field.required = false);
     }
     for (const list of $$("fieldset[data-mine]", form)) list.hidden = list.elements.length === 1;
+    if ($(".encounters", form)) offerEncounters(form);
     form.dataset.key = newKey();
   }
   present(content);
@@ -61,22 +63,46 @@ function open(id, { set = "{}", about, as }) {
   if (form.dataset.command) preview(form);
 }
 
-// A character's own sheet: the way to their reasons, and their conditions as switches.
+function runner(text, run, values, label) {
+  const button = make("button", { type: "button" }, text);
+  Object.assign(button.dataset, { run, values: JSON.stringify(values), label });
+  return button;
+}
+
+// A character's own sheet: the way to their reasons, their counters, and conditions as switches.
 function dress(content) {
   $("[data-why]", content).href = `/why/${context.who}`;
-  const list = $(".conditions", content);
-  const on = (card) => JSON.parse(card?.dataset.conditions ?? "[]");
-  const theirs = on($(`[data-who="${context.who}"]`));
-  const others = [...$$("[data-conditions]").flatMap(on), ...JSON.parse(list.dataset.usual)];
-  for (const name of [...new Set([...theirs, ...others])].slice(0, theirs.length + 4)) {
-    const has = theirs.includes(name);
-    const button = make("button", {}, name);
-    button.setAttribute("aria-pressed", has);
-    button.dataset.run = "condition";
-    button.dataset.values = JSON.stringify({ [has ? "off" : "condition"]: name });
-    button.dataset.label = has ? `No longer ${name}` : name;
-    list.append(button);
+  const own = (what) => JSON.parse($(`[data-who="${context.who}"]`)?.dataset[what] ?? "[]");
+  const spend = (label) => runner(`Spend ${label}`, "spend", { label }, `Spend ${label}`);
+  $(".counters", content).append(...own("counters").map(spend));
+  const theirs = own("conditions");
+  const others = offers().conditions.filter(({ condition }) => !theirs.includes(condition));
+  const buttons = theirs.map((off) => runner(off, "condition", { off }, `No longer ${off}`));
+  for (const values of others.slice(0, 5)) {
+    for (const key of ["until", "through"]) if (values[key] === "self") values[key] = context.who;
+    buttons.push(runner(values.condition, "condition", values, values.condition));
   }
+  buttons.forEach((button, index) => button.setAttribute("aria-pressed", index < theirs.length));
+  $(".conditions", content).append(...buttons);
+}
+
+// A tap on an encounter names the combat after it, which brings its foes in.
+function offerEncounters(form) {
+  const pick = (title) => () => {
+    form.elements.name.value = title;
+    preview(form);
+  };
+  const buttons = offers().encounters.map((title) => make("button", { type: "button", onclick: pick(title) }, title));
+  $(".encounters", form).append(...buttons);
+}
+
+// Once the page has the new fight's foes, it asks for the initiatives.
+function leadOn() {
+  if (!fightFrom || Number(table().known) < fightFrom) return;
+  fightFrom = undefined;
+  if (sheet.open) return;
+  context = {};
+  open("form:initiative", {});
 }
 
 function preview(form) {
@@ -115,6 +141,8 @@ async function confirm(form) {
   if (reply) toast(reply.said, !reply.ok, reply.advice);
   if (showing) sheet.close();
   rest();
+  if (form.dataset.command === "combat start" && !context.before) fightFrom = reply?.events?.at(-1);
+  leadOn();
 }
 
 function run({ run, values = "{}", label }) {
@@ -149,8 +177,8 @@ async function inspect(number, about) {
 
 async function offer(input) {
   const line = encodeURIComponent(`${input.dataset.offers} "${input.value}`);
-  const { offers } = await ask(`/api/complete?line=${line}`).catch(() => ({ offers: [] }));
-  input.list?.replaceChildren(...offers.map(([text]) => new Option(text)));
+  const found = await ask(`/api/complete?line=${line}`).catch(() => ({ offers: [] }));
+  input.list?.replaceChildren(...found.offers.map(([text]) => new Option(text)));
 }
 
 function press(form, key) {
@@ -201,4 +229,5 @@ sheet.addEventListener("focusin", ({ target }) => {
 document.addEventListener("pushed", () => {
   const form = sheet.open && $("form[data-command]:not([data-sent])", body);
   if (form) preview(form);
+  leadOn();
 });

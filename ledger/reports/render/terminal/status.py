@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ledger.games.game import Game
 from ledger.games.state import Vitals
-from ledger.games.tracks import MARKERS, Track, bound
+from ledger.games.tracks import CONDITIONS, COUNTERS, INITIATIVE, MARKERS, Track, bound
 from ledger.reports.describe.standing import standing, status_word
 from ledger.reports.queries import disputes
 from ledger.reports.queries.status import Status, in_turn_order, moment_in_words
@@ -63,7 +63,7 @@ class _Column(NamedTuple):
 
 
 def _column(found: Status, everyone: list[Vitals], track: Track, width: int) -> _Column:
-    numeric = track.is_number and not (track.scale or track.cell)
+    numeric = track is INITIATIVE or (track.is_number and not (track.scale or track.cell))
     title = track.column[:3] if track.scale and not width else track.column
     return _Column.of(">" * numeric + title, [_drawn(found, track, w, width) for w in everyone])
 
@@ -80,7 +80,9 @@ class _Table:
         found = self._found
         game, everyone = found.view.plays, in_turn_order(found)
         tracks = [track for track in (*game.tracks, *MARKERS) if track.column]
-        turn = [say("▶" * (who.id == found.clock.turn), "bold yellow") for who in everyone]
+        marks = dict.fromkeys(found.clock.acted, dim("✓"))
+        marks[found.clock.turn or 0] = say("▶", "bold yellow")
+        turn = [marks.get(who.id, Text()) for who in everyone]
         names = _Column.of("Name", [say(w.name, "" if w.npc else "bold") for w in everyone])
         every = {
             "▶": _Column.of(" ", turn),
@@ -139,8 +141,9 @@ def _loose_ends(found: Status) -> Iterator[Text]:
 def table(found: Status) -> Iterator[RenderableType]:
     yield heading(found.view.campaign, found.view, moment_in_words(found))
     yield _Table(found) if found.characters else say("Nobody is on the table.")
-    for who in (who for who in in_turn_order(found) if who.conditions and not who.dead):
-        yield say(f"{who.name}: {', '.join(map(str, who.conditions))}", "cyan")
+    for who in (who for who in in_turn_order(found) if not who.dead):
+        if said := "; ".join(filter(None, (t.shown(who, found) for t in (CONDITIONS, COUNTERS)))):
+            yield say(f"{who.name}: {said}", "cyan")
     yield from _loose_ends(found)
 
 

@@ -1,0 +1,131 @@
+"""The bestiary and the encounters. All of it is secret."""
+
+from typing import Annotated, Any
+
+from ledger import events as ev
+from ledger.commands.builtin import adding
+from ledger.commands.call import Call, Result
+from ledger.commands.declare import PREPARE, RECORDS, Phrase, command
+from ledger.commands.kinds import fields_from, options_of
+from ledger.errors import Refused, UsageError, quoted, suggest
+from ledger.fields import Text, declared
+from ledger.history import names
+from ledger.reports.describe.phrases import foe
+from ledger.reports.queries import prepared as report
+from ledger.reports.render.terminal.base import say
+from ledger.store.story.prepared import Prepared, as_add
+from ledger.store.writing.operation import Operation
+from ledger.text import tidy
+
+Name = Annotated[str, Phrase("Their name.", metavar="NAME")]
+Title = Annotated[str, Text("The encounter's title.", metavar="TITLE")]
+
+
+def _checked(op: Operation, name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """The same fields, as they are stored."""
+    stored = ev.fields_of(as_add(op.log.opening_rules, name, fields))
+    return {key: value for key, value in stored.items() if key in fields}
+
+
+def _given(op: Operation, name: str, options: dict[str, Any]) -> dict[str, Any]:
+    declared(ev.Add)["name"].check("The name", name)
+    return fields_from(op, op.game.events["add"], options)
+
+
+def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:
+    for one in foes:
+        if names.key(one.name or "") == names.key(name):
+            return one.name
+    hint = suggest(name, [one.name or "" for one in foes]) if foes else "It is empty."
+    raise Refused(f"There is no {quoted(name)} in {where}", hint)
+
+
+@command("bestiary", PREPARE, "bestiary --text gob")
+def bestiary(
+    call: Call, *, text: Annotated[str | None, Text("Only those with this in them.")] = None
+) -> Result:
+    """List the foes that are written down."""
+    found = report.bestiary(call.reader(), text)
+    none = "Nothing in the bestiary matches." if text else "The bestiary is empty: `bestiary add`."
+    said = [foe(one.pop("name"), None, one) for one in map(dict, found)]
+    return Result({"bestiary": found}, lambda: map(say, said or [none]))
+
+
+@command(
+    "bestiary add",
+    PREPARE,
+    lambda game: "bestiary add Goblin " + " ".join(game.example(game.events["add"]).split()[2:]),
+    RECORDS,
+    more=adding.sheet_options,
+    method="bestiary_add",
+)
+def bestiary_add(op: Operation, name: Name, *, like: adding.Like = None, **options: Any) -> None:
+    """Write a foe down, or replace the entry."""
+    given, sheet = _given(op, name, options), {}
+    if isinstance(like, str) and op.resolver.on_table(like[:200], whole=True):
+        like = op.one(like)
+    if like is not None:
+        sheet = adding.source(op, name, like, given).sheet
+    op.record(ev.Foe(tidy(name), sheet=_checked(op, name, sheet | given)))
+
+
+@command("bestiary remove", PREPARE, "bestiary remove Goblin", RECORDS, method="bestiary_remove")
+def bestiary_remove(op: Operation, name: Name) -> None:
+    """Drop a foe from the bestiary. Encounters keep the sheet that they were given."""
+    op.record(ev.Foe(_among([*Prepared(op.story()).bestiary.values()], name, "the bestiary")))
+
+
+@command("encounter", PREPARE, 'encounter add "The pier" Goblin --count 4')
+def encounter(call: Call, word: Annotated[str | None, Phrase(metavar="add|remove")] = None) -> None:
+    """Prepare a fight."""
+    hint = "Use `encounter add` or `encounter remove`; `encounters` lists them."
+    raise UsageError("No such command: `encounter` needs add or remove", hint)
+
+
+@command("encounters", PREPARE, "encounters")
+def encounters(call: Call) -> Result:
+    """List the prepared fights."""
+    found = report.encounters(call.reader())
+    said = [f"{one.title}: {report.foes_in_words(one)}" for one in found]
+    none = "No encounter is prepared: `encounter add`."
+    return Result({"encounters": found}, lambda: map(say, said or [none]))
+
+
+@command(
+    "encounter add",
+    PREPARE,
+    'encounter add "The pier" Goblin --count 4',
+    RECORDS,
+    more=lambda game: options_of(game.events["add"], "name"),
+    method="encounter_add",
+)
+def encounter_add(
+    op: Operation,
+    title: Title,
+    name: Name,
+    *,
+    count: adding.Count = None,
+    like: adding.Like = None,
+    **options: Any,
+) -> None:
+    """Prepare foes for a fight. `combat start` with its title brings them in."""
+    found = adding.source(op, name, like, given := _given(op, name, options))
+    whole = _checked(op, name, found.sheet | given)
+    name = found.entry if found.entry and like is None and name == name.lower() else name
+    declared(ev.Foe)["encounter"].check("The title", title)
+    title = Prepared(op.story()).encounters.get(names.key(title), [ev.Foe()])[0].encounter or title
+    own = {key: value for key, value in whole.items() if key in given}
+    op.record(ev.Foe(tidy(name), tidy(title), found.sheet, found.entry, own, count))
+
+
+@command(
+    "encounter remove", PREPARE, 'encounter remove "The pier"', RECORDS, method="encounter_remove"
+)
+def encounter_remove(
+    op: Operation,
+    title: Title,
+    name: Annotated[str | None, Phrase("Only the foes of this name.", metavar="[NAME]")] = None,
+) -> None:
+    """Drop an encounter, or some of its foes."""
+    foes = adding.foes_of(Prepared(op.story()), title)
+    op.record(ev.Foe(name and _among(foes, name, "that encounter"), foes[0].encounter))

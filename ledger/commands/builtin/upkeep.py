@@ -1,0 +1,103 @@
+"""Spending from counters, and time passing in the story."""
+
+from typing import Annotated, Any
+
+from ledger import events as ev
+from ledger.commands.declare import FIGHT, TELLS, TIME, command
+from ledger.commands.kinds import options_of
+from ledger.errors import Refused, UsageError, quoted
+from ledger.fields import Choice, Name, Number, Someone, declared
+from ledger.games.timers import counter_named
+from ledger.history import names
+from ledger.store.story.name_resolver import Who
+from ledger.store.writing.operation import Operation
+
+Whose = Annotated[Who, Someone("Whose counter.", open=True)]
+Label = Annotated[str, Name("The counter, or the start of it.", metavar="LABEL", open=True)]
+
+
+def _name_and_label(words: list[str]) -> list[str]:
+    """The name may be several words, as in `spend thug 2 bullets 3`."""
+    units = words[-1:] if len(words) > 2 and not any(map(str.isalpha, words[-1])) else []
+    *name, label = words[: len(words) - len(units)]
+    return [" ".join(name), label, *units] if name else words
+
+
+def _counter(op: Operation, who: Who, label: str, units: int | None) -> tuple[int, str, int | None]:
+    declared(ev.Spend)["label"].check("The counter", label)
+    op.check_seat(id := op.one(who))
+    if (state := op.state(id)) is None:
+        raise op.refusal("absent", id)
+    if whole := counter_named(state, label):
+        return id, whole.name, units
+    if numbered := counter_named(state, f"{label} {units}"):  # As in `spend ada slot 3`.
+        return id, numbered.name, None
+    every = [one.name for one in state.held_counters]
+    if len(found := names.starting(label, every)) == 1:
+        return id, found.pop(), units
+    refusal = Refused(
+        f"{state.name} has {'several counters like' if found else 'no counter'} {quoted(label)}",
+        f"Theirs are: {', '.join(every)}." if every else "Give them one with `counter`.",
+    )
+    refusal.about = id
+    raise refusal
+
+
+@command(
+    "spend",
+    FIGHT,
+    "spend john bullets 2",
+    TELLS,
+    method="spend",
+    open=True,
+    regroup=_name_and_label,
+)
+def spend(
+    op: Operation,
+    who: Whose,
+    label: Label,
+    units: Annotated[
+        int | None, Number("How many; one by default.", 1, label="number", metavar="[N]", open=True)
+    ] = None,
+) -> None:
+    """Take some from a counter."""
+    id, label, units = _counter(op, who, label, units)
+    op.record(ev.Spend(id, label, 1 if units is None else units))
+
+
+@command("regain", FIGHT, "regain john bullets", TELLS, method="regain", regroup=_name_and_label)
+def regain(
+    op: Operation,
+    who: Whose,
+    label: Label,
+    units: Annotated[
+        int | None, Number("How many; all by default.", 1, label="number", metavar="[N]", adds=True)
+    ] = None,
+) -> None:
+    """Give some back to a counter, up to its maximum."""
+    op.record(ev.Regain(*_counter(op, who, label, units)))
+
+
+@command(
+    "pass",
+    TIME,
+    "pass 3 days --rest",
+    TELLS,
+    more=lambda game: options_of(ev.Pass, "unit"),
+    method="pass_",
+)
+def pass_(
+    op: Operation,
+    length: Annotated[int, Number("How long.", 1)],
+    unit: Annotated[
+        str, Choice("Minutes, hours, days or weeks.", choices=tuple(ev.MINUTES), metavar="UNIT")
+    ],
+    **care: Any,
+) -> None:
+    """Let time pass in the story. Healing and rest reach the retired too."""
+    event = ev.Pass(length, declared(ev.Pass)["unit"].clean(unit), **care)
+    for asked in {kind for kind in care if care[kind]} - {
+        one.kind for one in op.game.care(1, event)
+    }:
+        raise UsageError(f"{op.game.title} has no `{asked}` to give everyone", "Leave that out.")
+    op.record(event)

@@ -1,0 +1,144 @@
+"""Conditions and counters, and how turns, rounds, rests and a combat's end move them on."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from msgspec.structs import replace
+
+from ledger import events as ev
+from ledger.games.house import Rules
+from ledger.games.refusals import Forbidden
+from ledger.games.state import HeldCondition, HeldCounter, State
+from ledger.text import normalise, tidy
+
+ROUNDS_A_MINUTE = 10
+
+
+@cache
+def sheet_fields(cls: type[ev.Condition]) -> list[str]:
+    """Those that a game adds to `condition`."""
+    return [name for name in cls.__struct_fields__ if name not in ev.Condition.__struct_fields__]
+
+
+def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
+    name = tidy(event.condition or event.off or "")
+    others = tuple(one for one in state.conditions if normalise(one.name) != normalise(name))
+    if not event.condition:
+        if others == state.conditions:
+            raise Forbidden("no-condition")
+        return replace(state, conditions=others)
+    whose = event.until or event.through
+    held = HeldCondition(
+        name,
+        number,
+        event.rounds,
+        event.turn if event.rounds else whose,
+        through=bool(event.through),
+        due=bool(whose) and not event.acted,
+        secret=event.secret,
+        changes=tuple(
+            (f, value) for f in sheet_fields(type(event)) if (value := getattr(event, f))
+        ),
+    )
+    return replace(state, conditions=(*others, held))
+
+
+def _holding(state: State, conditions: Iterable[HeldCondition | None]) -> State:
+    held = tuple(filter(None, conditions))
+    return state if held == state.conditions else replace(state, conditions=held)
+
+
+def _after_round(one: HeldCondition) -> HeldCondition | None:
+    if one.rounds and one.rounds > 1:
+        return replace(one, rounds=one.rounds - 1)
+    if one.turn and not (one.due or one.ending):
+        return replace(one, due=True)
+    return None if one.timed else one
+
+
+def _after_turn(one: HeldCondition, whose: int) -> HeldCondition | None:
+    if one.ending:
+        return None
+    if one.turn != whose or (one.rounds and not one.due):
+        return one
+    return replace(one, ending=True) if one.through else None
+
+
+def _after_minutes(one: HeldCondition, minutes: int) -> HeldCondition | None:
+    if (left := (one.rounds or 0) - ROUNDS_A_MINUTE * minutes) > 0:
+        return replace(one, rounds=left)
+    return None if one.timed else one
+
+
+def tick(state: State, id: int, event: ev.ClockEvent) -> State:
+    if isinstance(event, ev.Round):
+        return _holding(state, map(_after_round, state.conditions))
+    if isinstance(event, ev.Pass):
+        return _holding(state, (_after_minutes(one, event.minutes) for one in state.conditions))
+    if isinstance(event, ev.Turn):
+        state = _holding(state, (_after_turn(one, event.character) for one in state.conditions))
+        return refilled(state, ev.TURN) if id == event.character else state
+    return state
+
+
+def waits_for_a_turn(state: State) -> bool:
+    return any(one.turn for one in state.conditions) or any(
+        one.refill == ev.TURN and one.left < one.max for one in state.held_counters
+    )
+
+
+def is_in_a_fight(state: State) -> bool:
+    """Whether a combat's end may have something to clear."""
+    return (
+        state.initiative is not None
+        or state.excused
+        or any(one.timed for one in state.conditions)
+        or any(one.refill == ev.COMBAT and one.left < one.max for one in state.held_counters)
+    )
+
+
+def after_combat(state: State, rules: Rules) -> State:
+    if not is_in_a_fight(state):
+        return state
+    state = _holding(refilled(state, ev.COMBAT), (c for c in state.conditions if not c.timed))
+    initiative = state.initiative if rules.keep_initiative == "yes" else None
+    return replace(state, initiative=initiative, excused=False)
+
+
+def refilled(state: State, *sorts: str) -> State:
+    held = tuple(replace(c, left=c.max) if c.refill in sorts else c for c in state.held_counters)
+    return state if held == state.held_counters else replace(state, held_counters=held)
+
+
+def counter_named(state: State, label: str) -> HeldCounter | None:
+    return next((c for c in state.held_counters if normalise(c.name) == normalise(label)), None)
+
+
+def _swapped(state: State, old: HeldCounter | None, new: HeldCounter | None) -> State:
+    held = (new if one is old else one for one in (*state.held_counters, None))
+    return replace(state, held_counters=tuple(filter(None, held)))
+
+
+def counter(state: State, event: ev.Counter, number: int, rules: Rules) -> State:
+    old = counter_named(state, event.label or event.off or "")
+    if event.label and event.max:
+        return _swapped(state, old, HeldCounter(event.label, event.max, event.max, event.refill))
+    if old is None:
+        raise Forbidden("no-counter")
+    return _swapped(state, old, None)
+
+
+def spend(state: State, event: ev.Spend, number: int, rules: Rules) -> State:
+    if (old := counter_named(state, event.label)) is None:
+        raise Forbidden("no-counter")
+    if old.left < event.units:
+        raise Forbidden("too-few")
+    return _swapped(state, old, replace(old, left=old.left - event.units))
+
+
+def regain(state: State, event: ev.Regain, number: int, rules: Rules) -> State:
+    if (old := counter_named(state, event.label)) is None:
+        raise Forbidden("no-counter")
+    return _swapped(
+        state, old, replace(old, left=min(old.max, old.left + (event.units or old.max)))
+    )

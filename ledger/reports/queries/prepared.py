@@ -1,0 +1,41 @@
+"""The bestiary and the encounters. Players get none of either."""
+
+from typing import Any
+
+import msgspec
+
+from ledger.reports.describe.phrases import foe
+from ledger.reports.reader import Reader
+from ledger.store.story.prepared import Prepared
+from ledger.text import normalise
+
+
+class Encounter(msgspec.Struct):
+    title: str
+    foes: list[dict[str, Any]]
+    """Each has its `name`, its `count` or None, and the options of `add`."""
+
+
+def bestiary(reader: Reader, text: str | None = None) -> list[dict[str, Any]]:
+    """Each has its `name`, and the options of its sheet."""
+    entries = {} if reader.redactor.player else Prepared(reader.story).bestiary
+    return [
+        {"name": one.name, **(one.sheet or {})}
+        for _, one in sorted(entries.items())
+        if normalise(text or "") in normalise(foe(one.name or "", None, one.sheet or {}))
+    ]
+
+
+def encounters(reader: Reader) -> list[Encounter]:
+    found = Prepared(reader.story)
+    return [
+        Encounter(
+            foes[0].encounter or "",
+            [{"name": one.name, "count": one.count, **found.sheet(one)} for one in foes],
+        )
+        for foes in ([] if reader.redactor.player else found.encounters.values())
+    ]
+
+
+def foes_in_words(encounter: Encounter) -> str:
+    return ", ".join(foe(f.pop("name"), f.pop("count"), f) for f in map(dict, encounter.foes))

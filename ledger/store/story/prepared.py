@@ -1,0 +1,55 @@
+"""The bestiary and the encounters. Like seats, they apply in the order of recording."""
+
+from typing import Any, cast
+
+import msgspec
+
+from ledger import events as ev
+from ledger.games import limits
+from ledger.games.house import Rules
+from ledger.history import names
+from ledger.store.story.story import Story
+
+
+class Prepared:
+    def __init__(self, story: Story) -> None:
+        self.bestiary: dict[str, ev.Foe] = {}
+        self.encounters: dict[str, list[ev.Foe]] = {}
+        """Both are by the key of the name."""
+        records = story.asides(ev.Foe.kind)
+        if records and story.merges:  # What a merge brought may have been recorded earlier.
+            records.sort(key=lambda record: record.recorded)
+        for record in records:
+            self._apply(cast(ev.Foe, record.event()))
+
+    def _apply(self, foe: ev.Foe) -> None:
+        name = names.key(foe.name or "")
+        if foe.encounter is None:
+            self.bestiary.pop(name, None)
+            if foe.sheet is not None:
+                self.bestiary[name] = foe
+            return
+        foes = self.encounters.setdefault(title := names.key(foe.encounter), [])
+        if foe.sheet is not None:
+            foes.append(foe)
+        else:
+            foes[:] = [one for one in foes if name and names.key(one.name or "") != name]
+        if not foes:
+            del self.encounters[title]
+
+    def sheet(self, foe: ev.Foe) -> dict[str, Any]:
+        """The fields that it would be added with now."""
+        entry = self.bestiary.get(names.key(foe.like), foe) if foe.like else foe
+        return (entry.sheet or {}) | foe.options
+
+
+def as_add(rules: Rules, name: str, fields: dict[str, Any]) -> ev.Add:
+    """Refuses a sheet that `add` would."""
+    cls = rules.game.events[ev.Add.kind]
+    try:
+        event = msgspec.convert(msgspec.to_builtins(fields) | {"name": name}, cls)
+    except msgspec.ValidationError:
+        limits.check(cls(**fields, name=name), rules)  # It has the better words.
+        raise
+    limits.check(event, rules)
+    return cast(ev.Add, event)
