@@ -36,6 +36,7 @@ next
 drive marlo
 roll marlo --dice 7,6,2,9,6 --for "a left hook"
 hit d1 6 --by marlo
+-next
 next
 hit ida 5 --by d1 --location ribs
 status
@@ -47,7 +48,7 @@ status
 dispute 12 "That 9 was a 6, read upside down" --author "Kim (demo)"
 # The GM agrees. Everything since is played again with a 6.
 amend 12 6 --reason "a 6, read upside down"
-settle 29 "A 6 it is"
+settle 30 "A 6 it is"
 -session end
 # Nothing was erased. The audit sets the fight as played beside the fight as corrected:
 audit --brief

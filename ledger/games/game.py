@@ -304,22 +304,21 @@ class Game:
     def vitals(
         self, id: int, state: core.State, read: core.Reading, cls: Any = None
     ) -> core.Vitals:
-        values = self.values(state, read)
-        # A game may have had tracks of these names before the ledger did.
-        values.setdefault("excused", state.excused)
-        values.setdefault("counters", tuple(map(_shown, state.held_counters)))
-        return (cls or self.Vitals)(
-            id,
-            state.name,
-            **values,
-            conscious=read.conscious,
-            dead=state.dead,
-            retired=state.retired,
-            npc=state.npc,
-            hidden=state.hidden,
-            initiative=state.initiative,
-            conditions=tuple(one.shown() for one in state.conditions),
-        )
+        shared: dict[str, Any] = {
+            "conscious": read.conscious,
+            "dead": state.dead,
+            "retired": state.retired,
+            "npc": state.npc,
+            "hidden": state.hidden,
+            "initiative": state.initiative,
+            "conditions": tuple(one.shown() for one in state.conditions)
+            if state.conditions
+            else (),
+            "counters": tuple(map(_shown, state.held_counters)) if state.held_counters else (),
+            "excused": state.excused,
+        }
+        # A game's own win, as it may have had a track of such a name before the ledger did.
+        return (cls or self.Vitals)(id, state.name, **shared | self.values(state, read))
 
     def character(self, id: int, state: core.State, rules: Rules) -> core.Vitals:
         return self.vitals(id, state, self.read(state, rules), self.Character)

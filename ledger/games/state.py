@@ -205,9 +205,9 @@ def changes(before: Vitals | None, after: Vitals | None) -> list[Change]:
     if who is None:
         return []
     old, new = (astuple(side) if side else repeat(None) for side in (before, after))
-    # Someone who joins or leaves with no conditions or counters has no news of them.
-    unsaid = () if before and after else ("conditions", "counters", "excused")
-    quiet = ("id", *(field for field in unsaid if not getattr(who, field)))
+    quiet = ["id"]
+    if not (before and after):  # Who joins or leaves with none of these has no news of them.
+        quiet += (key for key in ("conditions", "counters", "excused") if not getattr(who, key))
     return [
         Change(who.id, who.name, field, was, now)
         for field, was, now in zip(who.__struct_fields__, old, new, strict=False)

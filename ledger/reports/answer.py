@@ -13,7 +13,7 @@ from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.reports import cautions
 from ledger.reports.describe.consequences import Consequence, consequences
 from ledger.reports.describe.edits import Edit, Edits
-from ledger.reports.describe.lines import Line, aside, line, lines
+from ledger.reports.describe.lines import Line, aside, brief_lines, line
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import Redactor
 from ledger.store.story import periods
@@ -100,7 +100,8 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
     # For each character, the first place at which they changed.
     since = {r.character_id: r.position for r in reversed(rows) if r.character_id}
     since = {id: position for id, position in sorted(since.items()) if shows(id, new.end)}
-    moves = [(reader.moved(old.end, old).sheet(id), reader.sheet(id)) for id in since]
+    before, after = reader.moved(old.end, old).sheets(since), reader.sheets(since)
+    moves = [(before.get(id), after.get(id)) for id in since]
     said.changes = [change for move in moves for change in changes(*move)]
     own = () if first.source or merged else (row for row in current if row.number in numbers)
     if steps := [*new.as_steps(own)]:
@@ -166,8 +167,7 @@ def _tell(said: Answer, reader: Reader, old: Story, first: Record, steps: list[S
     elif first.kind in ev.ASIDES:
         said.lines = [*filter(None, [aside(reader, first)])]
     else:
-        seen, timed = [*reader.seen(steps)], first.kind in periods.Calendar.KINDS
-        said.lines = lines(reader, seen) if timed else [line(reader, one) for one in seen]
+        said.lines = brief_lines(reader, [*reader.seen(steps)])
     said.retold = bool((first.inserted and said.lines) or said.revisions or said.correction)
 
 

@@ -49,7 +49,7 @@ class Reader:
         """To a `strict` reader, a secret event doesn't exist even as a point in time."""
         self.viewpoint, self.redactor, self.strict = view, redactor, strict
         self.story, self.at, self.game = view.story, view.at, view.story.game
-        self._namer = roster.Namer(view.story)
+        self.namer = roster.Namer(view.story)
 
     @classmethod
     def of(cls, story: Story, *, player: bool = False, strict: bool = False) -> Self:
@@ -78,7 +78,7 @@ class Reader:
 
     def name_of(self, id: int, at: str) -> str:
         """Someone who has gone out of sight keeps the name that they had until then."""
-        return self._namer(id, min(at, self.redactor.hidden_from(id)))
+        return self.namer(id, min(at, self.redactor.hidden_from(id)))
 
     def event(self, number: object) -> Record:
         """The event that a number, or `last`, means."""
@@ -130,10 +130,11 @@ class Reader:
         state = self.redactor.state(state) if state else self.state_of(id)
         return self.redactor.sheet(self.game.character(id, state, self.story.rules(self.at)))
 
-    def sheet(self, id: int) -> Vitals | None:
-        """None where they are not in the story, or out of sight."""
-        state = self.story.state(id, self.at) if self.redactor.shows(id, self.at) else None
-        return self.character(id, state) if state else None
+    def sheets(self, ids: Iterable[int]) -> dict[int, Vitals]:
+        """Without those who are not in the story, or out of sight."""
+        shown = (id for id in ids if self.redactor.shows(id, self.at))
+        states = roster.states_of(self.story, shown, self.at)
+        return {id: self.character(id, state) for id, state in states.items()}
 
     @cached_property
     def table(self) -> dict[int, State]:

@@ -122,7 +122,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
         rules = [key for key, option in game.house_rules.items() if game.plays(option.book)]
         return replace(one, sort="choice", choices=rules)
     if command.name in _SEARCHING and not field.choices:
-        offers = f"{command.name} _" if param is command.own[1] else command.name
+        offers = f"{command.name} _" if param is not command.own[0] else command.name
         return replace(one, offers=offers, required=one.required or command.name == "add")
     if field.bare:
         cls = game.events[command.name]

@@ -20,6 +20,7 @@ HOUSE = {
     "severe-level": (1, 2, 4, 6),
     "blood-pool": (2, 8, 30),
     "rest-blood": (0, 2, 5),
+    "keep-initiative": ("no", "yes"),
 }
 WEIGHTS = {
     "hit": 12,
@@ -33,7 +34,9 @@ WEIGHTS = {
     **dict.fromkeys(
         ("rename", "hide", "reveal", "start_session", "end_session", "start_combat"), 1
     ),
-    **dict.fromkeys(("initiative", "next", "condition"), 2),
+    **dict.fromkeys(("initiative", "counter", "spend"), 2),
+    **dict.fromkeys(("next", "condition"), 4),
+    **dict.fromkeys(("regain", "pass_", "bestiary_add", "encounter_add"), 1),
     "end_combat": 1,
     "bleed": 2,
     "note": 1,
@@ -61,6 +64,10 @@ def _options(rng, campaign, kind, log):
     }
     possible = {
         "add": {**sheet, "npc": True, "hidden": True, "initiative": n(0, 3)},
+        "bestiary_add": sheet | {"like": rng.choice(ids)},
+        "encounter_add": {"count": 2, "hidden": True},
+        "counter": {"refill": rng.choice(("turn", "combat", "short-rest", "rest"))},
+        **{kind: {"heal": n(1, 2), "rest": True} for kind in ("pass", "pass_")},
         "hit": {
             "by": rng.choice(ids),
             "level": n(0, 5),
@@ -79,7 +86,10 @@ def _options(rng, campaign, kind, log):
                 {"resistance": n(1, 4)},
             )
         ),
-        "condition": {"rounds": n(1, 3)},
+        "condition": {"secret": True, "protection": n(1, 3)}
+        | rng.choice(
+            ({"rounds": n(1, 3)}, {"until": rng.choice(ids)}, {"through": rng.choice(ids)})
+        ),
         "set": sheet,
         "overrule": {
             "health": rng.choice(("healthy", "injured", "dying")),
@@ -92,7 +102,7 @@ def _options(rng, campaign, kind, log):
         "note": {"about": n(1, len(log)), "secret": True},
     }.get(kind, {})
     barred = {"blacksad": _BASTARDS, "bastards": _BLACKSAD}.get(campaign.game, ())
-    chance = 0.6 if kind in ("set", "overrule") else 0.25
+    chance = 0.6 if kind in ("set", "overrule", "condition", "counter", "pass_") else 0.25
     return {f: v for f, v in possible.items() if f not in barred and rng.random() < chance}
 
 
@@ -103,10 +113,22 @@ def tell(rng, campaign, kind=None, **placed):
     ids = [r.number for r in log if r.kind == "add"] or [2]
     options, who, game = _options(rng, campaign, kind, log), rng.choice(ids), campaign.game
     args = [who]
-    if kind == "add":
-        args = [rng.choice(NAMES)]
-        options |= {"count": 2} if rng.random() < 0.2 else {}
+    if kind in ("add", "bestiary_add", "encounter_add"):
+        args = ["Ambush", rng.choice(NAMES)] if kind == "encounter_add" else [rng.choice(NAMES)]
+        options |= {"count": 2} if kind == "add" and rng.random() < 0.2 else {}
         options |= {"endurance": rng.randint(2, 5)} if game != "bastards" else {}
+        placed = placed if kind == "add" else {}
+    elif kind == "start_combat" and rng.random() < 0.3:
+        args = ["Ambush"]
+    elif kind == "counter":
+        given = options | {"label": "shots", "max": rng.randint(1, 3)}
+        options = {"off": "shots"} if rng.random() < 0.1 else given
+    elif kind in ("spend", "regain"):
+        args += ["shots", rng.choice((None, 1, 2))]
+    elif kind == "pass_":
+        args = [rng.randint(1, 3), rng.choice(("minutes", "days"))]
+    elif kind == "initiative":
+        args.append(rng.choice((0, 1, 2, -1, 1.5, "out")))
     elif kind == "hit":
         amount = (
             rng.randint(0, 5) if game == "bastards" else rng.choice((0, 1, 2, 3, 4, 5, 7, 9, 16))
@@ -117,7 +139,7 @@ def tell(rng, campaign, kind=None, **placed):
     elif kind == "condition":
         name = rng.choice(("prone", "blind"))
         options = {"off": name} if rng.random() < 0.3 else options | {"condition": name}
-    elif kind in ("fatigue", "initiative"):
+    elif kind == "fatigue":
         args.append(rng.randint(0, 4))
     elif kind == "roll":
         options = {"successes": 2} if game == "blacksad" else {"dice": [6, 7, 8, 9]}

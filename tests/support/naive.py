@@ -10,9 +10,9 @@ import math
 import msgspec
 
 HEALTH = ["healthy", "bruised", "injured", "badly-injured", "dying"]
-ASIDES = ("seat", "dispute", "settle")
+ASIDES = ("seat", "dispute", "settle", "prepare.foe")
 PLACELESS = ("undo", "redo", "amend", "move", "unite", "merge", *ASIDES)
-WHO = ("character", "by")
+WHO = ("character", "by", "until", "through", "turn")
 NOT_ON_THE_SHEET = ("max_resistance", "protection", "drive_pool", "npc")
 
 
@@ -48,7 +48,10 @@ def lose(c, amount, rules):
 
 
 def hit(c, e, number, rules, game):
-    armour = 0 if e.get("ignore_protection") else max(0, c["protection"] - e.get("pierce", 0))
+    lent = sum(held["given"].get("protection", 0) for held in c["conditions"].values())
+    armour = (
+        0 if e.get("ignore_protection") else max(0, c["protection"] + lent - e.get("pierce", 0))
+    )
     net = max(0, e.get("damage", 0) - armour)
     severity = min(4, net // c["endurance"]) if game != "bastards" else 0
     c["resistance"] = max(0, c["resistance"] - net)
@@ -83,7 +86,8 @@ def drive(c, e, number, rules, game):
 
 def rest(c, e, number, rules, game):
     need(c["health"] < 4)
-    c.update(resistance=cap(c, rules), fatigue=0, impacts=[])
+    c.update(resistance=cap(c, rules), fatigue=0, impacts=[], dice_spent=0)
+    refill(c, "rest", "short-rest")
     if not bleeding(c):
         c["blood_lost"] = max(0, c["blood_lost"] - int(rules["rest-blood"]))
 
@@ -138,11 +142,67 @@ def overrule(c, e, number, rules, game):
 
 
 def condition(c, e, *_):
-    name = e.get("condition", e.get("off"))
+    """`ends` is how many new rounds it takes to end it, if no turn does so sooner."""
+    name, whose = e.get("condition", e.get("off")), e.get("until", e.get("through"))
     need("condition" in e or name in c["conditions"])
     c["conditions"].pop(name, None)
     if "condition" in e:
-        c["conditions"][name] = e.get("rounds", math.inf)
+        held = {"given": e, "left": e.get("rounds"), "begun": False}
+        held["whose"] = e.get("turn") if "rounds" in e else whose
+        held["ends"] = (
+            e["rounds"] + ("turn" in e) if "rounds" in e else whose and 1 + ("acted" in e)
+        )
+        c["conditions"][name] = held
+
+
+def counter(c, e, *_):
+    if "off" in e:
+        need(c["counters"].pop(e["off"], None))
+    else:
+        c["counters"][e["label"]] = {"left": e["max"], "max": e["max"], "refill": e.get("refill")}
+
+
+def spend(c, e, *_):
+    need(c["counters"].get(e["label"], {"left": 0})["left"] >= e.get("units", 1))
+    c["counters"][e["label"]]["left"] -= e.get("units", 1)
+
+
+def regain(c, e, *_):
+    need(held := c["counters"].get(e["label"]))
+    held["left"] = min(held["max"], held["left"] + e.get("units", math.inf))
+
+
+def refill(c, *sorts):
+    for held in c["counters"].values():
+        if held["refill"] in sorts:
+            held["left"] = held["max"]
+
+
+def drop(c, is_over):
+    c["conditions"] = {name: held for name, held in c["conditions"].items() if not is_over(held)}
+
+
+def end_combat(c, rules):
+    drop(c, lambda held: held["ends"])
+    refill(c, "combat")
+    c["excused"] = False
+    if rules.get("keep-initiative") != "yes":
+        c["initiative"] = None
+
+
+def return_(c, e, number, rules, game):
+    need(c["retired"])
+    c["retired"] = False
+    if e.get("missed_end"):
+        end_combat(c, rules)
+
+
+def initiative(c, e, *_):
+    c.update(excused="out" in e, initiative=e.get("initiative", c["initiative"]))
+
+
+def roll(c, e, *_):
+    c["dice_spent"] += len(e.get("dice", ())) * (c["combat_pool"] is not None)
 
 
 def flip(field, to):
@@ -157,12 +217,10 @@ ACTS = {
     **{act.__name__.rstrip("_"): act for act in (hit, drive, rest, bandage, heal, set_, overrule)},
     "fatigue": lambda c, e, *_: c.update(fatigue=e["level"]),
     "rename": lambda c, e, *_: c.update(name=e["name"]),
-    "initiative": lambda c, e, *_: c.update(initiative=e["initiative"]),
-    "condition": condition,
-    "roll": lambda *_: None,
+    **{act.__name__: act for act in (initiative, condition, roll, counter, spend, regain)},
     "die": flip("dead", True),
     "retire": flip("retired", True),
-    "return": flip("retired", False),
+    "return": return_,
     "hide": flip("hidden", True),
     "reveal": flip("hidden", False),
 }
@@ -188,6 +246,9 @@ def added(e):
     c |= {"protection": e.get("protection", 0), "pool": e.get("drive"), "drive": e.get("drive")}
     c |= dict.fromkeys(("health", "rounds", "fatigue", "blood_lost"), 0)
     c |= {f: e.get(f) for f in ("initiative", "combat_pool")} | {"conditions": {}}
+    c |= {"counters": {}, "excused": False, "dice_spent": 0}
+    for one in e.get("sheet_counters", ()):
+        counter(c, one)
     return c | {"resistance": maximum(c), "wounds": [], "impacts": []}
 
 
@@ -195,7 +256,11 @@ def pass_time(c, kind, rules):
     if kind == "bleed":
         lose(c, bleeding(c), rules)
     elif kind == "round":
-        c["conditions"] = {name: left - 1 for name, left in c["conditions"].items() if left > 1}
+        drop(c, lambda held: held["begun"] or held["ends"] == 1)
+        for held in c["conditions"].values():
+            held["ends"] = held["ends"] and held["ends"] - 1
+            held["left"] = held["left"] and max(1, held["left"] - 1)
+        c["dice_spent"] = 0
         c["impacts"] = [[dice, age + 1] for dice, age in c["impacts"] if age == 0]
         severe = [w for w in c["wounds"] if w["level"] >= int(rules["severe-level"])]
         lose(c, sum(w["bleed"] for w in severe), rules)
@@ -203,7 +268,36 @@ def pass_time(c, kind, rules):
             c["rounds"] += 1
             c["dead"] = 0 < int(rules["dying-rounds"]) <= c["rounds"]
     elif kind in ("combat-start", "combat-end"):
-        c["impacts"] = []
+        c.update(impacts=[], dice_spent=0)
+
+
+def take_turn(id, c, whose):
+    drop(c, lambda held: held["begun"])
+    for held in c["conditions"].values():
+        held["begun"] = held["whose"] == whose and (not held["left"] or held["ends"] == 1)
+    drop(c, lambda held: held["begun"] and "through" not in held["given"])
+    if id == whose:
+        refill(c, "turn")
+
+
+def pass_days(c, e, number, rules, game):
+    rounds = 10 * e["length"] * {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10080}[e["unit"]]
+    drop(c, lambda held: held["ends"] and (held["left"] or 0) <= rounds)
+    for held in (held for held in c["conditions"].values() if held["left"]):
+        held.update(left=held["left"] - rounds, ends=held["ends"] - rounds)
+    if "heal" in e and (c["health"] or c["wounds"]):
+        heal(c, {"steps": e["heal"]}, number, rules, game)
+        hold(c, rules)
+        c["rounds"] *= c["health"] == 4
+    if "rest" in e and c["health"] < 4:
+        rest(c, {}, number, rules, game)
+
+
+def shown_condition(name, held):
+    e = held["given"]
+    more = {"through" if "through" in e else "until": held["whose"], "secret": e.get("secret")}
+    more["changes"] = e.get("protection") and {"protection": e["protection"]}
+    return {"name": name, "rounds": held["left"]} | {k: v for k, v in more.items() if v}
 
 
 def sheet(id, c, rules, game):
@@ -222,10 +316,12 @@ def sheet(id, c, rules, game):
     bastards["impact"] = sum(dice for dice, _ in c["impacts"])
     pool = bastards["combat_pool"] = c["combat_pool"]
     bastards["pool_left"] = None if pool is None else max(0, pool - bastards["impact"])
-    held = c["conditions"].items()
+    bastards["dice_spent"] = None if pool is None else c["dice_spent"]
+    counters = c["counters"].items()
     return {
-        **{f: c[f] for f in ("name", "dead", "retired", "hidden", "initiative")},
-        "conditions": [{"name": name, "rounds": None if n == math.inf else n} for name, n in held],
+        **{f: c[f] for f in ("name", "dead", "retired", "hidden", "initiative", "excused")},
+        "conditions": [shown_condition(*one) for one in c["conditions"].items()],
+        "counters": [{"name": name, "left": n["left"], "max": n["max"]} for name, n in counters],
         **(dict.fromkeys(blacksad) if game == "bastards" else blacksad),
         **(dict.fromkeys(bastards) if game == "blacksad" else bastards),
         "id": id,
@@ -327,9 +423,15 @@ def replay(records):
             except No:
                 stranded.append(number)
         else:
-            for c in table.values():
-                if not (c["dead"] or c["retired"]):
-                    pass_time(c, kind, rules)
+            for id, c in table.items():
+                if e.get("clears") and not c["retired"]:
+                    end_combat(c, rules)
+                if kind == "pass" and not c["dead"]:
+                    pass_days(c, e, number, rules, game)
+                elif not (c["dead"] or c["retired"]):
+                    take_turn(id, c, e["character"]) if kind == "turn" else pass_time(
+                        c, kind, rules
+                    )
         sheets = [sheet(id, table[id], rules, game) for id in sorted(table)]
         found[None] = found[number] = (sheets, sorted(stranded))
     # A correction's number means where the last appended event began, even if that has moved on.

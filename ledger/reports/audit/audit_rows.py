@@ -51,6 +51,7 @@ def entries(
     direct = corrections_of(reader, numbers)
     notes = _notes(reader, direct, numbers)
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}
+    reader.namer.learn({by for one in told if (by := getattr(one.last.event, "by", None))})
     previous: Step | None = None
     states: dict[int, State | None] = {}
     for one, clock in zip(told, clocks(reader, [v.last.position for v in told]), strict=True):

@@ -12,7 +12,7 @@ from ledger.games.state import Change, Vitals, changes
 from ledger.history import times
 from ledger.reports.audit.audit_rows import Audited
 from ledger.reports.describe.edits import Edit, Edits
-from ledger.reports.describe.lines import lines
+from ledger.reports.describe.lines import brief_lines
 from ledger.reports.describe.standing import difference
 from ledger.reports.describe.versions import Versions
 from ledger.reports.reader import Reader
@@ -63,9 +63,9 @@ def of_stretch(
     for edit in edits.all([*named, *touched]):
         last = max([edit.number, *story.merges.get(edit.number, ())])
         before, after = known(edit.number - 1), known(last)
-        ids = (id for id in sorted(touched[edit.number]) if reader.redactor.shows(id, after.at))
-        both = ((id, (before.sheet(id), after.sheet(id))) for id in ids)
-        moved = {id: pair for id, pair in both if pair[0] != pair[1]}
+        ids = [id for id in sorted(touched[edit.number]) if reader.redactor.shows(id, after.at)]
+        was, now = before.sheets(ids), after.sheets(ids)
+        moved = {id: (was.get(id), now.get(id)) for id in ids if was.get(id) != now.get(id)}
         if moved or edit.number in named:
             sides[edit.number] = moved
     found = [
@@ -146,5 +146,5 @@ def _about(reader: Reader, correction: int, numbers: list[int]) -> str:
     said = []
     for number in told[:_MOST_EVENTS]:
         steps = (Story(log, max(number, k)).step(number) for k in (correction - 1, correction))
-        said += [one.what for one in lines(reader, [*islice(reader.seen(steps), 1)])]
+        said += [one.what for one in brief_lines(reader, [*islice(reader.seen(steps), 1)])]
     return "; ".join([*said, "and more"] if told[_MOST_EVENTS:] else said)

@@ -88,8 +88,9 @@ def _look(game: Game, row: Audited) -> Finding:
 def _endings(
     reader: Reader, played: Story, at: str, high: str, ids: set[int]
 ) -> Iterator[tuple[Vitals | None, Vitals | None]]:
-    for id in sorted(id for id in ids if reader.redactor.shows(id, max(at, high))):
-        was, now = reader.moved(at, played).sheet(id), reader.moved(high).sheet(id)
+    shown = sorted(id for id in ids if reader.redactor.shows(id, max(at, high)))
+    old, new = reader.moved(at, played).sheets(shown), reader.moved(high).sheets(shown)
+    for was, now in ((old.get(id), new.get(id)) for id in shown):
         if was and now:  # What someone is called is no part of how the fight ended.
             was = replace(was, name=now.name, npc=now.npc, hidden=now.hidden)
         if was != now:

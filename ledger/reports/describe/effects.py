@@ -63,18 +63,14 @@ def effect(game: Game, seen: Seen) -> str:
         return ", ".join(f"{track.label} {track.value(after)}" for track in drawn)
     # The event's own phrase has said the rest.
     known = ("dead", "conscious") if seen.kind == "die" else ()
-    news = (c for c in changes(before, after) if c.field not in known)
-    plain = in_words(game, (c for c in news if not game.by_key[c.field].sheet))
-    own = game.by_kind.get(seen.kind)
-    if not (own and own.effect):
-        return plain
+    moved = [c for c in changes(before, after) if c.field not in known]
+    news = [c for c in moved if not game.by_key[c.field].sheet]
+    if not ((own := game.by_kind.get(seen.kind)) and own.effect):
+        return in_words(game, news)
     # A game words its own tracks, and knows nothing of counters and conditions.
-    moved = [c for c in changes(before, after) if c.field in ("counters", "conditions")]
-    plain = in_words(
-        game,
-        (c for c in changes(before, after) if c not in moved and not game.by_key[c.field].sheet),
-    )
-    return ", ".join(filter(None, (own.effect(seen, plain), in_words(game, moved))))
+    shared = [c for c in moved if c.field in ("counters", "conditions")]
+    text = own.effect(seen, in_words(game, (c for c in news if c not in shared)))
+    return ", ".join(filter(None, (text, in_words(game, shared)))) if shared else text
 
 
 def by_character(game: Game, changed: Iterable[Change]) -> list[tuple[str, str]]:

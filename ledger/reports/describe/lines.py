@@ -164,3 +164,9 @@ def lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """Lines for events in story order, each with its session, combat and round."""
     times = clocks(reader, [one.position for one in seen])
     return [line(reader, one, clock) for one, clock in zip(seen, times, strict=True)]
+
+
+def brief_lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
+    """The same, but the clock is looked up only where the words need it, as in "Round 3"."""
+    timed = any(one.kind in Calendar.KINDS for one in seen)
+    return lines(reader, seen) if timed else [line(reader, one) for one in seen]

@@ -1,10 +1,12 @@
 """The arithmetic behind each number, with the mark of the rule that it follows."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from ledger.games.house import HOUSE, Rules
 from ledger.games.seen import Seen, Sum
-from ledger.games.state import AnyEffect, changes
+from ledger.games.state import AnyEffect, State, changes
 from ledger.games.tracks import MARKERS
 
 
@@ -25,11 +27,22 @@ def _plain(effect: AnyEffect, rules: Rules) -> list[Sum]:
     ]
 
 
+def _markers(state: State | None) -> object:
+    return (state.initiative, state.conditions, state.held_counters) if state else (None, (), ())
+
+
+def _shared(seen: Seen, id: int) -> Iterator[Sum]:
+    before, after = next((move for move in seen.moves if move[1].id == id), (None, None))
+    for track in MARKERS:
+        was, now = getattr(before, track.key, None), getattr(after, track.key, None)
+        if was != now and (before or now not in (None, ())):
+            yield track.key, track.changed(was, now), HOUSE
+
+
 def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
     """If it is `named`, each sum of an event that moves everyone starts with whose it is."""
     found: list[Working] = []
     own = getattr(rules.game.by_kind.get(seen.kind), "working", None)
-    moves = {move[1].id: move for move in seen.moves}
     for effect in seen.effects:
         sums: list[Sum] = list(own(seen, effect, rules)) if own else []
         if effect.before is not None:
@@ -37,11 +50,8 @@ def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
             sums += (
                 s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
             )
-        before, after = moves.get(effect.character, (None, None))
-        for track in (track for track in MARKERS if rules.game.by_key[track.key] is track):
-            was, now = getattr(before, track.key, None), getattr(after, track.key, None)
-            if was != now and (before or now not in (None, ())):
-                sums.append((track.key, track.changed(was, now), HOUSE))
+        if _markers(effect.before) != _markers(effect.after):
+            sums += _shared(seen, effect.character)
         who = f"{effect.after.name}: " if named and not seen.personal else ""
         found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
     return found

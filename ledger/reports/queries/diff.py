@@ -24,7 +24,8 @@ def diff(reader: Reader, start: Point, end: Point, who: Sequence[Who] = ()) -> D
     low, high = sorted((first.at, last.at))
     # The earlier place comes first: those who were on the table then are the ones compared.
     ids = reader.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
-    moved = [c for id in sorted(ids) for c in changes(first.sheet(id), last.sheet(id))]
+    was, now = first.sheets(ids), last.sheets(ids)
+    moved = [c for id in sorted(ids) for c in changes(was.get(id), now.get(id))]
     one, other = first.view.at, last.view.at
     backward = (
         f"The points are in reverse story order: #{other} comes before #{one}, so these changes"

@@ -50,7 +50,7 @@ class _Past:
     def backward(self, kinds: Collection[str] | None = None, since: str = START) -> Iterator[Seen]:
         story, at = self._reader.story, self._reader.at
         steps = story.steps(since, at, characters=[self._id], kinds=kinds, backward=True)
-        return self._reader.seen(step for step in steps if step.effects)
+        return (seen for seen in self._reader.seen(steps) if seen.effects)
 
     def event(self, number: int) -> Seen:
         return next(self._reader.seen([self._reader.story.step(number)]))

@@ -1,6 +1,8 @@
 """Who is on the table, and under what name, at a place in the story."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select, union_all
@@ -57,6 +59,7 @@ _EFFECT = (
 )
 _EFFECTS = select(_t.character_id, _EFFECT).where(believed(stints))
 _STATES: Any = union_all(_EFFECTS.where(*_LASTING), _EFFECTS.where(*_BRIEF))
+_STATES_OF = _EFFECTS.where(_t.character_id.in_(bindparam("ids", expanding=True))).distinct()
 _PRESENT: Any = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
 
 
@@ -68,6 +71,12 @@ def states(story: Story, at: str, *, retired: bool = False) -> dict[int, State]:
     """Those on the table, or else the retired, by id."""
     rows = story.db.rows(_STATES, **_place(at, retired), **story.scope)
     return {id: state for id, effect in sorted(rows) if (state := story.state(id, at, effect))}
+
+
+def states_of(story: Story, ids: Iterable[int], at: str) -> dict[int, State]:
+    """Of those who are in the story there."""
+    rows = (r for c in chunks(ids) for r in story.db.rows(_STATES_OF, ids=c, at=at, **story.scope))
+    return {id: state for id, text in rows if text and (state := story.state(id, at, text))}
 
 
 def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
@@ -111,6 +120,11 @@ class Namer:
     def __init__(self, story: Story) -> None:
         self._story = story
         self._stints: dict[int, list[Stint]] = {}
+
+    def learn(self, ids: Iterable[int]) -> None:
+        """One query, in place of one for each."""
+        for id, theirs in groupby(of(self._story, ids), attrgetter("id")):
+            self._stints[id] = [*theirs]
 
     def __call__(self, id: int, at: str) -> str:
         if id not in self._stints:
