@@ -137,7 +137,7 @@ class Score(Number):
     def check(self, label: str, value: Any) -> None:
         if type(value) not in (int, float) or not abs(value) <= MOST or round(value, 2) != value:
             raise BadValue(
-                f"{label} can't be {quoted(str(value)[:20])[1:-1] if type(value) is not int else 'that large'}",
+                f"{label} can't be {'that large' if type(value) is int else quoted(value)[1:-1]}",
                 f"Give a number from -{MOST:,} to {MOST:,}, with at most two decimals.",
             )
 

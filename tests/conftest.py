@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from ledger.store import opening
 from tests.support import postgres
@@ -14,6 +14,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False)
+settings.register_profile("quick", settings.get_profile("seeded"), phases=[Phase.generate])
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 

@@ -11,7 +11,7 @@ CAUSES = {
     "no-condition": ("{name} has no such condition", "`status NAME` lists their conditions."),
     "no-counter": ("{name} has no such counter", "`status NAME` lists their counters."),
     "too-few": (
-        "{name} has too few left",
+        "{name} has too few of those left",
         "`status NAME` shows how many; `regain` gives some back.",
     ),
     "not-hidden": ("{name} is not hidden", "The players see them already."),

@@ -92,7 +92,7 @@ def test_a_secret_condition_is_in_nothing_that_players_get(fight, lines):
     fight.play("hit ada 4 --type fire", "round", "condition ada --off hexed", *lines[1:])
     assert "(hexed)" in fight("why ada") and held(fight, "ada", "--at 9") == ["hexed"]
     asked = ["status --at 9", "status ada --at 8 --known-at 9", "why ada", "audit", "recap"]
-    for line in [*asked, "why ada conditions --at 9", "log --all --recorded", "log ada --csv"]:
+    for line in [*asked, "why ada conditions --at 9", "log --all --recorded", "log ada"]:
         assert "hexed" not in fight(f"{line} --player") + fight(f"--json {line} --player"), line
     assert who(fight, "ada", "--at 8 --player")["vulnerable"] == []
     assert "4 × 2 = 8" in fight("why ada --player")

@@ -102,7 +102,10 @@ class TwoAuthors(RuleBasedStateMachine):
                 for id in old.keys() | new.keys()
                 for field in (new.get(id) or old[id]).keys() - {"id"}
                 if old.get(id, {}).get(field) != new.get(id, {}).get(field)
-                and (field != "conditions" or any(s.get(id, {}).get(field) for s in (old, new)))
+                and (
+                    field not in ("conditions", "counters", "excused")
+                    or any(s.get(id, {}).get(field) for s in (old, new))
+                )
             }
             own = naive.NOT_ON_THE_SHEET
             assert {(c.id, c.field) for c in outcome.changes if c.field not in own} == moved

@@ -4,6 +4,7 @@ import gzip
 import json
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 from collections import Counter
@@ -164,7 +165,9 @@ def test_each_command_stores_and_answers_as_released(index):
     pins = unzipped("1.commands.jsonl.gz").splitlines()
     then = json.loads(pins[index])
     now = released.play(then["game"])
-    assert now["stored"][1:] == then["stored"][1:]
+    # A combat's end now says that it clears the initiatives.
+    stored = re.sub(r',?\\"clears\\":true', "", json.dumps(now["stored"][1:]))
+    assert json.loads(stored) == then["stored"][1:]
     assert now["stored"][0][-1] == then["stored"][0][-1]
     assert_holds(json.loads(now["stored"][0][3]), json.loads(then["stored"][0][3]))
     assert_holds(now["answers"], then["answers"], "answers")

@@ -45,7 +45,7 @@ class Plot:
         campaign, word = self.campaign, self.word
         hidden, seen = self.someone(hidden=True), self.someone(hidden=False)
         sheet = {"endurance": 4, "drive": next(self._numbers)}
-        match self.rng.randrange(14):
+        match self.rng.randrange(19):
             case 0:
                 self.born.add(str(sheet["drive"]))
                 campaign.add(word(), hidden=True, note=word(), **sheet)
@@ -73,15 +73,28 @@ class Plot:
                 campaign.hit(seen, 1, **chance.place(self.rng, chance.records(campaign)))
             case 11:
                 self.rng.choice((campaign.start_combat, campaign.round, campaign.end_combat))()
+            case 12:
+                campaign.condition(seen, condition=word(), secret=True, protection=1, rounds=2)
+            case 13:
+                campaign.condition(seen, condition=word(False), through=hidden or None)
+                campaign.next(self.someone())
+            case 14:
+                for one in campaign.character(seen).conditions[:1]:
+                    campaign.condition(seen, off=one.name)
+            case 15:
+                campaign.counter(foe := self.someone(npc=True), label=(label := word()), max=2)
+                campaign.spend(foe, label)
+            case 16:
+                campaign.encounter_add(word(), word(), endurance=2)
             case _:
                 self.mark()
 
     def mark(self):
-        record = self.event("add", "note")
-        switch = "secret" if record.kind == "note" else self.rng.choice(("hidden", "npc"))
+        record = self.event("add", "note", "condition")
+        switch = "secret" if record.kind != "add" else self.rng.choice(("hidden", "npc"))
         self.campaign.amend(record.number, reason=self.word(), **{switch: True})
         fields = json.loads(record.body)
-        own = {"secret": ["text"], "hidden": ["name", "note"], "npc": ["note"]}[switch]
+        own = {"secret": ["text", "condition"], "hidden": ["name", "note"], "npc": ["note"]}[switch]
         self.marked.update(fields[name] for name in own if fields.get(name, "").startswith("xq"))
 
     def correct(self):

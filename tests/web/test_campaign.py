@@ -36,7 +36,7 @@ def test_a_prepared_fight_of_eight_starts_in_three_taps(john, table, device):
     expect(gm.get_by_role("textbox", name="Docker × 8")).to_have_value("-2.5")
     tap(gm, "Close", "Record…", "Add a character")
     fill(gm, name="doc")
-    expect(gm.locator("dialog option[value=Docker]").first).to_be_attached()
+    expect(gm.locator("dialog #offersname option", has_text="Docker")).to_be_attached()
 
 
 def test_a_spend_is_two_taps_and_a_condition_comes_back_with_its_options(john, table, device):

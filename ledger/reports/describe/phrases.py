@@ -87,7 +87,7 @@ _SHARED: dict[str, Callable[[str, Values], str]] = {
     ),
     "turn": lambda who, _: f"{who}'s turn",
     "counter": _counter,
-    "spend": lambda who, f: f"{who} spends {f.get('units', 1)} of {f['label']}",
+    "spend": lambda who, f: f"{who} spends {f.get('units', 1)} from {f['label']}",
     "regain": lambda who, f: f"{who} regains {f.get('units', 'all')} of {f['label']}",
     "pass": _pass,
     "combat-start": _period("Combat", "starts"),

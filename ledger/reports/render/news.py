@@ -1,6 +1,7 @@
 """A recording command's answer as sentences, for a terminal and a page alike."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ledger.games import registry
@@ -33,20 +34,26 @@ def told(line: Line, lead: str = "", *, brief: bool = False) -> Sentence:
     return Sentence(text, "" if line.status == COUNTS else "past", lead, line)
 
 
+def _likeness(line: Line) -> object:
+    """Like extras who come or go together are one piece of news."""
+    if line.kind not in ("add", "retire"):
+        return line.number
+    return line.kind, line.fields | {"name": None, "character": None}
+
+
 def news(said: Answer) -> Iterator[Sentence]:
     """All but the warnings."""
 
     def lead(*numbers: int) -> str:
         return "" if said.dry_run else "–".join(f"#{number}" for number in numbers) + " "
 
-    # Extras who come or go together are one piece of news.
-    crowd = [line for line in said.lines if line.kind in ("add", "retire")]
-    crowd = crowd if crowd[1:] else []
-    yield from (told(line, lead(line.number)) for line in said.lines[: -len(crowd) or None])
-    if crowd:
-        first, others = crowd[0], listed([line.name or "" for line in crowd[1:]], 5)
-        text = f"{first.text} So {'do' if crowd[2:] else 'does'} {others}."
-        yield Sentence(text, "", lead(first.number, crowd[-1].number), first)
+    for _, (first, *crowd) in groupby(said.lines, _likeness):
+        if crowd:
+            others = listed([line.name or "" for line in crowd], 5)
+            text = f"{first.text} So {'do' if crowd[1:] else 'does'} {others}."
+            yield Sentence(text, "", lead(first.number, crowd[-1].number), first)
+        else:
+            yield told(first, lead(first.number))
     if edit := said.correction:
         reason = f": “{edit.reason}”" if edit.reason else "."
         yield Sentence(capital(edit.what) + reason, "", lead(edit.number))
