@@ -146,6 +146,8 @@ class Redactor:
                 fields[name] = None
             elif standing == MASKED and not field.public:
                 del fields[name]
+        if isinstance(event, ev.Condition):
+            fields.pop("acted", None)  # It may be about someone hidden.
         if "note" in fields and self.guards(seen.number):
             del fields["note"]
         # Words that the GM has since taken back may be a secret that slipped out.

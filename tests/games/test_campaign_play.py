@@ -25,7 +25,7 @@ def fight(any_ledger):
 
 def test_everyone_gets_a_turn_but_the_excused_and_those_in_wait(fight):
     fight.play("add Spy --hp 5 --hidden", "add Dee --hp 5", "add Eve --hp 5", "add Fay --hp 5")
-    fight("initiative cy -2 eve 14 dee 14.25 fay out")
+    fight.play("initiative cy -2 eve 14 dee 14.25 fay out", "check dee initiative=14.25")
     assert [turn(fight) for _ in range(6)] == ["Dee", "Eve", "Cy", "Ada", "Bo", "Dee"]
     turn(fight)
     assert fight.json("status")["clock"]["acted"] == [7, 8] and "✓" in fight("status")

@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 
 from ledger.errors import UsageError, quoted, suggest
-from ledger.fields import Choices, declared, given_twice
+from ledger.fields import Choices, Score, declared, given_twice
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
+from ledger.games.tracks import INITIATIVE
 from ledger.history import names
 from ledger.history.positions import START
 from ledger.reports.describe.edits import Edit, Edits
@@ -65,6 +66,8 @@ def _claim(game: Game, field: str, given: Any) -> tuple[str, Any]:
         if (word := chosen(word, choices)) not in choices:
             raise UsageError(f"{field} can't be {quoted(given)}", suggest(word, choices))
         return field, _TRUTH[word] if choices is _TRUTH else word
+    if track is INITIATIVE:
+        return field, Score().parse(given)
     try:
         return field, json.loads(given) if given.startswith("[") else int(given)
     except (ValueError, RecursionError):
