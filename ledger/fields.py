@@ -124,7 +124,7 @@ class Number(Field):
 class Score(Number):
     """An initiative. It may be negative, have two decimals, or be the word `out`."""
 
-    WORD = re.compile(r"(?i)[-−]?\d{1,9}(?:[.,]\d{1,9})?|out")
+    WORD = re.compile(r"(?i)[-−]?(?:\d{0,9}[.,])?\d{1,9}|out")
 
     def parse(self, text: str) -> Any:
         if text.isdecimal() or not self.WORD.fullmatch(text := text.strip().lower()):

@@ -52,7 +52,11 @@ class Chance:
     def __init__(self, campaign: Campaign, seed: int = 0) -> None:
         self.campaign, self.rng = campaign, random.Random(seed)
         self.game = registry.load(campaign.game)
-        own = (catalogue.find(kind, self.game) for kind in self.game.by_kind if kind != "add")
+        own = (
+            catalogue.find(kind, self.game)
+            for kind in self.game.by_kind
+            if kind not in ("add", "pass")
+        )
         self.commands = [c for c in own if c and self.game.plays(c.book)]
         self.told: list[int] = []
 
@@ -61,7 +65,7 @@ class Chance:
         return {
             p.name: _sample(self.rng, p.field, max(self.told, default=1))
             for p in usable
-            if p.name not in ("all", "count", "npc", "hidden")
+            if p.name not in ("all", "count", "npc", "hidden", "like", "encounter")
             and (p.required or p.field.needed or self.rng.random() < 0.3)
         }
 

@@ -4,6 +4,8 @@ character's state."""
 from typing import Any
 
 from ledger import events as ev
+from ledger.advice import Advice
+from ledger.errors import Refused
 from ledger.games.state import State
 from ledger.games.timers import is_in_a_fight
 from ledger.history.positions import START
@@ -40,4 +42,11 @@ def of(story: Story, at: str, event: ev.CharacterEvent, state: State) -> dict[st
     name = normalise(tidy(event.off or ""))
     if any(one.secret and normalise(one.name) == name for one in state.conditions):
         return {"secret": True}
+    given = normalise(tidy(event.condition or ""))
+    for one in state.conditions if event.secret else ():
+        if not one.secret and normalise(one.name) == given:
+            raise Refused(
+                f"The players can see that {state.name} is {one.name}",
+                Advice("amend", (one.event,), "withdraws that", blank="--secret"),
+            )
     return timing(story, at, ev.fields_of(event))

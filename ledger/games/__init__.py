@@ -13,6 +13,7 @@ from ledger.events import (
     CombatEnd,
     CombatStart,
     Condition,
+    Pass,
     Round,
     Throw,
 )
@@ -51,6 +52,7 @@ __all__ = [
     "Named",
     "Number",
     "Option",
+    "Pass",
     "Past",
     "Reading",
     "RollResult",

@@ -100,6 +100,8 @@ def tick(state: State, id: int, event: ev.ClockEvent, number: int, rules: Rules)
 
 def _recovered(state: State, id: int, event: ev.Pass, number: int, rules: Rules) -> State:
     state = timers.tick(state, id, event)
+    if rule := rules.game.folds.get(ev.Pass):
+        state = rule(state, event, number, rules)
     for care in rules.game.care(id, event):
         with suppress(Forbidden):
             state = _rested(rules.game.folds[type(care)](state, care, number, rules), care)

@@ -127,7 +127,7 @@ def _counters(before: Sequence[Counter] | None, after: Sequence[Counter] | None)
         if (was := old.pop(one.name, None)) is None or was.max != one.max:
             parts.append(str(one))
         elif was != one:
-            parts.append(f"{one.name} {was.left} → {one.left}")
+            parts.append(f"{one.name} {was.left}/{was.max} → {one.left}/{one.max}")
     return ", ".join([*parts, *(f"{name} no longer counted" for name in old)])
 
 

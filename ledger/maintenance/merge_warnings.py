@@ -50,6 +50,8 @@ def _marks(
         return [(event.event, field) for field in event.fields]
     if isinstance(event, ev.Unite):
         return [(event.into, event.duplicate) if theirs else (event.duplicate, event.into)]
+    if isinstance(event, ev.Foe):
+        return [(event.kind, names.key(event.name or ""), names.key(event.encounter or ""))]
     if record.kind not in ("add", "hit") or (step := story.step(record.number)).status != COUNTS:
         return []
     if isinstance(step.event, ev.Add):
@@ -73,6 +75,9 @@ def _both(
     if record.kind == ev.Amend.kind:
         said = f"Both copies amended the {mark[1]} of #{mark[0]}, at {both}, and {later} holds."
         return Caution(said, keep)
+    if isinstance(foe := story.log.event(record), ev.Foe):
+        said = f"Both copies prepared {foe.name or foe.encounter}, at {both}."
+        return Caution(said, Advice("undo", (theirs,), f"drops {later}"))
     if record.kind == ev.Unite.kind:
         return Caution(f"{both} unite two characters into each other, which leaves neither.", keep)
     if isinstance(event := story.step(theirs).event, ev.Add):

@@ -34,6 +34,7 @@ def test_what_is_prepared_is_listed_replaced_removed_and_undone(ready):
 
 
 def test_an_encounter_comes_in_as_one_operation_as_often_as_wanted(ready):
+    assert "add --encounter Cave" in ready("combat start cavv --dry-run")
     ready.play("combat start cave", "undo")
     assert names(ready) == ["Ada"]
     ready.play("bestiary remove goblin", "combat start Cave", "add --encounter cave --hidden")
@@ -71,7 +72,9 @@ def test_players_learn_nothing_of_it(ready):
 
 def test_it_travels_with_merges_exports_and_a_change_of_game(ledger):
     ledger.play("init One", "bestiary add Docker --endurance 3 --combat-pool 9", "backup other.db")
-    ledger.play("encounter add Pier Docker --db other.db", "note Rain", "merge other.db")
+    ledger.play("encounter add Pier Docker --db other.db", "bestiary add Rat --endurance 1")
+    ledger("bestiary add Rat --endurance 2 --db other.db")
+    assert "Both copies prepared Rat" in ledger("merge other.db")
     ledger.play("export a.jsonl", "import a.jsonl --db b.db")
     ledger("init Two --game bastards --from One --db b.db")
     (found,) = ledger.json("encounters --db b.db --campaign Two")["encounters"]

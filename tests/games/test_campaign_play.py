@@ -136,8 +136,9 @@ def test_a_spend_is_read_as_meant_and_can_be_corrected(fight):
     fight.play("add Orc --hp 5 --count 2", 'counter "orc 2" --is "slot 3" --max 4')
     fight.play("spend orc 2 slot 3", "spend orc 2 sl 2", "regain orc 2 sl 9", "undo")
     assert who(fight, "orc 2")["counters"] == [{"name": "slot 3", "left": 1, "max": 4}]
+    assert 'no counter "slot 1"' in fight.refused("spend orc 2 slot 1")
     assert fight.json("amend 9 3")["stranded"] == [10]
-    assert "slot 3 4 → 1" in fight("why orc 2 counters")
+    assert "slot 3 4/4 → 1/4" in fight("why orc 2 counters")
     assert who(fight, "orc 2", "--player")["counters"] is None
     for line in ("log --all --recorded", "audit", "status"):
         assert "slot" not in fight(f"--json {line} --player")
@@ -149,7 +150,7 @@ def test_days_pass_and_are_points_in_time(fight):
     fight.play("hit ada 9", "retire ada", "pass 20 hours", "hit bo 1", "pass 1 week --heal 4")
     assert "day 8" in fight("status") and who(fight, "ada")["hp"] == 75
     assert [who(fight, "bo", f"--at day:{day}")["hp"] for day in (1, 7, 8)] == [79, 79, 80]
-    assert "day 1 to day 8" in fight.refused("status --at day:9")
+    assert all("day 1 to day 8" in fight.refused(f"status --at day:{day}") for day in (0, 9))
     fight.play("amend 6 20", "amend 10 --heal 5")
     assert who(fight, "ada")["hp"] == 65
 
@@ -160,3 +161,10 @@ def test_a_tempos_rolls_add_up(ledger):
     assert who(ledger, "otto")["dice_spent"] == 17
     ledger.play("tempo", "roll otto --pool 10")
     assert ledger.json("audit")["flagged"] == [5]
+    ledger("pass 1 hour")
+    assert who(ledger, "otto")["dice_spent"] == 0
+
+
+def test_a_condition_in_sight_never_vanishes_without_a_trace(john):
+    john("condition john --is prone")
+    assert "amend 3 --secret" in john.refused("condition john --is prone --secret")

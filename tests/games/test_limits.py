@@ -1,7 +1,7 @@
 import pytest
 
 from ledger import Campaign
-from ledger.games.blacksad_bastards.book import OPTIONS
+from ledger.games import registry
 
 RANGES = [
     ("hit john {}", 0, 9999),
@@ -46,7 +46,8 @@ def test_a_house_rule_takes_only_its_values(john, setting):
 
 
 def test_other_defaults_never_change_an_old_campaign(john, monkeypatch):
-    monkeypatch.setitem(OPTIONS, "wound-tn", OPTIONS["wound-tn"]._replace(default="10,10,10,10,10"))
+    rules = registry.load(registry.DEFAULT).house_rules
+    monkeypatch.setitem(rules, "wound-tn", rules["wound-tn"]._replace(default="10,10,10,10,10"))
     john.play("hit john 4", "rebuild")
     john.has("john", base_tn=6)
     with Campaign.create("new.db") as new:

@@ -39,7 +39,7 @@ def test_next_passes_over_the_dead_but_not_the_unconscious(fight):
     fight.add("Dot", endurance=3)
     fight.die("Bo")
     fight.hit("Ada", 9)
-    assert turns(fight, 3) == [2, 4, 2]
+    assert turns(fight, 4) == [2, 4, 6, 2]
     with pytest.raises(Refused, match="dead"):
         fight.next("Bo")
 
@@ -98,7 +98,7 @@ def test_status_lists_in_turn_order_and_the_audit_flags_drive_out_of_turn(john):
     john.play("add Vera --endurance 3", "combat start", "initiative john 2 vera 7", "next")
     john.play("hit john 3", "drive john", "next", "drive john")
     rows = john("status").splitlines()[-2:]
-    assert [row.split()[:2] for row in rows] == [["@3", "Vera"], ["▶", "@2"]]
+    assert [row.split()[:2] for row in rows] == [["✓", "@3"], ["▶", "@2"]]
     assert [who["id"] for who in john.json("status")["characters"]] == [2, 3]
     assert john("audit").count("! Drive spent during someone else's turn") == 1
     assert "#5" in john("why john initiative")

@@ -66,6 +66,7 @@ def test_what_the_players_do_see(plotted):
         "name": "Boss",
         "health": "bruised",
         "conditions": [],
+        "excused": False,
         "conscious": False,
         "dead": False,
         "retired": False,

@@ -74,7 +74,7 @@ def test_a_call_in_a_batch_records_and_answers_as_it_does_alone(game):
 
     answers, stored = played("batched.db", Campaign.batch)
     assert (answers, stored) == played("alone.db", nullcontext)
-    assert "None" in answers and len(stored) > 50 and stored[3][2] == "2020"
+    assert "None" in answers and len(stored) > 50 and stored[1][2] == "2020"
 
 
 def test_a_clock_event_with_fields_of_its_own_reaches_those_whom_the_last_left_alone():

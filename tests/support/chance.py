@@ -117,7 +117,7 @@ def tell(rng, campaign, kind=None, **placed):
         args = ["Ambush", rng.choice(NAMES)] if kind == "encounter_add" else [rng.choice(NAMES)]
         options |= {"count": 2} if kind == "add" and rng.random() < 0.2 else {}
         options |= {"endurance": rng.randint(2, 5)} if game != "bastards" else {}
-        placed = placed if kind == "add" else {}
+        placed = {k: v for k, v in placed.items() if kind == "add" or k not in ("before", "after")}
     elif kind == "start_combat" and rng.random() < 0.3:
         args = ["Ambush"]
     elif kind == "counter":

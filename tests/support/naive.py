@@ -285,6 +285,7 @@ def pass_days(c, e, number, rules, game):
     drop(c, lambda held: held["ends"] and (held["left"] or 0) <= rounds)
     for held in (held for held in c["conditions"].values() if held["left"]):
         held.update(left=held["left"] - rounds, ends=held["ends"] - rounds)
+    c.update(impacts=[], dice_spent=0)
     if "heal" in e and (c["health"] or c["wounds"]):
         heal(c, {"steps": e["heal"]}, number, rules, game)
         hold(c, rules)

@@ -47,7 +47,7 @@ def test_a_spend_is_two_taps_and_a_condition_comes_back_with_its_options(john, t
     invite = served.post("/api/invite", served.token, player="Kim", origin=served.url.rstrip("/"))
     kim = device(f"{served.url}join#{invite.data['token']}")
     assert served.fetch("/prepare", invite.data["token"]).status == 403
-    tap(gm, "John", "Spend bullets")
+    tap(gm, "John", "Spend bullets (6)")
     expect(card(kim, "John")).to_contain_text("5/6")
     tap(kim, "Spend bullets")
     confirm(kim)

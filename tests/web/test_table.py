@@ -38,7 +38,8 @@ def test_a_gm_and_two_players_play_a_fight(ledger, table, device):
     assert served.token not in gm.url
     for name, more in (("John", "Drive"), ("Vera", "Drive"), ("Thug", "Count")):
         tap(gm, "Add a character")
-        for label, value in (("Name", name), ("Endurance", "4"), (more, "2")):
+        field(gm, "Their name").fill(name)
+        for label, value in (("Endurance", "4"), (more, "2")):
             gm.locator("dialog").get_by_role("textbox", name=label).first.fill(value)
         confirm(gm)
     gm.get_by_role("link", name="Seats").tap()
@@ -46,8 +47,10 @@ def test_a_gm_and_two_players_play_a_fight(ledger, table, device):
     expect(ravi.locator(".fighter h3").first).to_have_text("Vera")
     gm.get_by_role("link", name="Table").tap()
 
-    tap(gm, "Fight")
-    confirm(gm)
+    tap(gm, "Fight", "Confirm")
+    expect(gm.locator("dialog h2")).to_have_text("Initiative")
+    tap(gm, "Close")
+    gm.wait_for_function("() => !document.querySelector('.resting')")
     gm.get_by_role("button", name="Next round").dblclick()
     expect(kim.locator("#top")).to_contain_text("Round 2")
 

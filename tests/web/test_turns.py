@@ -11,7 +11,7 @@ def test_turns_and_conditions(ledger, table, device):
     gm, kim = device(table(ledger).link, TABLET), device(ledger.json("invite Kim")["link"])
     tap(gm, "Initiative")
     for name, number in (("Orc", "14"), ("Ada", "9")):
-        gm.locator("dialog").get_by_label(name).fill(number)
+        gm.locator("dialog").get_by_role("textbox", name=name).fill(number)
     confirm(gm)
     tap(gm, "Next")
     expect(gm.locator(".fighter").first).to_contain_text("Orc")

@@ -118,7 +118,9 @@ def add(
     }
     if encounter is not None:
         if (name, count, like) != (None, None, None):
-            raise not_together("--encounter", "a name")
+            raise not_together(
+                "--encounter", "a name" if name else "--count" if count else "--like"
+            )
         prepared = Prepared(op.story())
         return bring_in(op, prepared, foes_of(prepared, encounter), given)
     if name is None:

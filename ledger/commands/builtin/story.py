@@ -1,8 +1,10 @@
 """The shared kinds of event whose commands do more than fill in their fields."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from ledger import events as ev
+from ledger.advice import Advice, Caution
 from ledger.commands.builtin import adding
 from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
 from ledger.commands.kinds import flat, options_of
@@ -64,7 +66,9 @@ def next_turn(
     in_combat = periods.in_combat(story := op.story(), op.at)
     if not (order := turns.order(story, op.table(), in_combat=in_combat)):
         if in_combat:
-            raise Refused("Nobody on the table can take a turn", "`add` someone.")
+            raise Refused(
+                "Nobody on the table can take a turn", "`add` someone, or give one an initiative."
+            )
         raise Refused(
             "Nobody has an initiative", "Start a combat, or give some, as in `initiative john 14`."
         )
@@ -126,8 +130,15 @@ def start_combat(
 ) -> None:
     """Start a combat in round 1, which ends any that is open. An encounter of that name joins."""
     op.record(ev.CombatStart(name, clears=periods.in_combat(op.story(), op.at)))
-    if name and (foes := (prepared := Prepared(op.story())).encounters.get(names.key(name))):
+    if name is None:
+        return
+    prepared = Prepared(op.story())
+    if foes := prepared.encounters.get(names.key(name)):
         adding.bring_in(op, prepared, foes)
+    for near in () if foes else get_close_matches(names.key(name), prepared.encounters, n=1):
+        title = prepared.encounters[near][0].encounter or ""
+        advice = Advice("add", does="brings that in", options={"encounter": title})
+        op.warnings.append(Caution(f"No encounter has that title, but “{title}” is near.", advice))
 
 
 @command("combat end", TIME, "combat end --clear", TELLS, method="end_combat")

@@ -33,7 +33,10 @@ def _counter(op: Operation, who: Who, label: str, units: int | None) -> tuple[in
     if numbered := counter_named(state, f"{label} {units}"):  # As in `spend ada slot 3`.
         return id, numbered.name, None
     every = [one.name for one in state.held_counters]
-    if len(found := names.starting(label, every)) == 1:
+    found = names.starting(label, every)
+    if units is not None and any(names.number_in(one, label) is not None for one in found):
+        found, label = set(), f"{label} {units}"  # It reads like another of that row.
+    if len(found) == 1:
         return id, found.pop(), units
     refusal = Refused(
         f"{state.name} has {'several counters like' if found else 'no counter'} {quoted(label)}",

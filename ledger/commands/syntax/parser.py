@@ -155,7 +155,7 @@ def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dic
     if any(param.positional and isinstance(param.field, Score) for param in command.own):
         # With a true minus sign, Typer doesn't take a negative number for an option.
         words = [
-            word if earlier.startswith("-") else re.sub(r"^-(?=\d)", "−", word)
+            word if earlier.startswith("-") else re.sub(r"^-(?=\.?\d)", "−", word)
             for earlier, word in pairwise(["", *words])
         ]
     try:
@@ -163,9 +163,8 @@ def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dic
     except typer.TyperException as error:
         message = error.format_message().rstrip(".")
         if re.match(r"No such option\W+-[\d.]", message):
-            raise UsageError(
-                "A number can't be negative", "To take damage back use `undo`, `amend` or `heal`."
-            ) from None
+            hint = "To take something back, use `undo` or `amend`; for damage, also `heal`."
+            raise UsageError("A number can't be negative", hint) from None
         option = getattr(error, "option_name", None) if message.startswith("No such") else None
         if any(param.option == option and param.field.local for param in command.params):
             raise UsageError(

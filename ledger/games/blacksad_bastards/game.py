@@ -69,6 +69,7 @@ class BlacksadAndBastards(games.Game):
         Kind(games.Round, _round),
         Kind(games.CombatStart, bastards.refresh),
         Kind(games.CombatEnd, bastards.refresh),
+        Kind(games.Pass, bastards.refresh),
     )
     options, refusals, topics = book.OPTIONS, book.REFUSALS, topics.TOPICS
     flags, filters, figures = audits.FLAGS, audits.FILTERS, audits.FIGURES

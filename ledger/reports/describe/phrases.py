@@ -30,7 +30,7 @@ def sheet_in_words(sheet: Values) -> list[str]:
         for name, value in sheet.items()
         if name != "sheet_counters"
     ]
-    return [*parts, *(f"{one['label']} {one['max']}" for one in sheet.get("sheet_counters", ()))]
+    return [*parts, *(f"{one['max']} × {one['label']}" for one in sheet.get("sheet_counters", ()))]
 
 
 def _condition(game: Game, who: str, f: Values) -> str:

@@ -10,7 +10,7 @@ import msgspec
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted, suggest
-from ledger.fields import EventNumber
+from ledger.fields import TEXT, EventNumber
 from ledger.games.seen import Seen
 from ledger.games.state import widened
 from ledger.history import positions
@@ -105,6 +105,8 @@ class _Sieve:
         words = [_choice("a kind of event", kind, [*game.events, *_KIND_ALIASES]) for kind in typed]
         self.kinds = [kind for word in words for kind in _KIND_ALIASES.get(word, [word])] or None
         self.became = f.became and _choice("something to become", f.became, effects.outcomes(game))
+        if f.text and not isinstance(f.text, str):
+            TEXT.check("The text", f.text)
         self.text = f.text and normalise(f.text)
         self.tests = [game.filters[key].test(str(v)) for key, v in f.own.items() if v is not None]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from ledger.fields import TEXT
 from ledger.reports.describe.phrases import foe
 from ledger.reports.reader import Reader
 from ledger.store.story.prepared import Prepared
@@ -18,6 +19,8 @@ class Encounter(msgspec.Struct):
 
 def bestiary(reader: Reader, text: str | None = None) -> list[dict[str, Any]]:
     """Each has its `name`, and the options of its sheet."""
+    if text and not isinstance(text, str):
+        TEXT.check("The text", text)
     entries = {} if reader.redactor.player else Prepared(reader.story).bestiary
     return [
         {"name": one.name, **(one.sheet or {})}

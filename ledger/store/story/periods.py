@@ -110,7 +110,8 @@ def day_of(minutes: int) -> int:
 
 def day(story: Story, number: int) -> Span:
     """A day that a `pass` went over holds no event, and ends just before that `pass`."""
-    if not 1 <= number <= (today := day_of(story.minutes(story.end))):
+    today = day_of(story.minutes(story.end))
+    if not 1 <= number <= today:
         raise Refused(f"There is no day {number}", f"The story runs from day 1 to day {today}.")
 
     def dawn(which: int) -> Step | None:

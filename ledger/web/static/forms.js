@@ -31,7 +31,7 @@ function scores(name, people) {
   }
   return [...groups.values()].map((some) => {
     const [{ score, group, name: only }] = some;
-    const title = some.length > 1 ? `${group[0]} × ${some.length}` : only;
+    const title = (some.length > 1 ? `${group[0]} × ${some.length}` : only) + (group[1] ? " (hidden)" : "");
     const box = make("input", { name, value: score, inputMode: "decimal", autocomplete: "off" });
     Object.assign(box.dataset, { of: some.map(({ id }) => id).join(" "), was: score });
     box.addEventListener("focus", () => box.select());

@@ -73,7 +73,7 @@ function runner(text, run, values, label) {
 function dress(content) {
   $("[data-why]", content).href = `/why/${context.who}`;
   const own = (what) => JSON.parse($(`[data-who="${context.who}"]`)?.dataset[what] ?? "[]");
-  const spend = (label) => runner(`Spend ${label}`, "spend", { label }, `Spend ${label}`);
+  const spend = (label, index) => runner(`Spend ${label} (${own("left")[index]})`, "spend", { label }, `Spend ${label}`);
   $(".counters", content).append(...own("counters").map(spend));
   const theirs = own("conditions");
   const others = offers().conditions.filter(({ condition }) => !theirs.includes(condition));
@@ -88,7 +88,8 @@ function dress(content) {
 
 // A tap on an encounter names the combat after it, which brings its foes in.
 function offerEncounters(form) {
-  const pick = (title) => () => {
+  const pick = (title) => ({ target }) => {
+    for (const button of buttons) button.setAttribute("aria-pressed", button === target);
     form.elements.name.value = title;
     preview(form);
   };
