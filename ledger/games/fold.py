@@ -82,11 +82,11 @@ def _rested(state: State, event: ev.StoryEvent) -> State:
 
 def tick(state: State, id: int, event: ev.ClockEvent, number: int, rules: Rules) -> State:
     """A character's state after time passes for everyone."""
-    if isinstance(event, ev.Pass):
+    if type(event) is ev.Pass:
         return state if state.dead else _recovered(state, id, event, number, rules)
     if state.retired:
         return state
-    if isinstance(event, ev.CombatStart | ev.CombatEnd) and event.clears:
+    if type(event) is not ev.Round and getattr(event, "clears", False):
         state = timers.after_combat(state, rules)
     if state.dead:
         return state

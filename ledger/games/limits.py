@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from msgspec.structs import astuple, fields
+from msgspec.structs import asdict, astuple, fields
 
 from ledger import events as ev
 from ledger.errors import UsageError
@@ -23,6 +23,13 @@ def _each(field: Field, label: str, values: Any) -> None:
         field.check(label, value)
 
 
+def _counters(label: str, counters: Any) -> None:
+    for one in counters:
+        for name, value in asdict(one).items():
+            if value is not None:
+                declared(ev.Counter)[name].check(label, value)
+
+
 def _needs(label: str, option: str, event: Any) -> UsageError:
     who = getattr(event, "name", f"This `{event.kind}`")
     article = "an" if label[0] in "AEIOU" else "a"
@@ -39,7 +46,8 @@ def _plan(cls: type[ev.Event], game: Game) -> tuple[FieldChecks, list[str]]:
     plan: FieldChecks = []
     for info, (name, field) in zip(fields(cls), declared(cls).items(), strict=True):
         if game.plays(field.book):
-            check = partial(_each, field) if field.many else field.check
+            check: Callable[[str, Any], None] = partial(_each, field) if field.many else field.check
+            check = _counters if name == "sheet_counters" else check
             plan.append((info.default, field.title(name), check))
         else:
             plan.append((info.default, field.option(name), partial(_out_of_play, game, field)))
@@ -62,8 +70,6 @@ def check_values(event: ev.Event, rules: Rules) -> None:
         if getattr(event, name) is None:
             field = declared(type(event))[name]
             raise _needs(field.title(name), field.option(name), event)
-    for one in event.sheet_counters if isinstance(event, ev.Add) else ():
-        check_values(ev.Counter(1, one.label, one.max, one.refill), rules)
     if type(event) is ev.HouseRule:
         rules.game.require(rules.option(event.key).book, event.key)
         rules.changed(event.key, event.value)

@@ -7,6 +7,7 @@ players once saw and now may not is *withdrawn*: they are told that, and nothing
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -35,6 +36,7 @@ class Redactor:
         self._present, self._stories = present, [present, *filter(None, [stored])]
         self._covers: dict[int, tuple[str, bool]] = {}
         self._guarded: dict[int, bool] = {}
+        self._latest: dict[int, tuple[State, Any, Vitals]] = {}
         self._asking: set[int] = set()
         self._withdrawn: dict[int, int] = {}
         self._earlier: dict[int, Redactor] = {}
@@ -65,6 +67,8 @@ class Redactor:
         return self._cover(id)[1]
 
     def standing(self, id: int, at: str = LAST) -> int:
+        if not self.player:
+            return OPEN
         start, npc = self._cover(id)
         return HIDDEN if at >= start else MASKED if npc else OPEN
 
@@ -157,21 +161,21 @@ class Redactor:
                 fields[name] = _OLD_WORDS
 
     def _move(self, effect: AnyEffect, step: Step) -> BeforeAfter | None:
-        id, vitals = effect.character, self.game.vitals
-        if (standing := self.standing(id, step.position)) == HIDDEN:
+        if self.standing(id := effect.character, step.position) == HIDDEN:
             return None
-        before = (
-            vitals(id, self.state(effect.before), effect.was)
-            if effect.before and effect.was
-            else None
-        )
-        after = vitals(id, self.state(effect.after), effect.now)
-        if standing == MASKED:
-            before, after = self._glimpse(before) if before else None, self._glimpse(after)
+        before = self._vitals(id, effect.before, effect.was) if effect.before else None
+        after = self._vitals(id, effect.after, effect.now)
         if id == step.subject or not before:
             return before, after
         worn_off = replace(before, **{key: getattr(after, key) for key in self.game.passing})
         return (before, after) if worn_off != after else None
+
+    def _vitals(self, id: int, state: State, read: Any) -> Vitals:
+        """What one event leaves is what the next one finds, so the latest is kept."""
+        if (kept := self._latest.get(id)) is None or kept[0] != state or kept[1] != read:
+            who = self.game.vitals(id, self.state(state), read)
+            kept = self._latest[id] = state, read, self.sheet(who) if self.player else who
+        return kept[2]
 
     def _row(self, number: int, story: Story) -> StepRow:
         return next(r for r in self._rows(number) if r.known_from <= story.known < r.known_until)

@@ -28,7 +28,8 @@ def injury(state: State, hit: Hit) -> tuple[int, int]:
     """A hit's net damage and its severity."""
     net = hit.damage or 0
     if not hit.ignore_protection:
-        net -= max(0, state.whole_protection - (hit.pierce or 0))
+        protection = state.whole_protection if state.conditions else state.protection
+        net -= max(0, protection - hit.pierce) if hit.pierce else protection
     if net <= 0:
         return 0, 0
     severity = net // state.endurance

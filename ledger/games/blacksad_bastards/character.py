@@ -47,7 +47,7 @@ def values(state: State, read: Reading, game: Game) -> dict[str, Any]:
             resistance=state.resistance,
             resistance_cap=read.cap,
             max_resistance=blacksad.maximum(state),
-            protection=state.whole_protection,
+            protection=state.whole_protection if state.conditions else state.protection,
             health=HEALTH[state.health],
             auto_failures=blacksad.AUTO_FAILURES[state.health],
             drive=None if state.drive_pool is None else state.drive,

@@ -45,8 +45,7 @@ class State(games.State, frozen=True):
     @property
     def whole_protection(self) -> int:
         """With what conditions add."""
-        lent = self.lent("protection") if self.conditions else ()
-        return self.protection + sum(points for _, points in lent) if lent else self.protection
+        return self.protection + sum(int(points) for _, points in self.lent("protection"))
 
     @property
     def pool_left(self) -> int | None:
