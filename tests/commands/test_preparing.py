@@ -79,3 +79,9 @@ def test_it_travels_with_merges_exports_and_a_change_of_game(ledger):
     ledger("init Two --game bastards --from One --db b.db")
     (found,) = ledger.json("encounters --db b.db --campaign Two")["encounters"]
     assert found["foes"] == [{"name": "Docker", "count": None, "combat_pool": 9}]
+
+
+def test_an_extra_who_was_given_a_name_is_no_longer_the_pattern(john):
+    john.play("add Thug --count 2 --endurance 3", "rename t2 Tony", "set tony --endurance 6")
+    john.play("combat end --clear", "add Thug --count 1")
+    assert sheet(john, "t1", "endurance") == [3]

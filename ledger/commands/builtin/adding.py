@@ -57,10 +57,10 @@ def copied(op: Operation, id: int) -> Source:
 
 
 def _latest_named(op: Operation, name: str) -> int | None:
-    """ "Goblin" also means Goblin 3."""
+    """The name Goblin also means Goblin 3, but not someone who has been renamed since."""
     story, key = op.story(), names.key(name)
     alike = {key, *(names.key(n) for n in roster.every_name(story) if names.number_in(n, name))}
-    ids = {stint.id for stint in roster.named(story, alike) if stint.start <= op.at}
+    ids = {stint.id for stint in roster.named(story, alike) if stint.start <= op.at < stint.stop}
     return story.in_order(ids)[-1] if ids else None
 
 
