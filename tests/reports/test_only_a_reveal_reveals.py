@@ -100,8 +100,7 @@ class Plot:
     def correct(self):
         campaign, rng, log = self.campaign, self.rng, chance.records(self.campaign)
         some = [chance.stretch(rng, log) for _ in range(rng.choice((1, 1, 2)))]
-        by_number = all(isinstance(one, int) for one in some)
-        kinds = {log[number - 1].kind for number in some} if by_number else None
+        kinds = {log[number - 1].kind for number in some if isinstance(number, int)}
         match rng.randrange(9):
             case 0:
                 campaign.undo()
