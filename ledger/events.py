@@ -20,6 +20,7 @@ from ledger.fields import (
     Text,
     declared,
 )
+from ledger.text import normalise, tidy
 
 VERSION = 1
 """The version of every kind of event so far."""
@@ -235,6 +236,11 @@ class Condition(CharacterEvent, frozen=True):
     """With `rounds`: whose turn it was given in."""
     acted: Annotated[bool, Switch(fixed=True)] = False
     """With `until` or `through`: that character has had their turn in this round."""
+
+    @property
+    def name_key(self) -> str:
+        """The name that it gives or takes off, as such names are compared."""
+        return normalise(tidy(self.condition or self.off or ""))
 
 
 _LABEL: dict[str, Any] = {"metavar": "LABEL", "open": True}

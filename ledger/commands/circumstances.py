@@ -11,7 +11,7 @@ from ledger.games.timers import is_in_a_fight
 from ledger.history.positions import START
 from ledger.store.story import turns
 from ledger.store.story.story import Story
-from ledger.text import normalise, tidy
+from ledger.text import normalise
 
 
 def timing(story: Story, at: str, given: dict[str, Any]) -> dict[str, Any]:
@@ -22,31 +22,25 @@ def timing(story: Story, at: str, given: dict[str, Any]) -> dict[str, Any]:
     return {"turn": taken[-1]} if taken else {}
 
 
-def of(story: Story, at: str, event: ev.CharacterEvent, state: State) -> dict[str, Any]:
+def of(story: Story, at: str, event: ev.Condition | ev.Return, state: State) -> dict[str, Any]:
     """Further fields for a new event."""
-    if isinstance(event, ev.Return) and is_in_a_fight(state):
-        left = next(
-            story.rows(
-                START, at, characters=[event.character], kinds=[ev.Retire.kind], backward=True
-            ),
-            None,
-        )
-        ends = (
-            (story.nth(cls.kind, -1, left.position, at) for cls in (ev.CombatEnd, ev.CombatStart))
-            if left
-            else ()
-        )
-        return {"missed_end": any(end and getattr(end.event, "clears", False) for end in ends)}
-    if not isinstance(event, ev.Condition):
-        return {}
-    name = normalise(tidy(event.off or ""))
-    if any(one.secret and normalise(one.name) == name for one in state.conditions):
+    if isinstance(event, ev.Return):
+        return {"missed_end": is_in_a_fight(state) and _missed_end(story, at, event.character)}
+    held = next((one for one in state.conditions if normalise(one.name) == event.name_key), None)
+    if held and held.secret and event.off:
         return {"secret": True}
-    given = normalise(tidy(event.condition or ""))
-    for one in state.conditions if event.secret else ():
-        if not one.secret and normalise(one.name) == given:
-            raise Refused(
-                f"The players can see that {state.name} is {one.name}",
-                Advice("amend", (one.event,), "withdraws that", blank="--secret"),
-            )
+    if held and not held.secret and event.condition and event.secret:
+        raise Refused(
+            f"The players can see that {state.name} is {held.name}",
+            Advice("amend", (held.event,), "withdraws that", blank="--secret"),
+        )
     return timing(story, at, ev.fields_of(event))
+
+
+def _missed_end(story: Story, at: str, id: int) -> bool:
+    """Whether a combat has ended since they retired."""
+    retirements = story.rows(START, at, characters=[id], kinds=[ev.Retire.kind], backward=True)
+    if (left := next(retirements, None)) is None:
+        return False
+    ends = (story.nth(cls.kind, -1, left.position, at) for cls in (ev.CombatEnd, ev.CombatStart))
+    return any(end and getattr(end.event, "clears", False) for end in ends)

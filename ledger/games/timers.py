@@ -21,15 +21,14 @@ def sheet_fields(cls: type[ev.Condition]) -> list[str]:
 
 
 def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
-    name = tidy(event.condition or event.off or "")
-    others = tuple(one for one in state.conditions if normalise(one.name) != normalise(name))
+    others = tuple(one for one in state.conditions if normalise(one.name) != event.name_key)
     if not event.condition:
         if others == state.conditions:
             raise Forbidden("no-condition")
         return replace(state, conditions=others)
     whose = event.until or event.through
     held = HeldCondition(
-        name,
+        tidy(event.condition),
         number,
         event.rounds,
         event.turn if event.rounds else whose,

@@ -6,7 +6,6 @@ players once saw and now may not is *withdrawn*: they are told that, and nothing
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,7 +20,6 @@ from ledger.history.steps import UNDONE, Step
 from ledger.store.story import secrecy
 from ledger.store.story.step_rows import StepRow
 from ledger.store.story.story import Story
-from ledger.text import normalise, tidy
 
 OPEN, MASKED, HIDDEN = range(3)
 WITHDRAWN = "withdrawn"
@@ -208,11 +206,15 @@ class Redactor:
         earlier = self._present.steps(
             START, at, characters=[event.character], kinds=[event.kind], backward=True
         )
-        name = normalise(tidy(event.off))
-        given = (
-            s for s in earlier if normalise(tidy(getattr(s.event, "condition", None) or "")) == name
-        )
-        return any(self._is_secret_now(step.number) for step in islice(given, 1))
+        for step in earlier:
+            given = step.event
+            if (
+                isinstance(given, ev.Condition)
+                and given.condition
+                and given.name_key == event.name_key
+            ):
+                return self._is_secret_now(step.number)
+        return False
 
     def _notes(self, rows: list[StepRow]) -> Iterator[ev.Note]:
         return (note for note in map(self._present.event_in, rows) if isinstance(note, ev.Note))

@@ -135,8 +135,8 @@ def start_combat(
     prepared = Prepared(op.story())
     if foes := prepared.encounters.get(names.key(name)):
         adding.bring_in(op, prepared, foes)
-    for near in () if foes else get_close_matches(names.key(name), prepared.encounters, n=1):
-        title = prepared.encounters[near][0].encounter or ""
+    elif near := get_close_matches(names.key(name), prepared.encounters, n=1):
+        title = prepared.encounters[near[0]][0].encounter or ""
         advice = Advice("add", does="brings that in", options={"encounter": title})
         op.warnings.append(Caution(f"No encounter has that title, but “{title}” is near.", advice))
 
