@@ -5,18 +5,19 @@ Options, `amend`, limits, secrecy, import columns and forms are all made from it
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from typing import Any, ClassVar
 
 import msgspec
 
+from ledger import dice
+from ledger.dice import MOST_DICE
 from ledger.errors import BadValue, UsageError, quoted, suggest
 from ledger.text import capital, chosen, tidy
 
 MOST = 9_999
-MOST_DICE = 100
 MOST_EVENTS = 2**31 - 2
 NAME_LENGTH = 100
 TEXT_LENGTH = 10_000
@@ -30,6 +31,10 @@ PERIOD = re.compile(r"(?i)session:\d{1,9}|combat:\d{1,9}(?::\d{1,9})?")
 RANGE = re.compile(r"#?(\d{1,9})[-–]#?(\d{1,9})")
 # PostgreSQL holds no NUL, and a lone surrogate is a byte that was never text.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+Roller = Callable[[dice.Range], tuple[int, ...]]
+"""Gives the faces for a formula, whose total will be in that range."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +87,18 @@ class Field:
         """A value in the one spelling that is stored."""
         return value
 
+    def rolled(self, name: str, value: Any, roller: Roller) -> dict[str, Any]:
+        """The fields to store for a clean value, once any sum or dice in it have a total."""
+        return {name: value}
+
     def check(self, label: str, value: Any) -> None:
         """Refuses a value that is out of bounds."""
+
+    def typed(self, value: Any) -> str:
+        """A stored value, as someone would type it."""
+        if isinstance(value, list | tuple):
+            return ",".join(map(str, value))
+        return "" if value is None or value is False else "on" if value is True else str(value)
 
     def option(self, name: str) -> str:
         return self.flag or "--" + name.replace("_", "-")
@@ -121,7 +136,44 @@ class Number(Field):
             )
 
 
-class Score(Number):
+@dataclass(frozen=True, eq=False)
+class Amount(Number):
+    """A number that may be typed as a sum or as dice. Its event needs a field `thrown: Rolled`."""
+
+    _: KW_ONLY
+    each: bool = False
+    """Everyone who is named gets a roll of their own."""
+
+    def parse(self, text: str) -> Any:
+        return super().parse(text) if WHOLE_NUMBER.fullmatch(text.strip()) else dice.spelled(text)
+
+    def clean(self, value: Any) -> Any:
+        return self.parse(value) if isinstance(value, str) else value
+
+    def rolled(self, name: str, value: Any, roller: Roller) -> dict[str, Any]:
+        if not dice.is_formula(value):
+            return {name: value}
+        ends = dice.range_of(value)
+        # Dice that fall short of a penalty do nothing, but a sum below 0 is a slip.
+        floor = 0 if self.low == 0 and "d" in value else ends.low
+        ends = dice.Range(value, max(floor, ends.low), max(floor, ends.high))
+        for end in (ends.low, ends.high):
+            self.check(f"The total of {value}", end)
+        faces = roller(ends) if "d" in value else ()
+        return {
+            name: max(floor, dice.total(value, faces)),
+            "thrown": dice.Thrown(name, value, faces),
+        }
+
+
+class Faces(Field):
+    """The formula and the faces behind an `Amount`. Players see it if they see that."""
+
+    def check(self, label: str, value: Any) -> None:
+        dice.check(label, value)
+
+
+class Score(Amount):
     """An initiative. It may be negative, have two decimals, or be the word `out`."""
 
     WORD = re.compile(r"(?i)[-−]?(?:\d{0,9}[.,])?\d{1,9}|out")
@@ -132,7 +184,7 @@ class Score(Number):
         return text if text == OUT else self.clean(float(text.replace("−", "-").replace(",", ".")))
 
     def clean(self, value: Any) -> Any:
-        return int(value) if type(value) is float and value.is_integer() else value
+        return int(value) if type(value) is float and value.is_integer() else super().clean(value)
 
     def check(self, label: str, value: Any) -> None:
         if type(value) not in (int, float) or not abs(value) <= MOST or round(value, 2) != value:
@@ -180,6 +232,17 @@ class Someone(Field):
     def check(self, label: str, value: Any) -> None:
         if type(value) is not int or not 0 < value <= MOST_EVENTS:
             self._ID.check(label, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Among(Someone):
+    """Some of a command's targets, whose events get the switch that it `sets`. It is an extra."""
+
+    _: KW_ONLY
+    sets: str
+    sign: str = "✓"
+    """What stands for it beside a name in a form."""
+    many: bool = True
 
 
 @dataclass(frozen=True, eq=False)

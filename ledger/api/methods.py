@@ -6,8 +6,8 @@ from typing import Any
 from ledger.commands.call import Call
 from ledger.commands.declare import Command
 from ledger.commands.dispatch import perform
-from ledger.commands.kinds import flat
 from ledger.commands.unit import UnitOfWork
+from ledger.commands.values import flat
 from ledger.reports.outcome import Outcome
 
 

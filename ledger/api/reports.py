@@ -6,8 +6,8 @@ from typing import Any, Generic, TypedDict, Unpack, cast
 from ledger.commands import catalogue
 from ledger.commands.call import Call
 from ledger.commands.dispatch import perform
-from ledger.commands.kinds import flat
 from ledger.commands.unit import UnitOfWork
+from ledger.commands.values import flat
 from ledger.errors import UsageError, quoted
 from ledger.games.seen import Clock
 from ledger.reports.audit.audit import Audit
@@ -137,8 +137,8 @@ class Reports(Generic[C]):
     def diff(self, start: Point, end: Point, *who: People, **view: Unpack[AsKnown]) -> Diff:
         return cast(Diff, self._ask("diff", start=start, end=end, names=flat(who), **view))
 
-    def show(self, event: int | str, **view: Unpack[AsKnown]) -> Shown:
-        return cast(Shown, self._ask("show", event=event, **view))
+    def show(self, event: int | str, *, player: bool = False, **view: Unpack[AsKnown]) -> Shown:
+        return cast(Shown, self._ask("show", event=event, player=player, **view))
 
     def check(
         self, who: Who, *, at: Point | None = None, known_at: Point | None = None, **sheet: Any

@@ -73,6 +73,8 @@ class Call:
     author: str | None = None
     player: str | None = None
     public: bool = False
+    shared: bool = False
+    """What this player reads goes to the other players too, so their seat shows them no more."""
     key: str | None = None
     words: Sequence[str] = ()
     """Those of the line, if one was typed."""
@@ -147,4 +149,6 @@ class Call:
     ) -> Reader:
         strict = self.player is not None
         log = self.unit.current_log()
-        return Reader.on(log, at, known_at, player=player or strict or self.public, strict=strict)
+        seat = None if self.shared else self.player
+        player = player or strict or self.public
+        return Reader.on(log, at, known_at, player=player, seat=seat, strict=strict)

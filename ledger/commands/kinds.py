@@ -1,8 +1,7 @@
 """The command that a kind of event gets from its own declaration."""
 
 import inspect
-import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -12,19 +11,17 @@ from msgspec import structs
 from ledger import events as ev
 from ledger.commands import circumstances
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
+from ledger.commands.values import fields_from, flat, put, singled_out, throw
 from ledger.errors import Refused, UsageError
-from ledger.fields import LAST, EventNumber, Field, Number, Someone, Switch, declared, not_together
+from ledger.fields import Field, Number, Someone, Switch, declared, not_together
 from ledger.games import fold, limits
 from ledger.games.game import Game
 from ledger.games.refusals import Forbidden
+from ledger.history import names
 from ledger.store.story import name_parsing
 from ledger.store.story.name_resolver import Who
 from ledger.store.writing.operation import Operation
 from ledger.text import typed
-
-
-def throw(count: int, sides: int) -> tuple[int, ...]:
-    return tuple(random.SystemRandom().choices(range(1, sides + 1), k=count))
 
 
 def options_of(cls: type[ev.Event], *but: str) -> dict[str, Field]:
@@ -36,29 +33,6 @@ def options_of(cls: type[ev.Event], *but: str) -> dict[str, Field]:
         and not field.fixed
         and (field.flag or not field.bare)
     }
-
-
-def fields_from(op: Operation, cls: type[ev.Event], given: dict[str, Any]) -> dict[str, Any]:
-    """Options as the fields that are stored: names as ids, and each value in one spelling."""
-    own, found = declared(cls), {}
-    for name, value in given.items():
-        field = own.get(name) or cls.extras[name]
-        found[name] = op.one(value) if type(field) is Someone else cleaned(op, field, value)
-        if name not in own:
-            op.game.require(field.book, field.option(name))
-            field.check(f"The {field.title(name).lower()}", found[name])
-    return found
-
-
-def cleaned(op: Operation, field: Field, value: Any) -> Any:
-    if type(field) is EventNumber and value == LAST:
-        return op.event(value).number
-    return field.clean(value)
-
-
-def flat(given: Iterable[Any]) -> list[Any]:
-    """Lists and single arguments alike."""
-    return [one for some in given for one in (some if isinstance(some, list | tuple) else [some])]
 
 
 def named(
@@ -74,25 +48,59 @@ def named(
     return name_parsing.named(op.resolver, given, retired=retired, several=several)
 
 
-def _numbered(
+def _runs(
     op: Operation, cls: type[ev.CharacterEvent], who: Any, number: Any, field: Field
-) -> list[tuple[int, Any]]:
-    """Each character with their number: one for all, one each, or else typed among the words."""
+) -> list[tuple[list[int], Any]]:
+    """Some characters with their number: one for all, one each, or else typed among the words."""
     if isinstance(who, Mapping):
-        return [(op.one(one), own) for one, own in who.items()]
+        return [([op.one(one)], own) for one, own in who.items()]
     if number is not None or len(flat([who])) < 2:
-        return [(id, number) for id in named(op, cls, flat([who]), True)]
+        return [(named(op, cls, flat([who]), True), number)]
     assert isinstance(field, Number)
     groups = name_parsing.groups(op.resolver, flat([who]), number=field)
-    return [(id, n) for run, n in groups for id in name_parsing.everyone(op.resolver, run)]
+    return [(name_parsing.everyone(op.resolver, run), n) for run, n in groups]
+
+
+def _numbered(
+    op: Operation,
+    cls: type[ev.CharacterEvent],
+    who: Any,
+    number: Any,
+    given: dict[str, Any],
+    *,
+    roll: bool,
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each character with their fields. One roll serves a run of names, unless it is for `each`."""
+    bare = op.game.number_field(cls) or ""
+    field = declared(cls)[bare]
+    runs, made = _runs(op, cls, who, number, field), dict[object, dict[str, Any]]()
+    if roll and ("out" in given or all(n is not None for _, n in runs)):
+        raise not_together("--roll", "--out" if "out" in given else "a number")
+    switches = singled_out(op, cls, given, [id for ids, _ in runs for id in ids])
+    for index, (ids, asked) in enumerate(runs):
+        for id in ids:
+            own = asked
+            key: object = id if getattr(field, "each", False) else -index
+            if cls is ev.Initiative and (state := op.state(id)):
+                own = op.game.initiative_dice(state) if roll and asked is None else asked
+                key = (names.unnumbered(state.name), own) if state.extra else id
+            if key not in made:
+                made[key] = _with_number(op, cls, bare, id, own, given)
+            yield id, made[key] | {name: True for name, some in switches.items() if id in some}
 
 
 def objection(op: Operation, event: ev.CharacterEvent) -> Refused | None:
     try:
-        fold.apply(op.state(event.character), event, op.first, op.rules())
+        fold.apply(op.state(id := ev.subject(0, event)), event, op.first, op.rules())
     except Forbidden as forbidden:
-        return op.refusal(forbidden.cause, event.character)
+        return op.refusal(forbidden.cause, id)
     return None
+
+
+def check_present(op: Operation, id: int) -> None:
+    """For whoever acts in an event that is not played on their own state."""
+    if (state := op.state(id)) is None or state.frozen:
+        raise op.refusal("absent" if state is None else "retired" if state.retired else "dead", id)
 
 
 def _without_misfits(
@@ -114,12 +122,15 @@ def tell(
     cls: type[ev.StoryEvent], op: Operation, who: Any = (), number: Any = None, /, **given: Any
 ) -> None:
     op.game.require(cls.book, f"`{cls.kind}`")
-    everyone, given = given.pop("all", False), fields_from(op, cls, given)
+    everyone, roll = given.pop("all", False), cls is ev.Initiative and given.pop("roll", False)
+    given = fields_from(op, cls, given)
     if not issubclass(cls, ev.CharacterEvent):
         return op.record(cls(**given))
 
-    def event(id: int, **more: Any) -> ev.CharacterEvent:
-        made = cls(id, **cls.prepare(given | more, None, throw))
+    def event(id: int, fields: dict[str, Any] = given) -> ev.CharacterEvent:
+        made = cls(id, **cls.prepare(dict(fields), None, throw))
+        if ev.subject(0, made) != id:
+            check_present(op, id)
         if isinstance(made, ev.Condition | ev.Return) and (state := op.state(id)):
             limits.check(made, op.log.opening_rules)
             return structs.replace(made, **circumstances.of(op.story(), op.at, made, state))
@@ -142,11 +153,8 @@ def tell(
                 "See `status`.",
                 plain="That applies to nobody on the table.",
             )
-    elif bare := op.game.number_field(cls):
-        told = [
-            event(id, **_number(op, cls, bare, id, own, given))
-            for id, own in _numbered(op, cls, who, number, declared(cls)[bare])
-        ]
+    elif op.game.number_field(cls):
+        told = [event(*one) for one in _numbered(op, cls, who, number, given, roll=roll)]
     else:
         if cls.one_of and given.keys().isdisjoint(cls.one_of):
             # Before the names, among which is most likely what was meant for an option.
@@ -157,7 +165,7 @@ def tell(
     return None
 
 
-def _number(
+def _with_number(
     op: Operation, cls: type[ev.Event], bare: str, id: int, number: Any, given: dict[str, Any]
 ) -> dict[str, Any]:
     field = declared(cls)[bare]
@@ -167,14 +175,15 @@ def _number(
                 f"In {op.game.title} a {cls.kind}'s number is its {bare}",
                 f"Give the number or {field.option(bare)}.",
             )
-        return {bare: field.clean(number)}
+        put(op, given := dict(given), bare, field, number)
+        return given
     if not any(declared(cls)[n].bare or n in cls.one_of for n in given.keys() & declared(cls)):
         name = op.name_of(id)
         raise UsageError(
             f"{name} needs a number: the {field.title(bare).lower()}",
             f"Put it last, as in `{cls.kind} {typed(name, f'id:{id}')} 3`.",
         )
-    return {}
+    return given
 
 
 @cache
@@ -203,6 +212,8 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
             )
             own.insert(1, Param("number" if field.flag else bare, number, positional=True))
         own += [Param("all", Switch(cls.everyone))] if cls.everyone else []
+        if cls is ev.Initiative and game.rolls_initiative:
+            own.append(Param("roll", Switch("Roll it, once for like extras.", open=True)))
     method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
     help = inspect.getdoc(cls) or ""
     run = partial(tell, cls)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ledger import events as ev
-from ledger.commands.kinds import options_of, throw
-from ledger.fields import EventNumber, Someone
+from ledger.commands.kinds import options_of
+from ledger.commands.values import throw
+from ledger.fields import Amount, EventNumber, Someone, declared
 from ledger.games import limits
 from ledger.games.refusals import Forbidden
 from ledger.history.chain import Record
@@ -29,9 +30,11 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
     bare, seated, now = game.number_field(cls), projector.seated, writer.began
     plain = {
         name: seated if type(field) is Someone else field.clean
-        for name, field in options_of(cls, bare or "", *cls.extras).items()
-        if type(field) is not EventNumber
+        for name, field in options_of(cls, bare or "", "against", *cls.extras).items()
+        if type(field) is not EventNumber and not field.many
     }
+
+    amounts = [name for name, field in declared(cls).items() if isinstance(field, Amount)]
 
     def append(args: Sequence[Any], given: dict[str, Any], author: str) -> Record | None:
         if len(args) != (2 if bare else 1) or args[-1] is None or projector.backdated:
@@ -41,6 +44,9 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
             if value is None or name not in plain or (value := plain[name](value)) is None:
                 return None
             fields[name] = value
+        for name in amounts:
+            if type(fields.get(name)) is str:
+                return None
         if not (id := seated(args[0])):
             return None
         limits.check(event := cls(id, **cls.prepare(fields, None, throw)), rules)

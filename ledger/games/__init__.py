@@ -5,6 +5,7 @@ two that are built in.
 """
 
 from ledger.advice import Advice, Caution, Named
+from ledger.dice import Throw
 from ledger.events import (
     Add,
     By,
@@ -14,10 +15,23 @@ from ledger.events import (
     CombatStart,
     Condition,
     Pass,
+    Roll,
+    Rolled,
     Round,
-    Throw,
+    With,
 )
-from ledger.fields import Choice, Choices, Dice, EventNumber, Number, Someone, Switch, Text
+from ledger.fields import (
+    Among,
+    Amount,
+    Choice,
+    Choices,
+    Dice,
+    EventNumber,
+    Number,
+    Someone,
+    Switch,
+    Text,
+)
 from ledger.games.game import Figure, Filter, Game, Kind, Past, Rule, Topic
 from ledger.games.house import HOUSE, INFERRED, PUBLISHED, Option, Rules
 from ledger.games.refusals import Forbidden
@@ -31,6 +45,8 @@ __all__ = [
     "PUBLISHED",
     "Add",
     "Advice",
+    "Among",
+    "Amount",
     "By",
     "Caution",
     "CharacterEvent",
@@ -55,7 +71,9 @@ __all__ = [
     "Pass",
     "Past",
     "Reading",
+    "Roll",
     "RollResult",
+    "Rolled",
     "Round",
     "Rule",
     "Rules",
@@ -69,4 +87,5 @@ __all__ = [
     "Topic",
     "Track",
     "Vitals",
+    "With",
 ]

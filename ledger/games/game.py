@@ -138,6 +138,8 @@ class Game:
     """Those of `line_keys` that get a column in CSV."""
     breakdowns: Mapping[str, Callable[[Seen], Iterable[str]]] = {}
     """Further keys of `stats`: how often each word comes up."""
+    rolls_initiative = False
+    """It has `initiative_dice`, and so `initiative --roll`."""
 
     # The rules
 
@@ -166,6 +168,15 @@ class Game:
 
     def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
         """The result, if the event is a roll."""
+        return None
+
+    def initiative_dice(self, who: Any) -> str:
+        """Such as "1d20+2", from a character's state or their sheet."""
+        return ""
+
+    def due(self, who: Any) -> str | None:
+        """A kind that someone must record on their turn, from their state or sheet. Phones ask for
+        it, and the audit flags a turn without it as KIND-skipped, which needs words in `flags`."""
         return None
 
     def adopt(self, event: Any, effect: AnyEffect | None) -> ev.StoryEvent:

@@ -23,6 +23,8 @@ class Option(NamedTuple):
     book: str | None = None
     mark: str = HOUSE
     """That of its default."""
+    fresh: str = ""
+    """Its value in a new campaign, if not the default."""
 
     @classmethod
     def word(cls, meaning: str, *choices: str, **more: Any) -> "Option":
@@ -43,7 +45,15 @@ class Option(NamedTuple):
         return cls(meaning, str(default), f"{low} to {high}", parse, **more)
 
 
-SHARED = {"keep-initiative": Option.word("Initiatives outlast their combat", "no", "yes")}
+SHARED = {
+    "keep-initiative": Option.word("Initiatives outlast their combat", "no", "yes"),
+    "players-record": Option.word(
+        "Players record for themselves, or also on others in their turn",
+        "self",
+        "turn",
+        fresh="turn",
+    ),
+}
 """The house rules of every game."""
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ledger import events as ev
-from ledger.fields import Number, declared
+from ledger.fields import Amount, Number, declared
 from ledger.games import state
 from ledger.games.game import Game
 from ledger.games.house import Rules
@@ -78,6 +78,8 @@ def _of_kind(cls: type[ev.Event]) -> Iterator[str]:
     for name, field in fields.items():
         if field.bare and not isinstance(field, Number):
             yield f"the field `{name}` of `{kind}` is `bare`, which only a Number can be"
+        if isinstance(field, Amount) and "thrown" not in fields:
+            yield f"the field `{name}` of `{kind}` is an Amount, which needs `thrown: Rolled` too"
         if not field.fixed and field.option(name).lstrip("-") in _OPTIONS_TAKEN:
             yield f"the field `{name}` of `{kind}` has the name of one of the ledger's own options"
 

@@ -28,10 +28,12 @@ class Seen(msgspec.Struct, gc=False):
     """Only for those whose numbers may be shown."""
     roll: RollResult | None
     by_someone: bool = False
+    landed: bool | None = None
+    """Whether a roll against someone hit. The table sees that, even of a secret roll."""
 
     @property
     def personal(self) -> bool:
-        """It moves its subject alone. A turn has a subject, but may move anyone."""
+        """It moves its subject at most. A turn has a subject, but may move anyone."""
         return bool(self.subject) and self.kind != "turn"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ledger.fields import Number, Switch, declared
+from ledger.fields import Amount, Number, Switch, declared
 from ledger.games.state import Effect
 
 STILL = 2**31 - 1
@@ -21,11 +21,11 @@ class Sql:
 
     def __init__(self, game: Any, *, postgres: bool) -> None:
         self.game, self.postgres = game, postgres
-        # A turn's own row is stored under nobody.
-        id = f"coalesce(nullif(s.character_id, 0), {self.number('s.body', 'character')})"
-        self.who = f"{id} AS character_id, {self.name(id)} AS name"
+        self.who = f"s.character_id, {self.name('s.character_id')} AS name"
         self.by = self.number("s.body", "by")
         self.attacker = f"{self.by} AS attacker_id, {self.name(self.by)} AS attacker"
+        aim = self.number("s.body", "against")
+        self.against = f"{aim} AS against_id, {self.name(aim)} AS against"
 
     def text(self, column: str, *path: str | int) -> str:
         if self.postgres:
@@ -83,8 +83,9 @@ class Sql:
         every = [*(track.key for track in self.game.tracks), "conscious", "dead", "retired"]
         hit, given = self.game.events.get("hit"), ""
         for name, field in declared(hit).items() if hit else ():
-            if name not in ("character", "by", "note"):
-                read = {Number: self.number, Switch: self.switch}.get(type(field), self.text)
+            if name not in ("character", "by", "note", "thrown"):
+                sorts = {Number: self.number, Amount: self.number, Switch: self.switch}
+                read = sorts.get(type(field), self.text)
                 given += f', {read("s.body", name)} AS "{name}"'
         given += "".join(f", {column}" for column in more)
         return {

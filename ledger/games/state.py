@@ -181,6 +181,10 @@ class RollResult(msgspec.Struct, frozen=True):
     tn: int | None
     successes: int
     net: int
+    total: int | None = None
+    """Where the dice are added up. Such a roll has one success if it passed."""
+    passed: bool | None = None
+    """None if it had nothing to beat."""
 
 
 @cache

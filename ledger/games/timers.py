@@ -21,7 +21,11 @@ def sheet_fields(cls: type[ev.Condition]) -> list[str]:
 
 
 def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
-    others = tuple(one for one in state.conditions if normalise(one.name) != event.name_key)
+    others = tuple(
+        one
+        for one in state.conditions
+        if normalise(one.name) != event.name_key or (one.secret and event.by_player)
+    )
     if not event.condition:
         if others == state.conditions:
             raise Forbidden("no-condition")

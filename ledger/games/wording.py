@@ -19,3 +19,11 @@ def bracketed(parts: list[str]) -> str:
 def joins(who: str, fields: Values, sheet: list[str]) -> str:
     role = ["hidden"] if fields.get("hidden") else ["non-player"] if fields.get("npc") else []
     return f"{who} joins{bracketed([*role, *sheet])}"
+
+
+def thrown(fields: Values) -> str:
+    """How an amount came about, in brackets: "11-3", or "the ledger's 2d6+3: 4, 2"."""
+    if not (how := fields.get("thrown")):
+        return ""
+    faces = ", ".join(map(str, how.get("faces", ())))
+    return f" (the ledger's {how['formula']}: {faces})" if faces else f" ({how['formula']})"

@@ -147,7 +147,7 @@ def _renumbered(event: ev.Event, ours: Mapping[int, int], game: Game) -> ev.Even
         }
 
     event = replace(event, **moved(msgspec.structs.asdict(event), [type(event)]))
-    if isinstance(event, ev.Amend):
+    if isinstance(event, ev.Amend | ev.Dispute):
         return replace(event, fields=event.fields | moved(event.fields, game.events.values()))
     return event
 

@@ -71,3 +71,8 @@ def number_in(name: str, base: str) -> int | None:
     """The 3 of "Thug 3", if the rest of the name is `base`."""
     *stem, last = words(name) or [""]
     return int(last) if last.isdecimal() and key(" ".join(stem)) == key(base) else None
+
+
+def unnumbered(name: str) -> str:
+    """What like extras share: the Thug of "Thug 3"."""
+    return re.sub(r" \d+$", "", name)

@@ -47,7 +47,9 @@ def _marks(
     """What would be the same if the two sides had recorded one thing, or clashed."""
     event = story.log.event(record)
     if isinstance(event, ev.Amend):
-        return [(event.event, field) for field in event.fields]
+        return [
+            (n, field) for n in ev.targets(event) for field in event.fields if field != "thrown"
+        ]
     if isinstance(event, ev.Unite):
         return [(event.into, event.duplicate) if theirs else (event.duplicate, event.into)]
     if isinstance(event, ev.Foe):

@@ -62,21 +62,27 @@ def sound(
                 owed.extend(merging.copies(number, event, game) if fits else ())
         except (Refused, msgspec.ValidationError, TypeError, LookupError, ValueError):
             fits = False
-        # Event 1 and each correction are a whole operation.
-        alone = number == 1 or kind in ev.CORRECTIONS
+        joins = record.operation == operation > 0 and _may_follow(recent[-1].kind, kind)
         if not (
             fits
-            and (record.operation == number or (not alone and record.operation == operation > 0))
+            and (record.operation == number or joins)
             and (kind == "init") == (number == 1)
             and times.is_stamp(record.recorded)
             and (record.played == record.recorded or times.is_stamp(record.played))
         ):
             raise broken(number, "is not one that the ledger could have recorded")
-        operation = 0 if alone else record.operation
+        operation = record.operation
         recent.append(record)
         yield record
     if owed:
         raise broken(number + 1, "is missing: the log was cut short in a merge")
+
+
+def _may_follow(earlier: str, kind: str) -> bool:
+    """In one command. A correction is a whole one, but for further amendments and a ruling."""
+    if earlier == ev.Amend.kind == kind or kind == ev.Settle.kind:
+        return earlier in (ev.Amend.kind, ev.Undo.kind)
+    return earlier != ev.Init.kind and ev.CORRECTIONS.isdisjoint((earlier, kind))
 
 
 def _beside(
@@ -96,7 +102,9 @@ def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
         return bool(event.name or event.encounter)
     if isinstance(event, ev.Dispute | ev.Settle):
         (about,) = earlier([event.about])
-        return isinstance(event, ev.Dispute) or about.kind == ev.Dispute.kind
+        if isinstance(event, ev.Settle):
+            return about.kind == ev.Dispute.kind
+        return not event.fields or _fits(earlier, ev.Amend(event.about, event.fields), log)
     if isinstance(event, ev.Merge):
         return event.before is None or _beside(earlier, event.before, None, ())
     named = earlier(numbers := ev.targets(event))
@@ -107,9 +115,9 @@ def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
     if any(record.kind in ev.PLACELESS for record in named):
         return False
     if isinstance(event, ev.Amend):
-        told = log.event(named[0])
-        assert isinstance(told, ev.StoryEvent)
-        limits.check_values(amended(told, event.fields), log.opening_rules)
+        for told in map(log.event, named):
+            assert isinstance(told, ev.StoryEvent)
+            limits.check_values(amended(told, event.fields), log.opening_rules)
         played = event.fields.get("played")
         return played is None or times.is_stamp(played)
     assert isinstance(event, ev.Move | ev.Unite)

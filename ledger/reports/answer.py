@@ -6,6 +6,7 @@ import msgspec
 
 from ledger import events as ev
 from ledger.advice import Caution
+from ledger.dice import Range
 from ledger.games.state import Change, RollResult, changes
 from ledger.history import positions, times
 from ledger.history.chain import Record
@@ -52,6 +53,10 @@ class Answer(msgspec.Struct):
     renumbered: dict[int, int] | None = None
     """For a merge: from the other copy's numbers to ours."""
     dry_run: bool = False
+    previewed: bool = True
+    """False in a dry run that rests on dice, or whose result a player may not have in advance."""
+    ranges: list[Range] = []
+    """In a dry run: what its dice could give."""
 
     def warn(self, some: Iterable[str | Caution | None]) -> None:
         for one in filter(None, some):
@@ -64,14 +69,18 @@ def answer(reader: Reader, done: Done) -> Answer:
     log, numbers, player = reader.story.log, done.numbers, reader.redactor.player
     old, new = Story(log, numbers.start - 1), Story(log, numbers.stop - 1)
     if done.dry_run and player:
-        redactor = Redactor(reader.story, player=True, stored=old)
+        redactor = Redactor(reader.story, player=True, own=reader.redactor.own, stored=old)
         reader = Reader(reader.viewpoint, redactor, strict=reader.strict)
     reader = reader.moved(new.end, new)
     events = [*filter(reader.redactor.shows_event, done.events)]
     said = Answer(events, reader.game.name, repeated=done.repeated, dry_run=done.dry_run)
     said.renumbered = {} if done.merged else None
-    # The command's own warnings know the GM's secrets, unless a player gave it.
-    said.warn(() if player and not reader.strict else done.warnings)
+    # The command's own warnings and dice know the GM's secrets, unless a player gave it.
+    own = reader.strict or not player
+    said.warn(done.warnings if own else ())
+    if done.dry_run and (done.ranges or done.blind):
+        said.previewed, said.ranges = False, [*dict.fromkeys(done.ranges if own else ())]
+        return said
     if done.taken_up:
         _compare_with_replaced(said, reader, done.taken_up)
     elif numbers:
@@ -120,9 +129,10 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
             s.as_steps([r for r in rows if r.known_from <= s.known < r.known_until])
             for s in (old, new)
         )
-        said.consequences = consequences(reader.game, *map(reader.seen, told))
+        said.consequences = consequences(reader, *map(reader.seen, told))
         present = {row.character_id for row in rows if row.kind in ev.PRESENCE} & since.keys()
         said.warn(cautions.life_and_death(reader, *move) for move in moves)
+        said.warn(cautions.hits_after_misses(reader, old, rows))
         said.warn(cautions.rulings(reader, old, since, numbers))
         said.warn(() if merged else cautions.namesakes(reader, old, present))
     elif steps and first.played != first.recorded:
@@ -160,7 +170,10 @@ def _tell(said: Answer, reader: Reader, old: Story, first: Record, steps: list[S
         return
     if first.kind in ev.CORRECTIONS:
         said.correction, earlier = Edits(reader).get(first.number), reader.moved(old.end, old)
-        named = reader.story.concerned(first.named()[:_MOST_RETOLD]).values()
+        own = reader.story.since(first.number)
+        said.lines = [*filter(None, (aside(reader, r) for r in own if r.kind in ev.ASIDES))]
+        targets = [n for r in own if r.kind in ev.CORRECTIONS for n in r.named()[:_MOST_RETOLD]]
+        named = reader.story.concerned(targets).values()
         for number in sorted(r.number for r in named if r.kind not in ev.PLACELESS)[:_MOST_RETOLD]:
             both = zip(_lines(earlier, [number]), _lines(reader, [number]), strict=False)
             said.revisions += (Revision(*pair) for pair in both)

@@ -10,10 +10,12 @@ from ledger.advice import Advice, Caution, Named
 from ledger.games.state import Vitals
 from ledger.history import names
 from ledger.history.steps import Step
+from ledger.reports import evidence
 from ledger.reports.queries import disputes
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import OPEN
-from ledger.store.story import periods, roster
+from ledger.store.story import periods, roster, turns
+from ledger.store.story.step_rows import StepRow
 from ledger.store.story.story import Story
 from ledger.text import listed
 
@@ -104,3 +106,15 @@ def namesakes(reader: Reader, old: Story, ids: set[int]) -> Iterator[str | Cauti
                 f"Two characters are now named {name}: @{one} and @{other}.",
                 Advice("amend", (other,), "tells them apart", blank="--name NAME"),
             )
+
+
+def hits_after_misses(reader: Reader, old: Story, rows: list[StepRow]) -> Iterator[Caution]:
+    """The hits that a change to these rows has left resting on a miss."""
+    if not (places := [row.position for row in rows if row.kind in ("roll", "hit")]):
+        return
+    end = turns.following(reader.story, turns.ROUND_ENDS, places[-1]) or reader.story.end
+    now = evidence.hits_after_misses(reader, places[0], end)
+    before = evidence.hits_after_misses(reader.moved(old.end, old), places[0], end) if now else {}
+    for hit in sorted(now.keys() - before.keys()):
+        said = f"The hit at #{hit} rests on the roll at #{now[hit]}, which now misses."
+        yield Caution(said, Advice("undo", (hit,), "takes the hit back"))

@@ -19,7 +19,7 @@ from ledger.history.positions import START
 from ledger.history.steps import Step
 from ledger.reports.redactor import Redactor
 from ledger.store.log import Log
-from ledger.store.story import name_parsing, periods, roster
+from ledger.store.story import name_parsing, periods, roster, seats
 from ledger.store.story.name_resolver import NameResolver, Who
 from ledger.store.story.story import Story
 from ledger.store.story.viewpoint import Point, Viewpoint, look
@@ -52,8 +52,13 @@ class Reader:
         self.namer = roster.Namer(view.story)
 
     @classmethod
-    def of(cls, story: Story, *, player: bool = False, strict: bool = False) -> Self:
-        return cls(Viewpoint(story, story.end), Redactor(story, player=player), strict=strict)
+    def of(
+        cls, story: Story, *, player: bool = False, seat: str | None = None, strict: bool = False
+    ) -> Self:
+        """`seat` is the name of the player who reads."""
+        own = taken.characters if seat and (taken := seats.of(story, seat)) else ()
+        redactor = Redactor(story, player=player, own=own)
+        return cls(Viewpoint(story, story.end), redactor, strict=strict)
 
     @classmethod
     def on(
@@ -63,9 +68,10 @@ class Reader:
         known_at: Point | None = None,
         *,
         player: bool = False,
+        seat: str | None = None,
         strict: bool = False,
     ) -> Self:
-        now = cls.of(Story(log), player=player, strict=strict)
+        now = cls.of(Story(log), player=player, seat=seat, strict=strict)
         if at is None and known_at is None:
             return now
         at, known_at = (None if point is None else now.point(point) for point in (at, known_at))

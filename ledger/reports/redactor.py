@@ -4,7 +4,7 @@ What is secret is judged by what is known now, even in a view of the past. Somet
 players once saw and now may not is *withdrawn*: they are told that, and nothing of what it said.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.fields import Someone, declared
+from ledger.games import RollResult
 from ledger.games.seen import BeforeAfter, Seen
 from ledger.games.state import AnyEffect, HeldCondition, State, Vitals
 from ledger.history.chain import Record
@@ -28,9 +29,12 @@ _OLD_WORDS = "(withdrawn)"
 
 
 class Redactor:
-    def __init__(self, present: Story, *, player: bool, stored: Story | None = None) -> None:
-        """In a dry run, what `stored` keeps secret is secret too: nothing has been revealed."""
-        self.player, self.game = player, present.game
+    def __init__(
+        self, present: Story, *, player: bool, own: Sequence[int] = (), stored: Story | None = None
+    ) -> None:
+        """A player sees the numbers of their `own` characters, summoned ones too. In a dry run,
+        what `stored` keeps secret is secret too: nothing has been revealed."""
+        self.player, self.own, self.game = player, own, present.game
         self._present, self._stories = present, [present, *filter(None, [stored])]
         self._covers: dict[int, tuple[str, bool]] = {}
         self._guarded: dict[int, bool] = {}
@@ -62,13 +66,13 @@ class Redactor:
 
     def masks(self, id: int) -> bool:
         """Whether their numbers are secret."""
-        return self._cover(id)[1]
+        return self._cover(id)[1] and id not in self.own
 
     def standing(self, id: int, at: str = LAST) -> int:
         if not self.player:
             return OPEN
         start, npc = self._cover(id)
-        return HIDDEN if at >= start else MASKED if npc else OPEN
+        return HIDDEN if at >= start else MASKED if npc and id not in self.own else OPEN
 
     def state(self, state: State, *, arithmetic: bool = False) -> State:
         """Without its secret conditions. For `arithmetic`, what they change stays, unnamed."""
@@ -109,7 +113,7 @@ class Redactor:
 
     def see(self, step: Step) -> Seen | None:
         event, at, effects = step.event, step.position, step.effects
-        standing = self.standing(subject := step.subject or ev.about(step.number, event), at)
+        standing = self.standing(subject := ev.about(step.number, event), at)
         if self.player:
             if standing == HIDDEN or (standing == MASKED and event.unseen):
                 return None
@@ -125,16 +129,26 @@ class Redactor:
             step.played,
             step.status,
             step.cause if standing == OPEN else None,
-            [move for effect in step.effects if (move := self._move(effect, step))],
+            [move for effect in step.effects if (move := self._move(effect, step, subject))],
             effects,
-            self.game.roll(event, effects[0]) if step.subject and effects else None,
+            None,
         )
+        if step.subject and step.effects and (roll := self.game.roll(event, step.effects[0])):
+            self._show_roll(seen, roll, standing)
         if self.player:
             # Time that only moved a secret on has moved nobody.
-            moved = {after.id for _, after in seen.moves}
+            moved = {step.subject, *(after.id for _, after in seen.moves)}
             seen.effects = [effect for effect in effects if effect.character in moved]
             self._redact(seen, event, standing)
         return seen
+
+    def _show_roll(self, seen: Seen, roll: RollResult, standing: int) -> None:
+        target = self.standing(against := seen.fields.get("against", 0), seen.position)
+        if target != OPEN and roll.total is not None:  # It had their AC to reach.
+            roll = replace(roll, tn=None)
+            roll = replace(roll, successes=0, net=0, passed=None) if target == HIDDEN else roll
+        seen.roll = roll if standing == OPEN else None
+        seen.landed = roll.passed if against and target != HIDDEN else None
 
     def _redact(self, seen: Seen, event: ev.StoryEvent, standing: int) -> None:
         fields = seen.fields
@@ -150,20 +164,25 @@ class Redactor:
                 del fields[name]
         if isinstance(event, ev.Condition):
             fields.pop("acted", None)  # It may be about someone hidden.
-        if "note" in fields and self.guards(seen.number):
-            del fields["note"]
+        if getattr(event, "thrown", None) and fields.get("thrown", {}).get("field") not in fields:
+            fields.pop("thrown", None)
+        if seen.by_someone:
+            fields.pop("weapon", None)
+        for name in fields.keys() & {"note", "reason"}:
+            if self.guards(seen.number):
+                del fields[name]
         # Words that the GM has since taken back may be a secret that slipped out.
         for name in fields.keys() & ({"note", "text"} if type(event) is ev.Note else {"note"}):
             row = self._row(seen.number, self._present)
             if row.status == UNDONE or getattr(self._present.event_in(row), name) != fields[name]:
                 fields[name] = _OLD_WORDS
 
-    def _move(self, effect: AnyEffect, step: Step) -> BeforeAfter | None:
+    def _move(self, effect: AnyEffect, step: Step, about: int) -> BeforeAfter | None:
         if self.standing(id := effect.character, step.position) == HIDDEN:
             return None
         before = self._vitals(id, effect.before, effect.was) if effect.before else None
         after = self._vitals(id, effect.after, effect.now)
-        if id == step.subject or not before:
+        if id == step.subject == about or not before:
             return before, after
         worn_off = replace(before, **{key: getattr(after, key) for key in self.game.passing})
         return (before, after) if worn_off != after else None
@@ -274,15 +293,16 @@ class Redactor:
             return text
         number, corrects = record.number, record.kind in ev.CORRECTIONS
         taken_back = not corrects and number in self._present.corrections([number]).undone
-        return None if taken_back or self.guards(number) else text
+        to_player = record.kind == ev.Settle.kind and ev.fields_of(record.event()).get("to_player")
+        return None if taken_back or (self.guards(number) and not to_player) else text
 
     def withholds(self, number: int, event: ev.StoryEvent, at: str) -> bool:
         if isinstance(event, ev.Note):
             return event.secret or (event.about is not None and self.guards(event.about))
-        standing = self.standing(ev.subject(number, event), at)
+        start, npc = self._cover(ev.subject(number, event))
         return (
-            standing == HIDDEN
-            or (standing == MASKED and event.private)
+            at >= start
+            or (npc and event.private)
             or self._is_secret_condition(number, event, at)
             or not all(self.shows(id, at) for id in ev.characters_in(event).values())
         )

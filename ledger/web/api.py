@@ -23,7 +23,7 @@ from ledger.reports.answer import Answer
 from ledger.reports.render.news import MOST_SHOWN, news
 from ledger.store import invites
 from ledger.text import visible
-from ledger.web import forms, join_links, pages, rate_limits
+from ledger.web import forms, join_links, notices, rate_limits
 from ledger.web.access import ERA, Visit, cookie_name, token_of
 from ledger.web.connections import Lane
 from ledger.web.rate_limits import Denied
@@ -148,7 +148,12 @@ async def complete(visit: Visit) -> Response:
 
 async def since(visit: Visit) -> Response:
     asked = visit.asked.get("receipt", ""), visit.asked.get("kept", "")
-    return JSONResponse(await visit.shared(("since", *asked), partial(pages.since, *asked)))
+    found, viewer = (
+        await visit.shared(("since", *asked), partial(notices.since, *asked)),
+        visit.viewer,
+    )
+    mine = (await visit.feed.table_state(viewer)).mine(viewer) if found.notices else []
+    return JSONResponse(found.told(viewer.name or "", mine))
 
 
 async def join(visit: Visit) -> Response:

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from ledger.errors import Refused
 from ledger.games import registry
 from ledger.store.log import Log
-from ledger.web import api, forms, pages
+from ledger.web import api, events, forms, pages
 from ledger.web.access import ERA, Access, Handler, Visit, explained
 from ledger.web.connections import Connections
 from ledger.web.feed import Feed
@@ -31,7 +31,7 @@ _BEAT = 5
 
 def _sheets(viewing: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
-    every = {form.command: form for form in forms.every(viewing)}
+    every = {form.key: form for form in forms.every(viewing)}
     return viewing.render("sheets.html", forms=every)
 
 
@@ -101,7 +101,9 @@ async def _here(visit: Visit) -> Response:
 
 
 async def _event(visit: Visit) -> Response:
-    return HTMLResponse(await visit.work(visit.viewer.lane, partial(pages.event, visit.asked)))
+    return HTMLResponse(
+        await visit.work(visit.viewer.lane, partial(events.sheet, visit.asked["number"]))
+    )
 
 
 @cache
@@ -178,6 +180,6 @@ def make_table(connections: Connections, url: str, is_ours: Callable[[str], bool
         access.route("/api/invite", api.invite(url), "POST", gm=True),
         access.route("/prepare", _page(pages.prepare), gm=True),
         access.route("/seats", _page(pages.seats), gm=True),
-        access.route("/event/{number}", _event, gm=True),
+        access.route("/event/{number}", _event),
         access.route("/backup", api.backup, gm=True),
     )

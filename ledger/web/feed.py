@@ -66,6 +66,15 @@ class Feed:
         self, what: Hashable, viewer: Viewer, lane: Lane, make: Callable[[Viewing], T]
     ) -> T:
         """Whoever asks first has it made, and the rest of their audience share it."""
+        if viewer.player:
+            anyone = viewer._replace(shared=True)
+            common = await self._once("table_state", anyone, Lane.PUSH, table_state)
+            viewer = viewer if viewer.player.casefold() in common.summoners else anyone
+        return await self._once(what, viewer, lane, make)
+
+    async def _once(
+        self, what: Hashable, viewer: Viewer, lane: Lane, make: Callable[[Viewing], T]
+    ) -> T:
         key, made = (what, viewer.audience), self._made
         if key not in made:
             if len(made) >= _KEPT:

@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ledger import events as ev
 from ledger.advice import Advice, Named
-from ledger.commands.builtin import amendment
-from ledger.commands.declare import FIGHT, RECORDS, Command, Param, Phrase
+from ledger.commands import players
+from ledger.commands.declare import DESCRIBES, FIGHT, RECORDS, Command, Param, Phrase
 from ledger.commands.syntax import parser
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused, quoted
 from ledger.fields import (
+    Among,
+    Amount,
     Choice,
     Choices,
     Field,
@@ -21,6 +23,7 @@ from ledger.fields import (
     Score,
     Someone,
     Switch,
+    Text,
     declared,
     whole_number,
 )
@@ -47,6 +50,8 @@ _TITLES = {
     "encounter add": "Prepare foes",
     "encounter remove": "Drop an encounter",
 }
+_PLAYERS_TITLES = {"hit": "Take a hit"}
+_DEED_TITLES = {"hit": "Hit someone", "heal": "Heal someone"}
 _SEARCHING = ("add", "bestiary remove", "encounter add", "encounter remove")
 """Their arguments offer what is prepared."""
 Filled = dict[str, bool | str | list[str] | dict[str, str]]
@@ -59,7 +64,7 @@ class Input:
     """That of its parameter."""
     label: str
     sort: str
-    """people, each, person, keypad, number, decimal, switch, choice or text."""
+    """people, each, among, person, keypad, number, decimal, switch, choice or text."""
     help: str = ""
     required: bool = False
     choices: Sequence[str] = ()
@@ -71,6 +76,8 @@ class Input:
     """The start of a line whose completions it offers."""
     argument: bool = False
     """It is what the command is about, and not a detail."""
+    keys: Sequence[str] = ()
+    """A keypad's keys besides the digits, or the sign of an `among`."""
 
 
 @dataclass(frozen=True)
@@ -90,10 +97,18 @@ class Form:
     """It has a place in the story, and so can be inserted."""
     wanting: bool = False
     """It needs one of its options, whichever that is."""
+    deed: bool = False
+    """With it, a player's character acts on someone else."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.command} by" if self.deed else self.command
 
 
 def input_for(param: Param) -> Input:
     field, label, help = param.field, param.label, param.field.help
+    if isinstance(field, Among):
+        return Input(param.name, label, "among", help, keys=[field.sign])
     sorts = (
         (Switch, "switch"),
         (Someone, "person"),
@@ -111,7 +126,7 @@ def input_for(param: Param) -> Input:
         help,
         param.required,
         field.choices,
-        field.many,
+        field.many and not isinstance(field, Text),
         argument=param.positional,
     )
 
@@ -134,6 +149,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
             "",
             not instead,
             argument=True,
+            keys=("d", "+", "-", *["kh", "kl"] * field.each) if isinstance(field, Amount) else (),
         )
     if param.name == "label":
         return replace(one, offers=f"{command.name} _")
@@ -146,7 +162,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
     return replace(one, label="Who", sort="people", help="", several=field.several)
 
 
-def form_for(game: Game, command: Command, *, player: bool) -> Form:
+def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) -> Form:
     cls = game.events.get(command.name)
     bare = game.number_field(cls) if cls else None
     params = [
@@ -158,27 +174,33 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
     inputs, more = [_argument(game, command, p) for p in params if p.positional], list[Input]()
     if command.name == "initiative":  # Each has a number of their own.
         del inputs[1:]
-        params = [param for param in params if param.name != "out"]
+        params = [param for param in params if param.name not in ("out", "roll")]
     keypad = any(one.sort == "keypad" for one in inputs)
     for param in (param for param in params if not param.positional):
         one = input_for(param)
         if param.name in ("like", "encounter"):
             one = replace(one, offers=f"{command.name} {param.option}")
         aside = param.name in (*command.shared, "encounter") or (
-            keypad and one.sort != "person" and not one.choices
+            keypad
+            and one.sort not in ("person", "among")
+            and not (one.choices or one.name in ("weapon", "purpose", "vs"))
         )
         (more if aside and not one.required else inputs).append(one)
     needed = {param.name for param in params if param.field.needed}
-    inputs.sort(key=lambda one: not (one.required or one.argument or one.name in needed))
+    inputs.sort(
+        key=lambda one: (
+            not (one.required or one.argument or one.name in needed or one.sort == "among")
+        )
+    )
     if player and (own := getattr(cls, "player", "")):
-        theirs = "who" if own == "character" else own
+        theirs = "by" if deed else "who" if own == "character" else own
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
     personal = bool(inputs) and inputs[0].sort == "people"
     needs = keypad or (cls and cls.one_of) or any(one.required for one in inputs[1:])
-    title = _TITLES.get(command.name, capital(command.name))
+    titles = _TITLES | (_DEED_TITLES if deed else _PLAYERS_TITLES if player else {})
     return Form(
         command.name,
-        "Take a hit" if player and command.name == "hit" else title,
+        (cls and cls.form_title) or titles.get(command.name, capital(command.name)),
         "" if player and keypad else command.help,
         command.task,
         inputs,
@@ -187,45 +209,65 @@ def form_for(game: Game, command: Command, *, player: bool) -> Form:
         personal and command.task == FIGHT and command.name in game.by_kind and not needs,
         "before" in command.shared,
         bool(cls and cls.one_of) and not keypad,
+        deed,
     )
 
 
 def every(viewing: Viewing) -> list[Form]:
     """An amendment's form depends on its event, so that one is made when it is wanted."""
-    recording = (c for c in viewing.commands().values() if c.method and c.name != "amend")
-    return [form_for(viewing.game, command, player=not viewing.viewer.gm) for command in recording]
+    game, player, found = viewing.game, not viewing.viewer.gm, []
+    for command in (c for c in viewing.commands().values() if c.method and c.name != "amend"):
+        if player and command.name in players.DEEDS and "by" in command.keywords:
+            found.append(form_for(game, command, player=True, deed=True))
+        found.append(form_for(game, command, player=player))
+    return found
 
 
-def amending(game: Game, step: Step) -> Form:
-    """Filled in as the event stands. The page sends only what is changed."""
-    cls, had = type(step.event), ev.fields_of(step.event)
-    offered, inputs, more = amendment.options(game), list[Input](), list[Input]()
-    had["played"] = times.local(step.played)
-    for name, field in {**declared(cls), **cls.extras, "played": offered["played"]}.items():
-        if field.fixed or name == "reason" or not game.plays(field.book):
+def changing(
+    game: Game, cls: type[ev.Event], offered: Mapping[str, Field], had: Mapping[str, Any]
+) -> tuple[list[Input], list[Input]]:
+    """The inputs for the fields that an event has, and for the rest. Each is filled in as the event
+    stands, and the page sends only what is changed."""
+    inputs, more = list[Input](), list[Input]()
+    for name, field in offered.items():
+        if (
+            field.fixed
+            or name == "reason"
+            or isinstance(field, Among)
+            or not game.plays(field.book)
+        ):
             continue
         unnamed = field.bare and not field.flag and isinstance(field, Number)
         key = "number" if unnamed else "target" if name == "character" else name
-        one = input_for(Param(name, field))
-        one = replace(one, name=key, value=typed(had.get(name)), required=name in ev.required(cls))
+        one, needed = input_for(Param(name, field)), name in ev.required(cls)
+        one = replace(one, name=key, value=field.typed(had.get(name)), required=needed)
         (inputs if name in had and name != "played" else more).append(one)
+    return inputs, more
+
+
+def amending(game: Game, step: Step, alike: int) -> Form:
+    """`alike` is how many like events its command recorded."""
+    cls, had = type(step.event), ev.fields_of(step.event) | {"played": times.local(step.played)}
+    offered = {**declared(cls), **cls.extras, "played": DESCRIBES["played"]}
+    inputs, more = changing(game, cls, offered, had)
+    if alike > 1:
+        label = f"All {alike:,} of that command"
+        inputs.append(Input("whole", label, "switch", "Make the same change to each."))
     inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
     return Form("amend", f"Amend #{step.number}", "", "", inputs, more)
-
-
-def typed(value: Any) -> str:
-    if value is None or value is False:
-        return ""
-    if isinstance(value, list | tuple):
-        return ",".join(map(str, value))
-    return "on" if value is True else str(value)
 
 
 def request(viewing: Viewing, name: str, filled: Filled) -> Request:
     """From a form as it was filled in."""
     if (command := parser.lookup(viewing.call, name)) is None:
         raise Refused(f"There is no command {quoted(name)}", "Load the page again.")
-    params, values = {param.name: param for param in parser.params(viewing.call, command)}, {}
+    params, values = (
+        {param.name: param for param in parser.params(viewing.call, command)},
+        dict[str, Any](),
+    )
+    if name == "dispute" and (remedy := {k: v for k, v in filled.items() if k not in params}):
+        values["amend"] = request(viewing, "amend", remedy).spellings[0]
+        filled = {key: given for key, given in filled.items() if key not in remedy}
     for key, given in filled.items():
         if key not in params or key not in command.keywords:
             raise Refused(f"There is no field {quoted(key)}", "Load the page again.")
@@ -264,7 +306,7 @@ def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     about = [
         arg.name or f"#{arg.id}" if isinstance(arg, Named) else f"#{arg}" for arg in advice.args
     ]
-    label = " ".join([_TITLES.get(command.name, capital(command.name)), *about[:3]])
+    label = " ".join([form_for(viewing.game, command, player=False).title, *about[:3]])
     label = f"Clear {off}" if (off := advice.options.get("off")) else label
     if command.name == "amend":
         return {"label": label, "event": str(advice.args[0])}

@@ -2,36 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from ledger import events as ev
 from ledger.errors import Refused
-from ledger.history.chain import Receipt
-from ledger.history.positions import START, just_before
-from ledger.history.steps import UNDONE
-from ledger.reports.describe.edits import Edit, Edits
-from ledger.reports.describe.lines import line, lines
+from ledger.history.positions import START
 from ledger.reports.describe.phrases import sheet_in_words
 from ledger.reports.queries import disputes, table_view
 from ledger.reports.queries.prepared import foes_in_words
-from ledger.reports.queries.since import rewrites
 from ledger.reports.queries.why import SHARED_TOPICS
-from ledger.reports.reader import Reader
 from ledger.store import invites
-from ledger.store.story import receipts
-from ledger.store.story.story import Story
-from ledger.text import counted, visible
-from ledger.web import forms
-from ledger.web.table_state import TableState, roster, table_state
-from ledger.web.viewer import Viewing
+from ledger.web import events, forms
+from ledger.web.table_state import TableState, table_state
+from ledger.web.viewer import Viewing, address_number
 
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
 
-_PAGE, _NEIGHBOURS, _NOTICES = 60, 15, 30
+_PAGE = 60
 _NOT_FILTERS = ("character", "limit", "all", "at", "player", "csv")
 
 
@@ -41,23 +31,17 @@ class Page(NamedTuple):
     tab: str = ""
 
 
-def _number(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10):
-        raise Refused("That is not a place in the story", "Use the slider.")
-    return int(text)
-
-
 def moment(asked: Asked, viewing: Viewing) -> TableState:
     """`near` is a slider's place."""
     reader, at = viewing.reader(), asked.get("at")
     if "near" in asked:
-        mark = _number(asked["near"])
+        mark = address_number(asked["near"])
         at = str(table_view.stop_near(reader, mark)) if mark < reader.story.known else None
     return table_state(viewing, viewing.reader(at))
 
 
 def why_(asked: Asked, viewing: Viewing) -> Page:
-    who, at, field = _number(asked["id"]), asked.get("at"), asked.get("field")
+    who, at, field = address_number(asked["id"]), asked.get("at"), asked.get("field")
     found = viewing.ask("why", words=[who], all="all" in asked, at=at)
     topics = {**SHARED_TOPICS, **viewing.game.topics}
     if topic := next((k for k, t in topics.items() if field in (k, *t.aliases)), None):
@@ -136,8 +120,11 @@ def log(asked: Asked, viewing: Viewing) -> Page:
 
 
 def disputes_(asked: Asked, viewing: Viewing) -> Page:
-    body = viewing.render("disputes.html", disputes=viewing.ask("disputes").disputes)
-    return Page("Disputes", body, "disputes")
+    every = disputes.every(reader := viewing.reader())
+    facts = {one.event: events.facts(reader, one.event) for one in every if one.open}
+    return Page(
+        "Disputes", viewing.render("disputes.html", disputes=every, facts=facts), "disputes"
+    )
 
 
 def prepare(asked: Asked, viewing: Viewing) -> Page:
@@ -170,67 +157,3 @@ def seats(asked: Asked, viewing: Viewing) -> Page:
         person["gm"] |= invite.gm
     ordered = [people[name] for name in sorted(people)]
     return Page("Seats", viewing.render("seats.html", people=ordered), "seats")
-
-
-def event(asked: Asked, viewing: Viewing) -> Markup:
-    """The GM's sheet for one event, with the forms that correct it."""
-    reader = viewing.reader()
-    record, story = reader.event(_number(asked["number"])), reader.story
-    number = record.number
-    values: dict[str, object] = {"line": None, "amend": None, "people": None}
-    if record.kind not in ev.PLACELESS:
-        step = story.step(number)
-        earlier, here = reader.moved(just_before(step.position)), reader.moved(step.position)
-        values |= {"line": lines(reader, [*reader.seen([step])])[0]}
-        if number > 1:
-            values |= {
-                "amend": forms.amending(viewing.game, step),
-                "people": roster(earlier.characters()),
-                "earlier": _neighbours(earlier, backward=True),
-                "later": _neighbours(here, backward=False),
-            }
-    return viewing.render(
-        "event.html",
-        record=record,
-        what=disputes.subject(reader, Edits(reader), number),
-        undone=number in story.corrections([number]).undone,
-        reversible=number > 1 and record.kind not in ev.UNDO_REDO,
-        edits=Edits(reader).all(n for n, *_ in story.links([number])),
-        **values,
-    )
-
-
-def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
-    told = table_view.before(reader) if backward else table_view.after(reader)
-    some = [*islice((s for s in told if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
-    return [(one.number, one.what) for one in lines(reader, some[:: -1 if backward else 1])]
-
-
-def since(receipt: str, kept: str, viewing: Viewing) -> dict[str, object]:
-    """Whether the log continues a phone's receipt; and, if anything has been rewritten since, its
-    notices afresh. Those that it has `kept`, by number, may hold words that are now withdrawn."""
-    story = (reader := viewing.reader()).story
-    found: dict[str, object] = {"receipt": story.log.token(story.known), "continues": True}
-    try:
-        held = receipts.held(story.log, parsed := Receipt.parse(receipt), story.known)
-    except Refused:
-        return found | {"continues": False, "events": [], "news": []}
-    renumbered = held.shared < parsed.number  # As a merge may do.
-    if not ((new := rewrites(story, held)) or renumbered):
-        return found
-    old = (n for n in map(_number, filter(None, kept.split(","))) if 0 < n <= held.shared)
-    edits = Edits(reader).all([*islice(old, _NOTICES), *new])
-    news = [_notice(reader, edit) for edit in edits[-_NOTICES:]]
-    if untold := edits[:-_NOTICES]:
-        news.insert(0, f"{counted(len(untold), 'earlier correction')}: see the story.")
-    return found | {"events": [edit.number for edit in edits[-_NOTICES:]], "news": news}
-
-
-def _notice(reader: Reader, edit: Edit) -> str:
-    then = reader.moved(reader.at, Story(reader.story.log, edit.number))
-    named = () if edit.kind == ev.Merge.kind else then.story.concerned(edit.events[:3]).values()
-    told = sorted(r.number for r in named if r.kind not in ev.PLACELESS and r.number <= edit.number)
-    now = (line(then, seen) for seen in then.seen(map(then.story.step, told[:3])))
-    reason = f": “{edit.reason}”" if edit.reason else "."
-    said = (f"#{one.number} now: {one.brief or one.text}" for one in now)
-    return " ".join(map(visible, [f"{edit.author} {edit.what}{reason}", *said]))

@@ -1,16 +1,16 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
-import re
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from ledger import events as ev
 from ledger.commands.builtin import exposure
-from ledger.fields import declared
+from ledger.fields import TEXT, declared
 from ledger.games.game import Game
 from ledger.games.state import Vitals
+from ledger.history import names
 from ledger.reports.describe.edits import Edits
 from ledger.reports.queries import disputes, prepared
 from ledger.reports.queries.status import in_turn_order
@@ -19,7 +19,7 @@ from ledger.reports.reader import Reader
 from ledger.store.story import seats
 from ledger.store.story.authors import undoable
 from ledger.text import visible
-from ledger.web import forms
+from ledger.web import actions, forms
 from ledger.web.viewer import Viewer, Viewing, render
 
 _MOST_NAMED, _RECENT = 200, 40
@@ -47,7 +47,10 @@ class TableState:
     objections: list[disputes.Dispute]
     """The open disputes."""
     undo: UndoButton | None
-    actions: list[forms.Form]
+    actions: dict[int, actions.Offers]
+    """For each character whom someone plays."""
+    summoners: set[str]
+    """The players who see more than the rest, as they are seated for a non-player character."""
     offers: dict[str, object]
     """What the GM's sheets offer as one tap."""
 
@@ -63,13 +66,13 @@ class TableState:
         return render("pushed.html", whole=whole, **self.values(viewer))
 
 
-def roster(people: list[Vitals]) -> str:
+def roster(game: Game, people: list[Vitals]) -> str:
     """For the forms' lists of names. Like extras, such as Thug 1 and Thug 2, share a `group`."""
 
     def entry(who: Vitals) -> dict[str, object]:
-        score = "out" if who.excused else forms.typed(who.initiative)
-        sort = re.sub(r" \d+$", "", who.name) if who.npc else who.name
-        group = None if who.dead else [visible(sort), who.hidden, score]
+        score = "out" if who.excused else TEXT.typed(who.initiative)
+        sort = names.unnumbered(who.name) if who.npc else who.name
+        group = None if who.dead else [visible(sort), who.hidden, score, game.initiative_dice(who)]
         return {"id": str(who.id), "name": visible(who.name), "score": score, "group": group}
 
     return json.dumps([*map(entry, people)])
@@ -80,19 +83,24 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     table = table_view(reader)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
     cards = {who.id: viewing.render("card.html", who=who, table=table, turn=turn) for who in people}
+    by_id = {who.id: who for who in people}
+    taken = {name: seat.characters for name, seat in seats.every(reader.story).items()}
+    played = by_id.keys() & {id for ids in taken.values() for id in ids} if viewer.player else ()
+    own = [form for form in forms.every(viewing) if form.personal] if played else []
     return TableState(
         viewing.game,
         table,
-        {who.id: who for who in people},
+        by_id,
         turn,
         bool(turn) or any(who.initiative is not None and not who.dead for who in people),
         cards,
         viewing.render("story.html", lines=table.recent),
-        roster(people),
-        {name: seat.characters for name, seat in seats.every(reader.story).items()},
+        roster(viewing.game, people),
+        taken,
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
-        [form for form in forms.every(viewing) if form.personal] if viewer.player else [],
+        {id: actions.offers(reader, own, by_id, table.status.clock, id) for id in played},
+        {name for name, ids in taken.items() if any(map(reader.redactor.masks, ids))},
         _offers(reader) if viewer.runs else {},
     )
 
@@ -107,7 +115,7 @@ def _offers(reader: Reader) -> dict[str, object]:
             # "self" stands for whoever gets it.
             fields |= {k: "self" for k in ("until", "through") if fields.get(k) == step.subject}
             given = (k for k in fields.keys() - {"character", "note"} if not own[k].fixed)
-            usual.setdefault(name, {key: forms.typed(fields[key]) for key in given})
+            usual.setdefault(name, {key: own[key].typed(fields[key]) for key in given})
     for name in own["condition"].choices:
         usual.setdefault(name, {"condition": name})
     titles = [one.title for one in prepared.encounters(reader)]

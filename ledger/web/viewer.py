@@ -12,6 +12,8 @@ from ledger.commands.declare import Command
 from ledger.commands.syntax import completion, line, parser
 from ledger.commands.syntax.line import Request
 from ledger.commands.unit import UnitOfWork
+from ledger.errors import Refused
+from ledger.events import AS_PLAYER
 from ledger.reports.reader import Reader
 from ledger.reports.render import html
 from ledger.store.story.viewpoint import Point
@@ -26,6 +28,8 @@ class Viewer(NamedTuple):
     """None for a spectator, who only reads."""
     link: str = ""
     """The hash of their token."""
+    shared: bool = False
+    """What is made for them goes to the other players too."""
 
     @property
     def player(self) -> str | None:
@@ -39,7 +43,7 @@ class Viewer(NamedTuple):
     @property
     def audience(self) -> object:
         """Those who are shown the same. Each GM has an `undo` of their own."""
-        return self.gm, self.name if self.gm else self.name is not None
+        return self.gm, None if self.shared else self.name, self.shared
 
     @property
     def lane(self) -> Lane:
@@ -50,7 +54,9 @@ class Viewing:
     def __init__(self, unit: UnitOfWork, viewer: Viewer) -> None:
         self.viewer, self.log, self.game = viewer, unit.log, unit.log.game
         author, public = viewer.name if viewer.gm else None, viewer.name is None and not viewer.gm
-        self.call = Call(unit, author=author, player=viewer.player, public=public)
+        self.call = Call(
+            unit, author=author, player=viewer.player, public=public, shared=viewer.shared
+        )
 
     def reader(self, at: Point | None = None) -> Reader:
         return self.call.reader(at)
@@ -71,6 +77,17 @@ class Viewing:
         return render(template, viewer=self.viewer, game=self.game, **values)
 
 
+def address_number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise Refused("That is not a place in the story", "Go back to the table.")
+    return int(text)
+
+
+def person(author: str) -> str:
+    """An author, as the players know them. The GM's own may be no more than a login."""
+    return author.removesuffix(AS_PLAYER) if author.endswith(AS_PLAYER) else "the GM"
+
+
 def viewed(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
     return work(Viewing(unit, viewer))
 
@@ -79,6 +96,7 @@ def viewed(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
 def environment() -> Environment:
     made = html.environment("ledger.web")
     made.auto_reload = False
+    made.filters["person"] = person
     return made
 
 

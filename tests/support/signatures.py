@@ -16,7 +16,7 @@ CLASSES = {
 }
 HEAD = """\
 # Made from the commands' declarations by `python -m tests.support.signatures`.
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
 from typing import Unpack
@@ -30,6 +30,7 @@ TYPES = {
     fields.Stretch: "int | str | Sequence[int]",
     fields.EventNumber: "int | str",
     fields.Score: "float | str",
+    fields.Amount: "int | str",
     fields.Number: "int",
     fields.Switch: "bool",
     fields.Dice: "Sequence[int]",
@@ -38,7 +39,7 @@ TYPES = {
     fields.Field: "str",
 }
 BY_NAME = {"played": "str | date", "file": "str | PathLike[str]", "value": "str | int"}
-BY_NAME["like"] = "Who"
+BY_NAME |= {"like": "Who", "amend": "int | str | Mapping[str, object]"}
 
 
 class AnyGame(Game):

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.commands.declare import CHARACTERS, TELLS, Fields, Phrase, command
-from ledger.commands.kinds import fields_from, options_of
+from ledger.commands.kinds import options_of
+from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Number, Text, declared, not_together
 from ledger.games.game import Game
@@ -141,7 +142,9 @@ def bring_in(
         name = foe.name or ""
         # The last time's may still be lying there.
         taken = any(names.key(state.name) == names.key(name) for state in _table(op).values())
-        sheet = prepared.sheet(foe) | {"npc": True} | (given or {})
+        sheet = prepared.sheet(foe) | {"npc": True}
+        if given:
+            sheet |= {"thrown": None} | given if "initiative" in given else given
         _join(op, name, foe.count or (1 if taken else None), sheet)
 
 

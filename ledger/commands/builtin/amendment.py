@@ -1,8 +1,9 @@
 """From the options of an `amend` to the fields that it stores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -11,17 +12,17 @@ from ledger import events as ev
 from ledger.advice import Advice
 from ledger.commands import circumstances
 from ledger.commands.declare import DESCRIBES
-from ledger.commands.kinds import cleaned, throw
+from ledger.commands.values import among, flat, put, singled_out, throw
 from ledger.errors import Refused, UsageError
-from ledger.fields import OUT, Field, Someone, declared, not_together
+from ledger.fields import OUT, Among, Field, Someone, declared, not_together
 from ledger.games import limits
 from ledger.games.game import Game
-from ledger.history import times
+from ledger.history import names, times
 from ledger.history.chain import Record
 from ledger.history.corrections import amended
 from ledger.history.positions import just_before
 from ledger.history.steps import UNDONE, Step
-from ledger.store.story.name_resolver import NameResolver
+from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
 
 
@@ -47,12 +48,59 @@ def options(game: Game) -> dict[str, Field]:
     return {name: found[name] for name in (*first, *(n for n in found if n not in last), *last)}
 
 
-def fields(
-    op: Operation, record: Record, number: Any, given: dict[str, Any], unset: Sequence[str]
-) -> dict[str, Any]:
-    step = _step(op, record)
-    cls = type(step.event)
-    found: dict[str, Any] = {}
+def amendments(
+    op: Operation, event: object, values: Mapping[str, Any], *, whole: bool = False
+) -> list[ev.Amend]:
+    """`values` are the number and the options. It takes several only where events of the
+    `whole` command need different fields."""
+    step = _step(op, record := op.event(event))
+    steps = [step, *map(op.story().step, alike(op.story(), record))] if whole else [step]
+    asked, cls = _asked(op, step, values), type(step.event)
+    for own in asked.keys() & {"character", "name"} if steps[1:] else ():
+        raise not_together("--whole", limits.flag(cls, own))
+    switches = singled_out(op, cls, asked, [one.subject for one in steps])
+    groups: dict[str, list[tuple[int, dict[str, Any]]]] = {}
+    for one in steps:
+        marks = {name: (one.subject in ids) or None for name, ids in switches.items()}
+        found = _fitted(op, one, marks | asked)
+        groups.setdefault(repr(found), []).append((one.number, found))
+    return [ev.Amend(*first, tuple(n for n, _ in rest)) for first, *rest in groups.values()]
+
+
+def refitted(op: Operation, number: int, fields: dict[str, Any]) -> dict[str, Any]:
+    """Fields that were proposed earlier, for the event as it stands now."""
+    return _fitted(op, _step(op, op.log.record(number)), dict(fields))
+
+
+def named_fields(op: Operation, number: int, values: Mapping[str, Any]) -> list[str]:
+    """The fields and extras that some values would set or remove."""
+    step, keywords = op.story().step(number), values.keys() - {"number", "unset"}
+    found = [_field(op, step, one)[0] for one in (*keywords, *flat([values.get("unset", ())]))]
+    bare = op.game.number_field(type(step.event)) if "number" in values else None
+    return [*found, bare] if bare else found
+
+
+def alike(story: Story, record: Record) -> list[int]:
+    """The others of its kind that the same command, or the same imported row, recorded."""
+
+    def likeness(one: Record) -> object:
+        event = story.log.event(one)
+        return one.kind, isinstance(event, ev.Add) and names.unnumbered(event.name)
+
+    def along(records: Iterable[Record]) -> Iterator[Record]:
+        mark = record.operation, record.source
+        return takewhile(lambda other: (other.operation, other.source) == mark, records)
+
+    sides = story.log.backward(record.number - 1), story.log.onward(record.number + 1, story.known)
+    found = {r.number for side in sides for r in along(side) if likeness(r) == likeness(record)}
+    return sorted(found - story.corrections(found).undone)
+
+
+def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
+    cls, found = type(step.event), dict[str, Any]()
+    given = {name: value for name, value in values.items() if value is not False}
+    number, unset = given.pop("number", None), flat([given.pop("unset", ())])
+    unset += (name for name, value in values.items() if value is False)
     if number is not None:
         if (bare := op.game.number_field(cls)) is None:
             raise Refused(
@@ -60,24 +108,39 @@ def fields(
             )
         if bare in given:
             raise not_together("A number", limits.flag(cls, bare))
-        found[bare] = declared(cls)[bare].clean(number)
-        if number != OUT or cls is not ev.Initiative:
-            declared(cls)[bare].check(declared(cls)[bare].title(bare), number)
+        if number == OUT and cls is ev.Initiative:
+            found[bare] = OUT
+        else:
+            put(op, found, bare, field := declared(cls)[bare], number)
+            field.check(field.title(bare), found[bare])
     for keyword, value in given.items():
-        name, field = _field(op, step, keyword)
-        found[name] = _value(op, step, name, field, value)
+        _put(op, step, found, *_field(op, step, keyword), value)
     for option in unset:
-        if (name := _field(op, step, option.lstrip("-").replace("-", "_"))[0]) in found:
+        if (name := _field(op, step, option)[0]) in found:
             raise not_together(limits.flag(cls, name), f"--unset {option}")
-        found[name] = None
+        found[getattr(cls.extras.get(name), "sets", name)] = None
     if not found:
         raise UsageError(f"Nothing was given to change in event {step.number}", _usage(op, step))
     if isinstance(step.event, ev.HouseRule) and found.get("value") is not None:
         found["value"] = op.log.opening_rules.spelled(step.event.key, str(found["value"]))
-    found = cls.prepare(found, step.event, throw)
+    return found
+
+
+def _fitted(op: Operation, step: Step, found: dict[str, Any]) -> dict[str, Any]:
+    """What one event's amendment stores."""
+    found = step.event.prepare(found, step.event, throw)
     _drop_what_it_replaces(step.event, found)
+    if hasattr(step.event, "thrown") and "thrown" not in found:
+        # Any earlier version's dice, as undoing another amendment would bring them back.
+        story = op.story()
+        ever = (
+            getattr(story.event_in(row), "thrown", None) for row in story.every_row(step.number)
+        )
+        if any(thrown and thrown.field in found for thrown in ever):
+            found["thrown"] = None
     if isinstance(step.event, ev.Condition):
         _retime(op, step, found)
+    found = dict(msgspec.to_builtins(found))
     _check(op, step, found)
     return found
 
@@ -117,6 +180,7 @@ def _usage(op: Operation, step: Step) -> str:
 
 def _field(op: Operation, step: Step, keyword: str) -> tuple[str, Field]:
     """The field that a keyword or an option's name means."""
+    keyword = keyword.lstrip("-").replace("-", "_")
     option = "--" + keyword[:60].replace("_", "-")
     flag = options(op.game).get(keyword, Field()).flag or option
     for name, field in _amendable(type(step.event)).items():
@@ -126,18 +190,22 @@ def _field(op: Operation, step: Step, keyword: str) -> tuple[str, Field]:
     raise Refused(f"Event {step.number} ({step.event.kind}) has no {flag}", _usage(op, step))
 
 
-def _value(op: Operation, step: Step, name: str, field: Field, value: Any) -> Any:
-    if isinstance(field, Someone):
+def _put(
+    op: Operation, step: Step, found: dict[str, Any], name: str, field: Field, value: Any
+) -> None:
+    if isinstance(field, Among):
+        found[name] = among(op.resolver_at(just_before(step.position)), value)
+    elif isinstance(field, Someone):
         returning = name == "character" and isinstance(step.event, ev.Return)
-        return NameResolver(op.story(), just_before(step.position)).one(value, retired=returning)
-    if name == "played":
-        return times.parse(value, date.today())
-    if name == "about":
-        return op.event(value).number
-    value = cleaned(op, field, value)
-    if name in step.event.extras:
-        field.check(f"The {field.title(name).lower()}", value)
-    return value
+        found[name] = op.resolver_at(just_before(step.position)).one(value, retired=returning)
+    elif name == "played":
+        found[name] = times.parse(value, date.today())
+    elif name == "about":
+        found[name] = op.event(value).number
+    else:
+        put(op, found, name, field, value)
+        if name in step.event.extras:
+            field.check(f"The {field.title(name).lower()}", found[name])
 
 
 def _drop_what_it_replaces(event: ev.StoryEvent, found: dict[str, Any]) -> None:

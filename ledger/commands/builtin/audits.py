@@ -176,13 +176,14 @@ def diff_(
     return Result(found, lambda: render.diff(found))
 
 
-@command("show", LOOK, "show 3")
+@command("show", LOOK, "show 3", open=True)
 def show_(
     call: Call,
-    event: Annotated[int | str, EventNumber("The event's number.")],
+    event: Annotated[int | str, EventNumber("The event's number.", open=True)],
     *,
     known_at: KnownAt = None,
+    player: Player = False,
 ) -> Result:
-    """Show one event, with its author, times, hash, corrections and effect."""
-    found = show.show(call.reader(None, known_at), event)
+    """Show one event, with its author, corrections, effect, and the evidence for it."""
+    found = show.show(call.reader(None, known_at, player), event)
     return Result(found, lambda: render.show(found))

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.commands.builtin import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
-from ledger.commands.kinds import flat
+from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import LAST, RANGE, EventNumber, Place, Score, Stretch, Text
+from ledger.fields import LAST, RANGE, EventNumber, Place, Score, Stretch, Switch, Text
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
 from ledger.store.story import periods
@@ -243,16 +245,14 @@ def amend(
     ] = None,
     *,
     unset: Annotated[Sequence[str], Text("Remove an option.", metavar="OPTION", many=True)] = (),
+    whole: Annotated[bool, Switch("Every like event of the command that recorded it.")] = False,
     reason: ev.Reason = None,
     **fields: Any,
 ) -> None:
     """Change an event, with the options of the command that recorded it."""
-    given = {name: value for name, value in fields.items() if value is not False}
-    unset = [*flat([unset]), *(fields.keys() - given.keys())]
-    record = op.event(event)
-    op.record(
-        ev.Amend(record.number, amendment.fields(op, record, number, given, unset), reason=reason)
-    )
+    values = {"number": number, "unset": unset, **fields}
+    for one in amendment.amendments(op, event, values, whole=whole):
+        op.record(replace(one, reason=reason))
 
 
 _BESIDE = {

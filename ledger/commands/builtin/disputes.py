@@ -1,35 +1,58 @@
 """Objections, rulings, and what has changed since someone last looked."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.advice import Advice
+from ledger.commands.builtin import remedies
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import LOOK, RECORDS, KnownAt, Phrase, Player, command
-from ledger.errors import Refused
-from ledger.fields import EventNumber, Text
+from ledger.commands.players import hidden_in
+from ledger.errors import Refused, UsageError
+from ledger.fields import EventNumber, Switch, Text, not_together
+from ledger.games import limits
 from ledger.reports.queries import disputes, since
+from ledger.reports.reader import Reader
 from ledger.reports.render.terminal import disputes as render
 from ledger.store.writing.operation import Operation
 
 
-@command("dispute", LOOK, 'dispute 3 "I had cover"', RECORDS, method="dispute", open=True)
+@command("dispute", LOOK, 'dispute 3 "I had cover" --amend 6', RECORDS, method="dispute", open=True)
 def dispute(
     op: Operation,
     event: Annotated[int | str, EventNumber("The event objected to.", open=True)],
     text: Annotated[str, Phrase("The objection.", open=True)],
+    *,
+    amend: Annotated[
+        int | str | Mapping[str, Any] | None,
+        Text("Propose this amendment, as `amend` takes it.", metavar='"6 --by t1"', open=True),
+    ] = None,
+    undo: Annotated[bool, Switch("Propose that it be undone.", open=True)] = False,
 ) -> None:
-    """Put an objection on the record."""
-    op.record(ev.Dispute(op.event(event).number, text))
+    """Put an objection on the record, with its remedy if you like."""
+    record = op.event(event)
+    if undo and amend is not None:
+        raise not_together("--amend", "--undo")
+    if undo:
+        remedies.check_undo(op, record)
+    fields = {} if amend is None else remedies.proposed(op, record, amend)
+    op.record(ev.Dispute(record.number, text, fields, undo))
 
 
-@command("settle", LOOK, 'settle 9 "Cover it is: see the amendment"', RECORDS, method="settle")
+@command("settle", LOOK, 'settle 9 --accept "Cover it is"', RECORDS, method="settle")
 def settle(
     op: Operation,
     dispute: Annotated[int, EventNumber("The dispute's own number.", metavar="D")],
-    text: Annotated[str, Phrase("The ruling.")],
+    text: Annotated[str | None, Phrase("The ruling.", metavar="[TEXT]")] = None,
+    *,
+    accept: Annotated[bool, Switch("Record the remedy that it proposes.")] = False,
 ) -> None:
-    """Rule on a dispute. It changes no state: make any correction as well."""
+    """Rule on a dispute. Without --accept, it changes no state."""
+    if text is None and not accept:
+        raise UsageError(
+            "Missing argument TEXT", "Give the ruling, or --accept.", plain="Give the ruling."
+        )
     number, told = op.event(dispute).number, op.story().asides(ev.Dispute.kind, ev.Settle.kind)
     raised = {r.number: r.about() for r in told if r.kind == ev.Dispute.kind}
     if number not in raised:
@@ -41,7 +64,18 @@ def settle(
             f"Dispute {number} is already settled",
             Advice("undo", (ruling.number,), "opens it again"),
         )
-    op.record(ev.Settle(number, text))
+    record = op.log.record(number)
+    made = ev.Settle(number, text, accept, to_player=record.author.endswith(ev.AS_PLAYER))
+    limits.check(made, op.log.opening_rules)
+    if accept:
+        remedies.accept(op, record)
+    op.record(made)
+    players = Reader.of(op.story(), player=True)
+    if read := players.redactor.words(op.log.record(op.numbers[-1]), text):
+        op.warnings += (
+            f"The players will read this ruling, and it names {name}, who is hidden."
+            for name in hidden_in(players, read)
+        )
 
 
 @command("disputes", LOOK, "disputes", open=True)

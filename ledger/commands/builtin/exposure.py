@@ -57,8 +57,8 @@ def keep_marks(op: Operation, merge: int) -> None:
     standing = brought - story.corrections(brought).undone
     for number, event in _events(story, marks(story, standing)):
         if isinstance(event, ev.Amend):
-            if event.event not in brought:
-                op.record_apart(ev.Amend(event.event, _switched(event)), {})
+            for ours in (n for n in ev.targets(event) if n not in brought):
+                op.record_apart(ev.Amend(ours, _switched(event)), {})
         elif (step := story.step(number)).status == COUNTS and step.subject not in brought:
             op.record_apart(ev.Hide(step.subject), {"before": number})
 
@@ -93,11 +93,10 @@ def _exposed(before: Story, after: Story, numbers: Iterable[int]) -> Iterator[in
 
     def secrets(step: Step, covers: Callable[[int], Cover]) -> set[str]:
         """The fields of an event that hold one."""
-        people = ev.characters_in(step.event) | (
-            {"character": step.subject} if step.subject else {}
-        )
+        own = step.subject and ev.about(step.number, step.event)
+        people = ev.characters_in(step.event) | ({"character": own} if own else {})
         found = {name for name, id in people.items() if step.position >= covers(id).hidden_from}
-        if step.subject and covers(step.subject).npc:
+        if own and covers(own).npc:
             found.add("numbers")
         if isinstance(step.event, ev.Note | ev.Condition) and step.event.secret:
             found.add("text")

@@ -49,7 +49,7 @@ class Founding:
             secrets.token_hex(16),
             DEFAULT_NAME if name is None else tidy(name),
             self.game.name,
-            {key: option.default for key, option in self.game.house_rules.items()},
+            {key: option.fresh or option.default for key, option in self.game.house_rules.items()},
             RULES_VERSION,
             HASH_VERSION,
             registry.package_of(self.game.name),
@@ -82,7 +82,7 @@ class Founding:
             old = None if self.source is None else catalog.find(db, self.source)
             if old:
                 converting.check(old, self.game, self.sheet)
-                rules = self.init.rules | old.init.rules
+                rules = {key: old.opening_rules.value(key) for key in self.init.rules}
                 self.init = replace(self.init, rules=rules)
             log = catalog.create_campaign(db, self.init)
             unit, options = UnitOfWork(log, self.author), {"played": self.played, "key": self.key}

@@ -9,7 +9,7 @@ from ledger import events as ev
 from ledger.advice import Advice
 from ledger.commands.builtin import exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
-from ledger.commands.kinds import flat
+from ledger.commands.values import flat
 from ledger.errors import Refused
 from ledger.fields import Place, Someone, Text, declared
 from ledger.history.corrections import amended, naming
@@ -72,10 +72,11 @@ def _ever_naming(op: Operation, id: int) -> Iterator[int]:
         if isinstance(event, ev.Unite) and event.into == id:
             yield from event.events
         elif isinstance(event, ev.Amend):
-            original = op.log.event(op.log.record(event.event))
-            assert isinstance(original, ev.StoryEvent)
-            if naming(amended(original, event.fields), id):
-                yield event.event
+            for named in op.log.records(ev.targets(event)).values():
+                original = op.log.event(named)
+                assert isinstance(original, ev.StoryEvent)
+                if naming(amended(original, event.fields), id):
+                    yield named.number
         elif isinstance(event, ev.StoryEvent) and naming(event, id):
             yield record.number
 

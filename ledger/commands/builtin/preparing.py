@@ -6,7 +6,8 @@ from ledger import events as ev
 from ledger.commands.builtin import adding
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import PREPARE, RECORDS, Phrase, command
-from ledger.commands.kinds import fields_from, options_of
+from ledger.commands.kinds import options_of
+from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Text, declared
 from ledger.history import names

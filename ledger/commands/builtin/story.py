@@ -7,7 +7,8 @@ from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.commands.builtin import adding
 from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
-from ledger.commands.kinds import flat, options_of
+from ledger.commands.kinds import check_present, options_of
+from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError
 from ledger.fields import Someone, Switch, Text, declared, not_together
 from ledger.history import names
@@ -57,12 +58,13 @@ def seat(
     op.record(ev.Seat(tidy(player), tuple(name_parsing.named(op.resolver, flat(who)))))
 
 
-@command("next", FIGHT, "next", TELLS, method="next")
+@command("next", FIGHT, "next", TELLS, method="next", open=True)
 def next_turn(
     op: Operation,
     *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
 ) -> None:
     """Give the turn to whoever is next. Once all have had one, a new round starts."""
+    op.check_turn()
     in_combat = periods.in_combat(story := op.story(), op.at)
     if not (order := turns.order(story, op.table(), in_combat=in_combat)):
         if in_combat:
@@ -76,9 +78,7 @@ def next_turn(
         waiting = name_parsing.named(op.resolver, flat(who), several=False)
         if len(waiting) > 1:
             raise UsageError("A turn is one character's", "Give one name.")
-        if (state := op.state(waiting[0])) is None or state.frozen:
-            cause = "absent" if state is None else "retired" if state.retired else "dead"
-            raise op.refusal(cause, waiting[0])
+        check_present(op, waiting[0])
     else:
         taken = turns.taken(story, op.at)
         if not (waiting := [id for id in order if id not in taken]):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from ledger import events as ev
 from ledger.commands.declare import FIGHT, TELLS, TIME, command
 from ledger.commands.kinds import options_of
+from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Name, Number, Someone, declared
 from ledger.games.timers import counter_named
@@ -98,7 +99,7 @@ def pass_(
     **care: Any,
 ) -> None:
     """Let time pass in the story. Healing and rest reach the retired too."""
-    event = ev.Pass(length, declared(ev.Pass)["unit"].clean(unit), **care)
+    event = ev.Pass(length, declared(ev.Pass)["unit"].clean(unit), **fields_from(op, ev.Pass, care))
     for asked in {kind for kind in care if care[kind]} - {
         one.kind for one in op.game.care(1, event)
     }:

@@ -4,9 +4,21 @@ from itertools import product
 from typing import Annotated, Any
 
 from ledger import games
+from ledger.dice import MOST_DICE
 from ledger.errors import UsageError
-from ledger.fields import MOST_DICE, not_together
-from ledger.games import By, CharacterEvent, Choice, Dice, EventNumber, Number, Switch, Text, Throw
+from ledger.fields import not_together
+from ledger.games import (
+    Amount,
+    By,
+    CharacterEvent,
+    Choice,
+    Dice,
+    EventNumber,
+    Number,
+    Switch,
+    Text,
+    Throw,
+)
 from ledger.games.blacksad_bastards.state import BASTARDS, BLACKSAD, HEALTH, WOUND_TYPES
 
 _BODY = ("head", "face", "neck", "shoulder", "arm", "hand", "chest", "belly", "back", "leg", "foot")
@@ -70,7 +82,7 @@ class Condition(games.Condition, frozen=True):
 
     exclusive = (*games.Condition.exclusive, ("protection", "off"))
     protection: Annotated[
-        int | None, Number("Protection that it adds.", book=BLACKSAD, adds=True)
+        int | None, Number("Protection that it adds.", book=BLACKSAD, adds=True, open=True)
     ] = None
 
 
@@ -80,11 +92,11 @@ class Hit(CharacterEvent, frozen=True):
     kind, example, player = "hit", "hit john 9 --by t1 --location arm", "character"
     actions, one_of = ("damage", "wound"), ("damage", "level")
     damage: Annotated[
-        int | None, Number("The damage.", bare=True, adds=True, book=BLACKSAD, **_SEEN)
+        int | None, Amount("The damage.", bare=True, adds=True, book=BLACKSAD, **_SEEN)
     ] = None
     level: Annotated[
         int | None,
-        Number(
+        Amount(
             "The wound's level, 0 to 5.",
             high=5,
             bare=True,
@@ -117,6 +129,8 @@ class Hit(CharacterEvent, frozen=True):
     pierce: Annotated[
         int | None, Number("Ignore this much Protection.", book=BLACKSAD, open=True)
     ] = None
+    weapon: games.With = None
+    thrown: games.Rolled = None
 
 
 class Drive(CharacterEvent, frozen=True):
@@ -131,7 +145,7 @@ class Drive(CharacterEvent, frozen=True):
     ] = None
 
 
-class Roll(CharacterEvent, frozen=True):
+class Roll(games.Roll, frozen=True):
     """Record a roll, and count its successes."""
 
     kind, example, player = "roll", "roll john --dice 7,6,2,9", "character"
@@ -233,12 +247,13 @@ class Heal(CharacterEvent, frozen=True):
     kind, example, actions = "heal", "heal john --steps 2", ()
     exclusive = (("steps", "fully"), *product(["resistance"], ("steps", "fully", "wound")))
     everyone = "Everyone on the table who needs it."
-    steps: Annotated[int | None, Number("How many steps; one by default.", 1, adds=True)] = None
+    steps: Annotated[int | None, Amount("How many steps; one by default.", 1, adds=True)] = None
     fully: Annotated[bool, Switch("To Healthy, with no wounds.")] = False
     wound: WoundId = None
     resistance: Annotated[
-        int | None, Number("Only give back this much Resistance.", 1, adds=True, book=BLACKSAD)
+        int | None, Amount("Only give back this much Resistance.", 1, adds=True, book=BLACKSAD)
     ] = None
+    thrown: games.Rolled = None
 
 
 class Overrule(CharacterEvent, frozen=True):

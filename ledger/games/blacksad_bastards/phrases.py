@@ -40,7 +40,7 @@ def hit(who: str, f: Values) -> str:
     else:
         taken = f"a level {f['level']}{sort} wound" if f.get("level") else f"a{sort} hit"
     place = given(f, "location", " to the {}" if not _has_article(f) else " to {}")
-    return f"{who} takes {taken}{place}{given(f, 'by', ' from {}')}"
+    return f"{who} takes {taken}{place}{given(f, 'by', ' from {}')}{given(f, 'weapon', ' with {}')}"
 
 
 def _has_article(f: Values) -> bool:
@@ -74,7 +74,8 @@ def roll(who: str, f: Values) -> str:
     dice += ";".join(f" {c} {', '.join(map(str, f[c]))}" for c in SIX_SIDED if c in f)
     dice += given(f, "extra", " with {} extra")
     rolled = given(f, "rolled_by_ledger", " (the ledger's dice)")
-    return f"{who} rolls{dice}{rolled}{given(f, 'purpose', ' for {}')}"
+    aim = given(f, "against", " against {}") + given(f, "purpose", " for {}")
+    return f"{who} rolls{dice}{rolled}{aim}"
 
 
 def overrule(who: str, f: Values) -> str:

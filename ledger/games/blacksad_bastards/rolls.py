@@ -25,4 +25,5 @@ def result(roll: Roll, state: State, base_tn: int) -> RollResult:
     else:
         tn = roll.tn or base_tn
         successes = sum(face >= tn for face in roll.dice)
-    return RollResult(roll.dice, tn, successes, max(0, successes - failures))
+    net = max(0, successes - failures)
+    return RollResult(roll.dice, tn, successes, net, passed=net > 0 if roll.against else None)

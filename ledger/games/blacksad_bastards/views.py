@@ -44,7 +44,8 @@ def views(sql: Sql) -> dict[str, str]:
                 {_only("bastards", level)} AS level,
                 {sql.text("s.body", "location")} AS location,
                 coalesce({sql.text("s.body", "type")}, 'generic') AS type,
-                {standing("before", "was", "_before")}, {standing("after", "now", "_after")}
+                {standing("before", "was", "_before")}, {standing("after", "now", "_after")},
+                {sql.text("s.body", "weapon")} AS weapon
             FROM {sql.told} WHERE s.kind = 'hit'""",
         "states": f"""
             SELECT {sql.when}, s.kind, {sql.who}, {standing("after", "now", "")},
@@ -60,7 +61,7 @@ def views(sql: Sql) -> dict[str, str]:
                 {_only("either", sql.number(*roll, "successes"))} AS successes,
                 {_only("either", sql.number(*roll, "net"))} AS net,
                 {sql.switch("s.body", "rolled_by_ledger")} AS rolled_by_ledger,
-                {sql.text("s.body", "purpose")} AS purpose
+                {sql.text("s.body", "purpose")} AS purpose, {sql.against}
             FROM {sql.told} WHERE s.kind = 'roll'""",
         "wounds": f"""
             SELECT campaign, wound, character_id, {sql.name("s.character_id")} AS name,

@@ -15,10 +15,17 @@ _PUBLISHED = {
     "Healing": "adds hit points, wakes, and clears the saves",
     "A bandage": "makes someone at 0 stable",
     "A long rest": "full hit points, no temporary ones; not at 0",
+    "A roll": "passes if it reaches the DC, or the target's AC",
+    "An attack": "a natural 20 hits, and a 1 misses",
+    "Initiative": "1d20 and the bonus; one roll for like extras",
+    "A blow of several types": "one blow, for massive damage and saves",
+    "Drain": "lowers the maximum until a long rest; 0 kills",
+    "Knocking out": "1 hit point; a heal, bandage or rest wakes",
 }
 RULES = (
     *(Rule(None, rule, value, PUBLISHED) for rule, value in _PUBLISHED.items()),
     Rule(None, "Temporary hit points at 0", "only what gets past them counts", INFERRED),
+    Rule(None, "Each type in a blow", "is halved and resisted on its own", INFERRED),
 )
 OPTIONS = {
     "npc-death-saves": Option.word(

@@ -3,14 +3,23 @@
 from itertools import product
 from typing import Annotated, Any
 
-from ledger import games
-from ledger.games import By, CharacterEvent, Choice, Choices, Number, Switch, Text, Throw
+from ledger import dice, games
+from ledger.games import (
+    Among,
+    Amount,
+    By,
+    CharacterEvent,
+    Choice,
+    Choices,
+    Number,
+    Rolled,
+    Switch,
+    Text,
+    Throw,
+)
+from ledger.games.fifth_edition.parts import TYPES, Part, Parts
 from ledger.text import normalise
 
-TYPES = (
-    *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic"),
-    *("piercing", "poison", "psychic", "radiant", "slashing", "thunder"),
-)
 CONCENTRATING = "concentrating"
 _SEEN: dict[str, Any] = {"public": True, "open": True}
 _HP: dict[str, Any] = {
@@ -22,13 +31,15 @@ _HP: dict[str, Any] = {
 
 
 def _types(help: str, *columns: str) -> Choices:
-    return Choices(help, metavar="TYPE,…", choices=(*TYPES, "all"), columns=columns)
+    return Choices(help, metavar="TYPE,…", choices=(*TYPES, "all"), columns=columns, open=True)
 
 
 Types = tuple[str, ...] | None
 Resist = Annotated[Types, _types("Damage types that are halved.", "resistance", "resistances")]
 Vulnerable = Annotated[Types, _types("Damage types that are doubled.", "vulnerabilities")]
 Immune = Annotated[Types, _types("Damage types that do nothing.", "immunities")]
+ArmourClass = Annotated[int | None, Number("Armour Class.", high=99, label="AC")]
+InitiativeBonus = Annotated[int | None, Number("Added to an initiative roll.", -99, 99, adds=True)]
 
 
 class Add(games.Add, frozen=True):
@@ -37,17 +48,21 @@ class Add(games.Add, frozen=True):
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
+    ac: ArmourClass = None
+    initiative_bonus: InitiativeBonus = None
 
 
 class Set(CharacterEvent, frozen=True):
     """Change a sheet from now on. A list replaces the old one, and "none" empties it."""
 
     kind, example, actions, private = "set", "set ada --hp 31", (), True
-    one_of = ("hp", "resist", "vulnerable", "immune")
+    one_of = ("hp", "resist", "vulnerable", "immune", "ac", "initiative_bonus")
     hp: Annotated[int | None, Number("The hit point maximum.", **_HP)] = None
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
+    ac: ArmourClass = None
+    initiative_bonus: InitiativeBonus = None
 
 
 class Condition(games.Condition, frozen=True):
@@ -73,7 +88,10 @@ class Hit(CharacterEvent, frozen=True):
 
     kind, example, player = "hit", "hit ada 9 --type fire --half", "character"
     actions = ("damage",)
-    damage: Annotated[int, Number("The damage as rolled.", bare=True, adds=True, **_SEEN)]
+    extras = {
+        "saved": Among("They made their save, and take half.", sets="half", sign="½", open=True)
+    }
+    damage: Annotated[int, Amount("The damage as rolled.", bare=True, adds=True, **_SEEN)]
     by: By = None
     type: Annotated[
         str | None, Choice("The damage type.", choices=TYPES, columns=("damage type",), **_SEEN)
@@ -82,33 +100,88 @@ class Hit(CharacterEvent, frozen=True):
     critical: Annotated[
         bool, Switch("At 0 hit points, it is two failed saves.", columns=("crit",), **_SEEN)
     ] = False
+    weapon: games.With = None
+    plus: Annotated[
+        tuple[Part, ...],
+        Parts(
+            'More damage of another type, as "8 poison".', metavar='"N TYPE"', many=True, **_SEEN
+        ),
+    ] = ()
+    ignore_resistance: Annotated[
+        bool, Switch("Resistance and vulnerability don't count.", **_SEEN)
+    ] = False
+    knock_out: Annotated[
+        bool, Switch("Whoever it would drop is left unconscious at 1 hit point.", **_SEEN)
+    ] = False
+    thrown: Rolled = None
+
+    @property
+    def has_ledger_dice(self) -> bool:
+        every = (self.thrown, *(part.thrown for part in self.plus))
+        return any(one and one.faces for one in every)
+
+
+class Roll(games.Roll, frozen=True):
+    """Record an attack, a saving throw or a check: its total, or dice for the ledger to roll."""
+
+    kind, example, player = "roll", "roll ada 1d20+5 --against bram", "character"
+    exclusive, on_target = (("vs", "against"),), True
+    total: Annotated[int, Amount("The total.", -99, 999, bare=True, each=True, open=True)]
+    purpose: Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN)] = None
+    vs: Annotated[int | None, Number("The number to reach.", high=99, label="DC", open=True)] = None
+    natural: Annotated[
+        int | None, Number("What the d20 showed, if it was rolled at the table.", 1, 20, open=True)
+    ] = None
+    thrown: Rolled = None
+
+    @property
+    def d20(self) -> int | None:
+        """The face of the one d20 that counts, if that is known."""
+        terms = dice.kept(self.thrown.formula, self.thrown.faces) if self.thrown else ()
+        faces = [face for term, some in terms if term.dice and term.size == 20 for face in some]
+        return faces[0] if len(faces) == 1 else self.natural
+
+
+class Drain(CharacterEvent, frozen=True):
+    """Lower the hit point maximum until a long rest. At 0 they die."""
+
+    kind, example = "drain", "drain ada 5"
+    points: Annotated[int, Amount("By how much.", label="drain", bare=True, adds=True)]
+    by: By = None
+    thrown: Rolled = None
 
 
 class Save(CharacterEvent, frozen=True):
     """Record a death save."""
 
     kind, example, player, actions = "save", "save ada 14", "character", ("death-save",)
-    d20: Annotated[int, Number("What the d20 showed.", 1, 20, bare=True, open=True)]
+    form_title = "Death save"
+    d20: Annotated[int, Amount("What the d20 showed.", 1, 20, bare=True, each=True, open=True)]
+    thrown: Rolled = None
 
 
 class Heal(CharacterEvent, frozen=True):
     """Give hit points back, which wakes someone at 0."""
 
-    kind, example, actions = "heal", "heal ada 5", ("healing",)
-    points: Annotated[int, Number("The hit points.", label="healing", bare=True, adds=True)]
+    kind, example, player, actions = "heal", "heal ada 5", "character", ("healing",)
+    points: Annotated[int, Amount("The hit points.", label="healing", bare=True, adds=True)]
     by: By = None
+    thrown: Rolled = None
 
 
 class Temp(CharacterEvent, frozen=True):
     """Give temporary hit points. The higher of the old and the new is kept."""
 
-    kind, example, actions = "temp", "temp ada 5", ()
-    points: Annotated[int, Number("How many.", label="temporary hit points", bare=True)]
-    replace: Annotated[bool, Switch("Keep the new, even if they are fewer.", columns=())] = False
+    kind, example, player, actions = "temp", "temp ada 5", "character", ()
+    points: Annotated[int, Amount("How many.", label="temporary hit points", bare=True)]
+    replace: Annotated[
+        bool, Switch("Keep the new, even if they are fewer.", columns=(), open=True)
+    ] = False
+    thrown: Rolled = None
 
 
 class Bandage(CharacterEvent, frozen=True):
-    """Make someone at 0 hit points stable."""
+    """Make someone at 0 hit points stable, or wake someone who was knocked out."""
 
     kind, example, player, actions = "bandage", "bandage ada --by bram", "by", ()
     by: By = None

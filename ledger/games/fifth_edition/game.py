@@ -20,11 +20,13 @@ class FifthEdition(games.Game):
     Vitals, Condition = state.Character, ev.Condition
     kinds = (
         Kind(ev.Add, rules.add, phrases.add, working.add),
-        Kind(ev.Set, rules.change, phrases.set_),
+        Kind(ev.Set, rules.change, phrases.set_, working.sheet),
         Kind(ev.Hit, rules.hit, phrases.hit, working.hit, phrases.hit_in_full),
+        Kind(ev.Roll, lambda state, *_: state, phrases.roll, working.roll),
         Kind(ev.Save, rules.save, phrases.save, working.save, phrases.save_in_full),
         Kind(ev.Heal, rules.heal, phrases.heal, working.heal, changes),
         Kind(ev.Temp, rules.temp, phrases.temp, working.temp, phrases.temp_in_full),
+        Kind(ev.Drain, rules.drain, phrases.drain, effect=changes),
         Kind(ev.Bandage, rules.bandage, phrases.bandage, effect=changes),
         Kind(ev.Rest, rules.rest, phrases.rest, effect=changes, skipped="didn't rest"),
         Kind(ev.Overrule, rules.overrule, phrases.overrule, effect=changes),
@@ -34,6 +36,8 @@ class FifthEdition(games.Game):
     figures_note = "Saves are death saves passed/failed."
     exported_keys = ("net_damage",)
     spells = {"dying": dying}
+    flags = {"save-skipped": "a turn while dying, with no death save"}
+    rolls_initiative = True
     harm = staticmethod(totals.harm)
     count = staticmethod(totals.count)
     views = staticmethod(totals.views)
@@ -42,15 +46,28 @@ class FifthEdition(games.Game):
     tracks = tracks.TRACKS
 
     def read(self, state: Any, rules: Rules) -> games.Reading:
-        return self.Reading(bool(state.hp) and not state.dead, state.bloodied)
+        return self.Reading(
+            bool(state.hp) and not (state.dead or state.knocked_out), state.bloodied
+        )
 
     def values(self, state: Any, read: Any) -> dict[str, Any]:
         return super().values(state, read) | {key: state.types(key) for key in rules.DEFENCES}
 
     def effect(self, event: Any, effect: Any) -> Any:
+        if made := self.roll(event, effect):
+            return replace(effect, detail=state.Harm(None, made.passed))
         if type(event) is not ev.Hit:
             return effect
         return replace(effect, detail=state.Harm(rules.net_damage(effect.before, event)))
+
+    def roll(self, event: Any, effect: Any) -> games.RollResult | None:
+        return rules.result(event, effect.after) if type(event) is ev.Roll else None
+
+    def initiative_dice(self, who: Any) -> str:
+        return f"1d20{who.initiative_bonus:+}" if who.initiative_bonus else "1d20"
+
+    def due(self, who: Any) -> str | None:
+        return "save" if dying(who) else None
 
     def rulebook(self, rules: Rules) -> Iterable[Rule]:
         return book.RULES
@@ -59,7 +76,7 @@ class FifthEdition(games.Game):
         return "dying" if dying(who) else None
 
     def unhurt(self, state: Any, start: Any) -> bool:
-        return state.hp == state.max_hp and not state.dead
+        return state.whole and not (state.dead or state.knocked_out)
 
     def line_keys(self, seen: Seen) -> dict[str, Any]:
         return {"net_damage": totals.net(seen)}
@@ -69,6 +86,12 @@ class FifthEdition(games.Game):
             if who.id == seen.subject and dying(who):
                 save = Advice("save", (Named(who.id, who.name),), "records it", blank="D20")
                 yield Caution(f"{who.name} must make a death save.", save)
+        if "against" in seen.fields and seen.effects and seen.landed is None:
+            target = Named(seen.fields["against"], seen.effects[0].after.name)
+            yield Caution(
+                f"{target.name} has no AC, so the roll neither hits nor misses.",
+                Advice("amend", (target.id,), "gives them one", blank="--ac N"),
+            )
         if seen.kind == "hit" and (damage := totals.net(seen)):
             who = seen.moves[0][1]
             if who.hp and any(normalise(one.name) == ev.CONCENTRATING for one in who.conditions):

@@ -3,17 +3,24 @@
 from typing import Any
 
 from ledger.games import Seen
-from ledger.games.fifth_edition.rules import DEFENCES, SUCCESS, adjustments
-from ledger.games.wording import Values, bracketed, given, joins
+from ledger.games.fifth_edition.rules import DEFENCES, SUCCESS, shares
+from ledger.games.wording import Values, bracketed, given, joins, thrown
 from ledger.text import counted
 
 LABELS = dict(zip(DEFENCES, ("resists", "vulnerable to", "immune to"), strict=True))
+_MANNERS = {
+    "half": "half",
+    "critical": "critical",
+    "ignore_resistance": "ignoring resistance",
+    "knock_out": "to knock out",
+}
 _STEPS = {"half": "halved to", "resist": "resisted to", "vulnerable": "doubled to"}
 
 
 def _sheet(f: Values, hp: str) -> list[str]:
+    numbers = given(f, "ac", "AC {}"), given(f, "initiative_bonus", "initiative {:+}")
     lists = (f"{say} {'/'.join(f[key]) or 'nothing'}" for key, say in LABELS.items() if key in f)
-    return [*filter(None, (given(f, "hp", hp), *lists))]
+    return [*filter(None, (given(f, "hp", hp), *numbers, *lists))]
 
 
 def add(who: str, f: Values) -> str:
@@ -26,8 +33,20 @@ def set_(who: str, f: Values) -> str:
 
 
 def hit(who: str, f: Values) -> str:
-    how = bracketed([word for word in ("half", "critical") if f.get(word)])
-    return f"{who} takes {f['damage']}{given(f, 'type', ' {}')}{how}{given(f, 'by', ' from {}')}"
+    taken = f"{f['damage']}{given(f, 'type', ' {}')}"
+    taken += "".join(f" and {p['damage']} {p['type']}{thrown(p)}" for p in f.get("plus", ()))
+    how = bracketed([word for key, word in _MANNERS.items() if f.get(key)])
+    return f"{who} takes {taken}{how}{given(f, 'by', ' from {}')}{given(f, 'weapon', ' with {}')}"
+
+
+def roll(who: str, f: Values) -> str:
+    total = given(f, "total", " {}") + given(f, "natural", " (natural {})")
+    aim = given(f, "against", " against {}") + given(f, "vs", " against DC {}")
+    return f"{who} rolls{total}{aim}{given(f, 'purpose', ' for {}')}"
+
+
+def drain(who: str, f: Values) -> str:
+    return f"{who} is drained{given(f, 'points', ' of {}')}{given(f, 'by', ' by {}')}"
 
 
 def save(who: str, f: Values) -> str:
@@ -70,6 +89,7 @@ def changes(seen: Seen, plain: str = "") -> str:
     counts = new.death_successes, new.death_failures
     parts = (
         old.temp_hp != new.temp_hp and f"temporary HP {old.temp_hp} → {new.temp_hp}",
+        old.max_hp != new.max_hp and f"maximum {old.max_hp} → {new.max_hp}",
         old.hp != new.hp and f"HP {old.hp} → {new.hp}",
         new.conscious and new.bloodied and not old.bloodied and "bloodied",
         old.stable != new.stable and not new.hp and f"{'' if new.stable else 'no longer '}stable",
@@ -85,9 +105,12 @@ def changes(seen: Seen, plain: str = "") -> str:
 def hit_in_full(seen: Seen, plain: str) -> str:
     if not (seen.effects and (before := seen.effects[0].before)):
         return plain
-    f = seen.fields
-    steps = adjustments(before, f["damage"], f.get("type"), "half" in f)
-    said = [f"{_STEPS[step]} {left}" if step in _STEPS else "immune" for step, left in steps]
+    every, said = [*shares(before, seen.fields)], []
+    for share in (share for share in every if share.steps):
+        steps = (f"{_STEPS[step]} {n}" if step in _STEPS else "immune" for step, n in share.steps)
+        said.append((f"{share.type or 'the rest'} " if every[1:] else "") + ", ".join(steps))
+    if every[1:]:
+        said.append(f"{sum(share.net for share in every)} in all")
     return ", ".join([*said, changes(seen) or "no damage"])
 
 

@@ -1,10 +1,13 @@
 """The rules: from a state and an event to the next state."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ledger.games import Forbidden, Rules
+from ledger.events import fields_of
+from ledger.games import Forbidden, RollResult, Rules
 from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.state import State
 
@@ -14,13 +17,26 @@ SUCCESS = 10
 DEFENCES = ("resist", "vulnerable", "immune")
 
 
+def _fallen(state: State, hp: int) -> State:
+    held = (one for one in state.conditions if ("ends_at_zero", True) not in one.changes)
+    return replace(state, hp=hp, knocked_out=bool(hp), conditions=tuple(held))
+
+
 def _at(state: State, hp: int) -> State:
     """Any hit point at all ends the death saves."""
-    if not hp:
-        held = (one for one in state.conditions if ("ends_at_zero", True) not in one.changes)
-        return replace(state, hp=0, conditions=tuple(held))
-    hp = min(hp, state.max_hp)
+    if not (hp := min(hp, state.max_hp)):
+        return _fallen(state, 0)
     return replace(state, hp=hp, death_successes=0, death_failures=0, stable=False)
+
+
+def _woken(state: State) -> State:
+    return replace(state, knocked_out=False) if state.knocked_out else state
+
+
+def _maximum(state: State, whole: int, drained: int) -> State:
+    drained = min(drained, whole)
+    state = replace(state, max_hp=whole - drained, drained=drained, dead=drained == whole)
+    return _at(state, state.hp)
 
 
 def _stable(state: State) -> State:
@@ -38,8 +54,14 @@ def _require_dying(state: State) -> None:
 
 
 def change(state: State, event: ev.Add | ev.Set, number: int, rules: Rules) -> State:
-    given = {key: types for key in DEFENCES if (types := getattr(event, key)) is not None}
-    return _at(replace(state, max_hp=event.hp or state.max_hp, **given), state.hp)
+    sheet = (*DEFENCES, "ac", "initiative_bonus")
+    given = {key: value for key in sheet if (value := getattr(event, key)) is not None}
+    whole = event.hp or state.max_hp + state.drained
+    return _maximum(replace(state, **given), whole, state.drained)
+
+
+def drain(state: State, event: ev.Drain, number: int, rules: Rules) -> State:
+    return _maximum(state, state.max_hp + state.drained, state.drained + event.points)
 
 
 def add(state: State, event: ev.Add, number: int, rules: Rules) -> State:
@@ -47,20 +69,47 @@ def add(state: State, event: ev.Add, number: int, rules: Rules) -> State:
     return _at(state, state.max_hp)
 
 
-def adjustments(
-    state: State, damage: int, type: str | None, half: bool
-) -> Iterator[tuple[str, int]]:
-    """Each step that applies, in order, with the damage after it."""
-    if half:
-        yield "half", (damage := damage // 2)
-    for key, times, over in zip(DEFENCES, (1, 2, 0), (2, 1, 1), strict=True):
-        if type in (types := state.types(key)) or "all" in types:
-            yield key, (damage := damage * times // over)
+class Share(NamedTuple):
+    """A blow's damage of one type."""
+
+    type: str | None
+    damage: int
+    steps: list[tuple[str, int]]
+    """Each that applies, in order, with the damage after it."""
+
+    @property
+    def net(self) -> int:
+        return self.steps[-1][1] if self.steps else self.damage
+
+
+def shares(state: State | None, hit: Mapping[str, Any]) -> Iterator[Share]:
+    """From a hit's fields. With no state, no defence applies."""
+    by_type = Counter[str | None]()
+    for part in (hit, *hit.get("plus", ())):
+        by_type[part.get("type")] += part["damage"]
+    for type, damage in by_type.items():
+        share = Share(type, damage, [])
+        if hit.get("half"):
+            share.steps.append(("half", damage // 2))
+        for key, times, over in zip(DEFENCES, (1, 2, 0), (2, 1, 1), strict=True):
+            ignored = times and hit.get("ignore_resistance")
+            if state and not ignored and (type in (types := state.types(key)) or "all" in types):
+                share.steps.append((key, share.net * times // over))
+        yield share
 
 
 def net_damage(state: State, hit: ev.Hit) -> int:
-    steps = [*adjustments(state, hit.damage, hit.type, hit.half)]
-    return steps[-1][1] if steps else hit.damage
+    return sum(share.net for share in shares(state, fields_of(hit)))
+
+
+def result(roll: ev.Roll, state: State) -> RollResult:
+    """`state` is the target's, if it has one."""
+    goal = state.ac if roll.against else roll.vs
+    passed = None if goal is None else roll.total >= goal
+    if roll.against and roll.d20 in (1, 20):
+        passed = roll.d20 == 20
+    faces = roll.thrown.faces if roll.thrown else ()
+    return RollResult(faces or None, goal, int(bool(passed)), int(bool(passed)), roll.total, passed)
 
 
 def dies_at_zero(state: State, rules: Rules) -> bool:
@@ -74,6 +123,8 @@ def hit(state: State, event: ev.Hit, number: int, rules: Rules) -> State:
         return state
     if damage < state.hp:
         return _at(state, state.hp - damage)
+    if event.knock_out and state.hp:
+        return _fallen(state, 1)
     if damage - state.hp >= state.max_hp:
         return replace(_at(state, 0), stable=False, dead=True)
     if state.hp:
@@ -92,7 +143,7 @@ def save(state: State, event: ev.Save, number: int, rules: Rules) -> State:
 
 
 def heal(state: State, event: ev.Heal, number: int, rules: Rules) -> State:
-    return _at(state, state.hp + event.points)
+    return _at(_woken(state) if event.points else state, state.hp + event.points)
 
 
 def temp(state: State, event: ev.Temp, number: int, rules: Rules) -> State:
@@ -100,6 +151,8 @@ def temp(state: State, event: ev.Temp, number: int, rules: Rules) -> State:
 
 
 def bandage(state: State, event: ev.Bandage, number: int, rules: Rules) -> State:
+    if state.knocked_out:
+        return _woken(state)
     _require_dying(state)
     return _stable(state)
 
@@ -107,10 +160,15 @@ def bandage(state: State, event: ev.Bandage, number: int, rules: Rules) -> State
 def rest(state: State, event: ev.Rest, number: int, rules: Rules) -> State:
     if not (state.hp or (event.short and state.stable)):
         raise Forbidden("down")
-    return state if event.short else replace(state, hp=state.max_hp, temp_hp=0)
+    if event.short:
+        return _woken(state)
+    whole = state.max_hp + state.drained
+    return replace(state, hp=whole, max_hp=whole, drained=0, temp_hp=0, knocked_out=False)
 
 
 def overrule(state: State, event: ev.Overrule, number: int, rules: Rules) -> State:
     if state.dead:  # Only --alive gets this far.
         state = replace(state, dead=False, death_successes=0, death_failures=0)
-    return state if event.hp is None else _at(state, event.hp)
+    if not state.max_hp:  # With none, they would die again at once.
+        state = _maximum(state, state.drained, 0)
+    return state if event.hp is None else _at(_woken(state), event.hp)

@@ -15,10 +15,19 @@ class State(games.State, frozen=True):
     resist: tuple[str, ...] = ()
     vulnerable: tuple[str, ...] = ()
     immune: tuple[str, ...] = ()
+    ac: int | None = None
+    initiative_bonus: int = 0
+    drained: int = 0
+    """How far `max_hp` is below the sheet's."""
+    knocked_out: bool = False
 
     @property
     def bloodied(self) -> bool:
         return 2 * self.hp <= self.max_hp
+
+    @property
+    def whole(self) -> bool:
+        return self.hp == self.max_hp and not self.drained
 
     def types(self, defence: str) -> tuple[str, ...]:
         """Those of `resist`, `vulnerable` or `immune`, with what conditions add."""
@@ -32,17 +41,16 @@ class Reading(games.Reading, frozen=True):
 
 
 class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Kept of a hit, since hit points that stop at 0 don't tell its size."""
+    """Kept of a hit, since hit points that stop at 0 don't tell its size; or of a roll."""
 
-    net: int
+    net: int | None
+    passed: bool | None = None
 
 
 Effect = games.Effect[State, Reading, Harm]
 
 
-class Character(games.Vitals, frozen=True):
-    """One character at one point in the story. What the players may not see is None."""
-
+class _Hurt(games.Vitals, frozen=True):
     hp: int | None = None
     max_hp: int | None = None
     temp_hp: int | None = None
@@ -53,3 +61,12 @@ class Character(games.Vitals, frozen=True):
     resist: tuple[str, ...] | None = None
     vulnerable: tuple[str, ...] | None = None
     immune: tuple[str, ...] | None = None
+
+
+# Keyword-only fields come last, so these moved no column of `status --csv`.
+class Character(_Hurt, frozen=True, kw_only=True):
+    """One character at one point in the story. What the players may not see is None."""
+
+    ac: int | None = None
+    initiative_bonus: int | None = None
+    drained: int | None = None

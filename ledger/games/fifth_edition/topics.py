@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from ledger.games import PUBLISHED, Past, Rules, Seen, Topic
 from ledger.games.fifth_edition.phrases import saves
@@ -24,7 +25,7 @@ def _behind_hp(past: Past, state: State) -> Iterator[Seen]:
         yield seen
         before, after = seen.effects[0].before, seen.effects[0].after
         outright = seen.kind == "rest" or (seen.kind == "overrule" and "hp" in seen.fields)
-        if not before or outright or (before.hp == before.max_hp and after.hp < after.max_hp):
+        if not before or outright or (before.whole and not after.whole):
             return
 
 
@@ -34,7 +35,12 @@ def _hp(s: State, rules: Rules) -> Summary:
         return f"{value}, dead", []
     if not s.hp:
         return value, [("unconscious at 0", PUBLISHED)]
-    return value, [("bloodied at half or less", PUBLISHED)] * s.bloodied
+    notes = (
+        s.bloodied and "bloodied at half or less",
+        s.drained and f"drained of {s.drained} until a long rest",
+        s.knocked_out and "knocked out until healed, bandaged or rested",
+    )
+    return value, [(note, PUBLISHED) for note in notes if isinstance(note, str)]
 
 
 def _saves(s: State, rules: Rules) -> Summary:
@@ -43,8 +49,14 @@ def _saves(s: State, rules: Rules) -> Summary:
     return saves(s), [("three successes make stable, and three failures kill", PUBLISHED)]
 
 
+def _behind_ac(past: Past, state: State) -> Iterator[Seen]:
+    return islice((seen for seen in past.backward(["add", "set"]) if "ac" in seen.fields), 1)
+
+
 TOPICS = {
-    "hp": Topic("HP", _hp, _behind_hp, aliases=("max_hp", "bloodied", "conscious", "dead")),
+    "hp": Topic(
+        "HP", _hp, _behind_hp, aliases=("max_hp", "drained", "bloodied", "conscious", "dead")
+    ),
     "temp_hp": Topic(
         "Temporary HP",
         lambda s, _: (str(s.temp_hp), []),
@@ -57,4 +69,5 @@ TOPICS = {
         partial(_since, lambda s: s.hp),
         aliases=("death_successes", "death_failures", "stable"),
     ),
+    "ac": Topic("AC", lambda s, _: ("none" if s.ac is None else str(s.ac), []), _behind_ac, False),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ledger.games import Figure, Game, Seen
-from ledger.games.fifth_edition.rules import SUCCESS
+from ledger.games.fifth_edition.rules import SUCCESS, shares
 from ledger.games.sql import Sql
 
 FIGURES = (
@@ -21,7 +21,7 @@ def net(seen: Seen) -> int | None:
 def harm(seen: Seen) -> tuple[int, int]:
     # Net damage would give away a non-player character's resistances.
     if (damage := net(seen)) is None:
-        damage = seen.fields["damage"] // (2 if "half" in seen.fields else 1)
+        damage = sum(share.net for share in shares(None, seen.fields))
     return damage, damage
 
 
@@ -34,4 +34,10 @@ def count(seen: Seen) -> Iterator[tuple[int, str, int]]:
 
 
 def views(sql: Sql) -> dict[str, str]:
-    return sql.plain_views(f"{sql.number(*sql.path('detail', 'net'))} AS net_damage")
+    passed, roller = sql.path("detail", "passed"), sql.number("s.body", "character")
+    rolls = f"""SELECT {sql.when}, {roller} AS character_id, {sql.name(roller)} AS name,
+        {sql.number("s.body", "total")} AS total, {sql.number("s.body", "vs")} AS vs, {sql.against},
+        CASE WHEN {sql.text(*passed)} IS NOT NULL THEN {sql.switch(*passed)} END AS passed,
+        {sql.text("s.body", "purpose")} AS purpose FROM {sql.told} WHERE s.kind = 'roll'"""
+    net = f"{sql.number(*sql.path('detail', 'net'))} AS net_damage"
+    return sql.plain_views(net) | {"rolls": rolls}

@@ -45,6 +45,9 @@ TRACKS = (
     Track("death_failures", "saves failed", quiet=True),
     Track("stable", "Stable", switch=("not stable", "stable"), quiet=True, living=True),
     *(Track(key, label, sheet=True, quiet=True) for key, label in LABELS.items()),
+    Track("ac", "AC", column="AC", sheet=True),
+    Track("initiative_bonus", "initiative bonus", sheet=True, quiet=True),
+    Track("drained", "drained", sheet=True, quiet=True),
 )
 
 
@@ -54,6 +57,12 @@ def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
         yield "HP", HP, ", bloodied" if bloodied else ""
     elif not who.dead:
         yield "Bloodied", None, "yes" if bloodied else "no"
+    if who.drained:
+        yield "Drained", None, f"{who.drained}, until a long rest"
+    if who.ac is not None:
+        yield "AC", None, str(who.ac)
+    if who.initiative_bonus:
+        yield "Initiative bonus", None, f"{who.initiative_bonus:+}"
     if who.temp_hp:
         yield "Temporary HP", None, str(who.temp_hp)
     if who.hp == 0 and not who.dead:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ledger.games import HOUSE, INFERRED, PUBLISHED, Rules, Seen, Sum
 from ledger.games.fifth_edition.phrases import saves
-from ledger.games.fifth_edition.rules import SUCCESS, adjustments, dies_at_zero
+from ledger.games.fifth_edition.rules import SUCCESS, Share, dies_at_zero, shares
 from ledger.games.fifth_edition.state import Effect, State
 from ledger.games.wording import bracketed
 
@@ -27,17 +27,42 @@ def _tally(state: State) -> str:
 
 def add(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     yield "hp", f"HP {e.after.hp}, the maximum", PUBLISHED
+    yield from sheet(seen, e, rules)
+
+
+def sheet(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    if "ac" in seen.fields:
+        yield "ac", f"AC {e.after.ac}", PUBLISHED
+
+
+def roll(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    if (made := seen.roll) and made.total is not None and made.passed is not None:
+        if made.tn is not None and made.passed == (made.total >= made.tn):
+            goal = f"{'AC' if 'against' in seen.fields else 'DC'} {made.tn}"
+            yield "roll", f"{made.total} {'≥' if made.passed else '<'} {goal}", PUBLISHED
+        else:
+            yield "roll", f"a natural {'20 hits' if made.passed else '1 misses'}", PUBLISHED
+
+
+def _adjusted(old: State, share: Share, named: bool) -> Iterator[Sum]:
+    damage, sort = share.damage, f"{share.type}, " if named and share.type else ""
+    for step, left in share.steps:
+        rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
+        lent = (n for n, types in old.lent(step) if n and {share.type, "all"} & {*types})
+        said = sort + _STEPS[step].format(damage, left) + rounded + bracketed([*lent])
+        yield "hp", said, PUBLISHED
+        damage = left
 
 
 def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     old, new, f = e.before or e.after, e.after, seen.fields
-    damage = f["damage"]
-    for step, left in adjustments(old, damage, f.get("type"), "half" in f):
-        rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
-        lent = (n for n, types in old.lent(step) if n and {f.get("type"), "all"} & {*types})
-        source = bracketed([*lent])
-        yield "hp", _STEPS[step].format(damage, left) + rounded + source, PUBLISHED
-        damage = left
+    every = [*shares(old, f)]
+    damage = sum(share.net for share in every)
+    for share in every:
+        yield from _adjusted(old, share, named=bool(every[1:]))
+    if every[1:]:
+        parts = " + ".join(str(share.net) for share in every)
+        yield "hp", f"each type on its own: {parts} = {damage}", INFERRED
     if soaked := old.temp_hp - new.temp_hp:
         yield "temp_hp", f"temporary HP {old.temp_hp} − {soaked} = {new.temp_hp}", PUBLISHED
         past = f"{damage} − {soaked} temporary = {damage - soaked}"
@@ -46,6 +71,9 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if not damage:
         return
     over = damage - old.hp
+    if over >= 0 and new.knocked_out:
+        yield "hp", f"HP {old.hp} − {damage} stops at 1: knocked out", PUBLISHED
+        return
     if old.hp:
         result = f"stops at 0, with {over} left over" if over > 0 else f"= {new.hp}"
         yield "hp", f"HP {old.hp} − {damage} {result}", PUBLISHED
@@ -90,6 +118,10 @@ def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
     mark = HOUSE if seen.kind in ("overrule", "die") else PUBLISHED
     if old.max_hp != new.max_hp:
         yield "hp", f"maximum {old.max_hp} → {new.max_hp}", mark
+    if old.knocked_out and not new.knocked_out and new.hp:
+        yield "hp", "no longer knocked out", mark
+    if new.dead and not new.max_hp:
+        yield "hp", "a maximum of 0 kills", PUBLISHED
     if old.hp != new.hp:
         yield "hp", f"HP {old.hp} → {new.hp}", mark
     if old.temp_hp != new.temp_hp:

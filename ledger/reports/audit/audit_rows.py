@@ -9,7 +9,9 @@ import msgspec
 from ledger import events as ev
 from ledger.games.seen import Clock, Seen
 from ledger.games.state import State
+from ledger.history.positions import START
 from ledger.history.steps import COUNTS, Step
+from ledger.reports import evidence
 from ledger.reports.audit.flags import FLAGS, flags
 from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edit, Edits
@@ -52,6 +54,8 @@ def entries(
     notes = _notes(reader, direct, numbers)
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}
     reader.namer.learn({by for one in told if (by := getattr(one.last.event, "by", None))})
+    ends = (told[0].last.position, told[-1].last.position) if told else (START, START)
+    after_misses = evidence.hits_after_misses(reader, *ends)
     previous: Step | None = None
     states: dict[int, State | None] = {}
     for one, clock in zip(told, clocks(reader, [v.last.position for v in told]), strict=True):
@@ -76,17 +80,27 @@ def entries(
         if seen.status == COUNTS:
             marks += reader.game.flagged(seen, clock)
             states.update((effect.character, effect.after) for effect in one.last.effects)
-            if by := seen.fields.get("by"):
+            # A turn and some attack rolls are not played on the state of whoever has them.
+            if by := seen.fields.get("by") or (seen.subject != one.last.subject and seen.subject):
                 if by not in states:
                     states[by] = reader.story.state(by, seen.position)
-                if (doer := states[by]) is None or doer.frozen:
-                    marks.append("by-dead" if doer and doer.dead else "by-absent")
+                marks += _of_doer(reader, seen, by, states[by])
+            marks += ["hit-after-miss"] if seen.number in after_misses else []
             previous = previous if seen.kind == "note" else one.last
         marks += ["noted"] * bool(notes[seen.number]) + ["disputed"] * (not open_.isdisjoint(own))
         verdict = _verdict(played, now)
         warning = _warning(reader, seen.number, marks, changed, verdict) if marks else ""
         entry = AuditRow(now, played, verdict, changed, marks, notes[seen.number], warning)
         yield Audited(clock, entry, None if one.late else first, seen)
+
+
+def _of_doer(reader: Reader, seen: Seen, id: int, state: State | None) -> Iterator[str]:
+    if seen.kind != ev.Turn.kind:
+        if state is None or state.frozen:
+            yield "by-dead" if state and state.dead else "by-absent"
+    elif state and not reader.redactor.masks(id) and (kind := reader.game.due(state)):
+        if evidence.is_skipped(reader, seen, kind):
+            yield f"{kind}-skipped"
 
 
 def _blamed(reader: Reader, told: Versions, played: Seen) -> Iterator[int]:

@@ -19,6 +19,7 @@ FLAGS = {
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",
+    "hit-after-miss": "a hit, though the attacker's latest roll against them missed",
     "moved": "moved",
     "united": "given to the character whom a duplicate turned out to be",
     "noted": "has a note",

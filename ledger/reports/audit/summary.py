@@ -116,7 +116,7 @@ def summary(
     ended = [*_endings(reader, played, at, high, ids)] if played.known < story.known else []
     changed = [one for one in audited if one.played is not one.now]
     turning = consequences.consequences(
-        game, (o.played for o in changed if o.played), (o.now for o in changed)
+        reader, (o.played for o in changed if o.played), (o.now for o in changed)
     )
     own = {*rows, *(one.number for one in made.corrections)}
     raised = [one for one in disputes if one.about in own or span is None]

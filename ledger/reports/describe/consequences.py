@@ -9,9 +9,13 @@ import msgspec
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Vitals
+from ledger.reports.reader import Reader
 from ledger.text import counted, spoken
 
-_OF_A_ROLL = ("successes", "net")
+_OF_A_ROLL = ("successes", "net", "passed")
+
+
+_PASSED = {True: "a success", False: "a failure", None: "undecided"}
 
 
 class Consequence(msgspec.Struct, frozen=True):
@@ -23,7 +27,7 @@ class Consequence(msgspec.Struct, frozen=True):
     after: Any
 
 
-def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[Consequence]:
+def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> list[Consequence]:
     """Each version may leave out the events at which both are the same."""
     places: dict[tuple[str, int], list[Seen | None]] = {}
     rolls: dict[int, Seen] = {}
@@ -46,7 +50,7 @@ def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[C
                 states[after.id][side] = after
         for id, (was, now) in moved.items():
             if was and now:
-                fields, earlier = [*_differing(game, was, now)], apart.get(id, ())
+                fields, earlier = [*_differing(reader.game, was, now)], apart.get(id, ())
                 apart[id] = set(fields)
                 fresh = (field for field in fields if field not in earlier)
                 found += (
@@ -54,12 +58,11 @@ def consequences(game: Game, old: Iterable[Seen], new: Iterable[Seen]) -> list[C
                     for f in fresh
                 )
         if (roller := both[1]) and roller.roll and number in rolls:
-            for field in _OF_A_ROLL:
+            name = reader.name_of(roller.subject, roller.position)
+            for field in _OF_A_ROLL if roller.roll.total is None else ["passed"]:
                 sides = getattr(rolls[number].roll, field), getattr(roller.roll, field)
                 if sides[0] != sides[1]:
-                    found.append(
-                        Consequence(number, roller.subject, roller.moves[0][1].name, field, *sides)
-                    )
+                    found.append(Consequence(number, roller.subject, name, field, *sides))
     return found
 
 
@@ -88,6 +91,9 @@ def _sentence(group: dict[str, Consequence]) -> str:
         net = "" if same or not last else f" (net {last.before} to {last.after})"
         was = counted(first.before, "success", "successes")
         return f"{start}'s roll goes from {was} to {first.after}{net}."
+    if first.field == "passed":
+        was, now = (_PASSED[side] for side in (first.before, first.after))
+        return f"{start}'s roll was {was}, now {now}."
     if first.field == "net":
         return f"{start}'s roll goes from {first.before} net to {first.after}."
     words = {"dead": ("alive", "dead"), "conscious": ("unconscious", "awake")}

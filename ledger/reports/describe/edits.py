@@ -10,6 +10,7 @@ from ledger import events as ev
 from ledger.fields import TEXT, Someone, declared
 from ledger.games.limits import flag
 from ledger.games.seen import Seen
+from ledger.games.wording import bracketed
 from ledger.history import times
 from ledger.history.chain import Record
 from ledger.history.positions import LAST
@@ -34,7 +35,10 @@ class Edit(msgspec.Struct):
 
     @property
     def text(self) -> str:
-        said = f"{self.what}, by {self.author} on {times.local(self.recorded)}"
+        return self.by(self.author)
+
+    def by(self, author: str) -> str:
+        said = f"{self.what}, by {author} on {times.local(self.recorded)}"
         said += f": “{self.reason}”" if self.reason else ""
         return f"{said} (since undone)" if self.undone else said
 
@@ -70,7 +74,7 @@ class Edits:
         event = story.log.event(record)
         named = list(record.named()) or [number]
         if isinstance(event, ev.Amend):
-            what = self._amendment(number, event)
+            what, named = self._amendment(number, event)
         elif isinstance(event, ev.Unite):
             extra, kept = (self._reader.name_of(id, LAST) for id in (event.duplicate, event.into))
             what = (
@@ -134,32 +138,42 @@ class Edits:
             return edit is not None and edit.events != edit.withdrawn
         return redactor.sees(number)
 
-    def _amendment(self, number: int, event: ev.Amend) -> str | None:
-        log, see = self._reader.story.log, self._reader.redactor.see
-        old, new = (see(Story(log, known).step(event.event)) for known in (number - 1, number))
-        if new is None:
-            if old and (gone := self._gone(number, [event.event])):
-                return f"corrected #{event.event} away{gone}"
-            return f"amended #{event.event}" if old else None
-        moved = [
-            f"{flag(self._reader.game.events[new.kind], field).lstrip('-')} {was} → {now}"
-            for field in event.fields
-            if old
-            and not declared(self._reader.game.events[new.kind]).get(field, TEXT).fixed
-            and (was := self._value(old, field)) != (now := self._value(new, field))
-        ]
-        if not moved and not self._reader.redactor.player:
+    def _amendment(self, number: int, event: ev.Amend) -> tuple[str | None, list[int]]:
+        """In words, with the events that this reader sees it change."""
+        reader, shown, gone, moved = self._reader, list[int](), list[int](), list[str]()
+        stories = [Story(reader.story.log, known) for known in (number - 1, number)]
+        for n in sorted(ev.targets(event)):
+            old, new = (reader.redactor.see(story.step(n)) for story in stories)
+            if old and new:
+                moved += differences(reader, old, new, event.fields)
+            if old or new:
+                (gone if not new and self._gone(number, [n]) else shown).append(n)
+        if not moved and not reader.redactor.player:
             moved = ["to what it was already"]
-        return f"amended #{event.event}" + (f" ({', '.join(moved)})" if moved else "")
+        parts = (
+            shown and f"amended {event_numbers(shown)}{bracketed([*dict.fromkeys(moved)])}",
+            gone and f"corrected {event_numbers(gone)} away{self._gone(number, gone)}",
+        )
+        return ", and ".join(part for part in parts if part) or None, sorted(shown + gone)
 
-    def _value(self, seen: Seen, field: str) -> str:
-        value: Any = seen.fields.get(field)
-        if field == "played":
-            return times.local(seen.played)
-        if value is None:
-            return "someone" if field == "by" and seen.by_someone else "none"
-        if isinstance(declared(self._reader.game.events[seen.kind])[field], Someone):
-            return self._reader.name_of(value, seen.position)
-        if isinstance(value, list | tuple):
-            return ",".join(map(str, value)) or "none"
-        return "yes" if value is True else str(value)
+
+def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> list[str]:
+    """Between two versions of an event, such as "damage 9 → 6"."""
+    cls = reader.game.events[new.kind]
+    return [
+        f"{flag(cls, name).lstrip('-')} {was} → {now}"
+        for name in fields
+        if not declared(cls).get(name, TEXT).fixed
+        and (was := _value(reader, old, name)) != (now := _value(reader, new, name))
+    ]
+
+
+def _value(reader: Reader, seen: Seen, name: str) -> str:
+    value: Any = seen.fields.get(name)
+    if name == "played":
+        return times.local(seen.played)
+    if value is None:
+        return "someone" if name == "by" and seen.by_someone else "none"
+    if isinstance(field := declared(reader.game.events[seen.kind])[name], Someone):
+        return reader.name_of(value, seen.position)
+    return "yes" if value is True else field.typed(value) or "none"

@@ -8,6 +8,9 @@ from ledger.games.seen import Seen
 from ledger.games.state import Change, RollResult, Vitals, changes
 from ledger.text import counted
 
+_PASSED = {True: "passed", False: "failed", None: ""}
+_LANDED = {True: "a hit", False: "a miss", None: ""}
+
 
 def outcomes(game: Game) -> list[str]:
     """What someone can become."""
@@ -39,6 +42,8 @@ def in_words(game: Game, changed: Iterable[Change]) -> str:
 
 
 def roll_in_words(roll: RollResult, *, brief: bool = False) -> str:
+    if roll.total is not None:
+        return ", ".join(filter(None, (str(roll.total), _PASSED[roll.passed])))
     said = str(roll.successes) if brief else counted(roll.successes, "success", "successes")
     said += f" at TN {roll.tn}" if roll.tn else ""
     return said if roll.net == roll.successes else f"{said}, {roll.net} net"
@@ -46,8 +51,10 @@ def roll_in_words(roll: RollResult, *, brief: bool = False) -> str:
 
 def effect(game: Game, seen: Seen) -> str:
     """What follows the colon in an event's line."""
-    if seen.roll:
-        return roll_in_words(seen.roll)
+    if (roll := seen.roll) or seen.landed is not None:
+        count = roll_in_words(roll) if roll and roll.total is None else ""
+        verdict = _LANDED[seen.landed] or _PASSED[roll.passed if roll and not count else None]
+        return ", ".join(filter(None, (count, verdict)))
     if not seen.personal:
         # That a combat's end clears the order goes without saying.
         unsaid = (*game.passing, "initiative", "excused")

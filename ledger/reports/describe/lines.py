@@ -54,9 +54,9 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     told = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in Calendar.KINDS:
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
-    if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition):
-        turns = told.keys() & {"until", "through"}
-        told |= {key: reader.name_of(told[key], seen.position) for key in turns}
+    if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition | ev.Roll):
+        others = told.keys() & {"until", "through", "against"}
+        told |= {key: reader.name_of(told[key], seen.position) for key in others}
     elif seen.status == COUNTS and seen.kind == ev.Pass.kind:
         told["day"] = day_of(reader.story.minutes(seen.position))
     what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
@@ -111,10 +111,12 @@ def aside(reader: Reader, record: Record) -> Line | None:
     elif isinstance(event, ev.Foe):
         text = phrases.prepared(event)
     else:
-        said = fields["text"] = reader.redactor.words(record, fields["text"])
-        text = f"{record.author} {record.kind}s #{fields['about']}" + (
-            f": “{said}”" if said else "."
-        )
+        said = fields["text"] = reader.redactor.words(record, fields.get("text"))
+        if reader.redactor.player:  # `disputes` has as much of a remedy as they may see.
+            fields.pop("fields", None)
+        text = f"{record.author} {record.kind}s #{fields['about']}"
+        text += ", accepting its remedy" if "accepted" in fields else ""
+        text += f": “{said}”" if said else "."
     return Line(
         number=record.number,
         kind=record.kind,

@@ -6,7 +6,7 @@ from ledger import events as ev
 from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.games.timers import sheet_fields
-from ledger.games.wording import Values, bracketed, given
+from ledger.games.wording import Values, bracketed, given, thrown
 from ledger.reports.redactor import WITHDRAWN
 from ledger.text import counted
 
@@ -28,7 +28,7 @@ def sheet_in_words(sheet: Values) -> list[str]:
             else f" {value}"
         )
         for name, value in sheet.items()
-        if name != "sheet_counters"
+        if name not in ("sheet_counters", "thrown")
     ]
     return [*parts, *(f"{one['max']} × {one['label']}" for one in sheet.get("sheet_counters", ()))]
 
@@ -108,13 +108,13 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
     if kind == ev.Condition.kind:
         return _condition(game, who, fields)
     if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
-        return phrase(who, fields) + (
-            given(fields, "initiative", " at initiative {}") * (kind == "add")
-        )
+        joining = given(fields, "initiative", " at initiative {}") if kind == "add" else ""
+        return phrase(who, fields) + joining + thrown(fields)
     parts = [
         field.title(name).lower() + ("" if fields[name] is True else f" {fields[name]}")
         for name, field in declared(game.events[kind]).items()
         if fields.get(name) is not None
-        and name not in ("character", "name", "note", "sheet_counters")
+        and name not in ("character", "name", "note", "sheet_counters", "thrown")
     ]
-    return (f"{who} joins" if kind == "add" else f"{who}: {kind}".lstrip(": ")) + bracketed(parts)
+    start = f"{who} joins" if kind == "add" else f"{who}: {kind}".lstrip(": ")
+    return start + bracketed(parts) + thrown(fields)

@@ -1,14 +1,20 @@
 """Objections on the record, and the GM's rulings on them."""
 
+from collections.abc import Container
+
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.advice import Advice, Caution
+from ledger.games.wording import bracketed
 from ledger.history.chain import Record
-from ledger.reports.describe.edits import Edit, Edits
+from ledger.history.corrections import amended
+from ledger.reports.describe.edits import Edit, Edits, differences
 from ledger.reports.describe.lines import Line, aside, line
 from ledger.reports.describe.versions import versions_of
 from ledger.reports.reader import Reader, View
+from ledger.store.story.story import Story
 from ledger.text import counted, event_numbers
 
 
@@ -26,6 +32,9 @@ class Dispute(msgspec.Struct):
     corrections: list[Edit]
     """Those of the disputed event since."""
     settled_by: int | None = None
+    remedy: str | None = None
+    """What it proposes, in words."""
+    accepted: bool = False
 
     @property
     def said(self) -> str:
@@ -54,8 +63,10 @@ def reminder(numbers: list[int]) -> Caution:
     return Caution(said, Advice("disputes", does="lists them"))
 
 
-def every(reader: Reader, *, only_open: bool = False) -> list[Dispute]:
-    """The open ones first."""
+def every(
+    reader: Reader, *, only_open: bool = False, rulings: Container[int] | None = None
+) -> list[Dispute]:
+    """The open ones first. With `rulings`, only those that one of these settled."""
     edits, words = Edits(reader), reader.redactor.words
     found = [
         Dispute(
@@ -63,17 +74,33 @@ def every(reader: Reader, *, only_open: bool = False) -> list[Dispute]:
             record.about(),
             ruling is None,
             words(record, ev.fields_of(record.event())["text"]),
-            words(ruling, ev.fields_of(ruling.event())["text"]) if ruling else None,
+            words(ruling, ev.fields_of(ruling.event()).get("text")) if ruling else None,
             record.author,
             record.recorded,
             subject(reader, edits, record.about()),
             edits.all(n for n, *_ in reader.story.links([record.about()]) if n > record.number),
             ruling.number if ruling else None,
+            remedy(reader, record),
+            bool(ruling and "accepted" in ev.fields_of(ruling.event())),
         )
         for record, ruling in _ruled(reader)
         if not (only_open and ruling)
+        if rulings is None or (ruling and ruling.number in rulings)
     ]
     return sorted(found, key=lambda dispute: not dispute.open)
+
+
+def remedy(reader: Reader, record: Record) -> str | None:
+    """Against the event as it stood when it was disputed."""
+    dispute = record.event()
+    assert isinstance(dispute, ev.Dispute)
+    if not dispute.fields:
+        return f"undo #{dispute.about}" if dispute.undo else None
+    step = Story(reader.story.log, record.number).step(dispute.about)
+    proposed = replace(step, event=amended(step.event, dispute.fields), effects=[])
+    old, new = map(reader.redactor.see, (step, proposed))
+    moved = differences(reader, old, new, dispute.fields) if old and new else []
+    return f"amend #{dispute.about}{bracketed(moved)}"
 
 
 def subject(reader: Reader, edits: Edits, number: int) -> str:

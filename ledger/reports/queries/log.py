@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from heapq import merge
 from itertools import islice, takewhile
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -112,11 +114,11 @@ class _Sieve:
 
     def passes(self, seen: Seen, number: int = 0) -> bool:
         """Every filter but those of kind and text, which a correction answers for itself."""
-        game = self.reader.game
+        game, against = self.reader.game, seen.fields.get("against")
         moves = [move for move in seen.moves if not self.ids or move[1].id in self.ids]
         return (
             (self.low <= seen.position <= self.high or number in self.during)
-            and (not self.ids or seen.subject in self.ids or bool(moves))
+            and (not self.ids or bool(moves or {seen.subject, against}.intersection(self.ids)))
             and (self.by is None or seen.fields.get("by") == self.by)
             and (not self.became or any(self.became in effects.became(game, *m) for m in moves))
             and all(test(seen) for test in self.tests)
@@ -164,6 +166,12 @@ def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
     steps = reader.story.steps(
         sieve.low, sieve.high, characters=ids, kinds=sieve.kinds, backward=True
     )
+    if ids and getattr(reader.game.events.get("roll"), "on_target", False):
+        # Their attack rolls are stored under the targets.
+        kinds = {"roll"}.intersection(sieve.kinds or ["roll"])
+        rolls = reader.story.steps(sieve.low, sieve.high, kinds=kinds, backward=True)
+        attacks = (step for step in rolls if step.subject not in ids)
+        steps = merge(steps, attacks, key=attrgetter("position"), reverse=True)
     for seen in reader.seen(step for step in steps if step.status != UNDONE):
         if sieve.passes(seen) and (not sieve.text or sieve.says(line(reader, seen))):
             if sieve.author is None or sieve.wrote(reader.story.log.record(seen.number)):

@@ -52,8 +52,9 @@ def story(view: View, lines: Iterable["Line"], more: Sequence[str] = ()) -> CsvR
         yield from (fields.get("text", line.note), line.status, *(_cell(line, key) for key in own))
         yield from (_cell(after, key) for key in main)
         yield from (_cell(line, column) for column in ("text", *more))
+        yield fields.get("weapon")
 
-    return CsvRows(view, [*columns, "text", *more], map(row, lines))
+    return CsvRows(view, [*columns, "text", *more, "with"], map(row, lines))
 
 
 def log(found: "Listed") -> CsvRows:

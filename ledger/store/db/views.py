@@ -52,10 +52,13 @@ def _clock(sql: Sql) -> str:
 @cache
 def of(game: Game, postgres: bool) -> dict[str, str]:
     sql = Sql(game, postgres=postgres)
+    # A turn is stored under nobody, and an attack roll may be under its target.
+    whose = f"coalesce({sql.number('s.body', 'character')}, nullif(s.character_id, 0))"
     return {
         CLOCK: _clock(sql),
         "story": f"""
-            SELECT {sql.when}, s.kind, {sql.who}, {sql.by} AS by_id, {sql.name(sql.by)} AS by_name,
+            SELECT {sql.when}, s.kind, {whose} AS character_id, {sql.name(whose)} AS name,
+                {sql.by} AS by_id, {sql.name(sql.by)} AS by_name,
                 coalesce({sql.text("s.body", "text")}, {sql.text("s.body", "note")}) AS note,
                 e.author, e.recorded, s.body AS fields
             FROM {sql.told} JOIN events e ON e.campaign = s.campaign AND e.number = s.number

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ledger import dice
 from ledger.errors import UsageError, quoted
-from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Number, Score, whole_number
+from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Amount, Number, Score, whole_number
 from ledger.store.story.name_resolver import NameResolver, Who
 
 # A fraction, a sum or dice: no name is without a letter, and none reads like 2d6.
 _NEARLY_A_NUMBER = re.compile(
-    r"[+-]?[\d.,]*\d[\d.,]*[de]\d+(?:[+-]\d+)?|(?!@)(?=.*\d)[\W\d]+", re.IGNORECASE
+    r"[+-]?[\d.,]*\d[\d.,]*[de]\d+(?:[k+-].*)?|(?!@)(?=.*\d)[\W\d]+", re.IGNORECASE
 )
 _LONGEST_NAME = 6
 
@@ -45,6 +46,19 @@ def _joined(resolver: NameResolver, words: Sequence[Who]) -> Iterator[Who]:
         start = end
 
 
+def _whole_sums(words: Sequence[Who]) -> list[Who]:
+    """`2d6 + 3` and `2d6 +3` are one word. In `thug 2 +3`, the 2 may be part of the name."""
+    found: list[Who] = []
+    for word in words:
+        last = str(found[-1]) if found else ""
+        signed = str(word).startswith("+") and dice.is_formula(last)
+        if (word in ("+", "-") and last[-1:].isdecimal()) or signed or re.search(r"\d[+-]$", last):
+            found[-1] = f"{last}{word}"
+        else:
+            found.append(word)
+    return found
+
+
 def completes(resolver: NameResolver, name: Who, number: Who) -> bool:
     """Whether a number that was typed after a name is part of it."""
     if not _is_plain(name) or len(both := f"{name} {number}") > NAME_LENGTH:
@@ -66,9 +80,14 @@ def groups(
     """Each run of names with the number after it. Without a `number`, all are parts of names."""
     found: list[tuple[list[Who], int | None]] = []
     run: list[Who] = []
-    tokens = list(_joined(resolver, words))
+    rolls = isinstance(number, Amount)
+    tokens = list(_joined(resolver, _whole_sums(words) if rolls else words))
 
     def is_number(word: Who) -> bool:
+        if rolls and dice.is_formula(word):  # d4 is also short for Drowned 4.
+            return not (
+                re.fullmatch(r"(?i)d\d+", str(word)) and (not run or _finds(resolver, word))
+            )
         is_score = (
             isinstance(number, Score) and isinstance(word, str) and Score.WORD.fullmatch(word)
         )
@@ -77,7 +96,7 @@ def groups(
     for index, token in enumerate(tokens):
         if not is_number(token):
             if isinstance(token, str) and _NEARLY_A_NUMBER.fullmatch(token):
-                whole_number(token)
+                (number.parse if number and rolls else whole_number)(token)
             run.append(token)
         elif not run:
             raise UsageError(
@@ -97,7 +116,7 @@ def groups(
     return [*found, (run, None)] if run else found
 
 
-def _finds(resolver: NameResolver, who: Who, retired: bool) -> bool:
+def _finds(resolver: NameResolver, who: Who, retired: bool = False) -> bool:
     return not _is_plain(who) or bool(resolver.matches(str(who)[:NAME_LENGTH], retired=retired))
 
 

@@ -61,7 +61,8 @@ def usual_row(
     encoding an event that is ours: one that was stored elsewhere may be spelled differently."""
     if getattr(event, "ruling", True) or (kind := event.kind) in _UNUSUAL:
         return None
-    if (before := table.states.get(id := event.character)) is None:
+    id = ev.subject(number, event) if kind == "roll" else event.character
+    if (before := table.states.get(id)) is None:
         return None
     try:
         after = table.act(id, number, event)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.advice import Caution
+from ledger.dice import Range
 from ledger.errors import Refused, quoted
 from ledger.fields import LAST, PERIOD, not_together
 from ledger.games import limits
@@ -58,6 +59,10 @@ class Done(msgspec.Struct, gc=False):
     merged: bool = False
     taken_up: TakenUp | None = None
     warnings: Sequence[str | Caution] = ()
+    ranges: Sequence[Range] = ()
+    """Of each formula that the ledger rolled."""
+    blind: bool = False
+    """A preview of it would give a secret away."""
     everyone: bool = False
     """It was given `--all`."""
     dry_run: bool = False
@@ -74,6 +79,8 @@ class Operation:
     merged = False
     """It took in another copy's events."""
     taken_up: TakenUp | None = None
+    ranges: Sequence[Range] = ()
+    blind = False
 
     def __init__(
         self, writer: Writer, author: str, options: StoryOptions, request: str | None = None
@@ -120,6 +127,11 @@ class Operation:
         self.played = step.played
         return positions.just_before(step.position) if self.before else step.position
 
+    @property
+    def player(self) -> str | None:
+        """The name of the player who gives the command, if one does."""
+        return None
+
     def story(self) -> Story:
         return self.projector.story()
 
@@ -139,8 +151,16 @@ class Operation:
         return range(self.first, self.projector.known + 1)
 
     def done(self) -> Done:
-        reach = self.projector.reach
-        return Done(self.numbers, reach, self.first_hash, self.merged, self.taken_up, self.warnings)
+        return Done(
+            self.numbers,
+            self.projector.reach,
+            self.first_hash,
+            self.merged,
+            self.taken_up,
+            self.warnings,
+            self.ranges,
+            self.blind,
+        )
 
     def table(self) -> dict[int, State]:
         """Those on the table where the events go."""
@@ -162,6 +182,9 @@ class Operation:
         table = None if self.inserted else {id: s.name for id, s in self.table().items()}
         return NameResolver(self.story(), self.at, table=table)
 
+    def resolver_at(self, at: str) -> NameResolver:
+        return NameResolver(self.story(), at)
+
     def refusal(self, cause: str, id: int) -> Refused:
         refused = self.game.refusal(cause, self.name_of(id))
         refused.about = id
@@ -169,6 +192,9 @@ class Operation:
 
     def check_seat(self, id: int) -> None:
         """Refuses a player who doesn't play them."""
+
+    def check_turn(self) -> None:
+        """Refuses a player whose turn it isn't."""
 
     def one(self, who: Who) -> int:
         return (not self.inserted and self.projector.seated(who)) or self.resolver.one(who)

@@ -13,7 +13,10 @@ export function fill(form, { people, mine, values }) {
   for (const list of $$("fieldset[data-name]", form)) {
     const { name, sort: type } = list.dataset;
     const choice = (person) => make("label", {}, make("input", { name, type, value: person.id }), make("span", {}, person.name));
-    list.append(...(type === "number" ? scores(name, people) : offered(list).map(choice)));
+    const among = type === "checkbox" && !("mine" in list.dataset) && $(".among", form);
+    if (type === "number") list.append(...scores(name, offered(list), "mine" in list.dataset));
+    else list.append(...offered(list).map((person) => (among ? paired(choice(person), person, among.dataset) : choice(person))));
+    if (!among) $(".among", form)?.remove();
   }
   for (const field of form.elements) {
     const given = [values[field.name] ?? []].flat();
@@ -23,10 +26,19 @@ export function fill(form, { people, mine, values }) {
   }
 }
 
+// Beside a target, a second tick, as for those who saved. It makes them a target too.
+function paired(chip, person, { name, label, sign }) {
+  const target = $("input", chip);
+  const tick = make("input", { name, type: "checkbox", value: person.id, ariaLabel: `${label}: ${person.name}` });
+  tick.addEventListener("input", () => (target.checked ||= tick.checked));
+  target.addEventListener("input", () => (tick.checked &&= target.checked));
+  return make("div", { className: "pair" }, chip, make("label", {}, tick, make("span", {}, sign)));
+}
+
 // A box for each character, or group of like extras, with the number that they have now.
-function scores(name, people) {
+function scores(name, people, own) {
   const groups = new Map();
-  for (const person of people.filter(({ group }) => group)) {
+  for (const person of people.filter(({ group, score }) => group && !(own && score))) {
     groups.set(`${person.group}`, [...(groups.get(`${person.group}`) ?? []), person]);
   }
   return [...groups.values()].map((some) => {
@@ -45,7 +57,8 @@ function scores(name, people) {
     };
     const signed = (text) => (text.startsWith("-") ? text.slice(1) : `-${text.replace("out", "")}`);
     const label = make("label", {}, box, make("span", {}, title));
-    return make("div", {}, label, key("±", "Sign", signed), key("Out", "Out", () => "out"));
+    const keys = [group[3] && key("Roll", "Roll", () => group[3]), key("±", "Sign", signed), !own && key("Out", "Out", () => "out")];
+    return make("div", {}, label, ...keys.filter(Boolean));
   });
 }
 
@@ -73,7 +86,7 @@ export function isReady(form) {
   const fields = given(form);
   const chosen = $$("fieldset[data-required]", form).every((list) => fields.some((f) => list.contains(f)));
   const numbered = !$(".keypad", form) || $(".keypad input", form).value || $("details", form)?.open;
-  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && f.name !== "reason");
+  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && !["reason", "whole"].includes(f.name));
   const begun = !("wanting" in form.dataset) || form.dataset.typed;
   return chosen && numbered && changed && begun && !$(":invalid", form);
 }
@@ -82,7 +95,7 @@ export function isReady(form) {
 export function label(form) {
   const rank = (field) => (field.closest("fieldset") ? 0 : "argument" in field.dataset ? 1 : 2);
   const said = given(form).sort((a, b) => rank(a) - rank(b)).map((field) => {
-    const name = field.labels?.[0]?.textContent.trim();
+    const name = field.ariaLabel ?? field.labels?.[0]?.textContent.trim();
     const value = field.selectedOptions?.[0].text ?? valueOf(field);
     if (field.dataset.of) return `${name} ${value}`;
     if (rank(field) < 2) return isTicked(field) ? name : value;

@@ -19,7 +19,7 @@ const check = serially(async () => {
     // Another tab may have been first, or the notices dismissed meanwhile.
     if (now.receipt !== receipt || `${now.events ?? []}` !== `${events}`) return void check();
     const broken = now.broken ?? (since.continues ? null : receipt);
-    update({ receipt: since.receipt, broken, ...(since.news && { news: since.news, events: since.events }) });
+    update({ receipt: since.receipt, broken, ...(since.news && { news: since.news, events: since.events, title: since.title }) });
   }
   checked = true;
   update(receipt ? {} : { receipt: present });
@@ -31,7 +31,7 @@ function notice(sort, title, paragraphs, change) {
 }
 
 function draw() {
-  const { broken } = memory.get();
+  const { broken, title = "Corrected since you last looked" } = memory.get();
   const news = checked ? memory.get().news : [];
   const shown = JSON.stringify([broken, news]);
   const notices = $("#notices");
@@ -42,7 +42,7 @@ function draw() {
     const why = "Events that it saw are gone or changed, as after restoring an older backup. Show the GM its receipt:";
     notices.append(notice("alarm", "The log no longer continues what this phone saw", [why, broken], { broken: null }));
   }
-  if (news.length) notices.append(notice("news", "Corrected since you last looked", [...news].reverse(), { news: [], events: [] }));
+  if (news.length) notices.append(notice("news", title, [...news].reverse(), { news: [], events: [] }));
 }
 
 document.addEventListener("pushed", ({ detail }) => {

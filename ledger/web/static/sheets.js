@@ -28,8 +28,9 @@ function present(content) {
   sheet.scrollTop = 0;
 }
 
-function open(id, { set = "{}", about, as }) {
-  const content = document.getElementById(id).content.cloneNode(true);
+const open = (id, data) => show(document.getElementById(id).content.cloneNode(true), data, id);
+
+function show(content, { set = "{}", about, as }, id) {
   const [title, form, told] = ["h2", "form", ".about"].map((part) => $(part, content));
   const preset = JSON.parse(set);
   title.textContent ||= nameOf(context.who);
@@ -163,17 +164,13 @@ async function invite(request, form) {
   return reply.html ? present(parsed(reply.html)) : sheet.close();
 }
 
-// A player disputes an event, and the GM corrects it.
+// A player disputes an event, and the GM corrects it. A plain dispute needs no network.
 async function inspect(number, about) {
-  if (!document.body.classList.contains("gm")) {
-    context = {};
-    return open("form:dispute", { set: JSON.stringify({ event: number }), about });
-  }
-  const content = parsed(await ask(`/event/${number}`).catch(() => ""));
-  if (!$(".event", content)) return toast([UNREACHABLE], true);
-  context = { people: $(".event", content).dataset.people };
-  present(content);
-  $("[data-close]", body).focus();
+  const content = parsed(await ask(`/event/${number}`, undefined, 4000).catch(() => ""));
+  context = { people: $(".event", content)?.dataset.people };
+  if ($(".event", content)) show(content, {});
+  else if (document.body.classList.contains("gm")) toast([UNREACHABLE], true);
+  else open("form:dispute", { set: JSON.stringify({ event: number }), about });
 }
 
 async function offer(input) {

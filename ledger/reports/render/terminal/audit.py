@@ -14,6 +14,7 @@ from ledger.reports.audit.summary import NOTHING
 from ledger.reports.describe.effects import by_character
 from ledger.reports.describe.standing import standing
 from ledger.reports.describe.working import Working
+from ledger.reports.evidence import in_words
 from ledger.reports.queries.check import Check
 from ledger.reports.queries.diff import Diff
 from ledger.reports.queries.show import Shown
@@ -115,15 +116,16 @@ def less_why(found: Why) -> bool:
 
 def show(found: Shown) -> Iterator[RenderableType]:
     yield heading(f"#{found.number} {found.kind}", found.view, "undone" * found.undone)
-    facts = {
+    stamps = {
         "Recorded": f"{times.local(found.recorded, '%Y-%m-%d %H:%M:%S')} by {found.author}",
         "Played": times.local(found.entry.line.played if found.entry else found.played),
         "Operation": found.operation != found.number
         and f"the one that began at #{found.operation}",
         "Stored": json.dumps(found.fields, ensure_ascii=False)[:2_000],
     }
-    yield hanging(((dim(label), say(fact)) for label, fact in facts.items() if fact), 9)
-    yield Text.assemble(dim("Hash      "), found.hash)
+    yield hanging(((dim(label), say(fact)) for label, fact in stamps.items() if fact), 9)
+    if found.hash:
+        yield Text.assemble(dim("Hash      "), found.hash)
     yield ""
     if found.entry:
         yield from _entry(found.view.plays, found.entry, set())
@@ -134,6 +136,9 @@ def show(found: Shown) -> Iterator[RenderableType]:
         yield from answers.warnings(said)
         yield from (say(f"#{edit.number} {edit.text}", "yellow") for edit in found.edits)
         yield from (say(f"#{note.number} {note.text}", "italic") for note in found.notes)
+    if found.evidence and (facts := in_words(found.view.plays, found.evidence)):
+        yield from ("", say(f"Evidence for #{found.evidence.event}", "bold"))
+        yield hanging((dim(label), say(fact)) for label, fact in facts)
 
 
 def diff(found: Diff) -> Iterator[RenderableType]:

@@ -12,11 +12,17 @@ from ledger.reports.render.terminal.base import dim, hanging, heading, say
 from ledger.text import capital, counted
 
 
-def _dispute(one: Dispute) -> Iterator[RenderableType]:
+def _dispute(one: Dispute, player: bool) -> Iterator[RenderableType]:
     yield say(f"{'Open' if one.open else 'Settled'}. {one.said}", "bold yellow" if one.open else "")
     yield dim(f"Raised {times.local(one.recorded)}. #{one.about} is: {one.subject}.")
+    if one.remedy:
+        yield say(f"The remedy proposed: {one.remedy}.")
+    if one.remedy and one.open and not player:
+        yield dim(f"`settle {one.event} --accept --dry-run` shows what would come of it.")
     yield from (say(f"#{edit.number} {edit.text}") for edit in one.corrections)
-    if one.settled_by:
+    if one.accepted:
+        yield say(f"#{one.settled_by} Accepted" + (f": “{one.ruling}”" if one.ruling else "."))
+    elif one.settled_by:
         yield say(
             f"#{one.settled_by} The ruling: " + (f"“{one.ruling}”" if one.ruling else "ask the GM.")
         )
@@ -26,7 +32,10 @@ def disputes(found: Disputes) -> Iterator[RenderableType]:
     waiting = sum(one.open for one in found.disputes)
     yield heading(f"{counted(len(found.disputes), 'dispute')}, {waiting:,} open", found.view)
     yield from [
-        hanging((say(f"#{d.event}", "bold"), Group(*_dispute(d))) for d in found.disputes)
+        hanging(
+            (say(f"#{d.event}", "bold"), Group(*_dispute(d, found.view.player)))
+            for d in found.disputes
+        )
     ] * bool(found.disputes)
 
 

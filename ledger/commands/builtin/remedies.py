@@ -1,0 +1,99 @@
+"""The correction that a dispute proposes: checking it, and recording it once it is accepted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ledger import events as ev
+from ledger.commands import catalogue
+from ledger.commands.builtin import amendment, exposure
+from ledger.commands.call import Call
+from ledger.commands.syntax import parser, tokens
+from ledger.commands.unit import UnitOfWork
+from ledger.errors import Refused, UsageError
+from ledger.fields import Field, declared
+from ledger.games import limits
+from ledger.history.chain import Record
+from ledger.history.steps import UNDONE
+from ledger.reports.reader import Reader
+from ledger.store.writing.operation import Operation
+
+_FOR_THE_GM = ("note", "reason", "hidden", "npc", "secret")
+
+
+def open_fields(reader: Reader, number: int) -> dict[str, Field]:
+    """Those of an event that a player can see, and so may propose to change."""
+    if reader.story.log.record(number).kind in ev.PLACELESS:
+        return {}
+    step = reader.story.step(number)
+    seen = reader.redactor.see(step)
+    if not (seen and seen.personal) or step.status == UNDONE:
+        return {}
+    masked = reader.redactor.masks(seen.subject)
+    return {
+        name: field
+        for name, field in declared(type(step.event)).items()
+        if not (field.fixed or name in _FOR_THE_GM) and (field.public or not masked)
+    }
+
+
+def _typed(op: Operation, record: Record, text: str) -> dict[str, Any]:
+    call, command = Call(UnitOfWork(op.log), player=op.player), catalogue.find("amend", op.game)
+    assert command
+    words = parser.undashed([str(record.number), *tokens.split(text)], command.params)
+    words, options = parser.read(call, command, parser.rejoined(call, command, words))
+    values = parser.values(call, command, words, options)
+    return {name: value for name, value in values.items() if name != "event"}
+
+
+def proposed(op: Operation, record: Record, asked: int | str | Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that the amendment would have."""
+    values = dict(asked) if isinstance(asked, Mapping) else _typed(op, record, str(asked))
+    for other in values.keys() & {"whole", "reason", "dry_run", "key"}:
+        option = Field().option(other)
+        raise UsageError(f"A remedy takes no {option}", "Give only what should change.")
+    if op.player is not None:
+        _check_open(op, record, values)
+    (made,) = amendment.amendments(op, record.number, values)
+    if op.ranges:
+        raise Refused("A remedy can't roll dice", "Give the number that it should be.")
+    return made.fields
+
+
+def _check_open(op: Operation, record: Record, values: Mapping[str, Any]) -> None:
+    """Before anything is tried, as whether it would fit may tell what is secret."""
+    own = open_fields(Reader.of(op.story(), player=True, seat=op.player), record.number)
+    if not own:
+        raise Refused(f"Event {record.number} has nothing that you can amend", "Try --undo.")
+    cls = op.game.events[record.kind]
+    for name in amendment.named_fields(op, record.number, values):
+        if getattr(cls.extras.get(name), "sets", name) not in own:
+            raise Refused(
+                f"{limits.flag(cls, name)} of event {record.number} is for the GM",
+                "Say in the objection what should change.",
+            )
+
+
+def check_undo(op: Operation, record: Record) -> None:
+    number = record.number
+    if number == 1 or record.kind in (*ev.UNDO_REDO, ev.Merge.kind):
+        raise Refused(f"A remedy can't undo event {number}", "Say what should happen instead.")
+    if number in op.story().corrections([number]).undone:
+        raise Refused(f"Event {number} is already undone", "Leave the remedy out.")
+
+
+def accept(op: Operation, record: Record) -> None:
+    dispute = record.event()
+    assert isinstance(dispute, ev.Dispute)
+    reason = f"accepting a dispute by {record.author.removesuffix(ev.AS_PLAYER)}"
+    if dispute.undo:
+        check_undo(op, op.log.record(dispute.about))
+        exposure.record(op, ev.Undo((dispute.about,), reason=reason))
+    elif dispute.fields:
+        fields = amendment.refitted(op, dispute.about, dispute.fields)
+        op.record(ev.Amend(dispute.about, fields, reason=reason))
+    else:
+        raise Refused(
+            f"Dispute {record.number} proposes no remedy",
+            f"Make any correction yourself, and then `settle {record.number} TEXT`.",
+            plain="It proposes no remedy.",
+        )
