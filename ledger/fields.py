@@ -173,9 +173,11 @@ class Faces(Field):
         dice.check(label, value)
 
 
+@dataclass(frozen=True, eq=False)
 class Score(Amount):
     """An initiative. It may be negative, have two decimals, or be the word `out`."""
 
+    low: int = -MOST
     WORD = re.compile(r"(?i)[-−]?(?:\d{0,9}[.,])?\d{1,9}|out")
 
     def parse(self, text: str) -> Any:

@@ -145,10 +145,11 @@ class Redactor:
     def _show_roll(self, seen: Seen, roll: RollResult, standing: int) -> None:
         target = self.standing(against := seen.fields.get("against", 0), seen.position)
         if target != OPEN and roll.total is not None:  # It had their AC to reach.
-            roll = replace(roll, tn=None)
-            roll = replace(roll, successes=0, net=0, passed=None) if target == HIDDEN else roll
+            count = 0 if target == HIDDEN else roll.net
+            roll = replace(roll, tn=None, successes=count, net=count)
+        roll = replace(roll, passed=None) if target == HIDDEN else roll
         seen.roll = roll if standing == OPEN else None
-        seen.landed = roll.passed if against and target != HIDDEN else None
+        seen.landed = roll.passed if against else None
 
     def _redact(self, seen: Seen, event: ev.StoryEvent, standing: int) -> None:
         fields = seen.fields

@@ -86,7 +86,11 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     by_id = {who.id: who for who in people}
     taken = {name: seat.characters for name, seat in seats.every(reader.story).items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids} if viewer.player else ()
-    own = [form for form in forms.every(viewing) if form.personal] if played else []
+    own = (
+        [form for form in forms.every(viewing) if any(one.mine for one in form.inputs)]
+        if played
+        else []
+    )
     return TableState(
         viewing.game,
         table,

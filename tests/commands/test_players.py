@@ -46,7 +46,7 @@ def test_a_player_records_for_their_own_character(table):
         *("bandage john", "bandage john --by vera", "bandage boss --by john --wound 9"),
         *("hit john 1 --before 3", "hit john 1 --played 2026-01-01", "note x --secret"),
         *("undo 8", "redo", "amend 8 1", "round", "seat Kim vera", "rules set blood-pool 9"),
-        *("show 2", "verify", "check john drive=3", "diff 1 2", "add Me --endurance 9"),
+        *("show 5", "verify", "check john drive=3", "diff 1 2", "add Me --endurance 9"),
     ],
 )
 def test_nothing_else_is_a_players_to_do(table, line):
@@ -142,7 +142,7 @@ WORDS = ["john", "boss", "z*", "*", "zorb", "@4", "@6", "g", "last", "1", "2", "
 def test_no_reply_to_a_player_holds_a_secret(ledger, seed):
     rng = random.Random(seed)
     script = secrets.SCRIPT.strip().splitlines()
-    ledger.play(*script[:7], "seat Kim john boss zorblax")
+    ledger.play(*script[:7], "seat Kim john zorblax", "seat Lee boss")
     for line in script[7:]:
         # Those that are secret only through an event's number can't be, once lines are left out.
         if rng.random() < 0.9 and not re.search("^amend|^undo|--about|later|who-was", line):
@@ -151,7 +151,7 @@ def test_no_reply_to_a_player_holds_a_secret(ledger, seed):
             correction = rng.choice(
                 ["undo {}", "redo {}", "amend {} --target zorblax", "amend {} 3"]
             )
-            ledger.run(correction.format(rng.randint(8, 40)), "--reason", "so")
+            ledger.run(correction.format(rng.randint(9, 41)), "--reason", "so")
     with Campaign.open() as campaign:
         answered = 0
         for command in catalogue.every(registry.load(campaign.game)).values():

@@ -118,7 +118,13 @@ def test_a_player_saves_only_for_their_own_character():
             campaign.add(name, hp=9)
             campaign.hit(name, 9)
         campaign.seat("Kim", "ada")
-        lines = ("save bram 20", "heal ada 5", "temp ada 5", "save ada 20", "bandage bram --by ada")
+        lines = (
+            "save bram 20",
+            "heal bram 5",
+            "temp bram 5",
+            "save ada 20",
+            "bandage bram --by ada",
+        )
         assert [campaign.run(line, player="Kim").ok for line in lines] == [False] * 3 + [True] * 2
         campaign.heal("ada", amount=3)
         assert campaign.character("ada").hp == 4 and campaign.character("bram").stable

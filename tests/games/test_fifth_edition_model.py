@@ -19,6 +19,7 @@ class Naive:
         self.hp = self.max_hp = hp
         self.temp_hp, self.saves, self.stable, self.dead = 0, "", False, False
         self.lists, self.mortal = dict.fromkeys(LISTS, ()), mortal
+        self.sheet_hp, self.asleep = hp, False
 
     death_successes = property(lambda self: self.saves.count("+"))
     death_failures = property(lambda self: min(3, self.saves.count("-")))
@@ -33,15 +34,26 @@ class Naive:
             self.bandage()
         if self.hp:
             self.saves, self.stable = "", False
-        self.dead |= self.death_failures == 3
+        self.asleep &= self.hp > 0
+        self.dead |= self.death_failures == 3 or not self.max_hp
         return True
 
     def set(self, hp=None, **lists):
-        self.max_hp, self.lists = hp or self.max_hp, self.lists | lists
+        more, self.lists = (hp or self.sheet_hp) - self.sheet_hp, self.lists | lists
+        self.sheet_hp, self.max_hp = self.sheet_hp + more, max(0, self.max_hp + more)
 
-    def hit(self, damage, type, half, critical):
+    def drain(self, points):
+        self.max_hp = max(0, self.max_hp - points)
+
+    def net(self, damage, type, half, ignore):
         resist, vulnerable, immune = ({type, "all"} & {*self.lists[key]} for key in LISTS)
-        damage = 0 if immune else damage >> half >> bool(resist) << bool(vulnerable)
+        if immune or ignore:
+            return 0 if immune else damage >> half
+        return damage >> half >> bool(resist) << bool(vulnerable)
+
+    def hit(self, damage, type, half, critical, plus, ignore_resistance, knock_out):
+        parts = [(damage, type), *((int(one.split()[0]), one.split()[1]) for one in plus)]
+        damage = sum(self.net(*part, half, ignore_resistance) for part in parts)
         was_up, spare = self.hp > 0, 0
         for _ in range(damage):
             if self.temp_hp:
@@ -50,7 +62,9 @@ class Naive:
                 self.hp -= 1
             else:
                 spare, self.stable = spare + 1, False
-        if spare >= self.max_hp or (was_up and not self.hp and self.mortal):
+        if knock_out and was_up and not self.hp:
+            self.hp, self.asleep = 1, True
+        elif spare >= self.max_hp or (was_up and not self.hp and self.mortal):
             self.dead = True
         elif spare and not was_up:
             self.saves += "--" if critical else "-"
@@ -64,27 +78,30 @@ class Naive:
 
     def heal(self, points):
         self.hp += points
+        self.asleep &= not points
 
     def temp(self, points, replace):
         if replace or points > self.temp_hp:
             self.temp_hp = points
 
     def bandage(self):
-        if self.hp or self.stable:
+        if (self.hp or self.stable) and not self.asleep:
             return False
-        self.saves, self.stable = "", True
+        self.saves, self.stable, self.asleep = "", True, False
         return True
 
     def rest(self):
         if not self.hp:
             return False
-        self.hp, self.temp_hp = self.max_hp, 0
+        self.hp = self.max_hp = self.sheet_hp
+        self.temp_hp, self.asleep = 0, False
         return True
 
     def overrule(self, hp, alive, reason):
         if self.dead:
             self.dead, self.saves = False, ""
-        self.hp = self.hp if hp is None else hp
+        self.max_hp = self.max_hp or self.sheet_hp
+        self.hp, self.asleep = (self.hp, self.asleep) if hp is None else (hp, False)
 
 
 def some_event(rng, now):
@@ -95,10 +112,13 @@ def some_event(rng, now):
     if not (now.hp or now.stable) and rng.random() < 0.6:
         return "save", [rng.choice([1, 2, 9, 10, 10, 15, 19, 20])], {}
     blow = {"type": rng.choice([None, *TYPES]), "half": rarely(), "critical": rarely()}
+    blow |= {"ignore_resistance": rarely(), "knock_out": rarely()}
+    blow["plus"] = [f"{rng.randint(0, 5)} poison"] if rarely() else []
     types = rng.sample([*TYPES, "all"], rng.choice([0, 0, 1, 2]))
     return rng.choice(
         [
             *[("hit", [rng.randint(0, rng.choice([6, 24]))], blow)] * 7,
+            ("drain", [rng.randint(0, 6)], {}),
             ("heal", [rng.randint(0, 9)], {}),
             ("temp", [rng.randint(0, 6)], {"replace": rarely()}),
             ("set", [], {"hp": rng.choice([None, 7, 12]), rng.choice(LISTS): types}),
@@ -114,7 +134,7 @@ def replay(story, mortal):
         yield number, model.take(kind, *args, **options), model
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("npc", "saves"), [(False, "no"), (True, "no"), (True, "yes")])
 def test_every_point_of_a_corrected_story_agrees_with_the_model(npc, saves, seed):
     rng, story, mortal = random.Random(f"{npc}{saves}{seed}"), [], npc and saves == "no"
@@ -149,7 +169,7 @@ def test_every_point_of_a_corrected_story_agrees_with_the_model(npc, saves, seed
             found = campaign.character("ada", at=number)
             assert {k: getattr(found, k) for k in KEYS} == {k: getattr(model, k) for k in KEYS}
             assert found.bloodied == (model.hp <= model.max_hp / 2)
-            assert found.conscious == (model.hp > 0 and not model.dead)
+            assert found.conscious == (model.hp > 0 and not (model.dead or model.asleep))
             stranded += [] if counts else [number]
         assert campaign.run("status").data["stranded"] == sorted(stranded)
         assert campaign.verify() > 50

@@ -22,7 +22,7 @@ def test_a_player_falls_and_saves_by_taps(ledger, table, device):
     confirm(gm)
     tap(gm, "Next")
     expect(gm.locator("#toast")).to_contain_text("Ada must make a death save.")
-    tap(kim, "Save", "1", "2")
+    tap(kim, "Give it", "1", "2")
     confirm(kim)
     expect(card(gm, "Ada")).to_contain_text("✓1 ✗0")
     assert fits_the_width(kim)

@@ -84,7 +84,7 @@ def check_undo(op: Operation, record: Record) -> None:
 def accept(op: Operation, record: Record) -> None:
     dispute = record.event()
     assert isinstance(dispute, ev.Dispute)
-    reason = f"accepting a dispute by {record.author.removesuffix(ev.AS_PLAYER)}"
+    reason = "the remedy that a dispute proposed"
     if dispute.undo:
         check_undo(op, op.log.record(dispute.about))
         exposure.record(op, ev.Undo((dispute.about,), reason=reason))

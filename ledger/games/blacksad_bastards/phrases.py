@@ -3,7 +3,7 @@
 from ledger.games import Seen
 from ledger.games.blacksad_bastards.events import SIX_SIDED
 from ledger.games.blacksad_bastards.state import SEVERITIES, UNHARMED, Effect, Harm, Wound
-from ledger.games.wording import Values, bracketed, given, joins
+from ledger.games.wording import Values, bracketed, given, joins, thrown
 from ledger.text import capital, counted, listed, spoken
 
 _SHEET = {
@@ -40,7 +40,8 @@ def hit(who: str, f: Values) -> str:
     else:
         taken = f"a level {f['level']}{sort} wound" if f.get("level") else f"a{sort} hit"
     place = given(f, "location", " to the {}" if not _has_article(f) else " to {}")
-    return f"{who} takes {taken}{place}{given(f, 'by', ' from {}')}{given(f, 'weapon', ' with {}')}"
+    source = given(f, "by", " from {}") + given(f, "weapon", " with {}")
+    return f"{who} takes {taken}{thrown(f)}{place}{source}"
 
 
 def _has_article(f: Values) -> bool:

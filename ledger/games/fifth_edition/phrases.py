@@ -33,14 +33,14 @@ def set_(who: str, f: Values) -> str:
 
 
 def hit(who: str, f: Values) -> str:
-    taken = f"{f['damage']}{given(f, 'type', ' {}')}"
+    taken = f"{f['damage']}{given(f, 'type', ' {}')}{thrown(f)}"
     taken += "".join(f" and {p['damage']} {p['type']}{thrown(p)}" for p in f.get("plus", ()))
     how = bracketed([word for key, word in _MANNERS.items() if f.get(key)])
     return f"{who} takes {taken}{how}{given(f, 'by', ' from {}')}{given(f, 'weapon', ' with {}')}"
 
 
 def roll(who: str, f: Values) -> str:
-    total = given(f, "total", " {}") + given(f, "natural", " (natural {})")
+    total = given(f, "total", " {}") + thrown(f) + given(f, "natural", " (natural {})")
     aim = given(f, "against", " against {}") + given(f, "vs", " against DC {}")
     return f"{who} rolls{total}{aim}{given(f, 'purpose', ' for {}')}"
 

@@ -109,7 +109,9 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
         return _condition(game, who, fields)
     if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
         joining = given(fields, "initiative", " at initiative {}") if kind == "add" else ""
-        return phrase(who, fields) + joining + thrown(fields)
+        said = phrase(who, fields) + joining
+        # A phrase may have put the dice beside their number.
+        return said if (how := thrown(fields)) in said else said + how
     parts = [
         field.title(name).lower() + ("" if fields[name] is True else f" {fields[name]}")
         for name, field in declared(game.events[kind]).items()

@@ -50,7 +50,7 @@ def news(said: Answer) -> Iterator[Sentence]:
     yield from (Sentence(f"{r.formula} gives {r.low} to {r.high}.") for r in said.ranges)
     if not said.previewed:
         yield Sentence("What comes of it is shown once it is recorded.")
-    for _, (first, *crowd) in groupby(said.lines, _likeness):
+    for _, (first, *crowd) in groupby(() if said.correction else said.lines, _likeness):
         if crowd:
             others = listed([line.name or "" for line in crowd], 5)
             text = f"{first.text} So {'do' if crowd[1:] else 'does'} {others}."
@@ -66,6 +66,7 @@ def news(said: Answer) -> Iterator[Sentence]:
     elif not (said.lines or said.dry_run):
         yield Sentence("Recorded, behind the GM's screen.")
     yield from ripple(said) if said.retold else ()
+    yield from (told(ruling, lead(ruling.number)) for ruling in said.lines if said.correction)
 
 
 def ripple(said: Answer) -> Iterator[Sentence]:
