@@ -13,6 +13,7 @@ from ledger.games.seen import Seen
 from ledger.games.wording import bracketed
 from ledger.history import times
 from ledger.history.chain import Record
+from ledger.history.corrections import amended
 from ledger.history.positions import LAST
 from ledger.reports.reader import Reader
 from ledger.store.story.story import Story
@@ -155,6 +156,19 @@ class Edits:
             gone and f"corrected {event_numbers(gone)} away{self._gone(number, gone)}",
         )
         return ", and ".join(part for part in parts if part) or None, sorted(shown + gone)
+
+
+def remedy(reader: Reader, record: Record) -> str | None:
+    """What a dispute proposes, against the event as it stood then."""
+    dispute = record.event()
+    assert isinstance(dispute, ev.Dispute)
+    if not dispute.fields:
+        return f"undo #{dispute.about}" if dispute.undo else None
+    step = Story(reader.story.log, record.number).step(dispute.about)
+    proposed = replace(step, event=amended(step.event, dispute.fields), effects=[])
+    old, new = map(reader.redactor.see, (step, proposed))
+    moved = differences(reader, old, new, dispute.fields) if old and new else []
+    return f"amend #{dispute.about}{bracketed(moved)}"
 
 
 def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> list[str]:

@@ -12,6 +12,7 @@ from ledger.history.chain import Record
 from ledger.history.positions import LAST, appended, just_before
 from ledger.history.steps import COUNTS
 from ledger.reports.describe import effects, phrases
+from ledger.reports.describe.edits import remedy
 from ledger.reports.describe.working import Working, working
 from ledger.reports.reader import Reader
 from ledger.reports.redactor import WITHDRAWN
@@ -112,9 +113,11 @@ def aside(reader: Reader, record: Record) -> Line | None:
         text = phrases.prepared(event)
     else:
         said = fields["text"] = reader.redactor.words(record, fields.get("text"))
-        if reader.redactor.player:  # `disputes` has as much of a remedy as they may see.
+        if reader.redactor.player:  # The words have as much of a remedy as they may see.
             fields.pop("fields", None)
         text = f"{record.author} {record.kind}s #{fields['about']}"
+        if isinstance(event, ev.Dispute) and (proposed := remedy(reader, record)):
+            text += f", proposing to {proposed}"
         text += ", accepting its remedy" if "accepted" in fields else ""
         text += f": “{said}”" if said else "."
     return Line(

@@ -3,18 +3,14 @@
 from collections.abc import Container
 
 import msgspec
-from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.advice import Advice, Caution
-from ledger.games.wording import bracketed
 from ledger.history.chain import Record
-from ledger.history.corrections import amended
-from ledger.reports.describe.edits import Edit, Edits, differences
+from ledger.reports.describe.edits import Edit, Edits, remedy
 from ledger.reports.describe.lines import Line, aside, line
 from ledger.reports.describe.versions import versions_of
 from ledger.reports.reader import Reader, View
-from ledger.store.story.story import Story
 from ledger.text import counted, event_numbers
 
 
@@ -88,19 +84,6 @@ def every(
         if rulings is None or (ruling and ruling.number in rulings)
     ]
     return sorted(found, key=lambda dispute: not dispute.open)
-
-
-def remedy(reader: Reader, record: Record) -> str | None:
-    """Against the event as it stood when it was disputed."""
-    dispute = record.event()
-    assert isinstance(dispute, ev.Dispute)
-    if not dispute.fields:
-        return f"undo #{dispute.about}" if dispute.undo else None
-    step = Story(reader.story.log, record.number).step(dispute.about)
-    proposed = replace(step, event=amended(step.event, dispute.fields), effects=[])
-    old, new = map(reader.redactor.see, (step, proposed))
-    moved = differences(reader, old, new, dispute.fields) if old and new else []
-    return f"amend #{dispute.about}{bracketed(moved)}"
 
 
 def subject(reader: Reader, edits: Edits, number: int) -> str:
