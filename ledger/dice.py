@@ -66,9 +66,13 @@ def spelled(text: str) -> str:
         )
     if len(formula := _tidy(text)) > _LONGEST:
         raise BadValue("That sum is too long", f"The limit is {_LONGEST} characters.")
-    if (count := sum(term.dice for term in terms(formula))) > MOST_DICE:
-        raise BadValue(f"That is {count:,} dice", f"The limit is {MOST_DICE}.")
+    check_count(sum(term.dice for term in terms(formula)))
     return formula
+
+
+def check_count(count: int) -> None:
+    if count > MOST_DICE:
+        raise BadValue(f"That is {count:,} dice", f"The limit is {MOST_DICE}.")
 
 
 def terms(formula: str) -> Iterator[Term]:

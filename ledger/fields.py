@@ -145,7 +145,8 @@ class Amount(Number):
     """Everyone who is named gets a roll of their own."""
 
     def parse(self, text: str) -> Any:
-        return super().parse(text) if WHOLE_NUMBER.fullmatch(text.strip()) else dice.spelled(text)
+        text = text.strip().replace("−", "-")
+        return super().parse(text) if WHOLE_NUMBER.fullmatch(text) else dice.spelled(text)
 
     def clean(self, value: Any) -> Any:
         return self.parse(value) if isinstance(value, str) else value
@@ -158,7 +159,9 @@ class Amount(Number):
         floor = 0 if self.low == 0 and "d" in value else ends.low
         ends = dice.Range(value, max(floor, ends.low), max(floor, ends.high))
         for end in (ends.low, ends.high):
-            self.check(f"The total of {value}", end)
+            if not self.low <= end <= self.high:
+                said = f"{value} {'could come' if 'd' in value else 'comes'} to {end:,}"
+                raise BadValue(said, f"It must stay from {self.low:,} to {self.high:,}.")
         faces = roller(ends) if "d" in value else ()
         return {
             name: max(floor, dice.total(value, faces)),

@@ -114,24 +114,35 @@ class PlayerOperation(Operation):
         if isinstance(event, ev.CharacterEvent):
             self._check_event(event)
             self.blind |= self._reader.redactor.masks(ev.subject(0, event))
-        elif isinstance(event, ev.ClockEvent):
-            self.blind = True
+            if self.dry_run and event.kind == "hit":
+                self._lift_secret_conditions(event.character)
         elif isinstance(event, ev.Undo):
             self._check_undo(event.events)
         if isinstance(event, ev.Condition):
             event = replace(event, by_player=True)
         super().record(event, **more)
 
+    def _lift_secret_conditions(self, id: int) -> None:
+        """For a dry run, whose arithmetic would tell of them."""
+        for one in getattr(super().state(id), "conditions", ()):
+            if one.secret and one.changes:
+                super().record(self.game.Condition(id, off=one.name, secret=True))
+
     def check_seat(self, id: int) -> None:
         if id not in self._seated:
             raise Refused(f"You don't play {self.name_of(id)}", "The GM gives seats, with `seat`.")
 
     def _whose_turn(self) -> int | None:
-        return next(reversed(turns.taken(self.story(), self.at)), None)
+        """As the players see it, or a refusal would tell them that someone hidden is acting."""
+        taken = turns.taken(self.story(), self.at)
+        return next(filter(self._reader.redactor.shows, reversed(taken)), None)
 
-    def check_turn(self) -> None:
-        if self._whose_turn() not in self._seated:
+    def may_end_turn(self) -> bool:
+        if (whose := self._whose_turn()) not in self._seated:
             raise Refused("It isn't your turn", "The GM passes other people's turns on.")
+        self.blind = True
+        self.warnings.append("Your turn is over.")
+        return whose == turns.taken(self.story(), self.at)[-1]
 
     def _check_event(self, event: ev.CharacterEvent) -> None:
         if event.character not in self._seated and is_deed(type(event), self.rules()):
@@ -139,6 +150,11 @@ class PlayerOperation(Operation):
         own = getattr(event, event.player, None)
         if own is None:
             raise Refused("Say which of your characters does it", "Add --by NAME.")
+        if type(event).kind in DEEDS and own not in self._seated and getattr(event, "by", None):
+            raise Refused(
+                f"You don't play {self.name_of(own)}",
+                "The GM records that here: the house rule players-record is `self`.",
+            )
         self.check_seat(own)
         if isinstance(event, ev.Initiative) and (state := self.state(own)):
             if event.out or state.excused or state.initiative is not None:
@@ -167,14 +183,19 @@ class PlayerOperation(Operation):
             raise Refused(
                 f"It isn't {self.name_of(event.by)}'s turn", "Wait for it, or ask the GM."
             )
+        if not self._reader.character(event.by).conscious:
+            raise Refused(f"{self.name_of(event.by)} is unconscious", _ASK)
 
     def _check_undo(self, numbers: tuple[int, ...]) -> None:
         story, touched = self.story(), set[int]()
         events = [*map(story.log.event, story.log.records(numbers).values())]
         passed_on = any(isinstance(event, ev.ClockEvent) for event in events)
         for record in () if passed_on else story.log.records(numbers).values():
-            if story.log.event(record).has_ledger_dice:
+            if (event := story.log.event(record)).has_ledger_dice:
                 raise Refused("A roll that the ledger made can't be taken back", _ASK)
+            if isinstance(event, ev.Roll) and self._reader.redactor.masks(event.against or 0):
+                # Rolling and taking it back would find a foe's AC.
+                raise Refused("An attack on a non-player character can't be taken back", _ASK)
             touched |= self._concerned(record)
         if touched and not touched.intersection(self._seated):
             raise Refused("You no longer play that character", _ASK)

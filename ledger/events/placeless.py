@@ -26,6 +26,8 @@ class Dispute(Aside, frozen=True):
     text: Annotated[str, Text(label="the objection")]
     fields: dict[str, Any] = {}
     undo: bool = False
+    whole: bool = False
+    """The amendment is for every like event of that command."""
 
 
 class Settle(Aside, frozen=True):

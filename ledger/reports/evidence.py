@@ -1,6 +1,6 @@
 """The facts around an event. They are looked up and not linked, so old logs have them too."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import msgspec
 
@@ -9,8 +9,9 @@ from ledger.games import Game, Seen, Vitals
 from ledger.history.positions import just_before
 from ledger.history.steps import COUNTS, Step
 from ledger.reports.describe.lines import Line, line
+from ledger.reports.describe.phrases import person
 from ledger.reports.describe.standing import standing
-from ledger.reports.reader import Reader
+from ledger.reports.reader import Reader, View
 from ledger.store.story import turns
 from ledger.store.story.story import Story
 
@@ -69,10 +70,9 @@ def _rolls(reader: Reader, steps: Iterable[Step], ids: set[int | None]) -> list[
     return found
 
 
-def in_words(
-    game: Game, found: Evidence, author: Callable[[str], str] = str
-) -> list[tuple[str, str]]:
+def in_words(view: View, found: Evidence) -> list[tuple[str, str]]:
     """Each fact, after a label."""
+    game, author = view.plays, person if view.player else str
 
     def rolled(one: RollMade) -> str:
         how = "Rolled by the ledger for" if one.rolled_by_ledger else "Entered by"

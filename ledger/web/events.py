@@ -17,7 +17,7 @@ from ledger.reports.queries import disputes, table_view
 from ledger.reports.reader import Reader
 from ledger.web import forms
 from ledger.web.table_state import roster
-from ledger.web.viewer import Viewing, address_number, person
+from ledger.web.viewer import Viewing, address_number
 
 _NEIGHBOURS = 15
 
@@ -25,7 +25,7 @@ _NEIGHBOURS = 15
 def facts(reader: Reader, number: int) -> list[tuple[str, str]]:
     if (found := evidence.evidence(reader, number)) is None:
         return []
-    return evidence.in_words(reader.game, found, person if reader.redactor.player else str)
+    return evidence.in_words(reader.view, found)
 
 
 def sheet(number: str, viewing: Viewing) -> Markup:
@@ -84,6 +84,8 @@ def _objection(viewing: Viewing, reader: Reader, record: Record) -> forms.Form:
     inputs, more = list[forms.Input](), list[forms.Input]()
     if own := remedies.open_fields(reader, record.number):
         (seen,) = reader.seen([reader.story.step(record.number)])
-        inputs, more = forms.changing(reader.game, reader.game.events[seen.kind], own, seen.fields)
+        alike = 1 + sum(map(reader.redactor.sees, amendment.alike(reader.story, record)))
+        cls = reader.game.events[seen.kind]
+        inputs, more = forms.changing(reader.game, cls, own, seen.fields, alike)
     undo = replace(undo, label="It shouldn't count at all")
     return replace(form, inputs=[text, *inputs, undo], more=more)

@@ -224,11 +224,16 @@ def every(viewing: Viewing) -> list[Form]:
 
 
 def changing(
-    game: Game, cls: type[ev.Event], offered: Mapping[str, Field], had: Mapping[str, Any]
+    game: Game,
+    cls: type[ev.Event],
+    offered: Mapping[str, Field],
+    had: Mapping[str, Any],
+    alike: int,
 ) -> tuple[list[Input], list[Input]]:
     """The inputs for the fields that an event has, and for the rest. Each is filled in as the event
-    stands, and the page sends only what is changed."""
+    stands, and the page sends only what is changed. Its command recorded `alike` such events."""
     inputs, more = list[Input](), list[Input]()
+    usual = {*had, *(field.sets for field in cls.extras.values() if isinstance(field, Among))}
     for name, field in offered.items():
         if (
             field.fixed
@@ -241,18 +246,17 @@ def changing(
         key = "number" if unnamed else "target" if name == "character" else name
         one, needed = input_for(Param(name, field)), name in ev.required(cls)
         one = replace(one, name=key, value=field.typed(had.get(name)), required=needed)
-        (inputs if name in had and name != "played" else more).append(one)
+        (inputs if name in usual and name != "played" else more).append(one)
+    if alike > 1:
+        label = f"All {alike:,} of that command"
+        inputs.append(Input("whole", label, "switch", "Make the same change to each."))
     return inputs, more
 
 
 def amending(game: Game, step: Step, alike: int) -> Form:
-    """`alike` is how many like events its command recorded."""
     cls, had = type(step.event), ev.fields_of(step.event) | {"played": times.local(step.played)}
     offered = {**declared(cls), **cls.extras, "played": DESCRIBES["played"]}
-    inputs, more = changing(game, cls, offered, had)
-    if alike > 1:
-        label = f"All {alike:,} of that command"
-        inputs.append(Input("whole", label, "switch", "Make the same change to each."))
+    inputs, more = changing(game, cls, offered, had, alike)
     inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
     return Form("amend", f"Amend #{step.number}", "", "", inputs, more)
 

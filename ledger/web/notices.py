@@ -10,13 +10,14 @@ from ledger.history.positions import FOREVER, START
 from ledger.reports.answer import Answer, answer
 from ledger.reports.describe import consequences, effects
 from ledger.reports.describe.edits import Edit, Edits
+from ledger.reports.describe.phrases import person
 from ledger.reports.queries import disputes
 from ledger.reports.queries.since import rewrites
 from ledger.reports.reader import Reader
 from ledger.store.story import receipts
 from ledger.store.writing.operation import Done
 from ledger.text import capital, counted, visible
-from ledger.web.viewer import Viewing, address_number, person
+from ledger.web.viewer import Viewing, address_number
 
 _MOST = 30
 
@@ -100,6 +101,7 @@ def _correction(reader: Reader, edit: Edit, reach: tuple[str, str] | None) -> No
     text = f"{capital(person(edit.author))} {edit.what}"
     text += f": “{edit.reason}”" if edit.reason else "."
     text += "".join(f" #{line.number} now: {line.brief or line.text}" for line in now)
+    text += "".join(f" {one.text}" for one in said.cautions[:3] if one.advice)
     player = person(edit.author) if edit.author.endswith(ev.AS_PLAYER) else ""
     ids = {one.id for one in said.changes} | {one.id for one in said.consequences}
     return Notice(edit.number, text, player, leads={id: _lead(reader, said, id) for id in ids})

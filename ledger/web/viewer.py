@@ -13,7 +13,7 @@ from ledger.commands.syntax import completion, line, parser
 from ledger.commands.syntax.line import Request
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
-from ledger.events import AS_PLAYER
+from ledger.reports.describe.phrases import person
 from ledger.reports.reader import Reader
 from ledger.reports.render import html
 from ledger.store.story.viewpoint import Point
@@ -81,11 +81,6 @@ def address_number(text: str) -> int:
     if not (text.isdecimal() and len(text) < 10):
         raise Refused("That is not a place in the story", "Go back to the table.")
     return int(text)
-
-
-def person(author: str) -> str:
-    """An author, as the players know them. The GM's own may be no more than a login."""
-    return author.removesuffix(AS_PLAYER) if author.endswith(AS_PLAYER) else "the GM"
 
 
 def viewed(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:

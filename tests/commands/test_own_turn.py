@@ -101,3 +101,21 @@ def test_a_summoner_alone_sees_the_creatures_numbers_but_not_the_gms_notes(fight
     assert "XQ" not in str([kim(fight, line).data for line in ("log --recorded", "why ogre")])
     for other in (fight.run("status", player="Lee"), fight.run("status", public=True)):
         assert "600" not in other.text
+
+
+def test_no_answer_tells_that_the_next_turn_is_a_hidden_characters(fight):
+    first, again = kim(fight, "next"), kim(fight, "next")
+    assert first.text == again.text == "! Your turn is over." and fight.clock().turn == 5
+
+
+def test_a_foes_ac_and_a_secret_weakness_cannot_be_found_by_trying(fight):
+    assert kim(fight, "roll ada 10 --against ogre").ok and not kim(fight, "undo").ok
+    plain = kim(fight, "hit ada 3 --type cold --dry-run")
+    fight.condition("ada", condition="cursed", secret=True, vulnerable="cold")
+    assert kim(fight, "hit ada 3 --type cold --dry-run").text == plain.text
+    assert "doubled to 6" in kim(fight, "hit ada 3 --type cold").text
+
+
+def test_the_unconscious_hit_nobody(fight):
+    fight.hit("ada", 20)
+    assert "Ada is unconscious" in kim(fight, "hit ogre 9 --by ada").text

@@ -77,6 +77,11 @@ def test_a_dry_run_gives_only_the_range(mine):
     assert mine.run("hit ada 11-3 --dry-run").data["changes"][0]["after"] == 892
 
 
+def test_dice_are_counted_over_a_whole_blow_and_take_no_natural(mine):
+    assert "101 dice" in mine.run('hit ada 50d2 --plus "51d2 fire"').text
+    assert not mine.run("roll ada 1d20 --natural 20").ok
+
+
 def test_every_amount_takes_dice(mine):
     with mine.batch():
         mine.hit("ada", "10d1"), mine.hit("ada", "1d4-9"), mine.heal("ada", "2d1+1")
@@ -129,7 +134,7 @@ def test_initiative_is_rolled_once_for_like_extras_and_saves_once_for_each(mine)
         *(("15 --vs 15", True), ("14 --vs 15", False), ("14", None), ("14 --against bram", None)),
         *(("16 --against ada", True), ("15 --against ada", False), ("20 --against i1", False)),
         *(("21 --natural 20 --against i1", True), ("30 --natural 1 --against ada", False)),
-        ("21 --natural 20 --vs 25", False),
+        *(("21 --natural 20 --vs 25", False), ("-1 --vs 5", False)),
     ],
 )
 def test_a_roll_passes_if_it_reaches_its_number(mine, line, passed):
@@ -154,6 +159,7 @@ def test_a_roll_meets_the_ac_as_corrected_and_names_the_hit_that_rested_on_it(mi
     assert [(c.event, c.name, c.field, c.after) for c in amended.consequences] == [
         (roll, "Imp 1", "passed", False)
     ]
+    assert mine.since(hit, player=True).effects[0].consequences == amended.consequences
     assert f"The hit at #{hit} rests on the roll at #{roll}" in amended.warnings[0]
     assert (
         mine.show(hit).entry.flags == mine.show(hit, player=True).entry.flags == ["hit-after-miss"]

@@ -89,7 +89,7 @@ def test_a_proposed_undo_can_be_accepted_or_ruled_against(case):
     "remedy",
     [
         *("3 --amend '--hp 5'", "3 --amend '--unset npc'", "13 --amend 5", "8 --amend=--note=x"),
-        *("15 --amend 1d6", "15 --amend '5 --whole'", "15 --amend 5 --undo", "1 --undo"),
+        *("15 --amend 1d6", "15 --amend 22", "15 --amend 5 --undo", "1 --undo"),
         *("15 --amend '--by zorblax'", "15 --amend '--played 2020-01-01'", "15 --amend ''"),
     ],
 )
@@ -129,8 +129,10 @@ def test_a_whole_command_is_amended_by_one_correction(case):
     )
     case.undo(amendment)
     assert hp() == [1, 32, 36, 32]
-    case.amend(first, saved=["i1", "i3"], whole=True)
-    assert hp() == [1, 36, 32, 36] and case.verify()
+    case.amend(first, saved=["i1"], whole=True)
+    assert hp() == [1, 36, 36, 32]
+    case.settle(*kim(case, f"dispute {first} no --amend '2 --whole'").data["events"], accept=True)
+    assert hp() == [7, 39, 39, 38] and case.verify()
     with pytest.raises(Refused, match="don't go together"):
         case.amend(first, target="ada", whole=True)
     with pytest.raises(Refused, match="not a target"):

@@ -53,23 +53,35 @@ def amendments(
 ) -> list[ev.Amend]:
     """`values` are the number and the options. It takes several only where events of the
     `whole` command need different fields."""
-    step = _step(op, record := op.event(event))
-    steps = [step, *map(op.story().step, alike(op.story(), record))] if whole else [step]
-    asked, cls = _asked(op, step, values), type(step.event)
-    for own in asked.keys() & {"character", "name"} if steps[1:] else ():
+    steps = _steps(op, op.event(event), whole)
+    asked, cls = _asked(op, steps[0], values), type(steps[0].event)
+    for own in asked.keys() & {"character", "name"} if whole else ():
         raise not_together("--whole", limits.flag(cls, own))
-    switches = singled_out(op, cls, asked, [one.subject for one in steps])
+    return _made(op, steps, asked, singled_out(op, cls, asked, [one.subject for one in steps]))
+
+
+def refitted(op: Operation, dispute: ev.Dispute) -> list[ev.Amend]:
+    """What a dispute proposed, for the events and the characters as they stand now."""
+    steps, fields = _steps(op, op.log.record(dispute.about), dispute.whole), dict(dispute.fields)
+    for name, field in declared(type(steps[0].event)).items():
+        if isinstance(field, Someone) and fields.get(name):
+            fields[name] = op.story().united(fields[name])
+    return _made(op, steps, fields, {})
+
+
+def _steps(op: Operation, record: Record, whole: bool) -> list[Step]:
+    return [_step(op, record), *map(op.story().step, alike(op.story(), record) if whole else ())]
+
+
+def _made(
+    op: Operation, steps: list[Step], asked: dict[str, Any], switches: dict[str, list[int]]
+) -> list[ev.Amend]:
     groups: dict[str, list[tuple[int, dict[str, Any]]]] = {}
     for one in steps:
-        marks = {name: (one.subject in ids) or None for name, ids in switches.items()}
-        found = _fitted(op, one, marks | asked)
-        groups.setdefault(repr(found), []).append((one.number, found))
+        if own := {name: True for name, ids in switches.items() if one.subject in ids} | asked:
+            found = _fitted(op, one, own)
+            groups.setdefault(repr(found), []).append((one.number, found))
     return [ev.Amend(*first, tuple(n for n, _ in rest)) for first, *rest in groups.values()]
-
-
-def refitted(op: Operation, number: int, fields: dict[str, Any]) -> dict[str, Any]:
-    """Fields that were proposed earlier, for the event as it stands now."""
-    return _fitted(op, _step(op, op.log.record(number)), dict(fields))
 
 
 def named_fields(op: Operation, number: int, values: Mapping[str, Any]) -> list[str]:

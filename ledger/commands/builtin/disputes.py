@@ -36,8 +36,8 @@ def dispute(
         raise not_together("--amend", "--undo")
     if undo:
         remedies.check_undo(op, record)
-    fields = {} if amend is None else remedies.proposed(op, record, amend)
-    op.record(ev.Dispute(record.number, text, fields, undo))
+    fields, whole = ({}, False) if amend is None else remedies.proposed(op, record, amend)
+    op.record(ev.Dispute(record.number, text, fields, undo, whole))
 
 
 @command("settle", LOOK, 'settle 9 --accept "Cover it is"', RECORDS, method="settle")

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from ledger import events as ev
 from ledger.commands import catalogue
 from ledger.commands.builtin import amendment, exposure
@@ -13,6 +15,7 @@ from ledger.errors import Refused, UsageError
 from ledger.fields import Field, declared
 from ledger.games import limits
 from ledger.history.chain import Record
+from ledger.history.corrections import amended
 from ledger.history.steps import UNDONE
 from ledger.reports.reader import Reader
 from ledger.store.writing.operation import Operation
@@ -33,6 +36,7 @@ def open_fields(reader: Reader, number: int) -> dict[str, Field]:
         name: field
         for name, field in declared(type(step.event)).items()
         if not (field.fixed or name in _FOR_THE_GM) and (field.public or not masked)
+        if not (name == "weapon" and seen.by_someone)
     }
 
 
@@ -45,18 +49,26 @@ def _typed(op: Operation, record: Record, text: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name != "event"}
 
 
-def proposed(op: Operation, record: Record, asked: int | str | Mapping[str, Any]) -> dict[str, Any]:
-    """The fields that the amendment would have."""
+def proposed(
+    op: Operation, record: Record, asked: int | str | Mapping[str, Any]
+) -> tuple[dict[str, Any], bool]:
+    """The fields that the amendment would have, and whether it is for the whole command."""
     values = dict(asked) if isinstance(asked, Mapping) else _typed(op, record, str(asked))
-    for other in values.keys() & {"whole", "reason", "dry_run", "key"}:
+    for other in values.keys() & {"reason", "dry_run", "key"}:
         option = Field().option(other)
         raise UsageError(f"A remedy takes no {option}", "Give only what should change.")
+    whole = bool(values.pop("whole", False))
     if op.player is not None:
         _check_open(op, record, values)
+    if whole and values.keys() & {"target", "name", *op.game.events[record.kind].extras}:
+        raise UsageError("That is about one target, and not the whole", "Leave out --whole.")
     (made,) = amendment.amendments(op, record.number, values)
     if op.ranges:
         raise Refused("A remedy can't roll dice", "Give the number that it should be.")
-    return made.fields
+    step = op.story().step(record.number)
+    if amended(step.event, made.fields) == step.event and "played" not in made.fields:
+        raise Refused(f"Event {record.number} says that already", "Give what it should say.")
+    return made.fields, whole
 
 
 def _check_open(op: Operation, record: Record, values: Mapping[str, Any]) -> None:
@@ -89,8 +101,8 @@ def accept(op: Operation, record: Record) -> None:
         check_undo(op, op.log.record(dispute.about))
         exposure.record(op, ev.Undo((dispute.about,), reason=reason))
     elif dispute.fields:
-        fields = amendment.refitted(op, dispute.about, dispute.fields)
-        op.record(ev.Amend(dispute.about, fields, reason=reason))
+        for one in amendment.refitted(op, dispute):
+            op.record(replace(one, reason=reason))
     else:
         raise Refused(
             f"Dispute {record.number} proposes no remedy",

@@ -64,7 +64,8 @@ def next_turn(
     *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
 ) -> None:
     """Give the turn to whoever is next. Once all have had one, a new round starts."""
-    op.check_turn()
+    if not op.may_end_turn():
+        return
     in_combat = periods.in_combat(story := op.story(), op.at)
     if not (order := turns.order(story, op.table(), in_combat=in_combat)):
         if in_combat:

@@ -15,7 +15,7 @@ from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
 from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.fields import Choices, Score, Someone, Switch, given_twice
+from ledger.fields import Choices, Someone, Switch, given_twice
 from ledger.games import registry
 from ledger.reports.reader import Reader
 from ledger.store.story.name_parsing import completes
@@ -152,7 +152,7 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
 def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The words that are no options, and the options as they were typed."""
     reader = _reader(params(call, command))
-    if any(param.positional and isinstance(param.field, Score) for param in command.own):
+    if any(param.positional and getattr(param.field, "low", 0) < 0 for param in command.own):
         # With a true minus sign, Typer doesn't take a negative number for an option.
         words = [
             word if earlier.startswith("-") else re.sub(r"^-(?=\.?\d)", "−", word)

@@ -228,10 +228,11 @@ class Bandage(CharacterEvent, frozen=True):
     wound: WoundId = None
     amount: Annotated[
         int | None,
-        Number("Lower Blood Loss by this much, not to 0.", adds=True, book=BASTARDS, open=True),
+        Amount("Lower Blood Loss by this much, not to 0.", adds=True, book=BASTARDS, open=True),
     ] = None
     failed: Annotated[bool, Switch("Record the attempt, with no effect.", **_SEEN)] = False
     by: By = None
+    thrown: games.Rolled = None
 
 
 class Rest(CharacterEvent, frozen=True):

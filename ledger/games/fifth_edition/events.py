@@ -1,9 +1,11 @@
 """What can be recorded in this game. Kinds and field names are the stored format."""
 
+from collections.abc import Iterable
 from itertools import product
 from typing import Annotated, Any
 
 from ledger import dice, games
+from ledger.fields import not_together
 from ledger.games import (
     Among,
     Amount,
@@ -115,10 +117,20 @@ class Hit(CharacterEvent, frozen=True):
     ] = False
     thrown: Rolled = None
 
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        if "plus" in given:
+            dice.check_count(_dice_in(given.get("thrown"), given["plus"] or ()))
+        return given
+
     @property
     def has_ledger_dice(self) -> bool:
-        every = (self.thrown, *(part.thrown for part in self.plus))
-        return any(one and one.faces for one in every)
+        return bool(_dice_in(self.thrown, self.plus))
+
+
+def _dice_in(thrown: object, parts: Iterable[object]) -> int:
+    every = (thrown, *(getattr(part, "thrown", None) for part in parts))
+    return sum(len(getattr(one, "faces", ())) for one in every)
 
 
 class Roll(games.Roll, frozen=True):
@@ -133,6 +145,13 @@ class Roll(games.Roll, frozen=True):
         int | None, Number("What the d20 showed, if it was rolled at the table.", 1, 20, open=True)
     ] = None
     thrown: Rolled = None
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        thrown = given.get("thrown", old and "total" not in given and old.thrown)
+        if getattr(thrown, "faces", None) and given.get("natural"):
+            raise not_together("--natural", "the ledger's dice")
+        return given | {"natural": None} if old and old.natural and "thrown" in given else given
 
     @property
     def d20(self) -> int | None:

@@ -57,6 +57,8 @@ def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
         yield "HP", HP, ", bloodied" if bloodied else ""
     elif not who.dead:
         yield "Bloodied", None, "yes" if bloodied else "no"
+    if who.hp and not (who.conscious or who.dead):
+        yield "Knocked out", None, "until healed, bandaged or rested"
     if who.drained:
         yield "Drained", None, f"{who.drained}, until a long rest"
     if who.ac is not None:

@@ -120,7 +120,7 @@ def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:
         yield "hp", f"maximum {old.max_hp} → {new.max_hp}", mark
     if old.knocked_out and not new.knocked_out and new.hp:
         yield "hp", "no longer knocked out", mark
-    if new.dead and not new.max_hp:
+    if old.max_hp and not new.max_hp:
         yield "hp", "a maximum of 0 kills", PUBLISHED
     if old.hp != new.hp:
         yield "hp", f"HP {old.hp} → {new.hp}", mark

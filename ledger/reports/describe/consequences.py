@@ -34,7 +34,7 @@ def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> li
     for side, told in enumerate((old, new)):
         for seen in told:
             places.setdefault((seen.position, seen.number), [None, None])[side] = seen
-            if seen.roll and not side:
+            if (seen.roll or seen.landed is not None) and not side:
                 rolls[seen.number] = seen
     found: list[Consequence] = []
     states: dict[int, list[Vitals | None]] = {}
@@ -57,13 +57,21 @@ def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> li
                     Consequence(number, id, now.name, f, getattr(was, f), getattr(now, f))
                     for f in fresh
                 )
-        if (roller := both[1]) and roller.roll and number in rolls:
-            name = reader.name_of(roller.subject, roller.position)
-            for field in _OF_A_ROLL if roller.roll.total is None else ["passed"]:
-                sides = getattr(rolls[number].roll, field), getattr(roller.roll, field)
-                if sides[0] != sides[1]:
-                    found.append(Consequence(number, roller.subject, name, field, *sides))
+        if (roller := both[1]) and number in rolls:
+            first, last = _of_roll(rolls[number]), _of_roll(roller)
+            for field in (f for f in last if first.get(f, last[f]) != last[f]):
+                name = reader.name_of(roller.subject, roller.position)
+                found.append(
+                    Consequence(number, roller.subject, name, field, first[field], last[field])
+                )
     return found
+
+
+def _of_roll(seen: Seen) -> dict[str, Any]:
+    if seen.roll is None:
+        return {} if seen.landed is None else {"passed": seen.landed}
+    fields = _OF_A_ROLL if seen.roll.total is None else ["passed"]
+    return {field: getattr(seen.roll, field) for field in fields}
 
 
 def _differing(game: Game, was: Vitals, now: Vitals) -> Iterator[str]:

@@ -168,7 +168,8 @@ def remedy(reader: Reader, record: Record) -> str | None:
     proposed = replace(step, event=amended(step.event, dispute.fields), effects=[])
     old, new = map(reader.redactor.see, (step, proposed))
     moved = differences(reader, old, new, dispute.fields) if old and new else []
-    return f"amend #{dispute.about}{bracketed(moved)}"
+    rest = " and the rest of its command" if dispute.whole else ""
+    return f"amend #{dispute.about}{rest}{bracketed(moved)}"
 
 
 def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> list[str]:

@@ -11,6 +11,11 @@ from ledger.reports.redactor import WITHDRAWN
 from ledger.text import counted
 
 
+def person(author: str) -> str:
+    """An author, as the players know them. The GM's own may be no more than a login."""
+    return author.removesuffix(ev.AS_PLAYER) if author.endswith(ev.AS_PLAYER) else "the GM"
+
+
 def _note(who: str, f: Values) -> str:
     sort = "Secret note" if f.get("secret") else "Note"
     return f"{sort}{given(f, 'about', ' on #{}')}: {f['text']}"

@@ -63,7 +63,7 @@ def news(said: Answer) -> Iterator[Sentence]:
     elif said.renumbered is not None:
         took = f"Took in {event_numbers(said.renumbered)}."
         yield Sentence(took if said.renumbered else "That copy has nothing new.")
-    elif not (said.lines or said.dry_run):
+    elif not (said.lines or said.dry_run or said.warnings):
         yield Sentence("Recorded, behind the GM's screen.")
     yield from ripple(said) if said.retold else ()
     yield from (told(ruling, lead(ruling.number)) for ruling in said.lines if said.correction)

@@ -91,7 +91,7 @@ def groups(
         is_score = (
             isinstance(number, Score) and isinstance(word, str) and Score.WORD.fullmatch(word)
         )
-        return _is_number(word) or bool(is_score and run)
+        return _is_number(word) or bool(run and (is_score or re.fullmatch(r"−\d+", str(word))))
 
     for index, token in enumerate(tokens):
         if not is_number(token):

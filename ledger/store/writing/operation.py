@@ -92,6 +92,7 @@ class Operation:
         self.warnings: list[str | Caution] = []
         """What only the command itself knows of, such as whom a pattern passed over."""
         self.author, self._request, self.played = author, request, writer.began
+        self.dry_run = options.get("dry_run", False)
         self._key, self._note = options.get("key"), options.get("note")
         self.before: int | None = None
         self.after: int | None = None
@@ -193,8 +194,9 @@ class Operation:
     def check_seat(self, id: int) -> None:
         """Refuses a player who doesn't play them."""
 
-    def check_turn(self) -> None:
-        """Refuses a player whose turn it isn't."""
+    def may_end_turn(self) -> bool:
+        """Refuses a player whose turn it isn't. False if it has passed on, unknown to them."""
+        return True
 
     def one(self, who: Who) -> int:
         return (not self.inserted and self.projector.seated(who)) or self.resolver.one(who)

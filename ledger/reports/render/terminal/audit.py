@@ -136,7 +136,7 @@ def show(found: Shown) -> Iterator[RenderableType]:
         yield from answers.warnings(said)
         yield from (say(f"#{edit.number} {edit.text}", "yellow") for edit in found.edits)
         yield from (say(f"#{note.number} {note.text}", "italic") for note in found.notes)
-    if found.evidence and (facts := in_words(found.view.plays, found.evidence)):
+    if found.evidence and (facts := in_words(found.view, found.evidence)):
         yield from ("", say(f"Evidence for #{found.evidence.event}", "bold"))
         yield hanging((dim(label), say(fact)) for label, fact in facts)
 
