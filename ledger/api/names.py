@@ -25,10 +25,11 @@ from ledger.reports.queries.periods import Period
 from ledger.reports.queries.prepared import Encounter
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.since import Since
-from ledger.reports.queries.stats import Stats
 from ledger.reports.queries.status import Status
-from ledger.reports.queries.timeline import Timeline
 from ledger.reports.queries.why import Why
+from ledger.reports.stats.party import Party
+from ledger.reports.stats.stats import Stats
+from ledger.reports.stats.timeline import Timeline
 from ledger.store.user_sql import Rows
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "Line",
     "Listed",
     "Outcome",
+    "Party",
     "Period",
     "Recap",
     "Refused",

@@ -20,10 +20,11 @@ from ledger.reports.queries.periods import Period
 from ledger.reports.queries.prepared import Encounter
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.since import Since
-from ledger.reports.queries.stats import Stats
 from ledger.reports.queries.status import C, Status
-from ledger.reports.queries.timeline import Timeline
 from ledger.reports.queries.why import Why
+from ledger.reports.stats.party import Party
+from ledger.reports.stats.stats import Stats
+from ledger.reports.stats.timeline import Timeline
 from ledger.store.story.name_resolver import Who
 from ledger.store.story.viewpoint import Point
 from ledger.store.user_sql import Rows
@@ -102,6 +103,7 @@ class Reports(Generic[C]):
         became: str | None = None,
         limit: int | None = None,
         recorded: bool = False,
+        undone: bool = False,
         recorded_by: str | None = None,
         at: Point | None = None,
         known_at: Point | None = None,
@@ -110,6 +112,7 @@ class Reports(Generic[C]):
     ) -> Listed:
         """Every match, or the latest `limit`. `filters` are the game's own."""
         given = {**locals(), **filters, "names": flat(who), "kind": flat([kind]), "all": True}
+        given["turns"] = True
         del given["self"], given["who"], given["filters"]
         return cast(Listed, self._ask("log", **given))
 
@@ -133,6 +136,9 @@ class Reports(Generic[C]):
 
     def timeline(self, who: Who, **view: Unpack[Within]) -> Timeline:
         return cast(Timeline, self._ask("timeline", name=[who], **view))
+
+    def party_timeline(self, *who: People, player: bool = False, **view: Unpack[Within]) -> Party:
+        return cast(Party, self._ask("timeline", name=flat(who), party=True, player=player, **view))
 
     def diff(self, start: Point, end: Point, *who: People, **view: Unpack[AsKnown]) -> Diff:
         return cast(Diff, self._ask("diff", start=start, end=end, names=flat(who), **view))

@@ -51,11 +51,19 @@ Markdown = Annotated[
     bool, Switch("The players' view, as text to paste into a chat.", flag="--markdown", open=True)
 ]
 Gm = Annotated[bool, Switch("The GM's copy, secrets and all, and not the players'.")]
+Html = Annotated[
+    str | None,
+    Text("Write the players' view as one page that needs no network.", metavar="FILE", local=True),
+]
+Turns = Annotated[bool, Switch("The turns and initiatives too.", open=True)]
 Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
 Session = Annotated[
-    str | None, Text("Only this session: a number or title.", metavar="N", open=True)
+    str | None,
+    Text("Only this session: a number, a title, or a range such as 2-4.", metavar="N", open=True),
 ]
-Combat = Annotated[str | None, Text("Only this combat: a number or name.", metavar="N", open=True)]
+Combat = Annotated[
+    str | None, Text("Only this combat: a number, a name or a range.", metavar="N", open=True)
+]
 
 
 class Phrase(Text):

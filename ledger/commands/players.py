@@ -201,7 +201,7 @@ class PlayerOperation(Operation):
             raise Refused("You no longer play that character", _ASK)
         if any(kind not in ev.UNDO_REDO for *_, kind in story.links(numbers)):
             raise Refused("The GM has corrected that since, so it can't be taken back", _ASK)
-        if any(record.about() in numbers for record in story.asides(ev.Settle.kind)):
+        if any(ruling and record.number in numbers for record, ruling in story.disputes()):
             raise Refused("The GM has ruled on that, so it can't be taken back", _ASK)
         for record in story.log.onward(numbers[-1] + 1, story.known):
             if record.author == self.author or not self._reader.redactor.shows_event(record.number):

@@ -222,7 +222,7 @@ class Game:
 
     def details(self, who: Any) -> Iterable[str]:
         """What a recap lists beneath a character's standing."""
-        return ()
+        return [f"{text} (#{event})" for event, text in self.lasting(who)]
 
     def unhurt(self, state: Any, start: Any) -> bool:
         """`start` is the state in which they joined."""
@@ -255,6 +255,14 @@ class Game:
         """A `hit`'s damage, and its size for the biggest hit."""
         amount = seen.fields.get(self.number_field(self.events[seen.kind]) or "", 0)
         return amount, amount
+
+    def harm_by_type(self, seen: Seen) -> Iterable[tuple[str | None, int]]:
+        """The same damage, under each `type` that it has."""
+        return [(seen.fields.get("type"), self.harm(seen)[0])]
+
+    def lasting(self, who: Any) -> Iterable[tuple[int, str]]:
+        """Their wounds and the like, each with the event that gave it."""
+        return ()
 
     def count(self, seen: Seen) -> Iterable[tuple[int, str, int]]:
         """Whose figure, which, and what to add to it."""

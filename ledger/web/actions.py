@@ -53,7 +53,7 @@ def _allows(reader: Reader, cls: Any, who: Vitals) -> bool:
     bare = game.number_field(cls) or ""
     if not game.owns(cls.kind) or ev.required(cls) - {"character", bare}:
         return True
-    # What does nothing by itself, as Drive at full Resistance, may still be spent for something.
+    # A spend that would do nothing by itself may still be made for some purpose.
     sample = {
         name: value for name, value in ((bare, 1), ("purpose", "it")) if name in declared(cls)
     }

@@ -23,6 +23,7 @@ from ledger.web.connections import Connections
 from ledger.web.feed import Feed
 from ledger.web.pages import Asked, Page
 from ledger.web.rate_limits import Denied
+from ledger.web.table_state import TableState
 from ledger.web.viewer import Viewer, Viewing, render
 
 _BEAT = 5
@@ -35,12 +36,16 @@ def _sheets(viewing: Viewing) -> Markup:
     return viewing.render("sheets.html", forms=every)
 
 
-async def _framed(visit: Visit, page: Page, status: int = 200) -> Response:
+async def _framed(
+    visit: Visit, page: Page, status: int = 200, then: TableState | None = None
+) -> Response:
+    """`then` is the moment that the page shows, if not the present."""
     viewer, feed = visit.viewer, visit.feed
     wanted = viewer.name is not None and ERA not in visit.request.headers
     text = render(
         "app.html",
         page=page,
+        then=then,
         era=feed.era(viewer),
         stamp=visit.stamp,
         campaign=feed.pulse.campaign,
@@ -69,11 +74,12 @@ def _page(make: Callable[[Asked, Viewing], Page], *, long: bool = False) -> Hand
     return handler
 
 
-async def _table(visit: Visit) -> Markup:
+async def _table(visit: Visit) -> Response:
     asked, shown = visit.asked, await visit.feed.table_state(visit.viewer)
     if asked.keys() & {"at", "near"}:
         shown = await visit.shared((*asked.items(),), partial(pages.moment, asked))
-    return render("table.html", **shown.values(visit.viewer))
+    page = Page("", render("table.html", **shown.values(visit.viewer)), "table")
+    return await _framed(visit, page, then=shown)
 
 
 async def _home(visit: Visit) -> Response:
@@ -81,7 +87,7 @@ async def _home(visit: Visit) -> Response:
         games = sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT)
         return HTMLResponse(render("start.html", games=games, era=visit.feed.era(visit.viewer)))
     try:
-        return await _framed(visit, Page("", await _table(visit), "table"))
+        return await _table(visit)
     except Refused as refusal:
         return await _mistaken(visit, refusal)
 
@@ -142,6 +148,8 @@ def _app(access: Access, *more: Route) -> Starlette:
         access.route("/stats", _page(pages.stats, long=True)),
         access.route("/log", _page(pages.log)),
         access.route("/reports", _page(pages.reports)),
+        access.route("/timeline", _page(pages.timeline, long=True)),
+        access.route("/jump", _page(pages.jump)),
         access.route("/rules", _page(pages.rules)),
         access.route("/disputes", _page(pages.disputes_)),
         access.open("/static/{name}", _static),

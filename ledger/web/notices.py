@@ -80,7 +80,11 @@ def since(receipt: str, kept: str, viewing: Viewing) -> Since:
 
 
 def _rulings(reader: Reader, numbers: set[int]) -> Iterator[Notice]:
-    for one in disputes.every(reader, rulings=numbers):
+    story, shows = reader.story, reader.redactor.shows_event
+    rulings = [r for r in story.log.records(numbers).values() if r.kind == ev.Settle.kind]
+    undone = story.corrections(n for r in rulings for n in (r.number, r.about())).undone
+    standing = (r for r in rulings if undone.isdisjoint((r.number, r.about())) and shows(r.number))
+    for one in disputes.described(reader, ((story.log.record(r.about()), r) for r in standing)):
         did = "accepted your remedy for" if one.accepted else "ruled on your dispute of"
         text = f"The GM {did} #{one.about}" + (f": “{one.ruling}”" if one.ruling else ".")
         if one.author.endswith(ev.AS_PLAYER):

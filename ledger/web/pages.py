@@ -1,18 +1,23 @@
 """What each page holds. They only read, and each is the same for a whole audience."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history.positions import START
+from ledger.reports.audit.audit import audit_of
 from ledger.reports.describe.phrases import sheet_in_words
 from ledger.reports.queries import disputes, table_view
+from ledger.reports.queries.contents import contents
 from ledger.reports.queries.prepared import foes_in_words
+from ledger.reports.queries.status import status
 from ledger.reports.queries.why import SHARED_TOPICS
+from ledger.reports.render import tables
 from ledger.store import invites
 from ledger.web import events, forms
 from ledger.web.table_state import TableState, table_state
@@ -21,8 +26,8 @@ from ledger.web.viewer import Viewing, address_number
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
 
-_PAGE = 60
-_NOT_FILTERS = ("character", "limit", "all", "at", "player", "csv")
+_PAGE, _AUDITED, _SETTLED, _DRAWN_AT_ONCE = 60, 150, 20, 2_000
+_NOT_FILTERS = ("character", "limit", "all", "at", "player", "csv", "undone")
 
 
 class Page(NamedTuple):
@@ -47,15 +52,25 @@ def why_(asked: Asked, viewing: Viewing) -> Page:
     if topic := next((k for k, t in topics.items() if field in (k, *t.aliases)), None):
         first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
-    limits = viewing.ask("status", names=[who], at=at)
+    limits = status(viewing.reader(at), [who], alerts=False)
     body = viewing.render("why.html", why=found, limits=limits, at=at, topic=topic)
     return Page(found.character.name, body)
 
 
 def audit_(asked: Asked, viewing: Viewing) -> Page:
-    which = asked.get("combat")
-    found = viewing.ask("audit", combat=which, all=which is None, at=asked.get("at"))
-    return Page(found.title, viewing.render("audit.html", audit=found, table=None), "reports")
+    """The whole campaign's comes a stretch at a time."""
+    if which := asked.get("combat"):
+        found, earlier = viewing.ask("audit", combat=which, at=asked.get("at")), None
+    else:
+        reader = viewing.reader(asked.get("at"))
+        *some, earlier = [*islice(table_view.before(reader), _AUDITED + 1)]
+        if len(some) < _AUDITED:
+            earlier = None
+        found = audit_of(reader, None, some[-1].position if earlier else START)
+    body = viewing.render("audit.html", audit=found, table=None)
+    if earlier or ("at" in asked and not which):
+        body = viewing.render("stretch.html", audit=found, earlier=earlier, body=body)
+    return Page(found.title, body, "reports")
 
 
 def recap_(asked: Asked, viewing: Viewing) -> Page:
@@ -67,18 +82,35 @@ def recap_(asked: Asked, viewing: Viewing) -> Page:
 
 
 def reports(asked: Asked, viewing: Viewing) -> Page:
-    story = viewing.reader().story
-    combats, sessions = (
-        story.tagged(start.kind, START, story.end) for start in (ev.CombatStart, ev.SessionStart)
+    entries, earlier = contents(reader := viewing.reader(asked.get("at")))
+    # A long campaign's picture takes a while, so its page asks for that afterwards.
+    party = viewing.ask("timeline", party=True) if reader.story.known <= _DRAWN_AT_ONCE else None
+    body = viewing.render("reports.html", entries=entries, earlier=earlier, party=party)
+    return Page("Reports", body, "reports")
+
+
+def timeline(asked: Asked, viewing: Viewing) -> Page:
+    party = viewing.ask("timeline", party=True, session=asked.get("session"))
+    return Page("The campaign", viewing.render("party.html", party=party), "reports")
+
+
+def jump(asked: Asked, viewing: Viewing) -> Page:
+    session = asked.get("session")
+    entries, earlier = contents(
+        viewing.reader(f"session:{session}" if session else asked.get("at"))
     )
-    return Page(
-        "Reports", viewing.render("reports.html", combats=combats, sessions=sessions), "reports"
-    )
+    return Page("Go back", viewing.render("jump.html", entries=entries, earlier=earlier))
 
 
 def stats(asked: Asked, viewing: Viewing) -> Page:
-    found = viewing.ask("stats", session=asked.get("session"), combat=asked.get("combat"))
-    return Page("Stats", viewing.render("stats.html", stats=found), "reports")
+    within = {key: asked[key] for key in ("session", "combat") if asked.get(key)}
+    names = [asked["who"]] if asked.get("who") else []
+    found = viewing.ask("stats", names=names, by=asked.get("by"), **within)
+    given = within | ({"who": names[0]} if names else {})
+    body = viewing.render(
+        "stats.html", stats=found, tables=tables.tables(found), within=within, given=given
+    )
+    return Page("Stats", body, "reports")
 
 
 def rules(asked: Asked, viewing: Viewing) -> Page:
@@ -106,6 +138,9 @@ def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
 def log(asked: Asked, viewing: Viewing) -> Page:
     filters, problem, found = _filters(asked, viewing), None, None
     filled: forms.Filled = {name: one.value for name, one in filters.items() if one.value}
+    if re.fullmatch(r"#?\d+", str(filled.get("text"))):
+        filled = {"character": filled["text"]}
+    filled |= {"undone": True} if viewing.viewer.gm else {}
     try:
         found = viewing.ask(
             "log", limit=_PAGE, **forms.request(viewing, "log", filled).spellings[0]
@@ -120,11 +155,18 @@ def log(asked: Asked, viewing: Viewing) -> Page:
 
 
 def disputes_(asked: Asked, viewing: Viewing) -> Page:
-    every = disputes.every(reader := viewing.reader())
-    facts = {one.event: events.facts(reader, one.event) for one in every if one.open}
-    return Page(
-        "Disputes", viewing.render("disputes.html", disputes=every, facts=facts), "disputes"
+    """The open ones, and then the latest of the settled ones."""
+    reader, before = viewing.reader(), address_number(asked.get("before", "0"))
+    waiting = [] if before else disputes.every(reader, only_open=True)
+    told = (pair for pair in disputes.ruled(reader, before=before or None) if pair[1])
+    settled = disputes.described(reader, islice(told, _SETTLED))
+    body = viewing.render(
+        "disputes.html",
+        disputes=[*waiting, *settled],
+        facts={one.event: events.facts(reader, one.event) for one in waiting},
+        earlier=settled[-1].event if next(told, None) else None,
     )
+    return Page("Disputes", body, "disputes")
 
 
 def prepare(asked: Asked, viewing: Viewing) -> Page:

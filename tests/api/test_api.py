@@ -59,7 +59,9 @@ def test_threads_may_share_a_campaign(campaign):
     assert sorted(outcome.events[0] for outcome in outcomes) == list(range(3, 43))
 
 
-@pytest.mark.parametrize("amount", [-1, 2.5, "9", True, 10**5000], ids=lambda a: type(a).__name__)
+@pytest.mark.parametrize(
+    "amount", [-1, 2.5, "nine", True, 10**5000], ids=lambda a: type(a).__name__
+)
 def test_an_amount_that_is_not_one_is_refused(campaign, amount):
     with pytest.raises(Refused) as refusal:
         campaign.hit("john", amount)

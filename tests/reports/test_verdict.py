@@ -112,7 +112,7 @@ def test_a_player_disputes_what_they_can_see(john):
         assert "no event 3" in campaign.run("dispute 3 Who", player="Kim").text
         assert campaign.run("dispute 4 Who was that", player="Kim").ok
         assert not campaign.run("settle 5 Me", player="Kim").ok
-        campaign.settle(5, "It was Zorblax")
+        campaign.settle(5, "You will see")
         campaign.dispute(3, "XQ-is he needed")
         reply = campaign.run("disputes", player="Kim")
         assert "Who was that" in reply.text and not secrets.leaks(json.dumps(reply.data))

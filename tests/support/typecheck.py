@@ -19,7 +19,7 @@ MISTAKES = [
     "Campaign.open().staus()",
     "noir.character('ada').nmae",
     "noir.hit('ada', 3, locaton='arm')",
-    "noir.hit('ada', 'three')",
+    "noir.hit('ada', 3.5)",
     "noir.save('ada', 10)",
     "fifth.drive('ada')",
     "fifth.character('ada').resistance",

@@ -24,7 +24,10 @@ def test_a_player_gets_their_seat_and_no_secret(ledger, table):
         assert (status, leaks(body)) == (200, []), path
     assert leaks(next(served.pushes(kim))["html"]) == []
     assert [served.fetch(path, kim).status for path in ("/?at=11", "/why/4")] == [404, 404]
-    assert {served.fetch(path, kim).status for path in ("/seats", "/backup", "/event/9")} == {403}
+    assert {served.fetch(path, kim).status for path in ("/seats", "/backup")} == {403}
+    sheets = [served.fetch(f"/event/{number}", kim) for number in range(1, 50)]
+    assert {sheet.status for sheet in sheets} == {200, 404}
+    assert [leak for sheet in sheets for leak in leaks(sheet.text)] == []
     assert served.post("/api/invite", kim, player="Kim", gm=True, origin="").status == 403
     assert "Zorblaxian" in served.fetch("/", served.token).text
 

@@ -90,6 +90,7 @@ def test_a_gm_and_two_players_play_a_fight(ledger, table, device):
     expect(gm.locator("output")).to_contain_text("Injured → Bruised")
     confirm(gm)
     tap(gm, "Give a ruling")
+    expect(field(gm, "The ruling")).to_be_focused()
     gm.keyboard.type("Half, for the crate")
     confirm(gm)
     assert ledger.json("disputes")["disputes"][0]["ruling"] == "Half, for the crate"

@@ -24,7 +24,7 @@ def test_turns_and_conditions(ledger, table, device):
     expect(card(kim, "Ada")).to_contain_text("prone")
     tap(gm, "Next")
     expect(kim.locator("#bar")).to_contain_text("Your turn")
-    tap(kim, "Save", "2", "0")
+    tap(kim, "Death save", "2", "0")
     confirm(kim)
     expect(card(gm, "Ada")).to_contain_text("1/10")
     tap(gm, "Ada", "prone")

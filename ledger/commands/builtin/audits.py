@@ -14,11 +14,13 @@ from ledger.commands.declare import (
     At,
     Force,
     Gm,
+    Html,
     KnownAt,
     Markdown,
     Names,
     Phrase,
     Player,
+    Turns,
     command,
 )
 from ledger.errors import Refused
@@ -26,16 +28,13 @@ from ledger.fields import EventNumber, Someone, Switch, Text
 from ledger.files import user_files
 from ledger.reports.audit import audit, recap
 from ledger.reports.queries import check, diff, show, why
+from ledger.reports.reader import View
 from ledger.reports.render import markdown
 from ledger.reports.render.terminal import audit as render
 from ledger.reports.render.terminal.base import say
 from ledger.store.story.name_resolver import Who
 
 Report = audit.Audit | recap.Recap
-Html = Annotated[
-    str | None,
-    Text("Write the players' view as one page that needs no network.", metavar="FILE", local=True),
-]
 
 
 @command("check", LOOK, "check john conscious=yes --at 3")
@@ -95,21 +94,25 @@ def why_(
     )
 
 
-def _page(
-    call: Call, found: Report, shown: Report, file: str, force: bool, brief: bool = False
+def write_page(
+    call: Call, data: object, view: View, page: str, file: str, force: bool, secret: bool = False
 ) -> Result:
-    from ledger.reports.render import html
-
     with user_files.writing(
         path := Path(file), force=force, database=call.unit.log.db.path
     ) as draft:
-        draft.write_text(html.report(shown, brief=brief), encoding="utf-8")
+        draft.write_text(page, encoding="utf-8")
     call.stored = f"{path} was written"
-    secret = (shown.story if isinstance(shown, recap.Recap) else shown).secret
-    said = [say(f"Wrote {path} ({shown.view.label}).")]
-    if not shown.view.player:
+    said = [say(f"Wrote {path} ({view.label}).")]
+    if not view.player:
         said.append(say(audit.gm_copy(secret), "bold red"))
-    return Result(found, lambda: said, {"file": str(path), "secret": secret})
+    return Result(data, lambda: said, {"file": str(path), "secret": secret})
+
+
+def _page(call: Call, found: Report, shown: Report, file: str, force: bool, brief: bool) -> Result:
+    from ledger.reports.render import html
+
+    secret = (shown.story if isinstance(shown, recap.Recap) else shown).secret
+    return write_page(call, found, shown.view, html.report(shown, brief=brief), file, force, secret)
 
 
 @command("audit", LOOK, "audit --markdown", open=True)
@@ -149,6 +152,8 @@ def recap_(
         Phrase("A number or title; by default the latest.", metavar="[SESSION]", open=True),
     ] = None,
     *,
+    brief: Annotated[bool, Switch("Without the events: one message in a chat.", open=True)] = False,
+    turns: Turns = False,
     known_at: KnownAt = None,
     player: Player = False,
     html: Html = None,
@@ -156,11 +161,12 @@ def recap_(
     force: Force = False,
 ) -> Result:
     """Write up a session for the players, in Markdown, with the standing and the receipt."""
-    make = partial(recap.recap, which=session)
+    make = partial(recap.recap, which=session, turns=turns)
     found, shown = call.report(make, None, known_at, player=player, gm=gm, handout=True)
     if html:
-        return _page(call, found, shown, html, force)
-    return Result(found, list, {}, lambda: markdown.recap(shown), as_markdown=True)
+        return _page(call, found, shown, html, force, brief)
+    write = markdown.brief_recap if brief else markdown.recap
+    return Result(found, list, {}, lambda: write(shown), as_markdown=True)
 
 
 @command("diff", LOOK, "diff 2 3", public=True)

@@ -53,13 +53,13 @@ def settle(
         raise UsageError(
             "Missing argument TEXT", "Give the ruling, or --accept.", plain="Give the ruling."
         )
-    number, told = op.event(dispute).number, op.story().asides(ev.Dispute.kind, ev.Settle.kind)
-    raised = {r.number: r.about() for r in told if r.kind == ev.Dispute.kind}
+    number = op.event(dispute).number
+    raised = {record.number: (record.about(), ruling) for record, ruling in op.story().disputes()}
     if number not in raised:
-        meant = [n for n, about in raised.items() if about == number]
-        hint = f"Its dispute is {meant[-1]}." if meant else "`disputes` lists them."
+        meant = [n for n, (about, _) in raised.items() if about == number]
+        hint = f"Its dispute is {meant[0]}." if meant else "`disputes` lists them."
         raise Refused(f"Event {number} is not a dispute that stands", hint)
-    for ruling in (r for r in told if r.kind == ev.Settle.kind and r.about() == number):
+    if ruling := raised[number][1]:
         raise Refused(
             f"Dispute {number} is already settled",
             Advice("undo", (ruling.number,), "opens it again"),

@@ -1,7 +1,10 @@
 """The commands that list, add up and prove."""
 
+from dataclasses import replace
+from functools import cache, partial
 from typing import Annotated, Any
 
+from ledger.commands.builtin.audits import write_page
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import (
     CHARACTERS,
@@ -11,23 +14,29 @@ from ledger.commands.declare import (
     At,
     Combat,
     Csv,
+    Force,
+    Gm,
+    Html,
     KnownAt,
     Names,
     Player,
     Session,
+    Turns,
     command,
 )
-from ledger.errors import Refused
+from ledger.errors import Refused, UsageError
 from ledger.fields import Choice, Number, Someone, Switch, Text
 from ledger.history.chain import Receipt
 from ledger.history.positions import LAST
-from ledger.reports.queries import log, periods, since, stats, timeline
+from ledger.reports.queries import log, periods, since
 from ledger.reports.queries.rulebook import Stated, rulebook
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal import lists
 from ledger.reports.render.terminal import stats as render_stats
 from ledger.reports.render.terminal import timeline as render_timeline
 from ledger.reports.render.terminal.base import say
+from ledger.reports.stats import stats, timeline
+from ledger.reports.stats.party import party as whole_party
 from ledger.store import user_sql
 from ledger.store.story import receipts, seats
 from ledger.text import counted, listed
@@ -67,6 +76,8 @@ def log_(
     limit: Annotated[int | None, Number(f"The latest N, not {log.SCREENFUL}.", open=True)] = None,
     all: Annotated[bool, Switch("Every match.", open=True)] = False,
     recorded: Annotated[bool, Switch("The log, with its corrections.", open=True)] = False,
+    turns: Turns = False,
+    undone: Annotated[bool, Switch("The undone events too, in their places.")] = False,
     recorded_by: Annotated[
         str | None, Text("Only what this author recorded.", metavar="NAME", open=True)
     ] = None,
@@ -76,20 +87,23 @@ def log_(
     csv: Csv = False,
     **own: Any,
 ) -> Result:
-    """List the story, a line an event. Filters combine."""
+    """List the story, a line an event. Filters combine, and a number finds that event."""
     who = [*names, *(character or ())]
     filters = log.Filters(
         who, by, kind or (), session, combat, start, end, text, became, recorded_by, own
     )
     if fitted := limit is None and not (all or csv):
         limit = log.SCREENFUL
-    found = log.log(call.reader(at, known_at, player), filters, limit, recorded=recorded)
+    make = partial(log.log, call.reader(at, known_at, player), limit=limit, recorded=recorded)
+    # Data keeps every event.
+    filters.undone, shown = undone, cache(lambda: make(replace(filters, turns=turns)))
+    found = make(filters) if (call.wants_data or csv) and not turns else shown()
     mistaken = recorded_by is None and any(w.partition("=")[0] == "--author" for w in call.words)
     return Result(
         found,
-        lambda: lists.log(found),
+        lambda: lists.log(shown()),
         rows=csv_rows.log(found) if csv else None,
-        shorten=(lambda: lists.less_log(found)) if fitted else None,
+        shorten=(lambda: lists.less_log(shown())) if fitted else None,
         remarks=[_NOT_A_FILTER] * mistaken,
     )
 
@@ -100,7 +114,13 @@ def stats_(
     *names: Names,
     party: Annotated[bool, Switch("Leave out the non-player characters.", open=True)] = False,
     by: Annotated[
-        str | None, Choice("A row for each.", metavar="SORT", choices=stats.SORTS, open=True)
+        str | None,
+        Choice(
+            "A row for each session, combat, damage type or weapon.",
+            metavar="SORT",
+            choices=stats.SORTS,
+            open=True,
+        ),
     ] = None,
     session: Session = None,
     combat: Combat = None,
@@ -109,7 +129,7 @@ def stats_(
     player: Player = False,
     csv: Csv = False,
 ) -> Result:
-    """Add up damage, knockouts, the game's own figures, and who hit whom."""
+    """Say who took, dealt and healed the most, and add up everyone's figures."""
     found = stats.stats(
         call.reader(at, known_at, player), session, combat, names, party=party, by=by
     )
@@ -118,18 +138,36 @@ def stats_(
     )
 
 
-@command("timeline", HISTORY, "timeline john", public=True)
+@command("timeline", HISTORY, "timeline john", open=True)
 def timeline_(
     call: Call,
-    *name: Annotated[str, Someone("Whose.", many=True, needed=True)],
+    *name: Annotated[str, Someone("Whose.", metavar="[NAME]", many=True, open=True)],
+    party: Annotated[
+        bool, Switch("All the players' characters, fight by fight.", open=True)
+    ] = False,
     session: Session = None,
     combat: Combat = None,
     at: At = None,
     known_at: KnownAt = None,
+    player: Player = False,
     csv: Csv = False,
+    html: Html = None,
+    gm: Gm = False,
+    force: Force = False,
 ) -> Result:
-    """Chart a character's main numbers."""
-    found = timeline.timeline(call.reader(at, known_at), name, session, combat)
+    """Chart a character's main numbers, or draw the whole campaign."""
+    if not (name or party):
+        raise UsageError("Missing argument NAME", "Give a name, or --party.")
+    if party or html:
+        make = partial(whole_party, who=name, session=session, combat=combat)
+        drawn, shown = call.report(make, at, known_at, player=player, gm=gm, handout=bool(html))
+        if html:
+            from ledger.reports.render.html import picture
+
+            return write_page(call, drawn, shown.view, picture(shown), html, force)
+        rows = csv_rows.party(drawn) if csv else None
+        return Result(drawn, lambda: [render_timeline.PartyChart(drawn)], rows=rows)
+    found = timeline.timeline(call.reader(at, known_at, player), name, session, combat)
     table = (
         csv_rows.structs(found.view, timeline.mark_of(found.view.plays), found.points)
         if csv

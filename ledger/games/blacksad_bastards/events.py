@@ -254,6 +254,7 @@ class Heal(CharacterEvent, frozen=True):
     resistance: Annotated[
         int | None, Amount("Only give back this much Resistance.", 1, adds=True, book=BLACKSAD)
     ] = None
+    by: By = None
     thrown: games.Rolled = None
 
 

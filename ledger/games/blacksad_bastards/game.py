@@ -118,11 +118,11 @@ class BlacksadAndBastards(games.Game):
     def peril(self, who: Any) -> str | None:
         return "Dying" if who.health == "dying" else None
 
-    def details(self, who: Any) -> Iterable[str]:
+    def lasting(self, who: Any) -> Iterable[tuple[int, str]]:
         for wound in getattr(who, "wounds", None) or ():
             sort = "" if wound.type == "generic" else f" {wound.type}"
             place = f", {wound.location}" if wound.location else ""
-            yield f"Level {wound.level}{sort} wound{place} (#{wound.id})"
+            yield wound.id, f"Level {wound.level}{sort} wound{place}"
 
     def unhurt(self, state: Any, start: Any) -> bool:
         harmed = state.health or state.worst_wound or state.blood_lost or state.dead

@@ -65,9 +65,10 @@ def bandage(who: str, f: Values) -> str:
 
 def heal(who: str, f: Values) -> str:
     if "resistance" in f:
-        return f"{who} gets {f['resistance']} Resistance back"
+        return f"{who} gets {f['resistance']} Resistance back{given(f, 'by', ' from {}')}"
     steps = f" {counted(f['steps'], 'step')}" if "steps" in f else ""
-    return f"{who} heals{given(f, 'fully', ' fully') or steps}{given(f, 'wound', ' (wound #{})')}"
+    how = given(f, "wound", " (wound #{})") + given(f, "by", ", tended by {}")
+    return f"{who} heals{given(f, 'fully', ' fully') or steps}{how}"
 
 
 def roll(who: str, f: Values) -> str:

@@ -39,6 +39,7 @@ class FifthEdition(games.Game):
     flags = {"save-skipped": "a turn while dying, with no death save"}
     rolls_initiative = True
     harm = staticmethod(totals.harm)
+    harm_by_type = staticmethod(totals.harm_by_type)
     count = staticmethod(totals.count)
     views = staticmethod(totals.views)
     working = staticmethod(working.others)

@@ -8,7 +8,7 @@ from ledger.games.sql import Sql
 
 FIGURES = (
     *Game.figures,
-    Figure("hp_healed", "Healed", private=True),
+    Figure("hp_healed", private=True),
     Figure("death_saves", "Saves", private=True, parts=("passed", "failed")),
 )
 
@@ -25,6 +25,11 @@ def harm(seen: Seen) -> tuple[int, int]:
     return damage, damage
 
 
+def harm_by_type(seen: Seen) -> list[tuple[str | None, int]]:
+    before = seen.effects[0].before if seen.effects else None
+    return [(share.type, share.net) for share in shares(before, seen.fields)]
+
+
 def count(seen: Seen) -> Iterator[tuple[int, str, int]]:
     for effect in seen.effects:
         if seen.kind == "heal" and effect.before:
@@ -35,9 +40,16 @@ def count(seen: Seen) -> Iterator[tuple[int, str, int]]:
 
 def views(sql: Sql) -> dict[str, str]:
     passed, roller = sql.path("detail", "passed"), sql.number("s.body", "character")
+    faces, attacks = sql.text("s.body", "thrown", "faces"), sql.text("s.body", "against")
+    goal = (
+        f"CASE WHEN {attacks} IS NULL THEN {sql.number('s.body', 'vs')} ELSE {sql.track('ac')} END"
+    )
     rolls = f"""SELECT {sql.when}, {roller} AS character_id, {sql.name(roller)} AS name,
-        {sql.number("s.body", "total")} AS total, {sql.number("s.body", "vs")} AS vs, {sql.against},
+        {sql.number("s.body", "total")} AS total, {sql.against},
         CASE WHEN {sql.text(*passed)} IS NOT NULL THEN {sql.switch(*passed)} END AS passed,
+        {faces} AS dice, {goal} AS tn, {sql.switch(*passed)} AS successes,
+        {sql.switch(*passed)} AS net,
+        CASE WHEN {faces} IS NULL THEN 0 ELSE 1 END AS rolled_by_ledger,
         {sql.text("s.body", "purpose")} AS purpose FROM {sql.told} WHERE s.kind = 'roll'"""
     net = f"{sql.number(*sql.path('detail', 'net'))} AS net_damage"
     return sql.plain_views(net) | {"rolls": rolls}

@@ -14,9 +14,9 @@ from ledger.reports.describe.edits import Edits
 from ledger.reports.describe.versions import Versions, versions
 from ledger.reports.queries import disputes
 from ledger.reports.queries import periods as spans
-from ledger.reports.queries.timeline import Series, series
 from ledger.reports.reader import Reader, View
 from ledger.reports.redactor import OPEN, Redactor
+from ledger.reports.stats.timeline import Series, series
 from ledger.store.story import periods
 from ledger.store.story.periods import Span
 from ledger.store.story.story import Story
@@ -62,9 +62,10 @@ def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) 
     return audit_of(reader, span)
 
 
-def audit_of(reader: Reader, span: Span | None) -> Audit:
+def audit_of(reader: Reader, span: Span | None, since: str = START) -> Audit:
+    """With no span, it runs from `since` to the reader's place."""
     story = reader.story
-    low, high = (span.start.position, min(span.stop, reader.at)) if span else (START, reader.at)
+    low, high = (span.start.position, min(span.stop, reader.at)) if span else (since, reader.at)
     told = list(versions(story, low, high))
     raised = disputes.every(reader, only_open=True)
     edits = Edits(reader)

@@ -1,14 +1,19 @@
 """One session: what happened, and how everyone stands after it."""
 
 import msgspec
+from msgspec.structs import replace
 
-from ledger.reports.audit.audit import Audit, audit_of
+from ledger.reports.audit.audit import Audit, Section, audit_of
+from ledger.reports.audit.audit_rows import AuditRow
 from ledger.reports.queries import periods as spans
-from ledger.reports.queries.stats import Stats, stats
+from ledger.reports.queries.log import TURNS
 from ledger.reports.queries.status import Status, status
 from ledger.reports.reader import Reader, View
+from ledger.reports.stats.stats import Stats, stats
 from ledger.store.story import periods
 from ledger.text import counted
+
+_MOST = 12
 
 
 class Recap(msgspec.Struct):
@@ -18,24 +23,37 @@ class Recap(msgspec.Struct):
     standing: Status
     stats: Stats
     receipt: str | None
+    turns: bool = False
+    """Its text tells the turns and initiatives too."""
 
     @property
     def totals(self) -> list[str]:
-        """A line for each of the busiest."""
+        """A line for each of the party, and then for the busiest of the rest."""
         unit = "hits" if self.stats.damage is None else "damage"
         every = [
-            (t, getattr(t, f"{unit}_dealt"), getattr(t, f"{unit}_taken"))
-            for t in self.stats.characters
+            (row.total, getattr(row.total, f"{unit}_dealt"), getattr(row.total, f"{unit}_taken"))
+            for row in self.stats.rows
         ]
-        return [
+        said = [
             f"{tally.name}: {unit} dealt {dealt:,}, taken {taken:,}"
-            + f", knocked out {counted(tally.knockouts, 'time')}" * bool(tally.knockouts)
-            for tally, dealt, taken in sorted(every, key=lambda one: -one[1] - one[2])[:8]
+            + (f", knocked out {counted(tally.knockouts, 'time')}" if tally.knockouts else "")
+            for tally, dealt, taken in sorted(every, key=lambda t: (t[0].npc, -t[1] - t[2]))
             if dealt or taken
         ]
+        return [*said[:_MOST], f"And {len(said) - _MOST:,} more"] if said[_MOST + 1 :] else said
+
+    @property
+    def rounds(self) -> list[Section]:
+        """What its text tells."""
+
+        def matters(row: AuditRow) -> bool:
+            return self.turns or row.line.kind not in TURNS or bool(row.flags or row.line.note)
+
+        told = (replace(s, entries=[*filter(matters, s.entries)]) for s in self.story.rounds)
+        return [section for section in told if section.entries]
 
 
-def recap(reader: Reader, which: int | str | None = None) -> Recap:
+def recap(reader: Reader, which: int | str | None = None, *, turns: bool = False) -> Recap:
     """By default the latest session, or the whole campaign if there is none."""
     story = reader.story
     if which is None:
@@ -46,4 +64,4 @@ def recap(reader: Reader, which: int | str | None = None) -> Recap:
     standing = status(reader.moved(span.stop) if span and span.stop < reader.at else reader)
     told.secret |= not reader.redactor.player and any(who.npc for who in standing.characters)
     totals = stats(reader, f"{span.sort}:{span.number}" if span else None)
-    return Recap(reader.view, told.title, told, standing, totals, told.receipt)
+    return Recap(reader.view, told.title, told, standing, totals, told.receipt, turns)

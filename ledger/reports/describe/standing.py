@@ -11,12 +11,16 @@ def status_word(game: Game, who: Vitals) -> str:
     return (game.peril(who) or "up").lower() if who.conscious else "out"
 
 
-def standing(game: Game, who: Vitals, *, pools: bool = False) -> list[str]:
+def standing(game: Game, who: Vitals, *, pools: bool = False, conditions: bool = True) -> list[str]:
     """With `pools`, also whatever else they have so much of."""
     parts = [track.said(who) for track in game.tracks if track.main]
     parts.append("dead" if who.dead else "" if who.conscious else "unconscious")
     spare = (track.said(who) for track in game.tracks if pools and track.top and not track.main)
-    return [*([*filter(None, parts)] or ["up"]), *map(str, who.conditions), *filter(None, spare)]
+    return [
+        *([*filter(None, parts)] or ["up"]),
+        *map(str, who.conditions if conditions else ()),
+        *filter(None, spare),
+    ]
 
 
 def _headline(game: Game, who: Vitals) -> str:

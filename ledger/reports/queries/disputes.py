@@ -1,6 +1,6 @@
 """Objections on the record, and the GM's rulings on them."""
 
-from collections.abc import Container
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -42,16 +42,16 @@ class Disputes(msgspec.Struct):
     disputes: list[Dispute]
 
 
-def _ruled(reader: Reader) -> list[tuple[Record, Record | None]]:
-    """Each dispute that this reader may see, with its ruling."""
-    told = reader.story.asides(ev.Dispute.kind, ev.Settle.kind)
-    rulings = {record.about(): record for record in told if record.kind == ev.Settle.kind}
-    raised = (record for record in told if record.kind == ev.Dispute.kind)
-    return [(r, rulings.get(r.number)) for r in raised if reader.redactor.shows_event(r.number)]
+def ruled(
+    reader: Reader, *, only_open: bool = False, before: int | None = None
+) -> Iterator[tuple[Record, Record | None]]:
+    """Each dispute that this reader may see, with its ruling, latest first."""
+    every = reader.story.disputes(only_open=only_open, before=before)
+    return (pair for pair in every if reader.redactor.shows_event(pair[0].number))
 
 
 def still_open(reader: Reader) -> list[int]:
-    return [record.number for record, ruling in _ruled(reader) if not ruling]
+    return sorted(record.number for record, _ in ruled(reader, only_open=True))
 
 
 def reminder(numbers: list[int]) -> Caution:
@@ -59,12 +59,15 @@ def reminder(numbers: list[int]) -> Caution:
     return Caution(said, Advice("disputes", does="lists them"))
 
 
-def every(
-    reader: Reader, *, only_open: bool = False, rulings: Container[int] | None = None
-) -> list[Dispute]:
-    """The open ones first. With `rulings`, only those that one of these settled."""
+def every(reader: Reader, *, only_open: bool = False) -> list[Dispute]:
+    """The open ones first."""
+    found = described(reader, ruled(reader, only_open=only_open))
+    return sorted(found, key=lambda dispute: (not dispute.open, dispute.event))
+
+
+def described(reader: Reader, some: Iterable[tuple[Record, Record | None]]) -> list[Dispute]:
     edits, words = Edits(reader), reader.redactor.words
-    found = [
+    return [
         Dispute(
             record.number,
             record.about(),
@@ -79,11 +82,8 @@ def every(
             remedy(reader, record),
             bool(ruling and "accepted" in ev.fields_of(ruling.event())),
         )
-        for record, ruling in _ruled(reader)
-        if not (only_open and ruling)
-        if rulings is None or (ruling and ruling.number in rulings)
+        for record, ruling in some
     ]
-    return sorted(found, key=lambda dispute: not dispute.open)
 
 
 def subject(reader: Reader, edits: Edits, number: int) -> str:

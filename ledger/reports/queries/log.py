@@ -1,10 +1,11 @@
 """The story, or the log itself, as lines that filters narrow."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from heapq import merge
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from operator import attrgetter
 from typing import Any
 
@@ -13,14 +14,15 @@ import msgspec
 from ledger import events as ev
 from ledger.errors import Refused, quoted, suggest
 from ledger.fields import TEXT, EventNumber
+from ledger.games import Game
 from ledger.games.seen import Seen
 from ledger.games.state import widened
 from ledger.history import positions
 from ledger.history.chain import Record
-from ledger.history.steps import COUNTS, UNDONE
+from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edits
-from ledger.reports.describe.lines import Line, aside, line, lines
+from ledger.reports.describe.lines import Line, aside, clocks, line, lines
 from ledger.reports.describe.versions import MOVED, Versions, versions, versions_of
 from ledger.reports.queries import periods
 from ledger.reports.reader import Reader, View
@@ -30,6 +32,8 @@ from ledger.store.story.viewpoint import Point, known_at_end, log_end, log_start
 from ledger.text import chosen, normalise
 
 SCREENFUL = 20
+TURNS = (ev.Turn.kind, ev.Initiative.kind)
+"""What a reader of the story seldom wants."""
 _NOTHING = Seen(0, "", "", 0, {}, "", UNDONE, None, [], [], None)
 _KIND_ALIASES = {
     "session": ("session-start", "session-end"),
@@ -53,6 +57,9 @@ class Filters:
     recorded_by: str | None = None
     own: Mapping[str, Any] = field(default_factory=dict)
     """The game's own filters."""
+    turns: bool = True
+    """Without it, turns and initiatives are left out of the story, unless `kinds` has them."""
+    undone: bool = False
 
 
 class Recorded(Line, kw_only=True):
@@ -71,12 +78,30 @@ class Listed(msgspec.Struct):
     events: list[Line]
     earlier: bool
     """Whether earlier matches were left out for room."""
+    titles: dict[str, str] = {}
+    """Of the sessions and combats that the events are in, under keys such as "session:3"."""
+
+    def heading(self, told: Line) -> str:
+        places = (f"session:{told.session}", f"combat:{told.combat}")
+        return " · ".join(self.titles[place] for place in places if place in self.titles)
+
+    @property
+    def chapters(self) -> list[tuple[str, list[Line]]]:
+        found = [(title, [*some]) for title, some in groupby(self.events, self.heading)]
+        between = "Outside any session or combat" if found[1:] else ""
+        return [(title or between, some) for title, some in found]
 
 
 def _choice(what: str, typed: str, choices: Sequence[str]) -> str:
     if (word := chosen(typed, choices)) not in choices:
         raise Refused(f"{quoted(typed)} is not {what}", suggest(word, choices))
     return word
+
+
+def _kinds(game: Game, given: Sequence[str]) -> list[str]:
+    typed = [part for kind in given for part in kind.split(",")]
+    words = [_choice("a kind of event", kind, [*game.events, *_KIND_ALIASES]) for kind in typed]
+    return [kind for word in words for kind in _KIND_ALIASES.get(word, [word])]
 
 
 class _Sieve:
@@ -96,16 +121,14 @@ class _Sieve:
         elif end is not None:
             self.high = min(self.high, place(story, end))
         if recorded and (which := f.combat or f.session):
-            span = periods.find(story, "combat" if f.combat else "session", which)
+            span = periods.stretch(story, "combat" if f.combat else "session", which)[0]
             self.during = range(span.start.number, known_at_end(story, span) + 1)
         self.author = None if f.recorded_by is None else normalise(f.recorded_by.strip())
-        # In last month's combat, a name means whoever had it then.
-        then = reader.moved(self.high) if self.high < reader.at else reader
-        self.ids = then.named(f.who) if f.who else None
-        self.by = None if f.by is None else then.resolver.one(f.by)
-        typed = [part for kind in f.kinds for part in kind.split(",")]
-        words = [_choice("a kind of event", kind, [*game.events, *_KIND_ALIASES]) for kind in typed]
-        self.kinds = [kind for word in words for kind in _KIND_ALIASES.get(word, [word])] or None
+        self.ids = periods.named(reader, f.who, self.low, self.high) or None
+        self.by = periods.named(reader, [] if f.by is None else [f.by], self.low, self.high)
+        self.kinds = _kinds(game, f.kinds) or None
+        self.skipped = () if f.turns or self.kinds else TURNS
+        self.undone = f.undone and not reader.redactor.player
         self.became = f.became and _choice("something to become", f.became, effects.outcomes(game))
         if f.text and not isinstance(f.text, str):
             TEXT.check("The text", f.text)
@@ -119,10 +142,13 @@ class _Sieve:
         return (
             (self.low <= seen.position <= self.high or number in self.during)
             and (not self.ids or bool(moves or {seen.subject, against}.intersection(self.ids)))
-            and (self.by is None or seen.fields.get("by") == self.by)
+            and (not self.by or seen.fields.get("by") in self.by)
             and (not self.became or any(self.became in effects.became(game, *m) for m in moves))
             and all(test(seen) for test in self.tests)
         )
+
+    def takes(self, step: Step) -> bool:
+        return (self.undone or step.status != UNDONE) and step.event.kind not in self.skipped
 
     def takes_aside(self, number: int) -> bool:
         """It has no place in the story and changes nobody, so those filters leave it out."""
@@ -133,19 +159,52 @@ class _Sieve:
         return self.author in (None, normalise(record.author))
 
     def says(self, told: Line) -> bool:
-        return not self.text or self.text in normalise(f"{told.text} {told.note or ''}")
+        if not self.text or self.text.removeprefix("#") == str(told.number):
+            return True
+        return self.text in normalise(f"{told.text} {told.note or ''}")
 
 
 def log(reader: Reader, filters: Filters, limit: int | None, *, recorded: bool = False) -> Listed:
     """The latest `limit` matches, or with None all of them, oldest first."""
     if limit is not None:
         EventNumber().check("The limit", limit)
+    if len(filters.who) == 1 and (number := re.fullmatch(r"#?(\d{1,9})", _word(filters.who[0]))):
+        return _one_event(reader, int(number[1]))
+    # What has no place in the story is in the log alone.
+    recorded |= not ev.PLACELESS.isdisjoint(_kinds(reader.game, filters.kinds))
     sieve, room = _Sieve(reader, filters, recorded), limit and limit + 1
     if recorded:
         found: list[Line] = list(islice(_recorded(reader, sieve), room))
         return Listed(reader.view, True, found[:limit][::-1], len(found) == room)
     seen = list(islice(_story(reader, sieve), room))
-    return Listed(reader.view, False, lines(reader, seen[:limit][::-1]), len(seen) == room)
+    return _listed(reader, seen[:limit][::-1], len(seen) == room)
+
+
+def _word(who: Who) -> str:
+    """From Python, a number is a character's id."""
+    return who if isinstance(who, str) else ""
+
+
+def _listed(reader: Reader, seen: list[Seen], earlier: bool) -> Listed:
+    found = Listed(reader.view, False, [], earlier)
+    for one, clock in zip(seen, clocks(reader, [one.position for one in seen]), strict=True):
+        found.events.append(line(reader, one, clock))
+        for sort in ("session", "combat"):
+            if number := getattr(clock, sort):
+                name = getattr(clock, f"{sort}_name")
+                found.titles[f"{sort}:{number}"] = periods.titled(sort, number, name)
+    return found
+
+
+def _one_event(reader: Reader, number: int) -> Listed:
+    record = Reader(reader.viewpoint, reader.redactor, strict=reader.redactor.player).event(number)
+    if record.kind not in ev.PLACELESS:
+        return _listed(
+            reader, [*filter(None, versions_of(reader.story, number).seen(reader)[1:])], False
+        )
+    sieve = _Sieve(reader, Filters(), True)
+    sieve.first = sieve.last = number
+    return Listed(reader.view, True, [*_recorded(reader, sieve)], False)
 
 
 def whole_story(reader: Reader) -> Iterator[Line]:
@@ -156,12 +215,6 @@ def whole_story(reader: Reader) -> Iterator[Line]:
 
 
 def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
-    if barred := ev.PLACELESS.intersection(sieve.kinds or ()):
-        raise Refused(
-            f"The story has no `{min(barred)}` events",
-            "Add --recorded to see the log.",
-            plain="Tick Recorded to see those.",
-        )
     ids = sieve.ids and [0, *sieve.ids]  # Their turns are stored under nobody.
     steps = reader.story.steps(
         sieve.low, sieve.high, characters=ids, kinds=sieve.kinds, backward=True
@@ -172,7 +225,7 @@ def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
         rolls = reader.story.steps(sieve.low, sieve.high, kinds=kinds, backward=True)
         attacks = (step for step in rolls if step.subject not in ids)
         steps = merge(steps, attacks, key=attrgetter("position"), reverse=True)
-    for seen in reader.seen(step for step in steps if step.status != UNDONE):
+    for seen in reader.seen(filter(sieve.takes, steps)):
         if sieve.passes(seen) and (not sieve.text or sieve.says(line(reader, seen))):
             if sieve.author is None or sieve.wrote(reader.story.log.record(seen.number)):
                 yield seen

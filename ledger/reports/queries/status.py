@@ -46,15 +46,18 @@ def clock(reader: Reader) -> Clock:
     )
 
 
-def status(reader: Reader, who: Sequence[Who] = (), *, all: bool = False) -> Status:
+def status(
+    reader: Reader, who: Sequence[Who] = (), *, all: bool = False, alerts: bool = True
+) -> Status:
+    """Without `alerts`, it doesn't look for what is stranded or disputed."""
     story = reader.story
     limits = reader.game.limits(story.rules(reader.at))
     return widened(Status, *limits)(
         reader.view,
         clock(reader),
         reader.characters(who, all=all),
-        reader.stranded(),
-        disputes.still_open(reader),
+        reader.stranded() if alerts else [],
+        disputes.still_open(reader) if alerts else [],
         **limits,
     )
 

@@ -49,7 +49,7 @@ def table_view(reader: Reader) -> TableView:
     past = reader.viewpoint.point is not None
     told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
     recent = lines(reader, [*islice(told, _RECENT)][::-1])[::-1]
-    found = status(reader)
+    found = status(reader, alerts=False)
     return TableView(
         found,
         recent,

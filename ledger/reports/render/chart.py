@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ledger.games.game import Game
 from ledger.games.tracks import Track, bound
 from ledger.reports.audit.audit import Audit
-from ledger.reports.queries.timeline import CORRECTED, Mark, Series
+from ledger.reports.stats.party import Moment, gravest
+from ledger.reports.stats.timeline import CORRECTED, Mark, Series
 from ledger.text import abbreviated
 
 WIDTH, LEFT, RIGHT = 360, 68, 358
@@ -196,3 +197,28 @@ def charts(report: Audit) -> list[Chart]:
         _chart(report.view.plays, axis, fighter)
         for fighter in sorted(busiest, key=lambda fighter: fighter.id)
     ]
+
+
+CELL, MOST_SCENES = 44, 48
+"""A scene's square in the picture of the campaign, which is the least that a finger can tap."""
+
+
+class Cell(NamedTuple):
+    line: str
+    marks: list[Label]
+    gravest: Moment
+
+
+def cell(moments: list[Moment]) -> Cell:
+    """One character in one scene. A busy one keeps its ends, and the worst of each part."""
+    size = -(-len(moments) // 8)
+    parts = (gravest(moments[at : at + size]) for at in range(0, len(moments), size))
+    kept = [moments[0], *parts, moments[-1]] if size > 1 else moments
+    points = [
+        (round(CELL * n / len(kept), 1), round(CELL - 8 - (CELL - 14) * moment.share, 1), moment)
+        for n, moment in enumerate(kept)
+    ]
+    end = points[-1][0] if kept[-1].mark == "death" else CELL
+    line = f"M0 {points[0][1]}" + "".join(f"H{x}V{y}" for x, y, _ in points[1:]) + f"H{end}"
+    marks = [Label(x, y, moment.mark) for x, y, moment in points if moment.mark]
+    return Cell(line, marks, gravest(moments))

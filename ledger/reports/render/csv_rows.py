@@ -14,7 +14,8 @@ from ledger.reports.reader import View
 if TYPE_CHECKING:  # `status` shouldn't wait for these to load.
     from ledger.reports.describe.lines import Line
     from ledger.reports.queries.log import Listed
-    from ledger.reports.queries.stats import Stats
+    from ledger.reports.stats.party import Party
+    from ledger.reports.stats.stats import Stats
 
 _TIMES = ("played", "created", "last_recorded", "recorded")
 _START = ("number", "date", "session", "combat", "round", "action", "character", "amount", "by")
@@ -68,9 +69,19 @@ def structs(view: View | None, sort: type[msgspec.Struct], found: Iterable[objec
 
 
 def tallies(found: "Stats") -> CsvRows:
+    from ledger.reports.stats.stats import Group
+    from ledger.reports.stats.tallies import SHARED
+
     figures = found.view.plays.figures
     whole = ["id", "name", *(figure.key for figure in figures if not figure.parts)]
     parts = [(figure.key, part) for figure in figures for part in figure.parts]
+    later = [
+        *(figure.key for figure in SHARED if figure.key not in whole),
+        "lowest",
+        "lowest_event",
+    ]
+    if found.by in ("type", "with"):
+        return structs(found.view, Group, found.groups)
     every = (
         [([one.number], one.characters) for one in found.periods]
         if found.by
@@ -81,10 +92,30 @@ def tallies(found: "Stats") -> CsvRows:
             *period,
             *(getattr(t, key) for key in whole),
             *((getattr(t, k) or {}).get(p) for k, p in parts),
+            *(getattr(t, key) for key in later[:-2]),
+            *(getattr(t.lowest, key, None) for key in ("value", "event")),
         ]
         for period, some in every
         for t in some
     )
     return CsvRows(
-        found.view, [*filter(None, [found.by]), *whole, *(part for _, part in parts)], rows
+        found.view, [*filter(None, [found.by]), *whole, *(part for _, part in parts), *later], rows
     )
+
+
+def party(found: "Party") -> CsvRows:
+    rows = (
+        (
+            scene.session,
+            min(scene.combats, default=None),
+            lane.id,
+            lane.name,
+            m.event,
+            m.value,
+            m.mark,
+        )
+        for lane in found.characters
+        for scene, moments in zip(found.scenes, lane.scenes, strict=True)
+        for m in moments
+    )
+    return CsvRows(found.view, ("session", "combat", "id", "name", "event", "value", "mark"), rows)

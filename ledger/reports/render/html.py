@@ -14,6 +14,7 @@ from ledger.reports.audit.summary import NOTHING
 from ledger.reports.describe.standing import standing, status_word
 from ledger.reports.queries.status import clock_in_words
 from ledger.reports.render import chart
+from ledger.reports.stats.party import Party
 from ledger.text import capital, event_numbers, visible
 
 
@@ -62,3 +63,7 @@ def report(found: Audit | Recap, *, brief: bool = False) -> str:
         else {"audit": found, "table": None}
     )
     return environment().get_template("report.html").render(**shown, recap=recap, brief=brief)
+
+
+def picture(found: Party) -> str:
+    return environment().get_template("timeline.html").render(party=found)

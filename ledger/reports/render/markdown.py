@@ -1,6 +1,6 @@
 """Reports as text to paste into a group chat, which shows lists but not tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from ledger.games.game import Game
@@ -51,33 +51,56 @@ def _head(report: Audit) -> list[str]:
     return _title(report.title, report.view, when, report.secret)
 
 
+def _list(title: str, items: list[str], most: int | None, longest: int | None) -> list[str]:
+    texts = [
+        text if len(text) <= (longest or len(text)) else f"{text[:longest]}…" for text in items
+    ]
+    more = [f"And {len(texts) - most:,} more."] if most is not None and texts[most:] else []
+    return ["", f"## {title}", "", *(f"- {escaped(text)}" for text in (*texts[:most], *more))]
+
+
 def _verdict(report: Audit, most: int | None = None, longest: int | None = None) -> list[str]:
-    out = []
-    for part in report.summary.parts:
-        texts = [
-            p.text[:longest] + "…" * (len(p.text) > (longest or len(p.text))) for p in part.points
-        ]
-        more = [f"And {len(texts) - most:,} more."] if most is not None and texts[most:] else []
-        out += [
-            "",
-            f"## {part.title}",
-            "",
-            *(f"- {escaped(text)}" for text in (*texts[:most], *more)),
-        ]
-    return out or ["", NOTHING]
+    parts = ((part.title, [point.text for point in part.points]) for part in report.summary.parts)
+    return [line for part in parts for line in _list(*part, most, longest)] or ["", NOTHING]
 
 
 def _foot(receipt: str | None) -> list[str]:
     return [*["", f"Receipt: `{receipt}`"] * bool(receipt), ""]
 
 
-def brief(report: Audit) -> str:
-    """The verdict alone, cut down until it fits one message in a chat."""
+def _fitted(write: Callable[[int, int | None], list[str]]) -> str:
+    """Cuts lists down, and then their items, until the text fits one message in a chat."""
     for most, longest in ((12, None), (12, 200), (6, 140), (3, 100), (2, 70), (1, 40), (0, 0)):
-        text = "\n".join([*_head(report), *_verdict(report, most, longest), *_foot(report.receipt)])
+        text = "\n".join(write(most, longest))
         if len(text.encode("utf-16-le")) <= 2 * MESSAGE:
             break
     return text
+
+
+def brief(report: Audit) -> str:
+    """The verdict alone."""
+    return _fitted(lambda *cut: [*_head(report), *_verdict(report, *cut), *_foot(report.receipt)])
+
+
+def brief_recap(report: Recap) -> str:
+    game, story = report.view.plays, report.story
+    party = [who for who in report.standing.characters if not who.npc]
+    parts = {
+        "Fights": [*dict.fromkeys(section.chapter for section in story.rounds if section.combat)],
+        "How the party stands": [f"{who.name}: {', '.join(standing(game, who))}" for who in party],
+        "Totals": [report.stats.headline, *_leaders(report)],
+    }
+
+    def write(most: int, longest: int | None) -> list[str]:
+        own = (line for part in parts.items() if part[1] for line in _list(*part, most, longest))
+        # The verdict is cut first, as `audit` has all of it.
+        return [*_head(story), *own, *_verdict(story, most // 3, longest), *_foot(report.receipt)]
+
+    return _fitted(write)
+
+
+def _leaders(report: Recap) -> list[str]:
+    return [f"{one.question}: {one.text}" for one in report.stats.leaders]
 
 
 def audit(report: Audit) -> str:
@@ -131,7 +154,7 @@ def recap(report: Recap) -> str:
     out += ["", "## Totals", "", escaped(report.stats.headline), ""]
     out += (f"- {escaped(text)}" for text in report.totals)
     out += _verdict(report.story)
-    for _, group in groupby(report.story.rounds, lambda section: section.combat):
+    for _, group in groupby(report.rounds, lambda section: section.combat):
         sections = list(group)
         told = [e for section in sections for e in section.entries if _matters(e.line)]
         if told:

@@ -113,7 +113,7 @@ stints = _table(
 )
 
 # Each event that a correction names. What is on the record but not in the story names ASIDE,
-# and a merge names MERGE.
+# and a merge names MERGE. A ruling also names minus the number of its dispute.
 ASIDE, MERGE = 0, -1
 links = _table("links", _key("campaign"), _key("target"), _key("known_from"), _given("kind"))
 

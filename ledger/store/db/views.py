@@ -79,7 +79,7 @@ def of(game: Game, postgres: bool) -> dict[str, str]:
                     ORDER BY u.known_from DESC LIMIT 1), 0) AS undone
             FROM (
                 SELECT campaign, known_from, nullif(target, {MERGE}) AS target, kind FROM links
-                WHERE target != {ASIDE}
+                WHERE target != {ASIDE} AND kind != 'settle'
                 UNION ALL SELECT campaign, number, number, 'insert' FROM events
                 WHERE coalesce(placed_before, placed_after) IS NOT NULL
             ) l JOIN events e ON e.campaign = l.campaign AND e.number = l.known_from""",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select
 
 from ledger import events as ev
 from ledger.history.chain import Record
@@ -17,6 +17,29 @@ _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
     links.c.target.in_(bindparam("numbers", expanding=True)),
     links.c.known_from <= bindparam("k"),
 )
+_ASIDES = select(links.c.known_from).where(
+    links.c.campaign == bindparam("c"),
+    links.c.target == ASIDE,
+    links.c.kind.in_(bindparam("kinds", expanding=True)),
+    links.c.known_from <= bindparam("k"),
+)
+_LATEST = (
+    _ASIDES.where(links.c.known_from <= bindparam("cursor"))
+    .order_by(links.c.known_from.desc())
+    .limit(bindparam("size"))
+)
+_ruling, _undo = links.alias(), links.alias()
+# It keeps any whose ruling was ever undone, to be looked at.
+_UNSETTLED = _LATEST.where(
+    ~exists().where(
+        _ruling.c.campaign == links.c.campaign,
+        _ruling.c.target == -links.c.known_from,
+        _ruling.c.known_from <= bindparam("k"),
+        ~exists().where(
+            _undo.c.campaign == _ruling.c.campaign, _undo.c.target == _ruling.c.known_from
+        ),
+    )
+)
 _SETTING = (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
 
 
@@ -24,6 +47,8 @@ def links_of(record: Record) -> list[tuple[int, int, str]]:
     """A placeless event's rows of `links`."""
     kind = record.kind
     named = [ASIDE] if kind in ev.ASIDES else [MERGE] if kind == ev.Merge.kind else record.named()
+    if kind == ev.Settle.kind:
+        named = [ASIDE, -record.about()]
     return [(target, record.number, kind) for target in named]
 
 
@@ -45,9 +70,26 @@ class Links:
 
     def asides(self, *kinds: str) -> list[Record]:
         """The events of these kinds that are in force, in log order."""
-        numbers = [number for number, _, kind in self.links([ASIDE]) if kind in kinds]
-        found = self.log.records(set(numbers) - self.corrections(numbers).undone)
+        return self._standing(row[0] for row in self.db.rows(_ASIDES, kinds=kinds, **self.scope))
+
+    def _standing(self, numbers: Iterable[int]) -> list[Record]:
+        found = self.log.records((every := set(numbers)) - self.corrections(every).undone)
         return [found[number] for number in sorted(found)]
+
+    def disputes(
+        self, *, only_open: bool = False, before: int | None = None
+    ) -> Iterator[tuple[Record, Record | None]]:
+        """Those in force, each with its ruling, latest first. Reading the open ones costs little
+        however many are settled."""
+        query = _UNSETTLED if only_open and not self.masked else _LATEST
+        start = before - 1 if before else self.known
+        found = self.db.paged(query, start, kinds=[ev.Dispute.kind], **self.scope)
+        for some in chunks((row[0] for row in found), 32):
+            settles = self._standing(number for number, *_ in self.links(-n for n in some))
+            rulings = {record.about(): record for record in settles}
+            for record in reversed(self._standing(some)):
+                if not (only_open and record.number in rulings):
+                    yield record, rulings.get(record.number)
 
     def in_force(self) -> Iterator[int]:
         """The story events that are not undone, latest recorded first."""

@@ -87,6 +87,12 @@ def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
     return _stints(story, _PRESENT, **_place(at, retired))
 
 
+def during(story: Story, low: str, high: str) -> list[Stint]:
+    """Those who were on the table at some place in a stretch of the story."""
+    query = _STINTS.where(_t.retired == 0, _t.lasting.in_((0, 1)), _t.stop > low, _t.start <= high)
+    return _stints(story, query)
+
+
 def named(story: Story, keys: Collection[str]) -> list[Stint]:
     """Everyone who ever had one of these names."""
     return [s for c in chunks(keys) for s in _stints(story, _STINTS.where(_t.name_key.in_(c)))]

@@ -267,10 +267,8 @@ class Story(Links):
         rows = self._tagged(query, tag, low, high, skip=skip)
         return next(self.as_steps(rows), None)
 
-    def latest(self, tag: str, count: int) -> Iterator[Step]:
-        return self.as_steps(
-            self._tagged(_NTH_LAST.limit(count), tag, positions.START, self.end, skip=0)
-        )
+    def latest(self, tag: str, count: int, at: str = positions.LAST) -> Iterator[Step]:
+        return self.as_steps(self._tagged(_NTH_LAST.limit(count), tag, positions.START, at, skip=0))
 
     def count(self, tag: str, low: str, high: str) -> int:
         return int(self._tagged(_COUNT, tag, low, high)[0][0])

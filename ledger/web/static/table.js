@@ -24,11 +24,12 @@ const following = () => isTable && wanted === "/";
 
 const refresh = serially(async () => {
   const asked = wanted;
-  if (following() && latest) return show($$("#main", parsed(latest.html)));
-  const main = $("#main", parsed(await ask(asked, undefined, 120000)));
+  if (following() && latest) return show($$("#main, #top", parsed(latest.html)));
+  const fetched = parsed(await ask(asked, undefined, 120000));
+  const main = $("#main", fetched);
   if (!main || (following() && latest)) return;
   const here = main.dataset.here;
-  show([main]);
+  show([main, ...$$("#top", fetched)]);
   // The address names an event, which no correction moves, and never a slider's place.
   if (here && asked === wanted && !dragging) history.replaceState(null, "", (wanted = here));
   if (following() && latest) refresh();
@@ -66,7 +67,7 @@ function connect() {
     latest = JSON.parse(data);
     if (latest.era !== page.era) return leave();
     setOnline(true);
-    show($$(following() ? "[data-live]" : "[data-live]:not(#main)", parsed(latest.html)));
+    show($$(following() ? "[data-live]" : "[data-live]:not(#main, #top)", parsed(latest.html)));
     if (!following() && latest.stamp !== page.stamp) refresh();
     page.stamp = latest.stamp;
     document.dispatchEvent(new CustomEvent("pushed", { detail: latest.receipt }));
@@ -108,3 +109,13 @@ addEventListener("pageshow", (event) => event.persisted && connect());
 document.addEventListener("visibilitychange", connect);
 
 connect();
+
+// A part that is slow to make comes after the rest of its page, and only once.
+for (const part of $$("[data-load]")) {
+  ask(part.dataset.load, undefined, 120000).then((html) => {
+    part.replaceChildren(...($(`#${part.id}`, parsed(html)) ?? part).childNodes);
+    showLatest();
+  }, () => {});
+}
+const showLatest = () => $$(".picture").forEach((picture) => (picture.scrollLeft = picture.scrollWidth));
+showLatest();

@@ -46,8 +46,8 @@ def log(found: Listed) -> Iterator[RenderableType]:
     title = "The log as recorded" if found.as_recorded else "The story"
     more = f"the latest {len(found.events)} (--all for more)" if found.earlier else ""
     yield heading(title, found.view, more)
-    for sitting, lines in groupby(found.events, _sitting):
-        yield from [dim(sitting)] if sitting else ()
+    for part, lines in groupby(found.events, _sitting) if found.as_recorded else found.chapters:
+        yield from [say(part, "dim" if found.as_recorded else "bold underline")] if part else ()
         yield from map(_logged, lines)
     if not found.events:
         yield say("No event matches.")

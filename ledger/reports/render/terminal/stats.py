@@ -1,94 +1,54 @@
 """`stats`."""
 
-from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
 from rich.console import RenderableType
+from rich.text import Text
 
-from ledger.reports.queries.career import Career
-from ledger.reports.queries.stats import Stats, Tally
-from ledger.reports.render.terminal.base import dim, filled, heading, say, table
-from ledger.text import capital, counted, listed
+from ledger.reports.render import tables
+from ledger.reports.render.terminal.base import dim, filled, hanging, heading, say, table
+from ledger.reports.stats.stats import PERIODS, Stats
+from ledger.text import capital, typed
 
 _MOST = 25
-_BAR = 20
-_HITS = {"damage_dealt": "hits_dealt", "damage_taken": "hits_taken"}
+_BAR = 12
 
 
-def _cell(key: str, tally: Tally) -> object:
-    """Where there is no damage to count, the hits stand in for it."""
-    value = getattr(tally, key)
-    if value is None and key in _HITS:
-        return getattr(tally, _HITS[key])
-    return "/".join(map(str, value.values())) if isinstance(value, dict) else value
+def _command(filters: dict[str, str]) -> str:
+    words = (typed(v) if name == "who" else f"--{name} {typed(v)}" for name, v in filters.items())
+    return f" (log {' '.join(words)})"
 
 
-def _career(own: Career) -> Iterator[RenderableType]:
-    if own.unhurt is not None:
-        last = f"just before #{own.last_unhurt}" if own.last_unhurt else "before this"
-        yield say("Unhurt now." if own.unhurt else f"Last unhurt: {last}.")
-    for spell, one in own.longest.items():
-        if one:
-            end = f"to #{one.end}" if one.end else "on"
-            length = f"{counted(one.rounds, 'round')}, {counted(one.events, 'event')}"
-            yield say(f"Longest stretch {spell}: from #{one.start} {end} ({length}).")
-    falls = [f"{fall.by_name or 'nobody named'} (#{fall.event})" for fall in own.dropped_by]
-    yield say(f"Dropped by {listed(falls)}." if falls else "Never dropped.")
-
-
-def _periods(found: Stats) -> Iterator[RenderableType]:
-    if not found.periods:
-        yield say(f"There is no {found.by} yet.")
-        return
-    shown = found.periods[-_MOST:]
-    sizes = [one.hits if one.damage is None else one.damage for one in shown]
-    bars = (say("█" * round(_BAR * size / (max(sizes) or 1)), "cyan") for size in sizes)
-    rows = (
-        (p.title, p.hits, p.damage, p.knockouts, bar) for p, bar in zip(shown, bars, strict=True)
-    )
-    yield ""
-    yield filled(table("", ">Hits", ">Damage" * (found.damage is not None), ">Out", "Taken"), rows)
-    if more := len(found.periods) - len(shown):
-        yield say(f"And {more:,} earlier: --csv lists them all.")
+def _table(found: Stats, one: tables.Table) -> Iterator[RenderableType]:
+    shown = one.rows[-_MOST:] if found.periods else one.rows[:_MOST]
+    columns = [one.columns[0], *(f">{title}" for title in one.columns[1:])]
+    rows: list[list[object]] = [[row.name, *row.values] for row in shown]
+    if sizes := [p.hits if p.damage is None else p.damage for p in found.periods[-_MOST:]]:
+        columns.append("Taken")
+        for row, size in zip(rows, sizes, strict=True):
+            row.append(say("█" * round(_BAR * size / (max(sizes) or 1)), "cyan"))
+    yield from ("", filled(table(*columns), rows))
+    if more := len(one.rows) - len(shown):
+        yield say(f"And {more:,} {'earlier' if found.periods else 'more'}: --json has them all.")
+    if one.note:
+        yield dim(one.note)
 
 
 def stats(found: Stats) -> Iterator[RenderableType]:
     yield heading(found.title, found.view)
-    damage = found.damage is not None
-    yield say(found.headline)
-    yield from _career(found.record) if found.record else ()
-    if found.by:
-        yield from _periods(found)
-        return
-    if not found.characters:
-        return
-    busiest = sorted(found.characters, key=lambda t: -t.hits_dealt - t.hits_taken)[:_MOST]
-    shown = sorted(busiest, key=lambda t: t.id)
-    game = found.view.plays
-    every = {f">{f.column}": partial(_cell, f.key) for f in game.figures if f.column}
-    columns = {c: cell for c, cell in every.items() if any(cell(t) is not None for t in shown)}
-    shared = Counter(t.name for t in found.characters)
-
-    def called(name: str, id: int | None) -> str:
-        return f"{name} @{id}" if shared[name] > 1 else name
-
-    rows = ([called(t.name, t.id), *(cell(t) for cell in columns.values())] for t in shown)
-    yield ""
-    yield filled(table("Name", *columns), rows)
-    if more := len(found.characters) - len(shown):
-        yield say(f"And {more:,} more: --csv lists everyone.")
-    yield dim(f"Dealt and taken are {'damage' if damage else 'hits'}. {game.figures_note}".strip())
-    for key in game.breakdowns:
-        if words := list(getattr(found, key).items())[:_MOST]:
-            yield ""
-            yield say(
-                f"{capital(key.replace('_', ' '))}: " + ", ".join(f"{w} {n}" for w, n in words)
-            )
-    if found.who_hit_whom:
-        pairs = (
-            (called(p.by_name, p.by), called(p.name, p.character), p.hits, p.damage)
-            for p in found.who_hit_whom[:_MOST]
-        )
+    yield from map(say, filter(None, (found.answer, found.headline)))
+    yield from (say(text) for text, _ in (found.record.sentences if found.record else ()))
+    if found.leaders and not found.by:
         yield ""
-        yield filled(table("Attacker", "Target", ">Hits", ">Damage" * damage), pairs)
+        yield hanging(
+            (say(f"{one.question}:", "bold"), Text.assemble(say(one.text), dim(_command(one.log))))
+            for one in found.leaders
+        )
+    if found.by and not (found.periods or found.groups):
+        yield say(f"There is no {found.by if found.by in PERIODS else 'hit'} yet.")
+    for one in tables.tables(found):
+        yield from _table(found, one)
+    for key in () if found.by else found.view.plays.breakdowns:
+        if words := list(getattr(found, key).items())[:_MOST]:
+            said = ", ".join(f"{word} {count}" for word, count in words)
+            yield from ("", say(f"{capital(key.replace('_', ' '))}: {said}"))

@@ -1,6 +1,6 @@
 """`timeline`: a column for each event that changed the character."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -8,9 +8,10 @@ from rich.text import Text
 
 from ledger.games.game import Game
 from ledger.games.tracks import Track, bound
-from ledger.reports.queries.timeline import Mark, Timeline
-from ledger.reports.render.terminal.base import dim, heading, say
+from ledger.reports.render.terminal.base import ALARMS, dim, heading, say
 from ledger.reports.render.terminal.status import style
+from ledger.reports.stats.party import Moment, Party, gravest
+from ledger.reports.stats.timeline import Mark, Timeline
 from ledger.text import abbreviated
 
 _HEIGHT = 6
@@ -78,3 +79,49 @@ def _bars(game: Game, track: Track, marks: list[Mark], width: int, top: int) -> 
             block = "█" if halves > 1 else "▄" if halves > 0 else "░" if capped else " "
             line.append(" " + block * (width - 1), "not dim " + style(game, mark))
         yield line
+
+
+class PartyChart:
+    """A column for each scene, which shows the worst that it brought."""
+
+    def __init__(self, found: Party) -> None:
+        self._found = found
+
+    def __rich_console__(
+        self, console: Console, options: ConsoleOptions
+    ) -> Iterator[RenderableType]:
+        found = self._found.squeezed(max(1, (options.max_width - _MARGIN) // 2))
+        width = max(2, min(4, (options.max_width - _MARGIN) // len(found.scenes)))
+        yield heading("The party", found.view, found.title)
+        if not found.characters:
+            yield say("No player's character took part.")
+            return
+
+        def row(label: str, cells: Iterable[Text]) -> Text:
+            (start := say(label, "dim")).truncate(_MARGIN - 1, overflow="ellipsis", pad=True)
+            return Text.assemble(start, " ", *cells)
+
+        ruler, last = "", None
+        for index, scene in enumerate(found.scenes):
+            if scene.session != last and len(ruler) <= index * width:
+                ruler, last = f"{ruler.ljust(index * width)}{scene.session} ", scene.session
+        yield from [row("Session", [say(ruler)])] if ruler else ()
+        yield row("Fights", (say(_count(len(s.combats)).ljust(width)) for s in found.scenes))
+        for lane in found.characters:
+            yield row(lane.name, (_worst(moments, width) for moments in lane.scenes))
+        yield row("Corrected", (say(_count(len(s.corrected)).ljust(width)) for s in found.scenes))
+        yield dim("The lower the bar, the worse it went. v fell, † died.")
+
+
+def _count(number: int) -> str:
+    return "+" if number > 9 else str(number or "")
+
+
+def _worst(moments: list[Moment], width: int) -> Text:
+    if not moments:
+        return say(" " * width)
+    worst = gravest(moments)
+    if worst.mark:
+        return say(("†" if worst.mark == "death" else "v").ljust(width), "bold red")
+    bar = "▁▂▃▄▅▆▇█"[round(7 * worst.share)] * (width - 1)
+    return say(f"{bar} ", ALARMS[round(4 * (1 - worst.share))])

@@ -6,9 +6,11 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from ledger.errors import Refused
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Open, Vitals, widened
+from ledger.history.positions import START
 from ledger.reports.queries import periods
 from ledger.reports.reader import Reader, View
 from ledger.store.story.name_resolver import Who
@@ -103,8 +105,10 @@ def timeline(
     session: int | str | None = None,
     combat: int | str | None = None,
 ) -> Timeline:
-    id = reader.one(who)
     low, high, title = periods.scope(reader, session, combat)
+    id, *others = periods.named(reader, who, low, high) if low > START else [reader.one(who)]
+    if others:
+        raise Refused("That is several characters", f"Give an id such as id:{id}, or --party.")
     game = reader.game
     own = _gather(game, reader.seen(reader.story.steps(low, high, characters=[id]))).get(id)
     scales = {key: getattr(own, key, None) for key in _scales(game)}

@@ -1,0 +1,177 @@
+"""Adding up a stretch of the story, an event at a time. Only events that count are counted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ledger.games import Seen, Vitals
+from ledger.history.positions import START, just_before
+from ledger.history.steps import COUNTS
+from ledger.reports.describe import effects
+from ledger.reports.describe.standing import standing
+from ledger.reports.reader import Reader
+from ledger.reports.stats.gauge import Cast
+from ledger.reports.stats.tallies import SHARED, Lowest, Tally, tally_of
+from ledger.text import normalise
+
+Pairs = defaultdict[tuple[int | None, int], Counter[str]]
+
+
+class Biggest(msgspec.Struct):
+    event: int
+    amount: int
+    name: str
+    by_name: str | None
+
+
+class Blow(NamedTuple):
+    """A hit, for grouping by its weapon or its types."""
+
+    event: int
+    by: int | None
+    target: int
+    weapon: str | None
+    parts: list[tuple[str | None, int]]
+
+
+class Count:
+    def __init__(
+        self, reader: Reader, cast: Cast, low: str, high: str, wanted: Callable[[int], bool]
+    ) -> None:
+        self.reader, self.cast, self.at, self.wanted = reader, cast, high, wanted
+        self.game = game = reader.game
+        self.has_damage = any(f.key == "damage_taken" and game.plays(f.book) for f in game.figures)
+        self.figures = defaultdict[int, Counter[str]](Counter)
+        self.hits, self.heals = Pairs(Counter), Pairs(Counter)
+        self.blows: list[Blow] = []
+        self.breakdowns = {key: Counter[str]() for key in game.breakdowns}
+        self.biggest: Biggest | None = None
+        self._bars = [t.key for t in game.tracks if t.main and t.scale and game.plays(t.book)]
+        self._boons = [track.key for track in game.tracks if track.main and track.boon]
+        # Apart from `figures`, where a game may count under the same keys.
+        self._shared = defaultdict[int, Counter[str]](Counter)
+        self._secret: set[tuple[int | None, str]] = set()
+        self._lowest: dict[int, tuple[object, int, Vitals]] = {}
+        self._downed_by: dict[int, int | None] = {}
+        self._spellings: dict[str, str] = {}
+        self._first_combat: dict[int, int] = {}
+        self._combats = reader.story.count("combat-start", START, just_before(low))
+        for seen in reader.seen(s for s in reader.story.steps(low, high) if s.status == COUNTS):
+            self._add(seen, seen.fields.get("by"))
+
+    def spelled(self, word: str) -> str:
+        """As it was first written."""
+        return self._spellings.setdefault(normalise(word), word)
+
+    def _add(self, seen: Seen, by: int | None) -> None:
+        self.cast.meet(seen)
+        for id, key, amount in self.game.count(seen):
+            self.figures[id][key] += amount
+        for key, words in self.game.breakdowns.items() if self.wanted(seen.subject) else ():
+            self.breakdowns[key].update(map(self.spelled, words(seen)))
+        for before, after in seen.moves:
+            self._move(seen, by, before, after)
+        if seen.kind == "hit":
+            self._hit(seen, by)
+        elif seen.kind == "heal" and seen.moves:
+            self._heal(seen, by)
+        elif seen.kind == "roll":
+            roll = seen.roll
+            passed = roll and (roll.net > 0 if roll.passed is None else roll.passed)
+            self._own(seen.subject).update(rolls=1, rolls_passed=bool(passed))
+        elif seen.kind == "combat-start":
+            self._combats += 1
+
+    def _own(self, id: int) -> Counter[str]:
+        self.figures[id]  # It puts them in the table.
+        return self._shared[id]
+
+    def _move(self, seen: Seen, by: int | None, before: Vitals | None, after: Vitals) -> None:
+        id, fell = after.id, "unconscious" in effects.became(self.game, before, after)
+        self.figures[id]["knockouts"] += fell
+        if before is None:
+            return
+        if fell and by:
+            self._own(by)["knockouts_dealt"] += 1
+        if after.dead and not before.dead:
+            # Whoever left them down has killed them, if they die of it.
+            if killer := by if seen.kind == "hit" else by or self._downed_by.get(id):
+                self._own(killer)["kills"] += 1
+        if after.conscious and not self.game.peril(after):
+            self._downed_by.pop(id, None)
+        elif seen.kind == "hit":
+            self._downed_by[id] = by
+        if (gauge := self.cast.gauge(id)) and (depth := gauge.depth(after)) > gauge.depth(before):
+            if id not in self._lowest or depth > self._lowest[id][0]:  # type: ignore[operator]
+                self._lowest[id] = depth, seen.number, after
+
+    def _moved(self, seen: Seen, keys: list[str]) -> int | None:
+        """How far an event moved these tracks, or None if that is secret."""
+        if self.reader.redactor.masks(seen.subject):
+            return None
+        before, after = seen.moves[0]
+        return sum(abs(getattr(before, key) - getattr(after, key)) for key in keys)
+
+    def _credit(self, id: int | None, key: str, amount: int | None) -> None:
+        if amount is None:
+            self._secret.add((id, key))
+        if id:
+            self._own(id)[key] += amount or 0
+
+    def _hit(self, seen: Seen, by: int | None) -> None:
+        (damage, size), target = self.game.harm(seen), seen.subject
+        self.figures[target].update(hits_taken=1, damage_taken=damage)
+        for id in filter(None, (target, by)):
+            self._first_combat.setdefault(id, self._combats)
+        if by:
+            dealer = self.figures[by]
+            dealer.update(hits_dealt=1, damage_dealt=damage)
+            dealer["biggest_hit"] = max(dealer["biggest_hit"], size)
+            removed = self._moved(seen, [*self._bars, *self._boons])
+            self._credit(by, "damage_effective", removed and min(removed, damage))
+            if by != target and not (self.cast.is_npc(by) or self.cast.is_npc(target)):
+                self._credit(by, "friendly_fire", damage if self.has_damage else size)
+        if not (self.wanted(target) or (by and self.wanted(by))):
+            return
+        parts = [*self.game.harm_by_type(seen)]
+        self.blows.append(Blow(seen.number, by, target, seen.fields.get("weapon"), parts))
+        if by or seen.by_someone:
+            self.hits[by, target].update(times=1, amount=damage)
+        if size > (self.biggest.amount if self.biggest else 0):
+            attacker = self.name(by) if by or seen.by_someone else None
+            self.biggest = Biggest(seen.number, size, self.name(target), attacker)
+
+    def _heal(self, seen: Seen, by: int | None) -> None:
+        amount, target = self._moved(seen, self._bars), seen.subject
+        self._credit(target, "healing_received", amount)
+        self._credit(by, "healing_given", amount)
+        if (by or seen.by_someone) and (self.wanted(target) or (by and self.wanted(by))):
+            self.heals[by, target].update(times=1, amount=amount or 0)
+
+    def healed(self, id: int, amount: int) -> int | None:
+        return amount if self._bars and not self.reader.redactor.masks(id) else None
+
+    def name(self, id: int | None) -> str:
+        return self.reader.name_of(id, self.at) if id else "someone"
+
+    def tally(self, id: int) -> Tally:
+        masked, game = self.reader.redactor.masks(id), self.game
+        absent = {"healing_given", "healing_received"} if not self._bars else set()
+        absent |= {"damage_effective"} if not (self._bars and self.has_damage) else set()
+        absent |= {"healing_received"} if masked else set()
+        values: dict[str, Any] = {
+            figure.key: {part: own[part] for part in figure.parts} or own[figure.key]
+            for own, figures in ((self._shared[id], SHARED), (self.figures[id], game.figures))
+            for figure in figures
+            if game.plays(figure.book) and not (masked and figure.private)
+            if figures is not SHARED
+            or not (figure.key in absent or (id, figure.key) in self._secret)
+        }
+        if id in self._lowest and (gauge := self.cast.gauge(id)) and gauge.lead:
+            _, number, who = self._lowest[id]
+            said, key = ", ".join(standing(game, who, conditions=False)), gauge.lead.key
+            values["lowest"] = Lowest(number, key, getattr(who, key), gauge.share(who), said)
+        values |= {"npc": self.cast.is_npc(id), "combat": self._first_combat.get(id) or None}
+        return tally_of(game)(id, self.name(id), **values)

@@ -1,0 +1,273 @@
+"""Totals over a campaign, a session or a combat. Only events that count are counted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from ledger.fields import Choice
+from ledger.games.state import Open, widened
+from ledger.history import names
+from ledger.reports.queries import periods
+from ledger.reports.reader import Reader, View
+from ledger.reports.stats.career import Career, career
+from ledger.reports.stats.counting import Biggest, Count
+from ledger.reports.stats.gauge import Cast
+from ledger.reports.stats.leaders import Leader, leaders
+from ledger.reports.stats.tallies import Row, Tally, rows
+from ledger.store.story.name_resolver import Who
+from ledger.store.story.periods import Span, every
+from ledger.text import capital, chosen, counted
+
+PERIODS = ("session", "combat")
+SORTS = (*PERIODS, "type", "with")
+
+
+class Pair(msgspec.Struct):
+    by: int | None
+    by_name: str
+    character: int
+    name: str
+    hits: int = 0
+    damage: int | None = None
+
+
+class Care(msgspec.Struct):
+    by: int | None
+    by_name: str
+    character: int
+    name: str
+    times: int
+    healing: int | None
+
+
+class Group(msgspec.Struct):
+    """The hits of one type, or with one weapon. The party is whoever was named, if anyone was."""
+
+    name: str | None
+    uses: int
+    """How many commands: a fireball on five is one."""
+    hits: int
+    damage: int | None
+    party_took: int
+    party_dealt: int
+    """Both are damage, or hits in a game that has none."""
+
+
+class Totals(msgspec.Struct):
+    number: int
+    title: str
+    hits: int
+    damage: int | None
+    knockouts: int
+    characters: list[Tally]
+    party_dealt: int = 0
+    """As in a `Group`."""
+    rounds: int | None = None
+    per_round: float | None = None
+
+
+class Stats(Open):
+    """The game's breakdowns are keys too."""
+
+    view: View
+    title: str
+    characters: list[Tally]
+    hits: int
+    damage: int | None
+    biggest_hit: Biggest | None
+    who_hit_whom: list[Pair]
+    by: str | None = None
+    periods: list[Totals] = []
+    """With `by`: the same for each session or combat."""
+    record: Career | None = None
+    """For one character."""
+    hits_dealt: int | None = None
+    damage_dealt: int | None = None
+    """For some characters only, of whom `hits` and `damage` are what they took."""
+    groups: list[Group] = []
+    """With `by` type or with."""
+    who_healed_whom: list[Care] = []
+    leaders: list[Leader] = []
+    crowds: dict[str, list[int]] = {}
+    """The ids of like extras, by the name that they share."""
+
+    @property
+    def rows(self) -> list[Row]:
+        return rows(self.view.plays, self.characters, self.crowds)
+
+    @property
+    def pair_rows(self) -> list[Pair]:
+        """`who_hit_whom`, with like extras as one."""
+        alike = {
+            id: (ids[0], f"{sort} × {len(ids):,}")
+            for sort, ids in self.crowds.items()
+            for id in ids
+        }
+        found: dict[object, Pair] = {}
+        for pair in self.who_hit_whom:
+            by = alike.get(pair.by or 0, (pair.by, pair.by_name))
+            target = alike.get(pair.character, (pair.character, pair.name))
+            made = found.setdefault((by, target), Pair(*by, *target))
+            made.hits += pair.hits
+            made.damage = None if pair.damage is None else (made.damage or 0) + pair.damage
+        return sorted(found.values(), key=_heaviest)
+
+    @property
+    def answer(self) -> str | None:
+        """What `by` was asked for, in a sentence."""
+        unit, named = (
+            "hits" if self.damage is None else "damage",
+            [g for g in self.groups if g.name],
+        )
+        side = "they" if self.record else "the party"
+        if self.by == "type" and named and named[0].party_took:
+            return f"What {side} took most: {named[0].name}, {named[0].party_took:,} {unit}."
+        if self.by == "with" and named:
+            return f"Used most: {named[0].name}, {counted(named[0].uses, 'time')}."
+        if rounds := sum(one.rounds or 0 for one in self.periods):
+            dealt = sum(one.party_dealt for one in self.periods) / rounds
+            over = counted(rounds, "round")
+            return f"{capital(side)} dealt {dealt:,.1f} {unit} a round, over {over}."
+        return None
+
+    @property
+    def headline(self) -> str:
+        def harm(hits: int, damage: int | None, joint: str) -> str:
+            return counted(hits, "hit") + ("" if damage is None else f"{joint} {damage:,} damage")
+
+        said = harm(self.hits, self.damage, ",")
+        if self.hits_dealt is not None:
+            taken = harm(self.hits, self.damage, " for") if self.hits else "no hits"
+            dealt = harm(self.hits_dealt, self.damage_dealt, " for") if self.hits_dealt else "none"
+            said = f"Took {taken}, and dealt {dealt}"
+        if best := self.biggest_hit:
+            attacker = f" from {best.by_name}" if best.by_name else ""
+            size = f"level {best.amount}" if self.damage is None else best.amount
+            said += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
+        return f"{said}."
+
+
+def _heaviest(pair: Pair) -> tuple[int, int]:
+    return -(pair.damage or 0), -pair.hits
+
+
+def stats(
+    reader: Reader,
+    session: int | str | None = None,
+    combat: int | str | None = None,
+    who: Sequence[Who] = (),
+    *,
+    party: bool = False,
+    by: str | None = None,
+) -> Stats:
+    low, high, title = periods.scope(reader, session, combat)
+    ids, cast = periods.named(reader, who, low, high), Cast(reader)
+    if by is not None:
+        Choice(choices=SORTS).check("--by", by := chosen(by, SORTS))
+
+    def wanted(id: int) -> bool:
+        return not (party and id and cast.is_npc(id)) and (not ids or id in ids)
+
+    def is_ours(id: int | None) -> bool:
+        return id in ids if ids else bool(id) and not cast.is_npc(id or 0)
+
+    found = _stats(count := Count(reader, cast, low, high, wanted), title, ids)
+    found.by, within = by, {"session": session, "combat": combat}
+    found.leaders = [*leaders(found.characters, alone=len(ids) == 1)]
+    for one in (one for one in found.leaders if not one.log.get("who", "").isdecimal()):
+        one.log |= {sort: str(which) for sort, which in within.items() if which is not None}
+    if ids or party:
+        found.hits_dealt = sum(tally.hits_dealt for tally in found.characters)
+        if found.damage is not None:
+            found.damage_dealt = sum(tally.damage_dealt or 0 for tally in found.characters)
+    if len(ids) == 1:
+        found.record = career(reader, ids[0], low, high)
+    if by in PERIODS:
+        for span in (s for s in every(reader.story, by, high) if s.stop >= low):
+            part = Count(reader, cast, max(low, span.start.position), min(high, span.stop), wanted)
+            found.periods.append(_totals(part, span, ids, is_ours))
+    elif by:
+        found.groups = _groups(count, by, is_ours)
+    return found
+
+
+def _stats(count: Count, title: str, named: list[int]) -> Stats:
+    ids = [id for id in sorted({*count.figures, *named}) if count.wanted(id)]
+    count.reader.namer.learn(count.figures)
+    name, damage = count.name, count.has_damage
+    pairs = [
+        Pair(by, name(by), id, name(id), n["times"], n["amount"] if damage else None)
+        for (by, id), n in count.hits.items()
+    ]
+    care = [
+        Care(by, name(by), id, name(id), n["times"], count.healed(id, n["amount"]))
+        for (by, id), n in count.heals.items()
+    ]
+    breakdowns: dict[str, Any] = {
+        k: dict(words.most_common()) for k, words in count.breakdowns.items()
+    }
+    return widened(Stats, *count.breakdowns)(
+        count.reader.view,
+        title,
+        [*map(count.tally, ids)],
+        sum(count.figures[id]["hits_taken"] for id in ids),
+        sum(count.figures[id]["damage_taken"] for id in ids) if damage else None,
+        count.biggest,
+        sorted(pairs, key=_heaviest),
+        crowds=_crowds(count, {*ids, *(id for pair in count.hits for id in pair if id)}),
+        who_healed_whom=sorted(care, key=lambda one: (-(one.healing or 0), -one.times)),
+        **breakdowns,
+    )
+
+
+def _crowds(count: Count, ids: set[int]) -> dict[str, list[int]]:
+    found = defaultdict[str, list[int]](list)
+    for id in filter(count.cast.is_npc, sorted(ids)):
+        if (sort := names.unnumbered(name := count.name(id))) != name:
+            found[sort].append(id)
+    return {sort: some for sort, some in found.items() if some[1:]}
+
+
+def _totals(
+    count: Count, span: Span, named: list[int], is_ours: Callable[[int | None], bool]
+) -> Totals:
+    one, story = _stats(count, "", named), count.reader.story
+    out = sum(tally.knockouts for tally in one.characters)
+    found = Totals(span.number, periods.title(span), one.hits, one.damage, out, one.characters)
+    key = "damage_dealt" if count.has_damage else "hits_dealt"
+    found.party_dealt = sum(own[key] for id, own in count.figures.items() if is_ours(id))
+    if span.sort == "combat":
+        found.rounds = 1 + story.count("round", span.start.position, count.at)
+        found.per_round = round(found.party_dealt / found.rounds, 1)
+    return found
+
+
+def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> list[Group]:
+    records = count.reader.story.log.records(blow.event for blow in count.blows)
+    sums, uses = (
+        defaultdict[str | None, Counter[str]](Counter),
+        defaultdict[object, set[object]](set),
+    )
+    for blow in count.blows:
+        whole = [(blow.weapon, sum(damage for _, damage in blow.parts))]
+        for word, damage in blow.parts if by == "type" else whole:
+            name, size = word and count.spelled(word), damage if count.has_damage else 1
+            sums[name].update(hits=1, damage=damage)
+            sums[name].update(took=size * is_ours(blow.target), dealt=size * is_ours(blow.by))
+            uses[name].add((records[blow.event].operation, records[blow.event].source))
+    found = (
+        Group(
+            name,
+            len(uses[name]),
+            n["hits"],
+            n["damage"] if count.has_damage else None,
+            n["took"],
+            n["dealt"],
+        )
+        for name, n in sums.items()
+    )
+    return sorted(
+        found, key=lambda g: (g.name is None, -(g.party_took if by == "type" else g.uses))
+    )
