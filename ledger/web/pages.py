@@ -82,7 +82,7 @@ def recap_(asked: Asked, viewing: Viewing) -> Page:
 
 
 def reports(asked: Asked, viewing: Viewing) -> Page:
-    entries, earlier = contents(reader := viewing.reader(asked.get("at")))
+    entries, earlier = contents(reader := viewing.reader(asked.get("at")), rounds=False)
     # A long campaign's picture takes a while, so its page asks for that afterwards.
     party = viewing.ask("timeline", party=True) if reader.story.known <= _DRAWN_AT_ONCE else None
     body = viewing.render("reports.html", entries=entries, earlier=earlier, party=party)
@@ -138,8 +138,9 @@ def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
 def log(asked: Asked, viewing: Viewing) -> Page:
     filters, problem, found = _filters(asked, viewing), None, None
     filled: forms.Filled = {name: one.value for name, one in filters.items() if one.value}
-    if re.fullmatch(r"#?\d+", str(filled.get("text"))):
-        filled = {"character": filled["text"]}
+    for name in ("text", "character"):
+        if re.fullmatch(r"[#\d, ]+", words := str(filled.get(name))):
+            filled = {"character": [f"#{number}" for number in re.findall(r"\d+", words)]}
     filled |= {"undone": True} if viewing.viewer.gm else {}
     try:
         found = viewing.ask(

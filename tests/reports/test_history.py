@@ -31,7 +31,7 @@ def test_log_filters_combine(fight):
         "--limit 2 --at 9": [8, 9],
     }
     assert {options: numbers(fight, options) for options in expected} == expected
-    for bad in ("--kind punch", "--severity awful", "--became rich", "--limit 0", "--kind undo"):
+    for bad in ("--kind punch", "--severity awful", "--became rich", "--limit 0"):
         fight.refused(f"log {bad}")
 
 

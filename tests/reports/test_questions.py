@@ -59,12 +59,15 @@ def test_each_question_has_its_figure(mine):
     assert [*figures(found, *keys).values()] == [(0, 0, 2, 1), (0, 10, 0, 0), (10, 0, 0, 0)]
     assert [one["lowest"]["value"] for one in found["characters"]] == [10, 0, 29]
     assert sum(one["knockouts_dealt"] for one in mine.json("stats")["characters"]) == 1
-    for leader in found["leaders"]:
-        filters = leader["log"]
-        options = [word for key in filters if key != "who" for word in (f"--{key}", filters[key])]
-        assert mine.json("log", *filter(None, [filters.get("who")]), *options)["events"], leader
-    fall = mine.json("log --became unconscious")["events"][0]["number"]
-    assert found["leaders"][0]["text"].startswith(f"Wiz at #{fall}: HP 0/10")
+    behind = {
+        one["question"]: [line["what"] for line in mine.json("log", *one["events"])["events"]]
+        for one in found["leaders"]
+    }
+    assert behind["Closest call"] == ["Wiz takes 8 slashing and 4 poison from Thug 2"]
+    assert behind["Hit their own side"] == ["Ada takes 20 fire from Wiz with Fireball"]
+    assert [what[:6] for what in behind["Killed the most"]] == ["Thug 1", "Thug 2"]
+    mine("roll wiz 5 --vs 1"), mine("roll wiz 5")
+    assert "Wiz 1 of 1" in mine("stats") and '"rolls_passed": 1,' in mine("--json stats wiz")
 
 
 def test_players_get_no_figure_that_rests_on_a_foes_numbers(mine):
@@ -77,15 +80,15 @@ def test_players_get_no_figure_that_rests_on_a_foes_numbers(mine):
 
 
 def test_hits_are_grouped_by_type_by_weapon_and_by_fight(mine):
-    groups = lambda by: [[*one.values()] for one in mine.json(f"stats --by {by}")["groups"]]  # noqa: E731
+    groups = lambda by: [[*one.values()][:-1] for one in mine.json(f"stats --by {by}")["groups"]]  # noqa: E731
     assert groups("type") == [
-        *(["fire", 1, 3, 50, 10, 50], ["slashing", 2, 2, 13, 8, 5], ["poison", 1, 1, 4, 4, 0]),
+        *(["fire", 1, 3, 50, 10, 40], ["slashing", 2, 2, 13, 8, 5], ["poison", 1, 1, 4, 4, 0]),
         [None, 2, 2, 4, 1, 3],
     ]
-    assert groups("with")[0] == ["Fireball", 2, 4, 53, 10, 53]
-    assert [one["per_round"] for one in mine.json("stats --by combat")["periods"]] == [27.5, 3]
-    assert "The party dealt 19.3 damage a round, over 3 rounds." in mine("stats --by combat")
-    assert mine("stats --by with --csv").splitlines()[1] == "Fireball,2,4,53,10,53"
+    assert groups("with")[0] == ["Fireball", 2, 4, 53, 10, 43]
+    assert [one["per_round"] for one in mine.json("stats --by combat")["periods"]] == [22.5, 3]
+    assert "The party dealt 16.0 damage a round, over 3 rounds." in mine("stats --by combat")
+    assert mine("stats --by with --csv").splitlines()[1].startswith("Fireball,2,4,53,10,43,")
 
 
 def test_a_range_of_sessions_and_a_name_within_one(mine):
@@ -119,6 +122,13 @@ def test_the_other_games_credit_a_death_and_date_a_wound(john):
     }
     assert "Level 2 wound, arm: #5, in session 1" in (said := john("stats john"))
     assert "Injured since: #5" in said and "(4 days ago)" in said
+
+
+def test_bleeding_out_is_the_last_attackers_doing(ledger):
+    ledger.play("init --game bastards", "add Ada", "add Thug --npc", "hit thug 5 --by ada")
+    ledger.play("bleed", "bleed", "die thug")
+    assert figures(ledger.json("stats"), "knockouts_dealt", "kills")["Ada"] == (1, 1)
+    assert figures(ledger.json("stats --player"), "biggest_hit")["Ada"] == (None,)
 
 
 def test_like_extras_are_one_row_and_a_recap_says_whom_it_leaves_out(mine):

@@ -56,17 +56,17 @@ def test_a_question_is_a_few_taps_and_leads_to_its_events(ledger, table, device)
 def test_a_long_campaigns_pages_come_a_stretch_at_a_time(ledger, table, device):
     with Campaign.create(game="5e") as campaign, campaign.batch():
         campaign.add("Ada", hp=9)
-        for _ in range(30):
+        for _ in range(50):
             campaign.start_combat()
-            hits = [campaign.hit("ada", 0).events[0] for _ in range(70)]
+            hits = [campaign.hit("ada", 0).events[0] for _ in range(40)]
             campaign.settle(*campaign.dispute(hits[0], "Why").events, "So")
     gm = device((served := table(ledger)).link)
     follow(gm, "Reports")
-    expect(gm.locator(".picture .fight")).to_have_count(30)
+    expect(gm.locator(".picture .fight")).to_have_count(25)
     for start, part, count in (
-        ("/audit", r'<tr id="e(\d+)"', 2 + 30 * 71),
-        ("/disputes", r'id="dispute-(\d+)"', 30),
-        ("/reports", r'href="/audit/(\d+)"', 30),
+        ("/audit", r'<tr id="e(\d+)"', 2 + 50 * 41),
+        ("/disputes", r'id="dispute-(\d+)"', 50),
+        ("/reports", r'href="/audit/(\d+)"', 50),
     ):
         found, address, pages = [], start, 0
         while address:

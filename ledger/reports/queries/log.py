@@ -168,8 +168,9 @@ def log(reader: Reader, filters: Filters, limit: int | None, *, recorded: bool =
     """The latest `limit` matches, or with None all of them, oldest first."""
     if limit is not None:
         EventNumber().check("The limit", limit)
-    if len(filters.who) == 1 and (number := re.fullmatch(r"#?(\d{1,9})", _word(filters.who[0]))):
-        return _one_event(reader, int(number[1]))
+    numbers = [re.fullmatch(r"#?(\d{1,9})", _word(who)) for who in filters.who]
+    if numbers and all(numbers):
+        return _by_number(reader, {int(number[1]) for number in numbers[:1_000] if number})
     # What has no place in the story is in the log alone.
     recorded |= not ev.PLACELESS.isdisjoint(_kinds(reader.game, filters.kinds))
     sieve, room = _Sieve(reader, filters, recorded), limit and limit + 1
@@ -196,15 +197,16 @@ def _listed(reader: Reader, seen: list[Seen], earlier: bool) -> Listed:
     return found
 
 
-def _one_event(reader: Reader, number: int) -> Listed:
-    record = Reader(reader.viewpoint, reader.redactor, strict=reader.redactor.player).event(number)
-    if record.kind not in ev.PLACELESS:
-        return _listed(
-            reader, [*filter(None, versions_of(reader.story, number).seen(reader)[1:])], False
-        )
-    sieve = _Sieve(reader, Filters(), True)
-    sieve.first = sieve.last = number
-    return Listed(reader.view, True, [*_recorded(reader, sieve)], False)
+def _by_number(reader: Reader, numbers: set[int]) -> Listed:
+    strict = Reader(reader.viewpoint, reader.redactor, strict=reader.redactor.player)
+    if ev.PLACELESS.isdisjoint({strict.event(number).kind for number in sorted(numbers)}):
+        told = (versions_of(reader.story, number).seen(reader)[1] for number in numbers)
+        return _listed(reader, sorted(filter(None, told), key=attrgetter("position")), False)
+    sieve, found = _Sieve(reader, Filters(), True), list[Line]()
+    for number in sorted(numbers):
+        sieve.first = sieve.last = number
+        found += _recorded(reader, sieve)
+    return Listed(reader.view, True, found, False)
 
 
 def whole_story(reader: Reader) -> Iterator[Line]:

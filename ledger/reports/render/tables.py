@@ -61,30 +61,30 @@ def _characters(
 def _by(found: Stats) -> Table:
     damage, by = found.damage is not None, found.by or ""
     if found.groups or by in ("type", "with"):
-        columns = ["Type" if by == "type" else "With", "Uses", "Hits", "Damage"]
+        columns = ["Type" if by == "type" else "With", "Uses", "Party took", "Party dealt"]
         rows = [
             Cells(
                 g.name or "(not given)",
-                [g.uses, g.hits, g.damage, g.party_took, g.party_dealt],
-                {"kind": "hit", "text": g.name} if g.name else {},
+                [g.uses, g.party_took, g.party_dealt, g.hits, g.damage],
+                {"who": " ".join(map(str, g.events))},
             )
             for g in found.groups
         ]
         table = Table(
             f"By {'type' if by == 'type' else 'weapon or spell'}",
-            [*columns, "Party took", "Party dealt"],
+            [*columns, "Hits", "Damage"],
             rows,
         )
     else:
         rows = [
             Cells(
                 p.title,
-                [p.hits, p.damage, p.knockouts, p.party_dealt, p.rounds, p.per_round],
+                [p.per_round, p.party_dealt, p.rounds, p.hits, p.damage, p.knockouts],
                 {"stats": "", by: p.number},
             )
             for p in found.periods
         ]
-        columns = ["", "Hits", "Damage", "Out", "Party dealt", "Rounds", "A round"]
+        columns = ["", "A round", "Party dealt", "Rounds", "Hits", "Damage", "Out"]
         table = Table(f"By {by}", columns, rows)
     whose = "whoever was named" if found.record else "the players' characters"
     return table._replace(
@@ -116,7 +116,7 @@ def _tables(found: Stats) -> Iterator[Table]:
     unit = "hits" if found.damage is None else "damage"
     own = _characters(found, "Each character", [f for f in game.figures if f.column], called)
     yield own._replace(note=f"Dealt and taken are {unit}. {game.figures_note}".strip())
-    every = (Figure("lowest", "Lowest"), *SHARED)
+    every = (Figure("lowest", "Lowest"), *(figure for figure in SHARED if figure.column))
     done = [figure for figure in every if any(getattr(t, figure.key) for t in found.characters)]
     care = [f for f in done if f.key.startswith("healing")] if done[_MOST_COLUMNS:] else []
     for title, figures in (
@@ -133,7 +133,7 @@ def _tables(found: Stats) -> Iterator[Table]:
             role: f"id:{id}" for role, id in sides if id and (id not in crowds or kind != "hit")
         }
         name = f"{called(one.by_name, one.by)} → {called(one.name, one.character)}"
-        return Cells(name, values, {"kind": kind, **link})
+        return Cells(name, values, {"kind": kind, **link} if len(link) == 2 else {})
 
     hits = [pair(one, "hit", one.hits, one.damage) for one in found.pair_rows]
     yield Table("Who hit whom", ["Attacker and target", "Hits", "Damage"], hits)

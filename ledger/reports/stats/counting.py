@@ -48,13 +48,15 @@ class Count:
         self.blows: list[Blow] = []
         self.breakdowns = {key: Counter[str]() for key in game.breakdowns}
         self.biggest: Biggest | None = None
+        self.behind = defaultdict[tuple[int, str], list[int]](list)
+        """For a character and a figure, the events that added to it."""
         self._bars = [t.key for t in game.tracks if t.main and t.scale and game.plays(t.book)]
         self._boons = [track.key for track in game.tracks if track.main and track.boon]
         # Apart from `figures`, where a game may count under the same keys.
         self._shared = defaultdict[int, Counter[str]](Counter)
         self._secret: set[tuple[int | None, str]] = set()
         self._lowest: dict[int, tuple[object, int, Vitals]] = {}
-        self._downed_by: dict[int, int | None] = {}
+        self._last_hit_by: dict[int, int | None] = {}
         self._spellings: dict[str, str] = {}
         self._first_combat: dict[int, int] = {}
         self._combats = reader.story.count("combat-start", START, just_before(low))
@@ -79,30 +81,27 @@ class Count:
             self._heal(seen, by)
         elif seen.kind == "roll":
             roll = seen.roll
-            passed = roll and (roll.net > 0 if roll.passed is None else roll.passed)
-            self._own(seen.subject).update(rolls=1, rolls_passed=bool(passed))
+            passed = roll and (roll.net > 0 if roll.total is None else roll.passed)
+            self._credit(seen, seen.subject, "rolls", 1)
+            self._credit(seen, seen.subject, "rolls_judged", int(passed is not None))
+            self._credit(seen, seen.subject, "rolls_passed", int(bool(passed)))
         elif seen.kind == "combat-start":
             self._combats += 1
-
-    def _own(self, id: int) -> Counter[str]:
-        self.figures[id]  # It puts them in the table.
-        return self._shared[id]
 
     def _move(self, seen: Seen, by: int | None, before: Vitals | None, after: Vitals) -> None:
         id, fell = after.id, "unconscious" in effects.became(self.game, before, after)
         self.figures[id]["knockouts"] += fell
         if before is None:
             return
-        if fell and by:
-            self._own(by)["knockouts_dealt"] += 1
+        if seen.kind == "hit":
+            self._last_hit_by[id] = by
+        # What comes of a blow later, as bleeding out or a failed save, is still the attacker's.
+        is_down = not before.conscious or self.game.peril(before)
+        cause = by or (self._last_hit_by.get(id) if is_down or not seen.personal else None)
+        if fell:
+            self._credit(seen, cause, "knockouts_dealt", 1)
         if after.dead and not before.dead:
-            # Whoever left them down has killed them, if they die of it.
-            if killer := by if seen.kind == "hit" else by or self._downed_by.get(id):
-                self._own(killer)["kills"] += 1
-        if after.conscious and not self.game.peril(after):
-            self._downed_by.pop(id, None)
-        elif seen.kind == "hit":
-            self._downed_by[id] = by
+            self._credit(seen, cause, "kills", 1)
         if (gauge := self.cast.gauge(id)) and (depth := gauge.depth(after)) > gauge.depth(before):
             if id not in self._lowest or depth > self._lowest[id][0]:  # type: ignore[operator]
                 self._lowest[id] = depth, seen.number, after
@@ -114,15 +113,19 @@ class Count:
         before, after = seen.moves[0]
         return sum(abs(getattr(before, key) - getattr(after, key)) for key in keys)
 
-    def _credit(self, id: int | None, key: str, amount: int | None) -> None:
+    def _credit(self, seen: Seen, id: int | None, key: str, amount: int | None) -> None:
         if amount is None:
             self._secret.add((id, key))
         if id:
-            self._own(id)[key] += amount or 0
+            self.figures.setdefault(id, Counter())
+            self._shared[id][key] += amount or 0
+            self.behind[id, key] += [seen.number] if amount else []
 
     def _hit(self, seen: Seen, by: int | None) -> None:
         (damage, size), target = self.game.harm(seen), seen.subject
         self.figures[target].update(hits_taken=1, damage_taken=damage)
+        if not self.has_damage and self.reader.redactor.masks(target):
+            self._secret.add((by, "biggest_hit"))
         for id in filter(None, (target, by)):
             self._first_combat.setdefault(id, self._combats)
         if by:
@@ -130,9 +133,9 @@ class Count:
             dealer.update(hits_dealt=1, damage_dealt=damage)
             dealer["biggest_hit"] = max(dealer["biggest_hit"], size)
             removed = self._moved(seen, [*self._bars, *self._boons])
-            self._credit(by, "damage_effective", removed and min(removed, damage))
+            self._credit(seen, by, "damage_effective", removed and min(removed, damage))
             if by != target and not (self.cast.is_npc(by) or self.cast.is_npc(target)):
-                self._credit(by, "friendly_fire", damage if self.has_damage else size)
+                self._credit(seen, by, "friendly_fire", damage if self.has_damage else size)
         if not (self.wanted(target) or (by and self.wanted(by))):
             return
         parts = [*self.game.harm_by_type(seen)]
@@ -145,8 +148,8 @@ class Count:
 
     def _heal(self, seen: Seen, by: int | None) -> None:
         amount, target = self._moved(seen, self._bars), seen.subject
-        self._credit(target, "healing_received", amount)
-        self._credit(by, "healing_given", amount)
+        self._credit(seen, target, "healing_received", amount)
+        self._credit(seen, by, "healing_given", amount)
         if (by or seen.by_someone) and (self.wanted(target) or (by and self.wanted(by))):
             self.heals[by, target].update(times=1, amount=amount or 0)
 
@@ -166,8 +169,8 @@ class Count:
             for own, figures in ((self._shared[id], SHARED), (self.figures[id], game.figures))
             for figure in figures
             if game.plays(figure.book) and not (masked and figure.private)
-            if figures is not SHARED
-            or not (figure.key in absent or (id, figure.key) in self._secret)
+            if (id, figure.key) not in self._secret
+            and not (figures is SHARED and figure.key in absent)
         }
         if id in self._lowest and (gauge := self.cast.gauge(id)) and gauge.lead:
             _, number, who = self._lowest[id]

@@ -14,7 +14,7 @@ from ledger.reports.reader import Reader, View
 from ledger.reports.stats.career import Career, career
 from ledger.reports.stats.counting import Biggest, Count
 from ledger.reports.stats.gauge import Cast
-from ledger.reports.stats.leaders import Leader, leaders
+from ledger.reports.stats.leaders import MOST_EVENTS, Leader, leaders
 from ledger.reports.stats.tallies import Row, Tally, rows
 from ledger.store.story.name_resolver import Who
 from ledger.store.story.periods import Span, every
@@ -52,7 +52,9 @@ class Group(msgspec.Struct):
     damage: int | None
     party_took: int
     party_dealt: int
-    """Both are damage, or hits in a game that has none."""
+    """To others. Both are damage, or hits in a game that has none."""
+    events: list[int]
+    """The latest of its hits."""
 
 
 class Totals(msgspec.Struct):
@@ -123,7 +125,10 @@ class Stats(Open):
         )
         side = "they" if self.record else "the party"
         if self.by == "type" and named and named[0].party_took:
-            return f"What {side} took most: {named[0].name}, {named[0].party_took:,} {unit}."
+            took = counted(named[0].party_took, "hit" if unit == "hits" else unit, unit)
+            untyped = sum(group.party_took for group in self.groups if not group.name)
+            rest = f" Another {untyped:,} had no type." if untyped else ""
+            return f"What {side} took most: {named[0].name}, {took}.{rest}"
         if self.by == "with" and named:
             return f"Used most: {named[0].name}, {counted(named[0].uses, 'time')}."
         if rounds := sum(one.rounds or 0 for one in self.periods):
@@ -174,10 +179,7 @@ def stats(
         return id in ids if ids else bool(id) and not cast.is_npc(id or 0)
 
     found = _stats(count := Count(reader, cast, low, high, wanted), title, ids)
-    found.by, within = by, {"session": session, "combat": combat}
-    found.leaders = [*leaders(found.characters, alone=len(ids) == 1)]
-    for one in (one for one in found.leaders if not one.log.get("who", "").isdecimal()):
-        one.log |= {sort: str(which) for sort, which in within.items() if which is not None}
+    found.by, found.leaders = by, [*leaders(count, found.characters, alone=len(ids) == 1)]
     if ids or party:
         found.hits_dealt = sum(tally.hits_dealt for tally in found.characters)
         if found.damage is not None:
@@ -236,8 +238,8 @@ def _totals(
     one, story = _stats(count, "", named), count.reader.story
     out = sum(tally.knockouts for tally in one.characters)
     found = Totals(span.number, periods.title(span), one.hits, one.damage, out, one.characters)
-    key = "damage_dealt" if count.has_damage else "hits_dealt"
-    found.party_dealt = sum(own[key] for id, own in count.figures.items() if is_ours(id))
+    dealt = (n for (by, target), n in count.hits.items() if is_ours(by) and not is_ours(target))
+    found.party_dealt = sum(n["amount" if count.has_damage else "times"] for n in dealt)
     if span.sort == "combat":
         found.rounds = 1 + story.count("round", span.start.position, count.at)
         found.per_round = round(found.party_dealt / found.rounds, 1)
@@ -250,12 +252,16 @@ def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> lis
         defaultdict[str | None, Counter[str]](Counter),
         defaultdict[object, set[object]](set),
     )
+    events = defaultdict[str | None, list[int]](list)
     for blow in count.blows:
         whole = [(blow.weapon, sum(damage for _, damage in blow.parts))]
         for word, damage in blow.parts if by == "type" else whole:
             name, size = word and count.spelled(word), damage if count.has_damage else 1
             sums[name].update(hits=1, damage=damage)
-            sums[name].update(took=size * is_ours(blow.target), dealt=size * is_ours(blow.by))
+            sums[name]["took" if is_ours(blow.target) else "dealt" if is_ours(blow.by) else ""] += (
+                size
+            )
+            events[name].append(blow.event)
             uses[name].add((records[blow.event].operation, records[blow.event].source))
     found = (
         Group(
@@ -265,6 +271,7 @@ def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> lis
             n["damage"] if count.has_damage else None,
             n["took"],
             n["dealt"],
+            events[name][-MOST_EVENTS:],
         )
         for name, n in sums.items()
     )

@@ -39,6 +39,8 @@ class Tally(Open):
     healing_received: int | None = None
     friendly_fire: int = 0
     rolls: int = 0
+    rolls_judged: int | None = None
+    """Those that had something to reach."""
     rolls_passed: int | None = None
     lowest: Lowest | None = None
     npc: bool = False
@@ -52,6 +54,7 @@ SHARED = (
     *(Figure("healing_given", "Healed"), Figure("healing_received", "Was healed")),
     Figure("friendly_fire", "Own side"),
     *(Figure("rolls", "Rolls"), Figure("rolls_passed", "Passed", private=True)),
+    Figure("rolls_judged", private=True),
 )
 """The figures of every game, beside the game's own."""
 

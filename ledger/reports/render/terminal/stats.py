@@ -8,15 +8,15 @@ from rich.text import Text
 from ledger.reports.render import tables
 from ledger.reports.render.terminal.base import dim, filled, hanging, heading, say, table
 from ledger.reports.stats.stats import PERIODS, Stats
-from ledger.text import capital, typed
+from ledger.text import capital
 
 _MOST = 25
 _BAR = 12
 
 
-def _command(filters: dict[str, str]) -> str:
-    words = (typed(v) if name == "who" else f"--{name} {typed(v)}" for name, v in filters.items())
-    return f" (log {' '.join(words)})"
+def _behind(events: list[int]) -> str:
+    latest = ", ".join(f"#{number}" for number in events[-4:])
+    return f" ({'…, ' if events[4:] else ''}{latest})"
 
 
 def _table(found: Stats, one: tables.Table) -> Iterator[RenderableType]:
@@ -41,7 +41,10 @@ def stats(found: Stats) -> Iterator[RenderableType]:
     if found.leaders and not found.by:
         yield ""
         yield hanging(
-            (say(f"{one.question}:", "bold"), Text.assemble(say(one.text), dim(_command(one.log))))
+            (
+                say(f"{one.question}:", "bold"),
+                Text.assemble(say(one.text), dim(_behind(one.events))),
+            )
             for one in found.leaders
         )
     if found.by and not (found.periods or found.groups):

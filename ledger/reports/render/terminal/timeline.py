@@ -106,10 +106,13 @@ class PartyChart:
             if scene.session != last and len(ruler) <= index * width:
                 ruler, last = f"{ruler.ljust(index * width)}{scene.session} ", scene.session
         yield from [row("Session", [say(ruler)])] if ruler else ()
-        yield row("Fights", (say(_count(len(s.combats)).ljust(width)) for s in found.scenes))
+        yield row("Fight", (say(("x" if s.combats else "").ljust(width)) for s in found.scenes))
         for lane in found.characters:
             yield row(lane.name, (_worst(moments, width) for moments in lane.scenes))
-        yield row("Corrected", (say(_count(len(s.corrected)).ljust(width)) for s in found.scenes))
+        if any(scene.corrected for scene in found.scenes):
+            yield row(
+                "Corrected", (say(_count(len(s.corrected)).ljust(width)) for s in found.scenes)
+            )
         yield dim("The lower the bar, the worse it went. v fell, † died.")
 
 
