@@ -109,6 +109,10 @@ class GameContract:
     game: str
     """The name of its entry point."""
 
+    @pytest.fixture(autouse=True)
+    def _no_copies(self, monkeypatch: pytest.MonkeyPatch) -> None:
+        monkeypatch.setenv("LEDGER_BACKUPS", "off")
+
     @pytest.fixture
     def db(self, tmp_path: Path) -> str:
         """Override it to keep the contract on PostgreSQL too."""

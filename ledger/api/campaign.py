@@ -16,12 +16,14 @@ from ledger.commands.call import Call
 from ledger.commands.reply import Reply, reply
 from ledger.commands.syntax import completion
 from ledger.commands.unit import UnitOfWork, author_or_login
-from ledger.errors import Refused, quoted
+from ledger.errors import Damaged, NoCampaign, Refused, TableLost, quoted
 from ledger.games import registry
 from ledger.games.blacksad_bastards.state import Character
 from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
+from ledger.maintenance import copies
 from ledger.reports.queries.status import C
 from ledger.store import opening
+from ledger.store.db.address import Address
 
 
 class Campaign(Reports[C], signatures.Shared):
@@ -48,7 +50,11 @@ class Campaign(Reports[C], signatures.Shared):
     ) -> Self:
         """`db` is a path or a PostgreSQL URL. `campaign` is needed if it holds several."""
         with ExitStack() as on_failure:
-            opened = cls(UnitOfWork.open(db, campaign, author))
+            try:
+                opened = cls(UnitOfWork.open(db, campaign, author))
+            except (NoCampaign, Damaged, TableLost) as error:
+                copies.advise(error, Address(db))
+                raise
             on_failure.callback(opened.close)
             # This also refuses a missing game now, and not in the middle of a command.
             opened._require(opened.game)

@@ -13,10 +13,11 @@ from ledger.cli.script import play_line
 from ledger.commands.call import Result
 from ledger.errors import LedgerError
 from ledger.files import user_files
+from ledger.maintenance.copies import DEMO
 from ledger.reports.render.terminal.base import dim, say
 from ledger.store import catalog, opening
 
-AUTHOR = "GM (demo)"
+AUTHOR = f"GM {DEMO}"
 # A line that starts with # is told to the reader, and one that starts with - is played unseen.
 SCRIPT = """
 # A night at the Brass Lantern. Every line after a $ is a real command.
@@ -61,7 +62,7 @@ def _is_untouched_demo(path: Path) -> bool:
         with closing(opening.connect(path)) as db:
             logs = catalog.logs(db)
             records = (r for log in logs for r in log.backward(log.length()))
-            return len(logs) == 1 and all(record.author.endswith("(demo)") for record in records)
+            return len(logs) == 1 and all(record.author.endswith(DEMO) for record in records)
     except LedgerError:
         return False
 

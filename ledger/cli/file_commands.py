@@ -1,6 +1,7 @@
 """The commands that read or write files, or mend the database."""
 
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,9 @@ from ledger.commands.declare import FILES, Force, command
 from ledger.errors import UsageError, quoted
 from ledger.fields import Switch, Text
 from ledger.files import csv_out, user_files
-from ledger.maintenance import jsonl
+from ledger.files.drafts import unused
+from ledger.history import times
+from ledger.maintenance import copies, jsonl
 from ledger.maintenance.backup import backup
 from ledger.maintenance.repair import repair
 from ledger.maintenance.restore import restore_file
@@ -18,6 +21,7 @@ from ledger.reports.queries.log import whole_story
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal.base import say
 from ledger.store import opening
+from ledger.store.db.address import Address
 from ledger.text import counted, listed
 
 
@@ -58,11 +62,15 @@ def export(
 @command("backup", FILES, "backup noir-copy.db", local=True)
 def backup_(
     run: Run,
-    file: Annotated[Path, File("Where the copy goes.", metavar="FILE")],
+    file: Annotated[
+        Path | None,
+        File("Where the copy goes; by default, here under today's date.", metavar="[FILE]"),
+    ] = None,
     *,
     force: Force = False,
 ) -> Result:
     """Copy the whole database to a SQLite file, even while it is in use."""
+    file = file or unused(Path((run.path or Path("ledger")).stem), f"{date.today()}", ".db")
     with (
         closing(opening.connect(run.db)) as db,
         user_files.writing(file, force=force, database=db.path) as draft,
@@ -73,6 +81,32 @@ def backup_(
     return Result(
         {"file": str(file)}, lambda: [say(f"Copied {db.label} to {file}. Open it with --db.")]
     )
+
+
+@command("backups", FILES, "backups", local=True)
+def backups(
+    run: Run, *, all: Annotated[bool, Switch("Those of every database on this computer.")] = False
+) -> Result:
+    """List the copies that the ledger has kept by itself, newest first."""
+    home, place = copies.home(), copies.folder(Address(run.db))
+    found = [*copies.every(*(home.glob("*") if all and home else [place]))]
+    said = []
+    for one in found:
+        held = listed([*map(_with_length, one.campaigns, one.events)])
+        said += [f"{times.local(one.made)}  {held}", f"  {one.path}"]
+    if found:
+        said.append("`restore FILE` brings one back.")
+    elif run.path is None and not all:
+        said.append("On PostgreSQL, backups are the server's job. `backup` makes one by hand.")
+    elif home is None:
+        said.append("LEDGER_BACKUPS is `off`, so the ledger keeps no copies.")
+    else:
+        said.append(f"There is no copy of {run.label} yet. If it has moved, try `backups --all`.")
+    return Result({"backups": found, "folder": place and str(place)}, lambda: map(say, said))
+
+
+def _with_length(campaign: str, events: int) -> str:
+    return f"{quoted(campaign)} ({counted(events, 'event')})"
 
 
 @command("restore", FILES, "restore noir-copy.db", local=True)

@@ -15,12 +15,13 @@ from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Switch, Text, declared
 from ledger.files import user_files
 from ledger.games.game import Game
-from ledger.maintenance import jsonl
+from ledger.maintenance import copies, jsonl
 from ledger.reports.render.terminal import imports
 from ledger.reports.render.terminal.base import say
 from ledger.spreadsheets import importer
 from ledger.spreadsheets.reading import columns
 from ledger.spreadsheets.rows import dates
+from ledger.store.db.address import Address
 from ledger.store.writing.operation import Operation
 from ledger.text import chosen, counted, typed
 
@@ -83,6 +84,8 @@ def import_(
         raise Refused(
             f"{file} is a database", "Open it with --db, put it back with `restore`, or `merge` it."
         )
+    if not dry_run:
+        copies.keep(Address(run.db), if_sound=True)
     if not jsonl.is_export(file):
         if rejects and user_files.same(rejects, file):
             raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")

@@ -16,8 +16,10 @@ from ledger.cli.script import LEAVE, play_line
 from ledger.commands.syntax import completion, tokens
 from ledger.errors import LedgerError, NoCampaign
 from ledger.games import registry
+from ledger.maintenance import copies
 from ledger.reports.queries.status import Status, moment_in_words, status
 from ledger.reports.render.terminal.base import dim, say
+from ledger.store.db.address import Address
 from ledger.text import capital, listed, visible
 
 
@@ -102,7 +104,10 @@ def _offer_a_campaign(run: Run) -> None:
 def play_at_prompt(run: Run) -> None:
     try:
         run.unit  # noqa: B018 - opens it
-    except NoCampaign:
+    except NoCampaign as error:
+        copies.advise(error, Address(run.db))
+        if "backup" in error.details:
+            run.refuse(error)
         with suppress(EOFError, KeyboardInterrupt):
             _offer_a_campaign(run)
     if not (run.json or run.sandbox):

@@ -19,7 +19,7 @@ from ledger.commands.builtin.founding import DEFAULT_DB
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import Command, Fields
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import LedgerError, MissingGame, Refused
+from ledger.errors import LedgerError, MissingGame, Refused, StoreError
 from ledger.fields import Switch, not_together
 from ledger.fields import Text as Words
 from ledger.files import csv_out
@@ -64,7 +64,7 @@ class Run(Call):
     settings: ClassVar[Fields] = SETTINGS
     own: ClassVar[tuple[str, ...]] = (
         *("init", "demo", "play", "table", "invite", "serve", "campaigns"),
-        *("export", "import", "merge", "backup", "restore", "rebuild"),
+        *("export", "import", "merge", "backup", "backups", "restore", "rebuild"),
     )
     modules: ClassVar[tuple[str, ...]] = (
         "ledger.cli.start",
@@ -215,6 +215,11 @@ class Run(Call):
         self.show([said], error=True)
 
     def refuse(self, error: LedgerError) -> int:
+        if isinstance(error, StoreError):
+            from ledger.maintenance import copies
+
+            with suppress(StoreError):
+                copies.advise(error, Address(self.db))
         if self.json:
             with suppress(streams.OutputLost):
                 said = {"error": error.message, "hint": error.hint}

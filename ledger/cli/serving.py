@@ -16,6 +16,7 @@ from ledger.commands.declare import START, Phrase, command
 from ledger.commands.unit import author_or_login
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Number, Switch, Text, not_together
+from ledger.maintenance import copies
 from ledger.reports.render.terminal.base import dim, say
 from ledger.store import invites
 from ledger.store.db.address import Address
@@ -66,12 +67,14 @@ def table(
     with _web("table"):
         from ledger.web import app, join_links
         from ledger.web.connections import Connections
+        from ledger.web.feeds import Feeds
+        from ledger.web.guests import Guests
         from ledger.web.server import Server
     usual = "0.0.0.0" if lan else "127.0.0.1"
     server = Server(usual if host is None else host, port, allow_host or ())
-    campaign = Connections(Address(run.db), run.campaign_name)
-    token = campaign.admit_owner(author_or_login(run.author), server.url)
-    link = join_links.link(server.url, token)
+    address, owner = Address(run.db), author_or_login(run.author)
+    guests = Guests(Feeds(Connections(address)), owner, server.url, run.campaign_name)
+    link = join_links.link(server.url, token := guests.token)
 
     def shown() -> Iterator[Shown]:
         yield say("The GM's screen, secrets and all. Keep this link to yourself:")
@@ -85,14 +88,18 @@ def table(
     if not no_browser:  # In a thread, as some browsers return only once they are closed.
         local = join_links.link(server.local_url, token)
         Thread(target=webbrowser.open, args=[local], daemon=True).start()
-    server.run(app.make_table(campaign, server.url, server.is_ours))
+    with copies.hourly(address):
+        server.run(app.make_table(guests, server.is_ours))
 
 
 @command("invite", START, "invite Kim", local=True)
 def invite(
     run: Run,
-    player: Annotated[str, Phrase("The person's name, as in `seat`.", metavar="PLAYER")],
+    player: Annotated[
+        str, Phrase("The person's name, as in `seat`.", metavar="[PLAYER]")
+    ] = invites.SPECTATOR,
     *,
+    spectator: Annotated[bool, Switch("For anyone, to read the players' view.")] = False,
     gm: Annotated[bool, Switch("For a GM's device: it sees and may do everything.")] = False,
     revoke: Annotated[bool, Switch("End all of that person's links at once.")] = False,
     url: Annotated[
@@ -100,7 +107,11 @@ def invite(
     ] = None,
 ) -> Result:
     """Give someone a link and a QR code for the table."""
-    name = tidy(player)
+    if spectator and (player or gm):
+        raise not_together("--spectator", "--gm" if gm else "a name")
+    if not (player or spectator):
+        raise UsageError("Missing argument PLAYER", "Give a name, or --spectator.")
+    name = tidy(player) or "a spectator"
     if revoke:
         if gm or url:
             raise not_together("--revoke", "--gm" if gm else "--url")
@@ -122,12 +133,15 @@ def invite(
     )
 
     def shown() -> Iterator[Shown]:
-        yield say(f"For {name} alone" + (", with the GM's screen:" if gm else ":"))
+        yield say(
+            ("For anyone who watches" if spectator else f"For {name} alone")
+            + (", with the GM's screen:" if gm else ":")
+        )
         yield from _code(link)
-        if not (gm or (seat and seat.characters)):
+        if not (gm or spectator or (seat and seat.characters)):
             yield dim(f"They play nobody yet: `seat {typed(name, 'PLAYER')} NAME`.")
 
-    return Result({"player": name, "gm": gm, "token": token, "link": link}, shown)
+    return Result({"player": tidy(player), "gm": gm, "token": token, "link": link}, shown)
 
 
 @command("serve", START, "serve --port 8642", local=True)

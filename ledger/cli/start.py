@@ -21,6 +21,7 @@ from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal import lists
 from ledger.reports.render.terminal.base import dim, say
 from ledger.store import catalog, opening
+from ledger.store.db.address import Address
 from ledger.text import counted, event_numbers, typed
 
 
@@ -107,7 +108,12 @@ def play(
 ) -> None:
     """Stay open at a prompt, or run commands from a file or a pipe."""
     not_within_play(run, "play")
-    with run.sandboxed() if sandbox else nullcontext(run) as own:
+    from ledger.maintenance import copies
+
+    with (
+        run.sandboxed() if sandbox else nullcontext(run) as own,
+        nullcontext() if sandbox else copies.hourly(Address(run.db)),
+    ):
         if file is None and sys.stdin is not None and sys.stdin.isatty():
             from ledger.cli.prompt import play_at_prompt
 

@@ -30,14 +30,18 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
             raise Refused(f"`{command.name}` has no view for the players", "Run it in private.")
         result: Result = command.run(call, *args, **options)
         return result
+    if command.name == "merge" and not options.get("dry_run"):
+        call.unit.keep_copy()
     if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in options:
         outcome = _record_once_confirmed(call, command, options)
     else:
         outcome = _record(call, command, args, options)
+    if (ends := command.name == "session end") and outcome.events:
+        call.unit.keep_copy()
     if call.lazy or not outcome.events:
         return RecordingResult(outcome, {})
     call.stored = f"It was stored as {event_numbers(outcome.events)}"
-    ends, log = command.name == "session end", call.unit.current_log()
+    log = call.unit.current_log()
     return RecordingResult(outcome, {"receipt": log.token(outcome.events[-1])} if ends else {})
 
 

@@ -58,7 +58,9 @@ def fingerprint(command: str, words: Iterable[Any], options: Mapping[str, Any]) 
 class UnitOfWork:
     """The way into one campaign's log."""
 
-    def __init__(self, log: Log, author: str | None = None) -> None:
+    def __init__(self, log: Log, author: str | None = None, *, keeps_copies: bool = True) -> None:
+        """A server doesn't have it keep copies, which would hold up the next command."""
+        self._keeps_copies, self._copy_due = keeps_copies, False
         self.log, self.author = log, author_or_login(author)
         self._writer = Writer(log)
         self._batching = self._dry_run = self._spoiled = False
@@ -104,6 +106,18 @@ class UnitOfWork:
                     self._check_batch()
                 finally:
                     self._batching = self._spoiled = False
+                    due, self._copy_due = self._copy_due and not dry_run, False
+            if due:
+                self.keep_copy()
+
+    def keep_copy(self) -> None:
+        """One of the ledger's own dated copies: now, or else once the open batch is stored."""
+        if self._batching:
+            self._copy_due = True
+        elif self._keeps_copies and not self.log.db.sandbox:
+            from ledger.maintenance import copies
+
+            copies.keep(self.log.db.address)
 
     def _check_batch(self) -> None:
         if self._spoiled:

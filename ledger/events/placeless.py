@@ -16,6 +16,8 @@ class Seat(Aside, frozen=True):
     kind = "seat"
     player: Annotated[str, Name(longest=80)]
     characters: Annotated[tuple[int, ...], Someone(many=True)] = ()
+    was: Annotated[str | None, Name(longest=80)] = None
+    """Their name until now, whose seat and links they keep."""
 
 
 class Dispute(Aside, frozen=True):

@@ -13,7 +13,7 @@ from ledger.maintenance.salvage import Salvage
 from ledger.progress import Progress
 from ledger.store import catalog, opening
 from ledger.store.db import failures, grants, guards, planner_stats, schema, views
-from ledger.store.db.address import Address
+from ledger.store.db.address import Address, Target
 from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import founding
 from ledger.store.projection.rebuild import check_not_cut, rebuild, rebuild_all
@@ -91,7 +91,7 @@ def _owns_views(db: Database) -> bool:
 
 
 @contextmanager
-def opened(target: str | os.PathLike[str], *, create: bool = False) -> Iterator[Database]:
+def opened(target: Target, *, create: bool = False) -> Iterator[Database]:
     """A database whose pages are sound, though it may have lost tables."""
     with closing(Database(target, create=create)) as db:
         db.check_pages()

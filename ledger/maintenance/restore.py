@@ -1,6 +1,5 @@
 """Putting campaigns back as a backup or an export has them."""
 
-import os
 import shutil
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,12 +15,12 @@ from ledger.files import user_files
 from ledger.files.drafts import COMPANIONS, unused
 from ledger.history import names
 from ledger.history.chain import Receipt
-from ledger.maintenance import jsonl, repair
+from ledger.maintenance import copies, jsonl, repair
 from ledger.maintenance.copy_log import copy, erase, lacking
 from ledger.maintenance.salvage import Salvage
 from ledger.progress import Progress
 from ledger.store import catalog, opening
-from ledger.store.db.address import Address
+from ledger.store.db.address import Address, Target
 from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log
 from ledger.store.projection.rebuild import check_not_cut, rebuild_all, whole
@@ -44,24 +43,29 @@ class Recovery(msgspec.Struct):
 
 
 def restore_file(
-    target: str | os.PathLike[str],
+    target: Target,
     path: Path,
     campaign: str | None = None,
     *,
+    uid: str | None = None,
     force: bool = False,
     progress: Progress | None = None,
 ) -> Recovery:
-    """Replaces the campaigns that the file holds, or only the one named, and no others."""
-    if user_files.same(path, Address(target).path):
+    """Replaces the campaigns that the file holds, or only the one with that name or id."""
+    address = Address.of(target)
+    if user_files.same(path, address.path):
         raise Refused(f"{path} is the campaign's own database", "Give a backup or an export.")
     with checked(path, campaign, progress) as sources:
+        if uid is not None and not (sources := [log for log in sources if log.uid == uid]):
+            raise Refused(f"{path} doesn't hold this campaign", "Nothing was changed.")
+        copies.keep(address, if_sound=True)
         try:
             with repair.opened(target, create=True) as db:
                 return _in_place(db, path, sources, force, progress)
         except Damaged:
-            if not Address(target).path:
+            if not address.path:
                 raise
-        with user_files.named(Address(target).path), Salvage(target) as salvage:
+        with user_files.named(address.path), Salvage(target) as salvage:
             return _in_new_file(salvage, path, sources, force, progress)
 
 

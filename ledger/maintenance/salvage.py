@@ -14,6 +14,7 @@ from ledger.maintenance.copy_log import copy
 from ledger.progress import Progress
 from ledger.store import catalog, opening
 from ledger.store.db import schema
+from ledger.store.db.address import Target
 from ledger.store.db.database import Database
 from ledger.store.log import Log
 
@@ -21,7 +22,7 @@ from ledger.store.log import Log
 class Salvage:
     """The old file is only read, and is kept. Nothing changes until `swap`."""
 
-    def __init__(self, target: str | os.PathLike[str]) -> None:
+    def __init__(self, target: Target) -> None:
         self.old = Database(target)
         assert self.old.path
         self._path = self.old.path.resolve()

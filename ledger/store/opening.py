@@ -1,9 +1,8 @@
 """Opening a database, which is upgraded first if it is of an older format."""
 
-import os
-
 from ledger.store.catalog import revision
 from ledger.store.db import schema
+from ledger.store.db.address import Target
 from ledger.store.db.database import Database, no_campaign
 
 
@@ -16,7 +15,7 @@ def make_current(db: Database, *, create: bool = False) -> None:
         upgrade(db, stored)
 
 
-def connect(target: str | os.PathLike[str], *, create: bool = False) -> Database:
+def connect(target: Target, *, create: bool = False) -> Database:
     """A database at the present schema."""
     db = Database(target, create=create)
     try:

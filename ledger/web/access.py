@@ -4,17 +4,22 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
+import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ledger.errors import LedgerError, StoreError
 from ledger.store import invites
+from ledger.store.invites import Invite
+from ledger.web import rate_limits
 from ledger.web.connections import Lane
 from ledger.web.feed import Feed
+from ledger.web.guests import Guests
 from ledger.web.rate_limits import PAUSE, Allowance, Allowances, Denied
 from ledger.web.viewer import Viewer, Viewing, render, viewed
 
@@ -30,7 +35,10 @@ HEADERS = {
 }
 ERA = "x-ledger-era"
 """Our pages send this header. No other site's can, since we allow no cross-origin request."""
-_STRANGER = "This table is by invitation", "Scan your code again, or ask the GM for a new one."
+COOKIE = "ledger"
+_ADDRESS = re.compile(r'/(?:(?<=href="/)|(?<=action="/))(?!static/)')
+"""Users' text is escaped, so only our own attributes can match."""
+STRANGER = "This table is by invitation", "Scan your code again, or ask the GM for a new one."
 
 
 @dataclass
@@ -41,14 +49,27 @@ class Visit:
     allowance: Allowance
     stamp: str
     """From before anything was read, so that no page is taken for newer than it is."""
+    invite: Invite
+
+    @property
+    def base(self) -> str:
+        """What a device's addresses start with."""
+        return f"/t/{self.invite.path}" if self.invite.path else ""
+
+    def rebased(self, html: str) -> str:
+        """Pages are made once for a whole audience, with addresses that start at the root."""
+        return _ADDRESS.sub(self.base + "/", html) if self.base else html
 
     @property
     def asked(self) -> dict[str, str]:
-        return {**self.request.query_params, **self.request.path_params}
+        return {
+            **self.request.query_params,
+            **{k: v for k, v in self.request.path_params.items() if k != "device"},
+        }
 
     async def work(self, lane: Lane, work: Callable[[Viewing], T]) -> T:
         async with self.allowance.queues[lane]:
-            return await self.feed.connections.work(lane, partial(viewed, self.viewer, work))
+            return await self.feed.work(lane, partial(viewed, self.viewer, work))
 
     async def shared(
         self, what: Hashable, make: Callable[[Viewing], T], *, long: bool = False
@@ -61,27 +82,64 @@ class Visit:
 Handler = Callable[[Visit], Awaitable[Response]]
 
 
-def cookie_name(request: Request) -> str:
-    """Browsers share cookies between ports, and one computer may serve two tables."""
-    return "ledger-" + "".join(re.findall(r":(\d+)$", request.headers["host"]))
+def bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def token_of(request: Request) -> str:
-    if header := request.headers.get("authorization"):
-        scheme, _, token = header.partition(" ")
-        return token.strip() if scheme.lower() == "bearer" else ""
+def _secret(request: Request) -> str:
+    if "device" not in request.path_params:
+        return bearer(request)
     trusted = request.method != "POST" or ERA in request.headers
-    return request.cookies.get(cookie_name(request), "") if trusted else ""
+    return request.cookies.get(COOKIE, "") if trusted else ""
+
+
+async def body(request: Request, shape: type[T]) -> T:
+    sent = b""
+    async for chunk in request.stream():
+        if len(sent := sent + chunk) > rate_limits.BODY:
+            raise Denied(413, "That is too long", f"The limit is {rate_limits.BODY:,} bytes.")
+    try:
+        return msgspec.json.decode(sent or b"{}", type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Denied(400, f"That request can't be read: {error}", "Send a JSON object.") from None
+
+
+class Who(Enum):
+    """For whom a route is."""
+
+    ANYONE = auto()
+    SEATED = auto()
+    """Not a spectator."""
+    GM = auto()
+    OWNER = auto()
 
 
 class Access:
     def __init__(
-        self, feed: Feed, is_ours: Callable[[str], bool], spectator: Viewer | None = None
+        self,
+        is_ours: Callable[[str], bool],
+        guests: Guests | None = None,
+        spectator: tuple[Viewer, Feed] | None = None,
     ) -> None:
         """`is_ours` judges the Host header, which stops another site from posing as this one.
-        With a `spectator`, everyone is that, and needs no token."""
-        self._feed, self._is_ours, self._spectator = feed, is_ours, spectator
+        With a `spectator` in place of `guests`, everyone is that, and needs no token."""
+        self._is_ours, self._guests, self._spectator = is_ours, guests, spectator
         self._allowances = Allowances()
+
+    async def _allowance(self, request: Request, hash: str) -> Allowance:
+        """Strangers share their address's, and can't use up that of anyone invited."""
+        known = self._guests and await self._guests.is_known(hash)
+        return self._allowances[hash if known else getattr(request.client, "host", "")]
+
+    def door(self, path: str, answer: Callable[[Request], Awaitable[Response]]) -> Route:
+        """A route that looks at the token itself."""
+
+        async def limited(request: Request) -> Response:
+            with (await self._allowance(request, invites.hashed(bearer(request)))).spent():
+                return await answer(request)
+
+        return self.open(path, limited, "POST")
 
     def open(
         self, path: str, answer: Callable[[Request], Awaitable[Response]], method: str = "GET"
@@ -106,30 +164,55 @@ class Access:
 
         return Route(path, endpoint, methods=[method])
 
-    def route(self, path: str, handler: Handler, method: str = "GET", *, gm: bool = False) -> Route:
+    def route(
+        self,
+        path: str,
+        handler: Handler,
+        method: str = "GET",
+        who: Who = Who.ANYONE,
+        *,
+        lobby: bool = False,
+    ) -> Route:
+        """With `lobby`, it also serves an owner who has chosen no campaign."""
+
         async def answer(request: Request) -> Response:
-            link = invites.hashed(token_of(request))
-            # Strangers share their address's allowance, and can't use up that of anyone invited.
-            known = link in self._feed.pulse.invites
-            allowance = self._allowances[link if known else getattr(request.client, "host", "")]
+            allowance = await self._allowance(request, hash := invites.hashed(_secret(request)))
             with allowance.spent():
                 async with allowance.queues[Lane.WATCH]:
-                    viewer = await self._viewer(request, link)
-                if gm and not viewer.runs:
-                    raise Denied(403, "That is for the GM", "Go back to the table.")
-                return await handler(
-                    Visit(request, viewer, self._feed, allowance, self._feed.stamp)
-                )
+                    viewer, feed, invite = await self._admitted(request, hash)
+                if not {Who.SEATED: viewer.name, Who.GM: viewer.runs, Who.OWNER: viewer.owner}.get(
+                    who, True
+                ):
+                    raise Denied(
+                        403,
+                        "That is for the GM" if viewer.name else "This link only reads",
+                        "Go back to the table.",
+                    )
+                if not (feed.pulse.campaign or lobby):
+                    raise Denied(
+                        409, "No campaign is chosen", "Use a campaign's own token, from `invite`."
+                    )
+                return await handler(Visit(request, viewer, feed, allowance, feed.stamp, invite))
 
         return self.open(path, answer, method)
 
-    async def _viewer(self, request: Request, link: str) -> Viewer:
-        invite = (await self._feed.look()).invites.get(link)
-        viewer = self._spectator or (Viewer(invite.gm, invite.player, link) if invite else None)
-        # A page of another campaign or person, as after a second link in the same browser.
-        if viewer is None or request.headers.get(ERA) not in (None, self._feed.era(viewer)):
-            raise Denied(401, *_STRANGER)
-        return viewer
+    async def _admitted(self, request: Request, hash: str) -> tuple[Viewer, Feed, Invite]:
+        if self._spectator:
+            (viewer, feed), invite = self._spectator, Invite("", "", "", 0, "")
+            await feed.look()
+        else:
+            assert self._guests
+            found = await self._guests.find(hash)
+            # A cookie is no token, and works only under its own path.
+            if found is None or found[0].path != request.path_params.get("device"):
+                raise Denied(401, *STRANGER)
+            invite, feed = found
+            viewer = Viewer(bool(invite.gm), invite.player or None, hash, self._guests.owns(invite))
+            self._guests.note(invite)
+        # A page of another campaign or person, as after a rename.
+        if request.headers.get(ERA) not in (None, feed.era(viewer)):
+            raise Denied(401, *STRANGER)
+        return viewer, feed, invite
 
 
 def explained(error: LedgerError) -> tuple[int, str, str]:
@@ -144,8 +227,10 @@ def explained(error: LedgerError) -> tuple[int, str, str]:
 def _failure(request: Request, error: LedgerError) -> Response:
     status, message, hint = explained(error)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
-    if not request.scope["path"].startswith("/api/"):
-        page = render("door.html", message=message, hint=hint, retry=status > 404)
+    if not re.match(r"(/t/[^/]+)?/api/", request.scope["path"]):
+        page = render(
+            "door.html", message=message, hint=hint, retry=status > 409, shut=status == 401
+        )
         return HTMLResponse(page, status, headers)
     if status == 404 and not isinstance(error, Denied):  # A refusal is an answer.
         status, hint = 200, error.hint

@@ -1,39 +1,31 @@
 """The routes that take or give JSON. Whatever records goes through `perform`."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-from starlette.background import BackgroundTask
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from ledger.advice import Caution
 from ledger.commands import reply
-from ledger.commands.builtin.founding import Founding
 from ledger.commands.call import RecordingResult, Result
 from ledger.commands.syntax import line, parser, tokens
 from ledger.commands.syntax.line import Request
-from ledger.errors import LedgerError, Refused
+from ledger.errors import LedgerError
 from ledger.events import AS_PLAYER
-from ledger.maintenance.backup import backup_of
+from ledger.maintenance import copies
 from ledger.reports.answer import Answer
 from ledger.reports.render.news import MOST_SHOWN, news
-from ledger.store import invites
 from ledger.text import visible
-from ledger.web import forms, join_links, notices, rate_limits
-from ledger.web.access import ERA, Visit, cookie_name, token_of
-from ledger.web.connections import Lane
+from ledger.web import forms, notices
+from ledger.web.access import ERA, Visit, body
+from ledger.web.connections import Connections, Lane
 from ledger.web.rate_limits import Denied
-from ledger.web.viewer import Viewing, render
-
-T = TypeVar("T")
+from ledger.web.viewer import Viewing
 
 _LONG = ("audit", "log", "recap", "stats", "timeline", "verify")
 """The commands that may read the whole log."""
-_YEAR = 366 * 24 * 3600
 
 
 class Posted(msgspec.Struct):
@@ -45,39 +37,26 @@ class Posted(msgspec.Struct):
     key: str | None = None
 
 
-class Invitation(msgspec.Struct):
-    player: str
-    origin: str
-    gm: bool = False
-    revoke: bool = False
-
-
-class Start(msgspec.Struct):
-    name: str
-    game: str
-
-
-async def _body(visit: Visit, shape: type[T]) -> T:
-    body = b""
-    async for chunk in visit.request.stream():
-        if len(body := body + chunk) > rate_limits.BODY:
-            raise Denied(413, "That is too long", f"The limit is {rate_limits.BODY:,} bytes.")
-    try:
-        return msgspec.json.decode(body, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Denied(400, f"That request can't be read: {error}", "Send a JSON object.") from None
-
-
 async def run(visit: Visit) -> Response:
-    sent, paged = await _body(visit, Posted), ERA in visit.request.headers
+    sent, paged = await body(visit.request, Posted), ERA in visit.request.headers
     if sent.line is None and not sent.command:
         raise Denied(400, "That request has no line", "Send a JSON object with one.")
     request, lane = await visit.work(Lane.WATCH, partial(_request, sent))
     data = await visit.work(lane, partial(_answer, request, sent, paged))
     if lane is Lane.RECORD and data.get("events"):
-        visit.feed.hurry()
+        with suppress(LedgerError):
+            await visit.feed.look()
+        if "receipt" in data:  # A session has ended.
+            await _keep_copy(visit.feed.connections, data)
     status = 503 if data.get("unavailable") else 200
     return Response(msgspec.json.encode(data), status, media_type="application/json")
+
+
+async def _keep_copy(connections: Connections, data: dict[str, Any]) -> None:
+    if copies.folder(address := connections.address):
+        if failure := await connections.apart(partial(copies.keep, address)):
+            data["warnings"].append(failure)
+            data.get("said", []).append(f"! {failure}")
 
 
 def _request(sent: Posted, viewing: Viewing) -> tuple[Request | LedgerError | None, Lane]:
@@ -154,61 +133,3 @@ async def since(visit: Visit) -> Response:
     )
     mine = (await visit.feed.table_state(viewer)).mine(viewer) if found.notices else []
     return JSONResponse(found.told(viewer.name or "", mine))
-
-
-async def join(visit: Visit) -> Response:
-    """Trades a link's token for a cookie that no script can read."""
-    request, response = visit.request, JSONResponse({"ok": True})
-    secure = request.scope["scheme"] == "https" or visit.asked.get("scheme") == "https:"
-    response.set_cookie(
-        cookie_name(request), token_of(request), _YEAR, secure=secure, httponly=True
-    )
-    return response
-
-
-async def start(visit: Visit) -> Response:
-    sent = await _body(visit, Start)
-    if visit.feed.pulse.campaign:
-        raise Refused("The campaign has been started already", "Load the page again.")
-    await visit.feed.connections.found(
-        Founding(sent.name, sent.game, visit.viewer.name, None, None, None)
-    )
-    await visit.feed.look()
-    return JSONResponse({"ok": True})
-
-
-def invite(url: str) -> Callable[[Visit], Any]:
-    """`url` is where the server listens, for a GM whose own address is no use to a phone."""
-
-    async def handler(visit: Visit) -> Response:
-        sent = await _body(visit, Invitation)
-        if sent.revoke:
-            ended = await visit.work(Lane.RECORD, lambda d: invites.revoke(d.log, sent.player))
-            visit.feed.hurry()
-            return JSONResponse({"ok": True, "revoked": ended})
-        token = await visit.work(
-            Lane.RECORD, lambda viewing: invites.issue(viewing.log, sent.player, gm=sent.gm)
-        )
-        link = join_links.link(url if join_links.is_local(sent.origin) else sent.origin, token)
-        shown = render(
-            "invite.html",
-            sent=sent,
-            link=link,
-            code=join_links.svg(link),
-            local=join_links.is_local(link),
-        )
-        return JSONResponse({"ok": True, "token": token, "link": link, "html": shown})
-
-    return handler
-
-
-async def backup(visit: Visit) -> Response:
-    folder = TemporaryDirectory(prefix="ledger-")
-    path = Path(folder.name, "backup.db")
-    name = await visit.work(Lane.LONG, partial(_back_up, path))
-    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
-
-
-def _back_up(path: Path, viewing: Viewing) -> str:
-    backup_of(viewing.log, path)
-    return f"{viewing.log.name}, event {viewing.log.length()}.db"

@@ -1,10 +1,11 @@
 """The routes of `serve`, which only read, and those that `table` adds."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
 
+import msgspec
 from markupsafe import Markup
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from starlette.applications import Starlette
@@ -12,15 +13,16 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Mount, Route
 
 from ledger.errors import Refused
-from ledger.games import registry
+from ledger.store import catalog
 from ledger.store.log import Log
-from ledger.web import api, events, forms, pages
-from ledger.web.access import ERA, Access, Handler, Visit, explained
+from ledger.web import api, backups, events, forms, joining, pages
+from ledger.web.access import ERA, Access, Handler, Visit, Who, explained
 from ledger.web.connections import Connections
-from ledger.web.feed import Feed
+from ledger.web.feeds import Feeds
+from ledger.web.guests import Guests
 from ledger.web.pages import Asked, Page
 from ledger.web.rate_limits import Denied
 from ledger.web.table_state import TableState
@@ -49,10 +51,11 @@ async def _framed(
         era=feed.era(viewer),
         stamp=visit.stamp,
         campaign=feed.pulse.campaign,
+        base=visit.base,
         sheets=await visit.shared("sheets", _sheets) if wanted else "",
         **(await feed.table_state(viewer)).values(viewer),
     )
-    return HTMLResponse(text, status)
+    return HTMLResponse(visit.rebased(text), status)
 
 
 async def _mistaken(visit: Visit, refusal: Refused) -> Response:
@@ -62,11 +65,16 @@ async def _mistaken(visit: Visit, refusal: Refused) -> Response:
     return await _framed(visit, Page(message, body), status)
 
 
-def _page(make: Callable[[Asked, Viewing], Page], *, long: bool = False) -> Handler:
+def _page(
+    make: Callable[[Asked, Viewing], Page], *, long: bool = False, fresh: bool = False
+) -> Handler:
+    """A `fresh` page depends on more than the log, so it is made anew each time."""
+
     async def handler(visit: Visit) -> Response:
         asked = visit.asked
         try:
-            page = await visit.shared((make, *asked.items()), partial(make, asked), long=long)
+            what = object() if fresh else (make, *asked.items())
+            page = await visit.shared(what, partial(make, asked), long=long)
         except Refused as refusal:
             return await _mistaken(visit, refusal)
         return await _framed(visit, page)
@@ -83,21 +91,24 @@ async def _table(visit: Visit) -> Response:
 
 
 async def _home(visit: Visit) -> Response:
-    if not visit.feed.pulse.campaign:
-        games = sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT)
-        return HTMLResponse(render("start.html", games=games, era=visit.feed.era(visit.viewer)))
     try:
         return await _table(visit)
     except Refused as refusal:
         return await _mistaken(visit, refusal)
 
 
-async def _events(visit: Visit) -> Response:
-    visit.feed.check_room(visit.viewer)
+async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response:
+    async def messages() -> AsyncIterator[dict[str, str]]:
+        async for said in visit.feed.stream(visit.viewer, whole="table" in visit.asked):
+            if guests:
+                guests.note(visit.invite)
+            yield {
+                "data": msgspec.json.encode(said | {"html": visit.rebased(said["html"])}).decode()
+            }
+
+    feeds.watch(visit.feed, visit.viewer)
     return EventSourceResponse(
-        visit.feed.stream(visit.viewer, whole="table" in visit.asked),
-        ping=_BEAT,
-        ping_message_factory=lambda: ServerSentEvent("1", event="beat"),
+        messages(), ping=_BEAT, ping_message_factory=lambda: ServerSentEvent("1", event="beat")
     )
 
 
@@ -107,9 +118,8 @@ async def _here(visit: Visit) -> Response:
 
 
 async def _event(visit: Visit) -> Response:
-    return HTMLResponse(
-        await visit.work(visit.viewer.lane, partial(events.sheet, visit.asked["number"]))
-    )
+    sheet = await visit.work(visit.viewer.lane, partial(events.sheet, visit.asked["number"]))
+    return HTMLResponse(visit.rebased(sheet))
 
 
 @cache
@@ -129,17 +139,17 @@ async def _static(request: Request) -> Response:
 
 
 async def _join(request: Request) -> Response:
-    return HTMLResponse(render("door.html", message="Taking your seat…", hint="", retry=False))
+    return HTMLResponse(
+        render("door.html", message="Taking your seat…", hint="", retry=False, shut=False)
+    )
 
 
 async def _nowhere(request: Request) -> Response:
     raise Denied(404, "There is no such page", "Check the address.")
 
 
-def _app(access: Access, *more: Route) -> Starlette:
-    routes = [
-        access.route("/", _home),
-        access.route("/events", _events),
+def _pages(access: Access) -> list[Route]:
+    return [
         access.route("/api/here", _here),
         access.route("/why/{id}", _page(pages.why_)),
         access.route("/audit", _page(pages.audit_, long=True)),
@@ -152,16 +162,16 @@ def _app(access: Access, *more: Route) -> Starlette:
         access.route("/jump", _page(pages.jump)),
         access.route("/rules", _page(pages.rules)),
         access.route("/disputes", _page(pages.disputes_)),
-        access.open("/static/{name}", _static),
-        *more,
     ]
 
+
+def _app(access: Access, routes: Sequence[BaseRoute]) -> Starlette:
     async def lost(request: Request, error: Exception) -> Response:
         response: Response = await access.open("/", _nowhere).endpoint(request)
         return response
 
     return Starlette(
-        routes=routes,
+        routes=[*routes, access.open("/static/{name}", _static)],
         middleware=[Middleware(GZipMiddleware, compresslevel=3)],
         exception_handlers={404: lost},
     )
@@ -171,23 +181,32 @@ def make(
     log: Log, *, gm: bool, is_ours: Callable[[str], bool], campaign: str | None = None
 ) -> Starlette:
     """The spectators' app. `campaign` names what to serve if the database is replaced."""
-    return _app(Access(Feed(Connections(log.db.address, campaign, log.uid)), is_ours, Viewer(gm)))
+    feeds = Feeds(Connections(log.db.address, partial(catalog.find, name=campaign)))
+    access = Access(is_ours, spectator=(Viewer(gm), feeds[log.uid]))
+    own = access.route("/", _home), access.route("/events", partial(_events, feeds, None))
+    return _app(access, [*own, *_pages(access)])
 
 
-def make_table(connections: Connections, url: str, is_ours: Callable[[str], bool]) -> Starlette:
-    access = Access(Feed(connections), is_ours)
-    return _app(
-        access,
-        access.open("/join", _join),
-        access.route("/api/join", api.join, "POST"),
-        access.route("/api/run", api.run, "POST"),
-        access.route("/api/stored", api.stored),
-        access.route("/api/complete", api.complete),
-        access.route("/api/since", api.since),
-        access.route("/api/start", api.start, "POST", gm=True),
-        access.route("/api/invite", api.invite(url), "POST", gm=True),
-        access.route("/prepare", _page(pages.prepare), gm=True),
-        access.route("/seats", _page(pages.seats), gm=True),
-        access.route("/event/{number}", _event),
-        access.route("/backup", api.backup, gm=True),
-    )
+def make_table(guests: Guests, is_ours: Callable[[str], bool]) -> Starlette:
+    """Each route is there twice: for a token, and under a device's path for its cookie."""
+    access, lobby = Access(is_ours, guests), partial(joining.lobby, guests)
+    routes = [
+        access.route("/", lambda v: _home(v) if v.feed.pulse.campaign else lobby(v), lobby=True),
+        access.route("/events", partial(_events, guests.feeds, guests)),
+        *_pages(access),
+        access.route("/api/run", api.run, "POST", Who.SEATED),
+        access.route("/api/stored", api.stored, who=Who.SEATED),
+        access.route("/api/complete", api.complete, who=Who.SEATED),
+        access.route("/api/since", api.since, who=Who.SEATED),
+        access.route("/event/{number}", _event, who=Who.SEATED),
+        access.route("/api/invite", partial(joining.invite, guests), "POST", Who.GM),
+        access.route("/prepare", _page(pages.prepare), who=Who.GM),
+        access.route("/seats", _page(pages.seats, fresh=True), who=Who.GM),
+        access.route("/backup", backups.download, who=Who.GM),
+        access.route("/backups", _page(backups.page, fresh=True), who=Who.GM),
+        access.route("/api/restore", backups.restore, "POST", Who.GM, lobby=True),
+        access.route("/campaigns", lobby, who=Who.OWNER, lobby=True),
+        access.route("/api/start", partial(joining.choose, guests), "POST", Who.OWNER, lobby=True),
+    ]
+    doors = access.open("/join", _join), access.door("/api/join", partial(joining.join, guests))
+    return _app(access, [*routes, *doors, Mount("/t/{device}", routes=routes)])

@@ -1,20 +1,21 @@
-"""The server's way to its campaign: a few connections, each used by one thread at a time."""
+"""The server's way to its database: a few connections for all its campaigns, each used by one
+thread at a time."""
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from anyio import CapacityLimiter, to_process, to_thread
 
-from ledger.commands.builtin.founding import Founding
 from ledger.commands.unit import UnitOfWork
-from ledger.errors import NoCampaign, Replaced, StoreError
-from ledger.store import catalog, invites, opening
+from ledger.errors import Replaced, StoreError
+from ledger.store import catalog, opening
 from ledger.store.db.address import Address
-from ledger.store.invites import Invite
-from ledger.web import join_links
+from ledger.store.db.database import Database
+from ledger.store.log import Log
 
 T = TypeVar("T")
 
@@ -31,105 +32,73 @@ class Lane(Enum):
     """In another process, since a busy thread slows the others. Its work has to pickle."""
 
 
-class Pulse(NamedTuple):
-    """Everything that a page can depend on."""
+class Connection:
+    """It remembers each campaign that it has worked on."""
 
-    campaign: str
-    receipt: str
-    """Not the log's length, which another log may share. Empty while there is no campaign."""
-    invites: dict[str, Invite]
+    def __init__(self, address: Address, follows: Callable[[Database], Log] | None) -> None:
+        self.db, self._follows = opening.connect(address), follows
+        self._units: dict[str, UnitOfWork] = {}
+
+    def unit(self, uid: str) -> UnitOfWork:
+        if unit := self._units.pop(uid, None):
+            with suppress(Replaced):
+                unit.log.head()
+                return self._units.setdefault(uid, unit)
+        self.db.follow_path()
+        log = next((log for log in catalog.logs(self.db) if log.uid == uid), None)
+        if (log := log or (self._follows(self.db) if self._follows else None)) is None:
+            raise Replaced(f"That campaign is no longer in {self.db.label}", "Restore it.")
+        log.game  # noqa: B018 - refuses a missing game now, not in the middle of a page
+        return self._units.setdefault(log.uid, UnitOfWork(log, keeps_copies=False))
+
+    def close(self) -> None:
+        self.db.close()
+
+
+def _on(uid: str, work: Callable[[UnitOfWork], T], connection: Connection) -> T:
+    return work(connection.unit(uid))
+
+
+def _apart(address: Address, work: Callable[[Connection], T]) -> T:
+    with closing(Connection(address, None)) as connection:
+        return work(connection)
 
 
 class Connections:
-    def __init__(self, address: Address, campaign: str | None, uid: str = "") -> None:
+    def __init__(self, address: Address, follows: Callable[[Database], Log] | None = None) -> None:
+        """`follows` finds what to serve in a database that no longer has the campaign."""
         # Or the workers of the long lane would run a stray token.py in the current folder.
         os.environ["PYTHONSAFEPATH"] = "1"
-        self._address: Any = address
-        self._name, self._uid = campaign, uid
-        self._idle: dict[Lane, list[UnitOfWork]] = {lane: [] for lane in Lane}
-        wide = {Lane.GM: 3, Lane.GUESTS: 3, Lane.LONG: 2}
+        self.address, self._follows = address, follows
+        self._idle: dict[Lane, list[Connection]] = {lane: [] for lane in Lane}
+        # SQLite has one writer for the whole file.
+        wide = {Lane.GM: 3, Lane.GUESTS: 3, Lane.LONG: 2, Lane.RECORD: 1 if address.path else 3}
         self._room = {lane: CapacityLimiter(wide.get(lane, 1)) for lane in Lane}
-        self._owner: tuple[str, Invite] | None = None
-        self._owned = ""
-        self._url = ""
 
-    def admit_owner(self, author: str, url: str) -> str:
-        """A token for whoever starts the server. It is stored once there is a campaign."""
-        token = invites.new_token()
-        self._owner, self._url = (token, Invite(author, gm=True)), url
-        self.pulse()
-        return token
-
-    def _open(self) -> UnitOfWork:
-        with ExitStack() as on_failure:
-            on_failure.callback((db := opening.connect(self._address)).close)
-            # Keep to the same campaign, even if the database has gained another.
-            same = (log for log in catalog.logs(db) if log.uid == self._uid)
-            log = next(same, None) or catalog.find(db, self._name)
-            log.game  # noqa: B018 - refuses a missing game now, not in the middle of a page
-            on_failure.pop_all()
-        self._uid = log.uid
-        return UnitOfWork(log)
-
-    def _take(self, lane: Lane) -> UnitOfWork:
-        with suppress(IndexError):
-            unit = self._idle[lane].pop()
-            try:
-                unit.log.head()
-                return unit
-            except StoreError as error:
-                unit.close()
-                if not isinstance(error, Replaced):
-                    raise
-        return self._open()
-
-    def _do(self, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
-        unit = self._take(lane)
+    def now(self, lane: Lane, work: Callable[[Connection], T]) -> T:
+        """In this thread."""
         try:
-            return work(unit)
+            connection = self._idle[lane].pop()
+        except IndexError:
+            connection = Connection(self.address, self._follows)
+        try:
+            return work(connection)
+        except StoreError:
+            connection.close()
+            raise
         finally:
-            self._idle[lane].append(unit)
+            self._idle[lane].append(connection)
 
-    @classmethod
-    def _apart(cls, where: tuple[Address, str | None, str], work: Callable[[UnitOfWork], T]) -> T:
-        with closing(cls(*where)._open()) as unit:
-            return work(unit)
-
-    async def work(self, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
+    async def run(self, lane: Lane, work: Callable[[Connection], T]) -> T:
         if lane is Lane.LONG:
-            where = self._address, self._name, self._uid
-            return await to_process.run_sync(
-                self._apart, where, work, cancellable=True, limiter=self._room[lane]
-            )
-        return await to_thread.run_sync(self._do, lane, work, limiter=self._room[lane])
+            return await self.apart(partial(_apart, self.address, work), cancellable=True)
+        return await to_thread.run_sync(self.now, lane, work, limiter=self._room[lane])
 
-    def pulse(self) -> Pulse:
-        try:
-            return self._do(Lane.WATCH, self._pulse)
-        except NoCampaign:
-            if self._uid or not self._owner:
-                raise
-            return Pulse("", "", {invites.hashed(self._owner[0]): self._owner[1]})
+    async def work(self, uid: str, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
+        return await self.run(lane, partial(_on, uid, work))
 
-    def _pulse(self, unit: UnitOfWork) -> Pulse:
-        log, owner = unit.log, self._owner
-        invited = invites.every(log)
-        if owner and invites.hashed(owner[0]) not in invited:
-            if self._owned == log.uid:  # It was revoked.
-                self._owner = None
-            else:
-                invites.keep(log, *owner)
-                join_links.remember(log.uid, self._url)
-                invited = invites.every(log)
-        self._owned = log.uid
-        return Pulse(log.uid, str(log.receipt(log.length())), invited)
-
-    async def look(self) -> Pulse:
-        return await to_thread.run_sync(self.pulse, limiter=self._room[Lane.WATCH])
-
-    async def found(self, founding: Founding) -> None:
-        def work() -> None:
-            with closing(opening.connect(self._address, create=True)) as db:
-                self._uid = founding.carry_out(db).uid
-
-        await to_thread.run_sync(work, limiter=self._room[Lane.WATCH])
+    async def apart(self, work: Callable[[], T], *, cancellable: bool = False) -> T:
+        """In the long lane, with no connection."""
+        return await to_process.run_sync(
+            work, cancellable=cancellable, limiter=self._room[Lane.LONG]
+        )

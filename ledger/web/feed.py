@@ -1,24 +1,22 @@
 """Following the log: each change is rendered once for each audience, and pushed to its pages."""
 
 import asyncio
-import json
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable
-from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from typing import Any, TypeVar
 
+from ledger.commands.unit import UnitOfWork
 from ledger.errors import LedgerError
-from ledger.web import rate_limits
-from ledger.web.connections import Connections, Lane, Pulse
+from ledger.store import watching
+from ledger.store.watching import Pulse
+from ledger.web.connections import Connections, Lane
 from ledger.web.table_state import TableState, table_state
 from ledger.web.viewer import Viewer, Viewing, viewed
 
 T = TypeVar("T")
 
-_POLL = 0.1
-"""Seconds between looks for what other processes have recorded."""
 _KEPT = 64
 
 
@@ -27,40 +25,33 @@ def _digest(value: object) -> str:
 
 
 class Feed:
-    def __init__(self, connections: Connections) -> None:
-        self.connections, self.pulse = connections, Pulse("", "", {})
+    def __init__(self, connections: Connections, uid: str) -> None:
+        """With no `uid` it is the lobby's, which never changes."""
+        self.connections, self.pulse = connections, Pulse(uid)
+        self.open, self.used = Counter[str](), 0.0
+        """The open pages of each link, and when it was last asked for."""
         self._reachable = True
-        self._changed, self._hurried = asyncio.Event(), asyncio.Event()
+        self._changed, self._looking = asyncio.Event(), asyncio.Lock()
         self._made: dict[Hashable, asyncio.Task[Any]] = {}
-        self._open = Counter[str]()
-        self._watcher: asyncio.Task[None] | None = None
 
     async def look(self) -> Pulse:
-        try:
-            pulse = await self.connections.look()
-        except LedgerError:
-            self._publish(self.pulse, reachable=False)
-            raise
-        self._publish(pulse, reachable=True)
-        return pulse
+        async with self._looking:
+            try:
+                found = await self.work(Lane.WATCH, lambda on: watching.pulse(on.log, self.pulse))
+            except LedgerError:
+                self._publish(self.pulse, reachable=False)
+                raise
+            self._publish(found, reachable=True)
+        return found
+
+    async def work(self, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
+        return await self.connections.work(self.pulse.campaign, lane, work)
 
     def _publish(self, pulse: Pulse, *, reachable: bool) -> None:
-        if (pulse, reachable) != (self.pulse, self._reachable):
+        if pulse is not self.pulse or reachable != self._reachable:
             self.pulse, self._reachable, self._made = pulse, reachable, {}
             self._changed.set()
             self._changed = asyncio.Event()
-
-    async def _watch(self) -> None:
-        while self._open.total():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurried.wait(), _POLL)
-            self._hurried.clear()
-            with suppress(LedgerError):
-                await self.look()
-
-    def hurry(self) -> None:
-        """Something was stored, so don't wait for the next look."""
-        self._hurried.set()
 
     async def once(
         self, what: Hashable, viewer: Viewer, lane: Lane, make: Callable[[Viewing], T]
@@ -79,7 +70,7 @@ class Feed:
         if key not in made:
             if len(made) >= _KEPT:
                 del made[next(iter(made))]
-            work = self.connections.work(lane, partial(viewed, viewer, make))
+            work = self.work(lane, partial(viewed, viewer, make))
             made[key] = asyncio.create_task(work)
         try:
             found: T = await asyncio.shield(made[key])
@@ -93,33 +84,31 @@ class Feed:
 
     def era(self, viewer: Viewer) -> str:
         """When this changes, nothing that an open page shows may stay."""
-        return _digest((self.pulse.campaign, viewer))
+        return _digest((self.pulse.campaign, viewer.gm, viewer.name))
 
     @property
     def stamp(self) -> str:
         """When this changes, an open page is out of date."""
-        return _digest(self.pulse)
+        return _digest(self.pulse.mark)
 
-    def check_room(self, viewer: Viewer) -> None:
-        mine = viewer.link and self._open[viewer.link] >= rate_limits.PAGES_EACH
-        if mine or self._open.total() >= rate_limits.PAGES:
-            raise rate_limits.Denied(429, "Too many pages are open", "Close some of them.")
+    def _welcomes(self, viewer: Viewer) -> bool:
+        """Someone who has been renamed must come in again, as that."""
+        invite = self.pulse.invites.get(viewer.link)
+        return not viewer.link or (invite is not None and (invite.player or None) == viewer.name)
 
     async def stream(self, viewer: Viewer, *, whole: bool) -> AsyncIterator[dict[str, str]]:
         """Each message is the present in full, so a slow phone skips some and loses nothing."""
-        self._open[viewer.link] += 1
-        if self._watcher is None or self._watcher.done():
-            self._watcher = asyncio.create_task(self._watch())
+        self.open[viewer.link] += 1
         try:
-            while self._reachable and (not viewer.link or viewer.link in self.pulse.invites):
-                changed = self._changed
-                said = {"era": self.era(viewer), "stamp": self.stamp, "receipt": self.pulse.receipt}
-                if self.pulse.receipt:
-                    said["html"] = (await self.table_state(viewer)).parts(viewer, whole=whole)
-                if not viewer.link or viewer.link in self.pulse.invites:
-                    yield {"data": json.dumps(said)}
+            while self._reachable and self._welcomes(viewer):
+                changed, pulse = self._changed, self.pulse
+                said = {"era": self.era(viewer), "stamp": self.stamp}
+                said |= {"receipt": pulse.receipt, "follows": pulse.follows}
+                said["html"] = (await self.table_state(viewer)).parts(viewer, whole=whole)
+                if self._welcomes(viewer):
+                    yield said
                 await changed.wait()
         except LedgerError:
             pass  # The page says that it is out of touch, and tries again.
         finally:
-            self._open[viewer.link] -= 1
+            self.open -= Counter([viewer.link])

@@ -64,7 +64,7 @@ class Input:
     """That of its parameter."""
     label: str
     sort: str
-    """people, each, among, person, keypad, number, decimal, switch, choice or text."""
+    """people, each, among, hidden, person, keypad, number, decimal, switch, choice or text."""
     help: str = ""
     required: bool = False
     choices: Sequence[str] = ()
@@ -178,6 +178,8 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
     keypad = any(one.sort == "keypad" for one in inputs)
     for param in (param for param in params if not param.positional):
         one = input_for(param)
+        if (command.name, param.name) == ("seat", "was"):  # Seats fills it in.
+            one = replace(one, sort="hidden")
         if param.name in ("like", "encounter"):
             one = replace(one, offers=f"{command.name} {param.option}")
         aside = param.name in (*command.shared, "encounter") or (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from ledger.reports.queries.status import status
 from ledger.reports.queries.why import SHARED_TOPICS
 from ledger.reports.render import tables
 from ledger.store import invites
+from ledger.store.invites import Invite
 from ledger.web import events, forms
 from ledger.web.table_state import TableState, table_state
 from ledger.web.viewer import Viewing, address_number
@@ -46,10 +47,10 @@ def moment(asked: Asked, viewing: Viewing) -> TableState:
 
 
 def why_(asked: Asked, viewing: Viewing) -> Page:
-    who, at, field = address_number(asked["id"]), asked.get("at"), asked.get("field")
+    who, at, track = address_number(asked["id"]), asked.get("at"), asked.get("field")
     found = viewing.ask("why", words=[who], all="all" in asked, at=at)
     topics = {**SHARED_TOPICS, **viewing.game.topics}
-    if topic := next((k for k, t in topics.items() if field in (k, *t.aliases)), None):
+    if topic := next((k for k, t in topics.items() if track in (k, *t.aliases)), None):
         first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
     limits = status(viewing.reader(at), [who], alerts=False)
@@ -183,20 +184,32 @@ def prepare(asked: Asked, viewing: Viewing) -> Page:
     return Page("Prepare", body, "prepare")
 
 
+@dataclass
+class Person:
+    player: str
+    ids: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    gm: bool = False
+    links: int = 0
+    devices: list[Invite] = field(default_factory=list)
+    """With the links that a program has used."""
+
+
 def seats(asked: Asked, viewing: Viewing) -> Page:
     people = {
-        seat["player"].casefold(): {
-            **seat,
-            "ids": [*map(str, seat["characters"])],
-            "links": 0,
-            "gm": False,
-        }
+        seat["player"].casefold(): Person(
+            seat["player"], [*map(str, seat["characters"])], seat["names"]
+        )
         for seat in viewing.ask("seats")["seats"]
     }
-    for invite in invites.every(viewing.log).values():
-        unseated = {"player": invite.player, "ids": [], "names": [], "links": 0, "gm": False}
-        person = people.setdefault(invite.player.casefold(), unseated)
-        person["links"] += 1
-        person["gm"] |= invite.gm
-    ordered = [people[name] for name in sorted(people)]
+    every = sorted(
+        invites.every(viewing.log).values(), key=lambda one: one.used or "", reverse=True
+    )
+    for invite in every:
+        person = people.setdefault(invite.player.casefold(), Person(invite.player))
+        person.gm |= bool(invite.gm)
+        person.links += not invite.path
+        if invite.used:
+            person.devices.append(invite)
+    ordered = [people[name] for name in sorted(people, key=lambda name: (not name, name))]
     return Page("Seats", viewing.render("seats.html", people=ordered), "seats")

@@ -28,6 +28,8 @@ class Viewer(NamedTuple):
     """None for a spectator, who only reads."""
     link: str = ""
     """The hash of their token."""
+    owner: bool = False
+    """They started the server, and may open its other campaigns."""
     shared: bool = False
     """What is made for them goes to the other players too."""
 

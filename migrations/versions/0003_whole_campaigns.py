@@ -1,4 +1,4 @@
-"""Format 3: more kinds and fields of event, and projections that say how they are laid out."""
+"""Format 3: more kinds and fields of event, devices, and projections that say their layout."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,8 +15,12 @@ def upgrade() -> None:
         sa.Column("layout", sa.Text, nullable=False),
         sqlite_with_rowid=False,
     )
-    # The ledger fills them again from the log, in this same transaction.
     present = sa.inspect(op.get_bind()).get_table_names()
+    if "invites" in present:
+        for name in ("path", "link", "handover", "label", "used"):
+            op.add_column("invites", sa.Column(name, sa.Text))
+        op.create_index("invites_by_campaign", "invites", ["campaign_uid", "created"])
+    # The ledger fills them again from the log, in this same transaction.
     for projection in ("steps", "stints", "links", "slots"):
         if projection in present:
             op.execute(f"DELETE FROM {projection}")

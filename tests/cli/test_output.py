@@ -142,7 +142,7 @@ def test_a_pipe_gets_utf8_whatever_the_locale(john, encoding):
     [
         ("hit john -3", 2, "negative"),
         ("hit john -1d6", 2, "negative"),
-        ("hit john 1d6x", 2, "not a whole number"),
+        ("hit john 1d6+", 2, "not a whole number"),
         ("hit john 3 --level two", 2, "not a whole number"),
         ("hit john 3 --locaton arm", 2, "--location"),
         ("hit", 2, "Missing argument"),

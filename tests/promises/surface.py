@@ -15,6 +15,8 @@ from ledger.commands.syntax import parser
 from ledger.games import registry
 from ledger.web import app
 from ledger.web.connections import Connections
+from ledger.web.feeds import Feeds
+from ledger.web.guests import Guests
 from tests.support import manual
 from tests.support.cli import DATA, Ledger
 
@@ -92,7 +94,7 @@ def _served():
     with ledger.Campaign.open(shutil.copy(PROMISES / "1.db", "served.db")) as campaign:
         yield from (("python ledger.Campaign", name) for name in dir(campaign) if name[0] != "_")
         served = app.make(log := campaign._unit.log, gm=False, is_ours=bool)
-        table = app.make_table(Connections(log.db.address, None), "", bool)
+        table = app.make_table(Guests(Feeds(Connections(log.db.address)), "gm", ""), bool)
     yield from (("routes of serve", route.path) for route in served.routes)
     yield from (("routes of table", route.path) for route in table.routes)
 

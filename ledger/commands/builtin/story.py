@@ -9,10 +9,11 @@ from ledger.commands.builtin import adding
 from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
 from ledger.commands.kinds import check_present, options_of
 from ledger.commands.values import flat
-from ledger.errors import Refused, UsageError
+from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Someone, Switch, Text, declared, not_together
 from ledger.history import names
 from ledger.history.steps import COUNTS
+from ledger.store import invites
 from ledger.store.story import name_parsing, periods, roster, seats, turns
 from ledger.store.story.name_resolver import Who
 from ledger.store.story.prepared import Prepared
@@ -49,13 +50,31 @@ def seat(
         Who, Someone("Whom they play from now on.", metavar="[NAME…]", many=True, several=True)
     ],
     off: Annotated[bool, Switch("They no longer play anyone.")] = False,
+    was: Annotated[
+        str | None, Text("Their name until now. They keep its seat and links.", metavar="PLAYER")
+    ] = None,
 ) -> None:
     """Say who plays whom, so that a player can record for their own characters."""
     if off and who:
         raise not_together("--off", "a name")
+    if was is not None and tidy(was) != tidy(player):
+        return _rename_player(op, tidy(was), tidy(player), flat(who), off)
     if not (off or flat(who)):
         raise UsageError("Nobody was named", "Say whom they play, as in `seat Kim john`, or --off.")
-    op.record(ev.Seat(tidy(player), tuple(name_parsing.named(op.resolver, flat(who)))))
+    return op.record(ev.Seat(tidy(player), tuple(name_parsing.named(op.resolver, flat(who)))))
+
+
+def _rename_player(op: Operation, was: str, new: str, who: list[Who], off: bool) -> None:
+    story, invited = op.story(), {i.player.casefold() for i in invites.every(op.log).values()}
+    old, other = seats.of(story, was), seats.of(story, new)
+    if not (old or was.casefold() in invited):
+        raise Refused(f"No player is named {quoted(was)}", "`seats` lists them.")
+    if was.casefold() != new.casefold() and (
+        (other and other.characters) or new.casefold() in invited
+    ):
+        raise Refused(f"Another player is named {quoted(new)}", "Choose another name.")
+    kept = old.characters if old and not off else ()
+    op.record(ev.Seat(new, tuple(name_parsing.named(op.resolver, who)) or kept, was))
 
 
 @command("next", FIGHT, "next", TELLS, method="next", open=True)

@@ -109,6 +109,7 @@ def aside(reader: Reader, record: Record) -> Line | None:
         ids = fields["characters"] = [i for i in event.characters if reader.redactor.shows(i, then)]
         plays = listed([reader.name_of(id, LAST) for id in ids])
         text = f"{event.player} plays {plays}." if ids else f"{event.player} leaves their seat."
+        text = f"{event.was} is now called {event.player}. {text}" if event.was else text
     elif isinstance(event, ev.Foe):
         text = phrases.prepared(event)
     else:

@@ -59,7 +59,7 @@ class Career(msgspec.Struct):
     dropped_by: list[Fall] = []
     last_rest: Dated | None = None
     ailments: list[Dated] = []
-    """Since when they have had each wound and condition, and been hurt at all."""
+    """Since when they have had each injury and condition, and been hurt at all."""
 
     @property
     def sentences(self) -> Iterator[tuple[str, int | None]]:

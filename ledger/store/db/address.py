@@ -58,10 +58,17 @@ class Address:
         else:
             raise StoreError("The ledger keeps campaigns in SQLite or PostgreSQL only", _URL_HINT)
 
+    @staticmethod
+    def of(target: "Target") -> "Address":
+        return target if isinstance(target, Address) else Address(target)
+
     def connect(self, *, create: bool = False) -> Connection:
         if self.path is None:
             return _postgres(self._settings)
         return _sqlite(sqlite_uri(self.path.absolute(), "rwc" if create else "rw"))
+
+
+Target = str | os.PathLike[str] | Address
 
 
 def _sqlite(uri: str) -> Connection:

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,20 +15,23 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from ledger.errors import NoCampaign, StoreError
 from ledger.store.db import failures, inserts
-from ledger.store.db.address import Address, patience
+from ledger.store.db.address import Address, Target, patience
 
 WHOLE_DATABASE = 0
+CHANNEL = "campaign_ledger"
+"""On PostgreSQL, every commit is announced here."""
 _LOCK_SPACE = 0x1ED6E5
 _PAGE = 2_048
 _LAYOUT = "SELECT group_concat(name || ' ' || rootpage) FROM sqlite_master"
 _FEW = 8
+_LONGEST_COPY = 60
 
 T = TypeVar("T")
 
 
 class Database:
-    def __init__(self, target: str | os.PathLike[str] | Address, *, create: bool = False) -> None:
-        self.address = target if isinstance(target, Address) else Address(target)
+    def __init__(self, target: Target, *, create: bool = False) -> None:
+        self.address = Address.of(target)
         self.label = self.address.label
         self.path = self.address.path
         self.postgres = self.path is None
@@ -176,6 +180,24 @@ class Database:
                     raise
                 raise failures.explain(error.orig or error, str(path)) from None
 
+    def copy_gently(self, path: Path) -> None:
+        """The same, a little at a time, so that writers never wait for long. SQLite starts again
+        after each of their commits."""
+        deadline = time.monotonic() + _LONGEST_COPY
+
+        def pause(*_: int) -> None:
+            if time.monotonic() > deadline:
+                raise StoreError(f"{self.label} kept changing", "Try again at a quiet moment.")
+            time.sleep(0.002)
+
+        def copy(cursor: sqlite3.Cursor) -> None:
+            with closing(sqlite3.connect(path, isolation_level=None)) as made:
+                made.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+                cursor.connection.backup(made, pages=256, progress=pause)
+
+        with self.mutex:
+            self._drive(copy)
+
     def check_pages(self) -> None:
         """SQLite's own check of the whole file. Writers wait for it."""
         self.follow_path()
@@ -199,7 +221,8 @@ class Database:
                 self.lock(campaign)
                 yield
                 if not nested:
-                    self.run("COMMIT" if keep else "ROLLBACK")
+                    commit = f"NOTIFY {CHANNEL}; COMMIT" if self.postgres else "COMMIT"
+                    self.run(commit if keep else "ROLLBACK")
             except BaseException:
                 if not nested:
                     self.close()  # Rolls back, whatever state an interrupt left the driver in.

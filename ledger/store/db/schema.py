@@ -140,6 +140,8 @@ invites = _table(
     _given("player"),
     _given("gm", Integer),
     _given("created"),
+    *(Column(name, Text) for name in ("path", "link", "handover", "label", "used")),
+    Index("invites_by_campaign", "campaign_uid", "created"),
 )
 
 PROJECTIONS = (steps, stints, links, slots, layouts)

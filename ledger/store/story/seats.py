@@ -1,5 +1,7 @@
 """Who plays whom. Seats apply in the order in which they were recorded."""
 
+from collections.abc import Iterator
+
 from ledger import events as ev
 from ledger.store.story.story import Story
 from ledger.text import tidy
@@ -15,11 +17,19 @@ def every(story: Story) -> dict[str, ev.Seat]:
         key = seat.player.casefold()
         # What a merge brought comes later in the log, but may have been recorded earlier.
         if record.recorded >= recorded.get(key, "") or not story.merge_of(record.number):
+            latest.pop((seat.was or "").casefold(), None)
             latest[key], recorded[key] = seat, record.recorded
     return {
         key: ev.Seat(seat.player, tuple(dict.fromkeys(map(story.united, seat.characters))))
         for key, seat in latest.items()
     }
+
+
+def renames(story: Story) -> Iterator[tuple[str, str, str]]:
+    """When each was recorded, with the old name and the new."""
+    for record in story.asides(ev.Seat.kind):
+        if isinstance(seat := record.event(), ev.Seat) and seat.was:
+            yield record.recorded, seat.was, seat.player
 
 
 def of(story: Story, player: str) -> ev.Seat | None:

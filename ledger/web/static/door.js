@@ -1,33 +1,63 @@
-// Before the table: following a link, and starting a campaign.
-import { $, ask } from "/static/net.js";
+// Before the table: following a link, finding one's way back, and choosing a campaign.
+import { $, ask, make, page, tables } from "/static/net.js";
 
 const UNREACHABLE = "The ledger can't be reached. Check the Wi-Fi, and try again.";
+const HANDOVER = 3 * 3600 * 1000;
+const arrival = () => ({ https: location.protocol === "https:", paths: tables.get().map(({ base }) => base.slice(3)) });
+const [, here = "", rest] = location.pathname.match(/^(\/t\/[^/]+)?(.*)/);
 
-async function join() {
-  if (location.pathname !== "/join") return;
+// Replacing the address takes a link's token out of sight, and out of the Back button.
+function enter({ path, handover }, address = "/") {
+  const base = `/t/${path}`;
+  tables.set([{ base, handover, until: Date.now() + HANDOVER }, ...tables.get().filter((one) => one.base !== base)]);
+  location.replace(`${base}${address}#in=${handover}`);
+  if (base === here) location.reload();
+}
+
+// With neither a token nor a handover, it tries the cookie that an earlier release left.
+async function join(token, handover) {
+  const headers = { "X-Ledger-Era": "", ...(token && { Authorization: `Bearer ${encodeURIComponent(token)}` }) };
+  const said = await (await fetch("/api/join", { method: "POST", headers, body: JSON.stringify({ ...arrival(), handover }) })).json();
+  if (said.ok) enter(said, token ? "/" : rest + location.search);
+  return said;
+}
+
+async function follow() {
   try {
-    const response = await fetch(`/api/join?scheme=${location.protocol}`, {
-      method: "POST",
-      headers: { Authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}` },
-    });
-    // Replacing the address takes the token out of sight, and out of the Back button.
-    if (response.ok) return location.replace("/");
-    const said = await response.json();
-    $("h1").textContent = said.error;
-    $("#hint").textContent = said.hint;
+    const said = await join(location.hash.slice(1) || "none");
+    if (!said.ok) [$("h1").textContent, $("#hint").textContent] = [said.error, said.hint];
   } catch {
     $("#hint").textContent = UNREACHABLE;
-    setTimeout(join, 2000);
+    setTimeout(follow, 2000);
   }
 }
 
-$("#start")?.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const button = Object.assign($("button", event.target), { disabled: true });
-  const said = await ask("/api/start", Object.fromEntries(new FormData(event.target))).catch(() => {});
-  if (said?.ok) return location.reload();
+async function findTheWay() {
+  const handover = location.hash.match(/^#in=(.+)/)?.[1];
+  if ((handover || !here) && (await join("", handover)).ok) return;
+  tables.set(tables.get().filter(({ base }) => base !== here));
+  const known = tables.get().filter(({ title }) => title);
+  if (!here && known.length && (known.length === 1 || rest !== "/")) return location.replace(known[0].base + rest + location.search);
+  if (!here && known.length) [$("h1").textContent, $("#hint").textContent] = ["Your tables", ""];
+  $("#tables").append(...known.map(({ base, title }) => make("a", { className: "button", href: `${base}/` }, title)));
+}
+
+async function choose(button, choice) {
+  button.disabled = true;
+  const said = await ask("/api/start", { ...arrival(), ...choice }).catch(() => {});
+  if (said?.ok) return enter(said);
   $("#hint").textContent = said ? `${said.error}.` : UNREACHABLE;
   button.disabled = false;
+}
+
+$("#start")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  choose($("button", event.target), Object.fromEntries(new FormData(event.target)));
 });
-addEventListener("hashchange", join);
-join();
+document.addEventListener("click", ({ target }) => target.dataset.campaign && choose(target, { campaign: target.dataset.campaign }));
+
+if (location.pathname === "/join") {
+  addEventListener("hashchange", follow);
+  follow();
+} else if ("shut" in page) findTheWay();
+else if (here) $("#tables")?.append(make("a", { className: "button", href: `${here}/` }, "The table"));

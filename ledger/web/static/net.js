@@ -1,6 +1,8 @@
 // Requests, and the little that a page keeps on its device.
 const PATIENCE = 10000;
 export const page = document.body.dataset;
+// A browser's addresses start with its device's own path, which only its cookie goes to.
+export const base = page.base ? `/${page.base}` : "";
 
 export const $ = (selector, root = document) => root.querySelector(selector);
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -28,9 +30,9 @@ export async function ask(path, body, patience = PATIENCE) {
   const control = new AbortController();
   const timer = setTimeout(() => control.abort(), patience);
   try {
-    const response = await fetch(path, {
+    const response = await fetch(base + path, {
       method: body ? "POST" : "GET",
-      body: body && JSON.stringify(body),
+      body: body instanceof Blob ? body : body && JSON.stringify(body),
       headers: { "X-Ledger-Era": page.era },
       signal: control.signal,
     });
@@ -64,6 +66,18 @@ export function kept(name, initial) {
     },
   };
 }
+
+// The same, for this person in this campaign. It follows a player who has been renamed.
+export function own(what, initial) {
+  const named = (name) => kept(`${what} ${page.campaign} ${document.body.classList[1]} ${name}`, initial);
+  const [mine, last] = [named(page.name), kept(`name ${what} ${base}`, page.name)];
+  if (last.get() !== page.name) mine.set(named(last.get()).get());
+  last.set(page.name);
+  return mine;
+}
+
+// The tables that this browser has been let in to, by their paths, latest first.
+export const tables = kept("tables", []);
 
 // Calls made while it runs become one more run, so a slow answer never replaces a newer one.
 export function serially(work) {

@@ -1,7 +1,7 @@
 // Every entry is kept on the device, under its retry key, until the ledger has answered for it.
-import { $, ask, kept, make, page, serially } from "/static/net.js";
+import { $, ask, make, own, serially } from "/static/net.js";
 
-const box = kept(`unsent ${page.campaign} ${document.body.classList[1]} ${page.name}`, []);
+const box = own("unsent", []);
 const sending = new Set();
 let fading;
 

@@ -1,8 +1,9 @@
 // A phone keeps a receipt, and takes a newer one only after asking whether the log continues it.
-import { $, ask, kept, make, page, serially } from "/static/net.js";
+import { $, ask, kept, own, make, page, serially } from "/static/net.js";
 
-// Not kept by campaign: another one put in its place must raise the alarm too.
-const memory = kept(`receipt ${page.name.toLowerCase()}`, { receipt: null, broken: null, news: [] });
+// Before format 3, a phone kept one receipt for each name.
+const older = kept(`receipt ${page.name.toLowerCase()}`, null).get();
+const memory = own("receipt", older?.receipt?.startsWith(page.campaign) ? older : { receipt: null, broken: null, news: [] });
 let present;
 let checked = false; // Until then, a kept notice may hold words that have been withdrawn.
 
@@ -46,7 +47,9 @@ function draw() {
 }
 
 document.addEventListener("pushed", ({ detail }) => {
-  present = detail;
+  present = detail.receipt;
+  // The server says when the story has only been added to, which spares asking.
+  if (checked && detail.follows && memory.get().receipt === detail.follows) update({ receipt: present });
   check();
 });
 addEventListener("storage", draw);

@@ -1,6 +1,6 @@
 // The sheet that a tap opens: its form, the result shown before it is confirmed, and the sending.
 import { fill, isReady, label, request } from "/static/forms.js";
-import { $, $$, ask, make, parsed } from "/static/net.js";
+import { $, $$, base, ask, make, parsed } from "/static/net.js";
 import { newKey, send, sendAndSay, toast, waiting, withAdvice } from "/static/outbox.js";
 
 const DOUBLE_TAP = 350;
@@ -72,7 +72,7 @@ function runner(text, run, values, label) {
 
 // A character's own sheet: the way to their reasons, their counters, and conditions as switches.
 function dress(content) {
-  $("[data-why]", content).href = `/why/${context.who}`;
+  $("[data-why]", content).href = `${base}/why/${context.who}`;
   const own = (what) => JSON.parse($(`[data-who="${context.who}"]`)?.dataset[what] ?? "[]");
   const spend = (label, index) => runner(`Spend ${label} (${own("left")[index]})`, "spend", { label }, `Spend ${label}`);
   $(".counters", content).append(...own("counters").map(spend));

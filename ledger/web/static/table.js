@@ -1,9 +1,9 @@
 // Keeps a page up with the log, and moves the table through the story. The server renders it all.
-import { $, $$, ask, leave, page, parsed, serially } from "/static/net.js";
+import { $, $$, base, tables, ask, leave, page, parsed, serially } from "/static/net.js";
 
 const SILENCE = 12000; // The server sends a sign of life every five seconds.
-const isTable = location.pathname === "/";
-const address = () => location.pathname + location.search;
+const isTable = location.pathname === `${base}/`;
+const address = () => location.pathname.slice(base.length) + location.search;
 let wanted = address();
 let latest; // The last push.
 let source, watchdog, dragging;
@@ -31,12 +31,12 @@ const refresh = serially(async () => {
   const here = main.dataset.here;
   show([main, ...$$("#top", fetched)]);
   // The address names an event, which no correction moves, and never a slider's place.
-  if (here && asked === wanted && !dragging) history.replaceState(null, "", (wanted = here));
+  if (here && asked === wanted && !dragging) history.replaceState(null, "", base + (wanted = here));
   if (following() && latest) refresh();
 });
 
 function go(to) {
-  if (to !== address()) history.pushState(null, "", to);
+  if (to !== address()) history.pushState(null, "", base + to);
   wanted = to;
   refresh();
 }
@@ -60,7 +60,7 @@ function connect() {
   // A browser has six connections for all its tabs, so one out of sight gives its own back.
   if (document.hidden) return;
   watchdog = setTimeout(lost, SILENCE);
-  source = new EventSource(isTable ? "/events?table" : "/events");
+  source = new EventSource(`${base}/events${isTable ? "?table" : ""}`);
   source.onerror = lost;
   source.addEventListener("beat", () => setOnline(true));
   source.onmessage = ({ data }) => {
@@ -70,7 +70,7 @@ function connect() {
     show($$(following() ? "[data-live]" : "[data-live]:not(#main, #top)", parsed(latest.html)));
     if (!following() && latest.stamp !== page.stamp) refresh();
     page.stamp = latest.stamp;
-    document.dispatchEvent(new CustomEvent("pushed", { detail: latest.receipt }));
+    document.dispatchEvent(new CustomEvent("pushed", { detail: latest }));
   };
 }
 
@@ -80,7 +80,7 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("input", ({ target }) => {
   if (target.id !== "place") return;
-  if (!dragging) history.pushState(null, "", address());
+  if (!dragging) history.pushState(null, "", base + address());
   dragging = true;
   wanted = `/?near=${target.value}`;
   refresh();
@@ -109,6 +109,15 @@ addEventListener("pageshow", (event) => event.persisted && connect());
 document.addEventListener("visibilitychange", connect);
 
 connect();
+
+if (base) {
+  const { handover, until } = tables.get().find((one) => one.base === base) ?? {};
+  const title = `${page.title}: ${page.name ? (document.body.classList[1] === "gm" ? "the GM's screen" : page.name) : "watching"}`;
+  tables.set([{ base, title, handover, until }, ...tables.get().filter((one) => one.base !== base)]);
+  // A QR scanner's "open in browser" takes only the address along, so for a while that lets one
+  // other browser in. The GM's addresses get shared, so there only the first page has it.
+  if (Date.now() < until && !location.hash && document.body.classList[1] !== "gm") history.replaceState(null, "", `#in=${handover}`);
+}
 
 // A part that is slow to make comes after the rest of its page, and only once.
 for (const part of $$("[data-load]")) {

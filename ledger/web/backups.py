@@ -1,0 +1,85 @@
+"""Downloading a backup, and restoring one of the ledger's own copies or an upload."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from anyio import open_file
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, JSONResponse, Response
+
+from ledger.errors import Refused
+from ledger.maintenance import copies
+from ledger.maintenance.backup import backup_of
+from ledger.maintenance.restore import restore_file
+from ledger.store.db.address import Address
+from ledger.text import counted, listed, visible
+from ledger.web import rate_limits
+from ledger.web.access import Visit
+from ledger.web.connections import Lane
+from ledger.web.pages import Asked, Page
+from ledger.web.viewer import Viewing
+
+
+async def download(visit: Visit) -> Response:
+    folder = TemporaryDirectory(prefix="ledger-")
+    path = Path(folder.name, "backup.db")
+    name = await visit.work(Lane.LONG, partial(_back_up, path))
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
+
+
+def _back_up(path: Path, viewing: Viewing) -> str:
+    backup_of(viewing.log, path)
+    return f"{viewing.log.name}, event {viewing.log.length()}.db"
+
+
+def page(asked: Asked, viewing: Viewing) -> Page:
+    """Each copy is shown as if it held this campaign alone."""
+    log, own = viewing.log, list[copies.Copy]()
+    for one in copies.every(place := copies.folder(log.db.address)):
+        if log.uid in one.ids:
+            events = one.events[one.ids.index(log.uid)]
+            own.append(copies.Copy(one.path, one.made, [log.name], [events], [log.uid]))
+    body = viewing.render("backups.html", copies=own, postgres=log.db.postgres, kept=bool(place))
+    return Page("Backups", body, "reports")
+
+
+async def restore(visit: Visit) -> Response:
+    """In a campaign it restores only that one. From the owner's list, all that the file holds."""
+    asked, connections = visit.asked, visit.feed.connections
+    everything = visit.viewer.owner and "all" in asked
+    with TemporaryDirectory(prefix="ledger-") as folder:
+        if not (made := asked.get("copy")):
+            await _receive(visit, Path(folder, "The file"))
+        only = None if everything else visit.feed.pulse.campaign
+        work = partial(
+            _restore, connections.address, Path(folder, "The file"), made, only, "force" in asked
+        )
+        return JSONResponse(await connections.apart(work))
+
+
+async def _receive(visit: Visit, path: Path) -> None:
+    size = 0
+    async with await open_file(path, "wb") as file:
+        async for chunk in visit.request.stream():
+            if (size := size + len(chunk)) > rate_limits.UPLOAD:
+                most = f"The limit is {rate_limits.UPLOAD // 2**20} MB. Use a terminal for more."
+                raise rate_limits.Denied(413, "That file is too large", most)
+            await file.write(chunk)
+
+
+def _restore(
+    address: Address, upload: Path, made: str | None, only: str | None, force: bool
+) -> dict[str, Any]:
+    found = (Path(one.path) for one in copies.every(copies.folder(address)) if one.made == made)
+    path = next(found, None) if made else upload
+    try:
+        if path is None:
+            raise Refused("That copy is no longer kept", "")
+        done = restore_file(address, path, uid=only, force=force)
+    except Refused as refusal:
+        said = refusal.message.replace(str(path), "That copy" if made else "That file")
+        return {"ok": False, "error": visible(said), "dropped": refusal.details.get("dropped", 0)}
+    each = [f"{one.campaign} ({counted(one.events, 'event')})" for one in done.restored]
+    return {"ok": True, "said": visible(f"Restored {listed(each)}.")}

@@ -1,0 +1,139 @@
+"""The routes by which people get in: following a link, making one, and choosing a campaign."""
+
+from contextlib import closing, suppress
+from functools import partial
+
+import msgspec
+from anyio import to_thread
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from ledger.commands.builtin.founding import Founding
+from ledger.errors import NoCampaign
+from ledger.games import registry
+from ledger.maintenance import copies
+from ledger.store import catalog, invites, opening
+from ledger.store.db.address import Address
+from ledger.store.invites import Invite
+from ledger.web import join_links
+from ledger.web.access import COOKIE, STRANGER, Visit, bearer, body
+from ledger.web.connections import Lane
+from ledger.web.guests import Guests
+from ledger.web.rate_limits import Denied
+from ledger.web.viewer import render
+
+_YEAR = 366 * 24 * 3600
+
+
+class Arrival(msgspec.Struct):
+    paths: list[str] = []
+    """Those of the devices that this browser has already."""
+    https: bool = False
+    handover: str = ""
+
+
+class Choice(Arrival):
+    """A campaign's id, or else the name and game of a new one."""
+
+    campaign: str = ""
+    name: str = ""
+    game: str = ""
+
+
+class Invitation(msgspec.Struct):
+    player: str = invites.SPECTATOR
+    origin: str = ""
+    gm: bool = False
+    revoke: bool = False
+    device: str = ""
+
+
+async def _admitted(
+    guests: Guests, request: Request, sent: Arrival, by: Invite, uid: str
+) -> Response:
+    made = await guests.admit(by, uid, request.headers.get("user-agent", ""), sent.paths)
+    response = JSONResponse({"ok": True, "path": made.path, "handover": made.handover})
+    secure = sent.https or request.scope["scheme"] == "https"
+    response.set_cookie(
+        COOKIE, made.cookie, _YEAR, path=f"/t/{made.path}/", secure=secure, httponly=True
+    )
+    return response
+
+
+async def join(guests: Guests, request: Request) -> Response:
+    """Trades a link's token, or another browser's handover, for a cookie."""
+    sent = await body(request, Arrival)
+    # Before format 3, a browser kept the token itself, and sent it to every port of this computer.
+    old = "ledger-" + request.headers["host"].partition(":")[2].rpartition(":")[2]
+    token = bearer(request) or (
+        request.cookies.get(old, "") if "x-ledger-era" in request.headers else ""
+    )
+    if sent.handover:
+        by = await guests.handed_over(sent.handover)
+    else:
+        found = await guests.find(invites.hashed(token))
+        by = found[0] if found and not found[0].path else None
+    if by is None:
+        raise Denied(401, *STRANGER)
+    response = await _admitted(guests, request, sent, by, by.campaign)
+    if old in request.cookies:
+        response.delete_cookie(old)
+    return response
+
+
+async def lobby(guests: Guests, visit: Visit) -> Response:
+    """For the owner: the campaigns to choose from, and the ways to start or restore one."""
+    listed: list[tuple[str, str]] = []
+    with suppress(NoCampaign):
+        logs = await guests.connections.run(Lane.GM, lambda on: catalog.logs(on.db))
+        listed = sorted(((log.uid, log.name) for log in logs), key=lambda one: one[1].casefold())
+    address = guests.connections.address
+    page = render(
+        "start.html",
+        campaigns=listed,
+        games=sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT),
+        copies=await guests.connections.apart(partial(listed_copies, address)),
+        name=guests.name,
+        era=visit.feed.era(visit.viewer),
+        base=visit.base,
+    )
+    return HTMLResponse(page)
+
+
+def listed_copies(address: Address) -> list[copies.Copy]:
+    return [*copies.every(copies.folder(address))]
+
+
+async def choose(guests: Guests, visit: Visit) -> Response:
+    """Opens a campaign for the owner, and starts it first if it is new."""
+    sent = await body(visit.request, Choice)
+    if not (uid := sent.campaign):
+        founding = Founding(sent.name, sent.game, visit.viewer.name, None, None, None)
+        uid = await to_thread.run_sync(_found, guests.connections.address, founding)
+    await guests.feeds[uid].look()
+    guests.founded(uid)
+    return await _admitted(guests, visit.request, sent, visit.invite, uid)
+
+
+def _found(address: Address, founding: Founding) -> str:
+    with closing(opening.connect(address, create=True)) as db:
+        return founding.carry_out(db).uid
+
+
+async def invite(guests: Guests, visit: Visit) -> Response:
+    sent = await body(visit.request, Invitation)
+    if sent.device:
+        await visit.work(Lane.RECORD, lambda on: invites.revoke_device(on.log, sent.device))
+    elif sent.revoke:
+        ended = await visit.work(Lane.RECORD, lambda on: invites.revoke(on.log, sent.player))
+        if visit.viewer.owner:
+            guests.forget(sent.player)
+    if sent.device or sent.revoke:
+        await visit.feed.look()
+        return JSONResponse({"ok": True, "revoked": 1 if sent.device else ended})
+    token = await visit.work(Lane.RECORD, lambda on: invites.issue(on.log, sent.player, gm=sent.gm))
+    # The GM's own address may be no use to a phone.
+    link = join_links.link(guests.url if join_links.is_local(sent.origin) else sent.origin, token)
+    code, local = join_links.svg(link), join_links.is_local(link)
+    shown = render("invite.html", sent=sent, link=link, code=code, local=local)
+    return JSONResponse({"ok": True, "token": token, "link": link, "html": shown})
