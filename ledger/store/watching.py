@@ -58,7 +58,9 @@ def pulse(log: Log, last: Pulse) -> Pulse:
     head = log.head(projected=True) or log.record(1)
     if (mark := (head.hash, *invites.mark(log))) == last.mark:
         return last
-    near = log.uid == last.campaign and 0 <= head.number - last.number < _MOST_COMPARED
+    near = (
+        last.mark and log.uid == last.campaign and 0 <= head.number - last.number < _MOST_COMPARED
+    )
     records = [*log.onward(last.number, head.number)] if near else []
     added = bool(records) and records[0].hash == last.mark[0]
     added = added and not any(one.inserted or one.kind in ev.PLACELESS for one in records[1:])

@@ -58,7 +58,7 @@ class Visit:
 
     def rebased(self, html: str) -> str:
         """Pages are made once for a whole audience, with addresses that start at the root."""
-        return _ADDRESS.sub(self.base + "/", html) if self.base else html
+        return _ADDRESS.sub(self.base + "/", html) if self.base else str(html)
 
     @property
     def asked(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ledger.cli.run import Run
-from tests.benchmarks import campaigns, databases, pages, phones, releases, rival, shapes
+from tests.benchmarks import campaigns, club, databases, pages, phones, releases, rival, shapes
 from tests.benchmarks.timing import (
     against,
     medians,
@@ -35,6 +35,7 @@ PARTS = (
     "postgres",
     "shapes",
     "phones",
+    "club",
     "pages",
     "bulk",
 )
@@ -175,6 +176,8 @@ def main():
             databases.compare(folder, campaign(args.events), args.repeats)
         if "phones" in args.only:
             phones.compare(folder, args.repeats)
+        if "club" in args.only:
+            club.compare(args.repeats)
         if "pages" in args.only:
             pages.compare([*map(campaign, pages.SIZES)], args.repeats)
         if "shapes" in args.only:

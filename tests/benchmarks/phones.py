@@ -1,14 +1,16 @@
 """How long a hit takes to reach a table of phones, over loopback.
 
 A phone here does on the wire what a real one does: it holds the stream open with its own link, and
-checks its receipt after each push. It draws nothing.
+checks its receipt after each push that does more than add to the story. It draws nothing.
 """
 
 import asyncio
 import json
+import random
 import statistics
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import cycle
 from urllib.parse import urlsplit
 
 from ledger import Campaign
@@ -24,15 +26,17 @@ PATIENCE = 120
 
 
 class Table:
-    def __init__(self, path, url, gm, tokens):
-        self.path, self.port, self.gm, self.tokens = path, urlsplit(url).port, gm, tokens
+    def __init__(self, path, urls, gm, tokens):
+        self.path, self.gm, self.tokens = path, gm, tokens
+        ports = [urlsplit(url).port for url in random.sample(urls, len(urls))]
+        self.ports = dict(zip([gm, *tokens], cycle(ports)))
         self.shown = dict.fromkeys([gm, *tokens], 0)
         """The latest event on each screen."""
         self.moved = asyncio.Condition()
 
     async def request(self, path, token, body=None):
         """HTTP/1.0, so that the body comes as it is."""
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port, limit=2**24)
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.ports[token], limit=2**24)
         body = json.dumps(body) if body else ""
         writer.write(
             f"{'POST' if body else 'GET'} {path} HTTP/1.0\r\nHost: localhost\r\n"
@@ -57,7 +61,7 @@ class Table:
                 self.shown[token] = int(push["receipt"].split("-")[1])
                 async with self.moved:
                     self.moved.notify_all()
-                if receipt and token != self.gm:
+                if receipt not in (None, push["follows"]) and token != self.gm:
                     await self.ask(f"/api/since?receipt={receipt}", token)
                 receipt = push["receipt"]
 
@@ -94,7 +98,7 @@ def served(folder, size):
     with Ledger(path).start(*options, stderr=None) as process:
         try:
             said = json.loads(process.stdout.readline())
-            yield Table(path, said["url"], said["token"], tokens)
+            yield Table(path, [said["url"]], said["token"], tokens)
         finally:
             process.kill()
 

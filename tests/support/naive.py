@@ -387,7 +387,8 @@ def story(records):
     fields = {r.number: body(r) | {"played": r.played} for r in records}
     for r, e in in_force(records, "amend", "move", "unite"):
         if r.kind == "amend":
-            fields[e["event"]].update(e["fields"])
+            for n in (e["event"], *e.get("also", ())):
+                fields[n].update(e["fields"])
         for n in landing(r)[0]:
             fields[n]["played"] = e["played"]
     # Two merged copies may each have united one duplicate. The latest holds, as for a field.

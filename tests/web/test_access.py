@@ -53,11 +53,16 @@ def test_without_a_token_nothing_is_shown_or_recorded(john, table):
     assert served.run("hit john 1", "wrong").status == 401
 
     # All that another site can make a browser send is its cookie.
-    set_cookie = served.fetch("/api/join", served.token, "POST").headers["Set-Cookie"]
+    joined = served.fetch("/api/join", served.token, "POST")
+    set_cookie, own = joined.headers["Set-Cookie"], f"/t/{joined.data['path']}/"
     assert "HttpOnly" in set_cookie and "SameSite=lax" in set_cookie
+    # Browsers ignore the port, so it is the path that keeps it from other servers.
+    assert f"Path={own}" in set_cookie and served.token not in set_cookie
     cookie, hit = set_cookie.partition(";")[0], json.dumps({"line": "hit john 1"})
-    assert served.fetch("/", Cookie=cookie).status == 200
-    assert served.fetch("/api/run", None, "POST", hit, Cookie=cookie).status == 401
+    paths = (own, "/", "/t/other/")
+    assert [served.fetch(path, Cookie=cookie).status for path in paths] == [200, 401, 401]
+    assert {served.fetch(path, cookie.partition("=")[2]).status for path in paths} == {401}
+    assert served.fetch(own + "api/run", None, "POST", hit, Cookie=cookie).status == 401
     asked = served.fetch("/api/run", None, "OPTIONS", Origin="http://other.example")
     assert "Access-Control-Allow-Origin" not in asked.headers
     assert served.fetch("/", served.token, Host="other.example").status == 400
@@ -80,7 +85,6 @@ def test_a_revoked_link_ends_at_once_and_nothing_brings_it_back(any_ledger, tabl
         held = file.read_bytes()
         assert kim.encode() not in held
         assert file.name == "campaign.db" or invites.hashed(kim).encode() not in held
-    assert served.fetch("/", token(any_ledger, "Eve --gm --campaign other")).status == 401
 
     pushes = served.pushes(kim)
     next(pushes)

@@ -69,8 +69,9 @@ def test_markup_in_names_and_notes_stays_text(ledger, table, device):
     tap(page, MARKUP, "1")
     expect(page.locator("output")).to_contain_text(f"{MARKUP} takes 1")
     assert page.locator("img").count() == 0
+    own = page.url.partition("#")[0]
     for path in ("why/2", "audit/1", "log", "disputes", "seats", "reports", "event/4"):
-        page.goto(served.url + path)
+        page.goto(own + path)
         assert page.locator("img").count() == 0 and MARKUP in page.inner_text("body"), path
 
 

@@ -46,6 +46,20 @@ def listening(port, *command):
         process.wait()
 
 
+def behind_nginx(port, changes):
+    """The manual's own settings."""
+    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/club.md").read_text("utf-8"), re.S)[1]
+    for shown, ours in changes.items():
+        server = server.replace(shown, ours)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    Path("nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}"
+        f"http {{ access_log access.log; {folders} {server} }}"
+    )
+    return listening(port, program("nginx"), "-p", Path.cwd(), "-c", "nginx.conf", "-e", "stderr")
+
+
 @pytest.fixture
 def webkit():
     port = free_port()
@@ -95,20 +109,13 @@ def test_another_game_behind_the_manuals_proxy(ledger, table, device):
     served, port = table(ledger, "--allow-host", "table.localhost"), free_port()
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=t -keyout table.key -out table.pem"
     subprocess.run([program("openssl"), *certificate.split()], check=True, capture_output=True)
-    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/table.md").read_text("utf-8"), re.S)[1]
-    for shown, ours in (
-        ("443", f"127.0.0.1:{port}"),
-        ("127.0.0.1:8642", urlsplit(served.url).netloc),
-        ("/etc/ssl/", ""),
-    ):
-        server = server.replace(f" {shown}", f" {ours}").replace(f"//{shown}", f"//{ours}")
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    Path("nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {}"
-        f"http {{ access_log access.log; {folders} {server} }}"
-    )
-    with listening(port, program("nginx"), "-p", Path.cwd(), "-c", "nginx.conf", "-e", "stderr"):
+    recipe = {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "127.0.0.1:8642": urlsplit(served.url).netloc,
+        "server 127.0.0.1:8643;": "",
+        "/etc/ssl/": "",
+    }
+    with behind_nginx(port, recipe):
         invited = ledger.json(f"invite Ana --gm --url https://table.localhost:{port}")
         gm = device(invited["link"], TABLET, ignore_https_errors=True)
         gm.get_by_role("link", name="Seats").tap()

@@ -80,8 +80,7 @@ def test_every_combat_and_every_event_can_be_reached(john, serve):
         for line in ["combat start", "hit john 0", "hit john 0"] * 35:
             assert campaign.run(line).ok
     served = serve(john)
-    older = re.search(r'href="([^"]*)">Earlier', served.fetch("/reports").text)[1]
-    assert 'href="/audit/1"' in served.fetch(older).text
+    assert 'href="/audit/1"' in served.fetch("/reports").text
     assert "elbow" in served.fetch("/audit").text
     page = served.fetch("/log?who=id:2").text
     earlier = re.search(r'href="([^"]*)">Earlier', page)[1].replace("&amp;", "&")

@@ -19,8 +19,10 @@ def every(story: Story) -> dict[str, ev.Seat]:
         if record.recorded >= recorded.get(key, "") or not story.merge_of(record.number):
             latest.pop((seat.was or "").casefold(), None)
             latest[key], recorded[key] = seat, record.recorded
+    seated = {id for seat in latest.values() for id in seat.characters}
+    now = {target: story.united(target) for _, target, _ in story.links(seated)}
     return {
-        key: ev.Seat(seat.player, tuple(dict.fromkeys(map(story.united, seat.characters))))
+        key: ev.Seat(seat.player, tuple(dict.fromkeys(now.get(id, id) for id in seat.characters)))
         for key, seat in latest.items()
     }
 
