@@ -80,9 +80,10 @@ class Table:
         await self.everywhere(await (asyncio.to_thread(record) if record else self.tapped()))
         return time.perf_counter() - start
 
-    async def audit_again_and_again(self):
+    async def total_again_and_again(self):
         while True:
-            await self.ask("/audit", self.tokens[0])
+            await self.ask("/stats", self.tokens[0])
+            await asyncio.sleep(0.05)
 
 
 @contextmanager
@@ -113,7 +114,7 @@ async def measure(tables, hits):
     first = tables[0]
     with Campaign.open(first.path, author="gm") as other:
         outside = [await first.hit(lambda: other.hit("ada", 0).events[-1]) for _ in range(hits)]
-    tasks.append(asyncio.create_task(first.audit_again_and_again()))
+    tasks.append(asyncio.create_task(first.total_again_and_again()))
     busy = [await first.hit() for _ in range(hits)]
     for task in tasks:
         task.cancel()
@@ -131,7 +132,7 @@ def compare(folder, repeats):
     for case, times in (
         (few, small),
         (f"{few}, recorded by another process", outside),
-        (f"{few}, while a phone audits the whole campaign", busy),
+        (f"{few}, while a phone totals the whole campaign", busy),
     ):
         middle, worst = statistics.median(times), max(times)
         row(
