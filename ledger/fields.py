@@ -74,6 +74,8 @@ class Field:
     """The rulebook that it belongs to, in a game that may play several."""
     columns: tuple[str, ...] | None = None
     """It can be imported, under its name or these other headings."""
+    roster: tuple[str, ...] = ()
+    """More headings for it. A roster can give any field of a sheet, even one without `columns`."""
     track: str = ""
     """The track that shows it, for a field of a sheet whose name differs."""
     choices: Sequence[str] = ()

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import date
-from typing import TYPE_CHECKING, ClassVar, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ledger.api import signatures
 from ledger.api.methods import method
@@ -140,6 +141,40 @@ class Campaign(Reports[C], signatures.Shared):
         command, answered for the players to see. It never prints, and a refusal is a Reply.
         """
         return reply(Call(self._unit, author=author, player=player, public=public, key=key), line)
+
+    def import_file(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        skip_bad: bool = False,
+        dry_run: bool = False,
+        **options: Any,
+    ) -> Reply:
+        """`import` of a spreadsheet. `stranger={"hp": 20}` is the sheet of those whom it never
+        introduces. A refusal is raised."""
+        return self._import("spreadsheet", file, skip_bad, dry_run, options)
+
+    def bestiary_import(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        skip_bad: bool = False,
+        dry_run: bool = False,
+        **options: Any,
+    ) -> Reply:
+        return self._import("monsters", file, skip_bad, dry_run, options)
+
+    def _import(
+        self, sort: str, file: str | os.PathLike[str], skip_bad: bool, dry_run: bool, options: Any
+    ) -> Reply:
+        from ledger.commands import importing
+        from ledger.spreadsheets.importer import ImportOptions
+
+        how = importing.Handling(skip_bad, dry_run, options.pop("key", None))
+        if not dry_run:
+            self._unit.keep_copy()
+        run = getattr(importing, sort)
+        return Reply(run(Call(self._unit), Path(file), ImportOptions(**options), how))
 
     def complete(self, line: str, *, player: str | None = None) -> list[str]:
         """What the last word of an unfinished line could be."""

@@ -1,37 +1,36 @@
-"""`import`."""
+"""`import` and `bestiary import`."""
 
 import re
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
-
-from msgspec.structs import asdict
+from typing import Annotated, Any
 
 from ledger.cli.file_commands import File
 from ledger.cli.run import Run
+from ledger.commands import importing
 from ledger.commands.call import Result
-from ledger.commands.declare import FILES, RECORDS, Fields, command
-from ledger.commands.unit import fingerprint
+from ledger.commands.declare import FILES, PREPARE, RECORDS, Fields, command
+from ledger.commands.importing import Handling
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import Choice, Number, Switch, Text, declared
+from ledger.fields import Choice, Number, Switch, Text, declared, not_together
 from ledger.files import user_files
 from ledger.games.game import Game
 from ledger.maintenance import copies, jsonl
-from ledger.reports.render.terminal import imports
 from ledger.reports.render.terminal.base import say
-from ledger.spreadsheets import importer
-from ledger.spreadsheets.reading import columns
+from ledger.spreadsheets.importer import ImportOptions
 from ledger.spreadsheets.rows import dates
 from ledger.store.db.address import Address
-from ledger.store.writing.operation import Operation
 from ledger.text import chosen, counted, typed
 
-
-class _Handling(NamedTuple):
-    skip_bad: bool
-    rejects: Path | None
-    force: bool
-    dry_run: bool
-    key: str | None
+Map = Annotated[
+    list[str] | None,
+    Text("Say what a column is, or `ignore` it.", metavar="THEIRS=ours", many=True),
+]
+Sheet = Annotated[str | None, Text("Which sheet of a workbook, or `all`.", metavar="NAME")]
+Encoding = Annotated[
+    str | None, Text("If it is not UTF-8: windows-1250, shift-jis…", metavar="NAME")
+]
+SkipBad = Annotated[bool, Switch("Take the rows that can be read.")]
 
 
 def _stranger(game: Game) -> Fields:
@@ -45,26 +44,29 @@ def import_(
     run: Run,
     file: Annotated[Path, File("An export (.jsonl), or CSV, TSV, xlsx or ods.", metavar="FILE")],
     *,
-    map: Annotated[
-        list[str] | None,
-        Text("Say what a column is, or `ignore` it.", metavar="THEIRS=ours", many=True),
-    ] = None,
-    sheet: Annotated[
-        str | None, Text("Which sheet of a workbook, or `all`.", metavar="NAME")
-    ] = None,
-    encoding: Annotated[
-        str | None, Text("If it is not UTF-8: windows-1250, shift-jis…", metavar="NAME")
-    ] = None,
+    map: Map = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     order: Annotated[
         str | None, Choice("For 03/04/26.", flag="--dates", metavar="ORDER", choices=dates.ORDERS)
     ] = None,
     add_missing: Annotated[
         bool, Switch("Add those whom the file never introduces, if that takes no sheet.")
     ] = False,
-    fresh_extras: Annotated[
-        bool, Switch("A numbered extra whom it adds is a new character in each session.")
+    party: Annotated[
+        str | None,
+        Text(
+            "The players' characters. Any other stranger is a foe of one session.", metavar="NAME,…"
+        ),
+    ] = None,
+    heal_between_sessions: Annotated[
+        bool, Switch("Start each session with the party alive and unhurt, as rulings.")
     ] = False,
-    skip_bad: Annotated[bool, Switch("Take the rows that can be read.")] = False,
+    fresh_extras: Annotated[
+        bool, Switch("An extra whom it adds is a new character in each session: the default.")
+    ] = False,
+    no_fresh_extras: Annotated[bool, Switch("Such an extra keeps their wounds.")] = False,
+    skip_bad: SkipBad = False,
     rejects: Annotated[
         Path | None, File("Write the bad rows here, as CSV to mend and import.", metavar="FILE")
     ] = None,
@@ -77,8 +79,21 @@ def import_(
     """Bring in a spreadsheet, or a whole exported log."""
     dry_run, key = more.pop("dry_run", False), more.pop("key", None)
     order = order and chosen(order, dates.ORDERS)
-    choices = importer.ImportOptions(
-        map or (), sheet, order, encoding, more, add_missing, fresh_extras, again, only_new, update
+    if fresh_extras and no_fresh_extras:
+        raise not_together("--fresh-extras", "--no-fresh-extras")
+    choices = ImportOptions(
+        map or (),
+        sheet,
+        order,
+        encoding,
+        more,
+        add_missing,
+        not no_fresh_extras,
+        again,
+        only_new,
+        update,
+        party or (),
+        heal_between_sessions,
     )
     if user_files.is_database(file):
         raise Refused(
@@ -89,9 +104,10 @@ def import_(
     if not jsonl.is_export(file):
         if rejects and user_files.same(rejects, file):
             raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")
-        handling = _Handling(skip_bad, rejects, force, dry_run, key)
-        return _spreadsheet(run, file, choices, handling)
-    if choices != importer.ImportOptions() or skip_bad or rejects:
+        how = Handling(skip_bad, dry_run, key, rejects, force, partial(_command, run, file))
+        with run.progress("Importing") as progress:
+            return importing.spreadsheet(run, file, choices, how, progress)
+    if choices != ImportOptions() or skip_bad or rejects:
         raise UsageError("Those options are for spreadsheets", "An export comes in whole.")
     with run.progress("Importing") as progress:
         done = jsonl.import_(run.db, file, dry_run=dry_run, progress=progress)
@@ -103,45 +119,26 @@ def import_(
     return Result(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
 
 
-def _spreadsheet(run: Run, file: Path, choices: importer.ImportOptions, how: _Handling) -> Result:
-    unit = run.unit
-    try:
-        job = importer.Import(unit.log.game, file, choices)
-    except columns.NeedsMapping as error:
-        error.hint += f" Most likely: {_command(run, file, error.details['map'])}"
-        raise
-    report = job.report
-
-    def record(op: Operation) -> None:
-        job.record(op, progress)
-        # Inside the transaction, so that no row is skipped unless it was written.
-        if report.bad_rows and how.rejects:
-            with (
-                user_files.writing(how.rejects, force=how.force, database=run.path) as draft,
-                draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as out,
-            ):
-                job.write_rejects(out)
-        if report.bad_rows and not how.skip_bad:
-            command = _command(run, file, report.map, how.rejects)
-            raise imports.refusal(report, file, how.rejects, command)
-
-    with run.progress("Importing") as progress:
-        request = how.key and fingerprint("import", job.request(), {})
-        options = {"key": how.key, "author": run.author, "dry_run": how.dry_run}
-        said = unit.record(record, options, request, reader=run.reader).answer
-    run.stored = "It was stored" if said.events else None
-    written = how.rejects if report.bad_rows else None
-    command = _command(run, file, report.map, written)
-    more = {"warnings": report.warnings + said.warnings, "rejects": written and str(written)}
-    return Result(
-        said, lambda: imports.imported(said, report, written, command), asdict(report) | more
-    )
+@command("bestiary import", PREPARE, "bestiary import monsters.json", RECORDS, local=True)
+def bestiary_import(
+    run: Run,
+    file: Annotated[Path, File("A roster, or a JSON list of records.", metavar="FILE")],
+    *,
+    map: Map = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    skip_bad: SkipBad = False,
+    **more: Any,
+) -> Result:
+    """Bring a list of monsters into the bestiary, or update them."""
+    if not more.get("dry_run"):
+        copies.keep(Address(run.db), if_sound=True)
+    choices = ImportOptions(map or (), sheet, encoding=encoding)
+    return importing.monsters(run, file, choices, Handling(skip_bad, **more))
 
 
-def _command(run: Run, file: Path, map: dict[str, str], written: Path | None = None) -> str | None:
-    """The line that was typed, with a further mapping. It may replace the rejects `written`."""
-    if not map:
-        return None
+def _command(run: Run, file: Path, added: list[str]) -> str:
+    """The line that was typed, with further options."""
     words = ["ledger"]
     for whole in run.words:
         for word in whole.split("=", 1) if whole.startswith("--") else [whole]:
@@ -151,8 +148,5 @@ def _command(run: Run, file: Path, map: dict[str, str], written: Path | None = N
                 words.append(typed(run.label, "DATABASE"))
             else:
                 words.append(typed(file.as_posix(), "FILE") if Path(word) == file else typed(word))
-    added = ["--force"] if written and "--force" not in words else []
-    for theirs, ours in map.items():
-        added += "--map", typed(f"{theirs}={ours}", typed(f"{columns.key(theirs)}={ours}"))
     end = words.index("--") if "--" in words else len(words)
     return " ".join([*words[:end], *added, *words[end:]])

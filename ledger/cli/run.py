@@ -65,6 +65,7 @@ class Run(Call):
     own: ClassVar[tuple[str, ...]] = (
         *("init", "demo", "play", "table", "invite", "serve", "campaigns"),
         *("export", "import", "merge", "backup", "backups", "restore", "rebuild"),
+        "bestiary import",
     )
     modules: ClassVar[tuple[str, ...]] = (
         "ledger.cli.start",

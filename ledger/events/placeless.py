@@ -58,6 +58,11 @@ class Foe(Aside, frozen=True):
     options: dict[str, Any] = {}
     """An encounter's further fields of an `add`, which override the sheet."""
     count: Annotated[int | None, Number("", 1, 500)] = None
+    sheets: dict[str, dict[str, Any]] = {}
+    """In place of all the above: many lines of the bestiary at once, by name."""
+
+    def each(self) -> list["Foe"]:
+        return [Foe(name, sheet=sheet) for name, sheet in self.sheets.items()] or [self]
 
 
 Reason = Annotated[str | None, Text("Why, for the audit.", open=True)]

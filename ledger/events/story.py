@@ -59,7 +59,9 @@ class Add(_Named, frozen=True, kw_only=True):
     hidden: Annotated[bool, Switch("Absent from the players' view until revealed.", columns=())] = (
         False
     )
-    initiative: Annotated[int | float | None, Score("Their place in the turn order.")] = None
+    initiative: Annotated[
+        int | float | None, Score("Their place in the turn order.", roster=("init",))
+    ] = None
     sheet_counters: tuple[SheetCounter, ...] = ()
     """Those of the sheet that they were copied from."""
     thrown: Rolled = None

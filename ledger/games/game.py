@@ -89,6 +89,17 @@ class Filter(NamedTuple):
     """From the option's value to a test of each event."""
 
 
+class Blow(NamedTuple):
+    """What a log's amount says of a hit, besides its size."""
+
+    sorts: tuple[str, ...] = ()
+    """Its damage types, in the log's own words."""
+    sizes: tuple[int, ...] = ()
+    """One for each of those, if it says."""
+    final: bool = False
+    """It shows its working, so it has been halved or doubled already."""
+
+
 class Game:
     """Subclass it, and let an entry point in `ledger.games` name an instance.
 
@@ -228,6 +239,14 @@ class Game:
         """`start` is the state in which they joined."""
         main = (track.key for track in self.tracks if track.main)
         return all(getattr(state, key, None) == getattr(start, key, None) for key in main)
+
+    def made_whole(self, id: int, state: Any, reason: str) -> Sequence[ev.StoryEvent]:
+        """The rulings that leave someone alive and unhurt; none if they are."""
+        raise Refused(f"{self.title} has no ruling that heals", "Add rows that heal or rest.")
+
+    def logged_hit(self, state: Any, fields: dict[str, Any], blow: Blow) -> dict[str, Any]:
+        """An imported hit's fields, with whatever else its amount said that the game can hold."""
+        return fields
 
     def alarms(self, table: Sequence[Any]) -> Iterable[str]:
         """What the prompt's bar should keep in sight of the living, besides who is in peril."""

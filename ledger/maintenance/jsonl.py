@@ -69,7 +69,7 @@ def _header(path: Path) -> Header:
     if header is None or header.format != FORMAT:
         raise Refused(
             f"{path} is not an export of a campaign, or its first line is damaged",
-            "`export FILE.jsonl` makes one.",
+            "`export FILE.jsonl` makes one. A list of monsters is for `bestiary import`.",
         )
     if header.version > VERSION:
         raise newer_release(str(path))

@@ -78,7 +78,7 @@ def _both(
         said = f"Both copies amended the {mark[1]} of #{mark[0]}, at {both}, and {later} holds."
         return Caution(said, keep)
     if isinstance(foe := story.log.event(record), ev.Foe):
-        said = f"Both copies prepared {foe.name or foe.encounter}, at {both}."
+        said = f"Both copies prepared {foe.name or foe.encounter or 'a monster list'}, at {both}."
         return Caution(said, Advice("undo", (theirs,), f"drops {later}"))
     if record.kind == ev.Unite.kind:
         return Caution(f"{both} unite two characters into each other, which leaves neither.", keep)

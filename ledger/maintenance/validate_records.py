@@ -97,9 +97,10 @@ def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
     if isinstance(event, ev.Seat):
         return all(record.kind == ev.Add.kind for record in earlier(event.characters))
     if isinstance(event, ev.Foe):
-        if event.sheet is not None:
-            prepared.as_add(log.opening_rules, event.name or "", event.sheet | event.options)
-        return bool(event.name or event.encounter)
+        for foe in event.each():
+            if foe.sheet is not None:
+                prepared.as_add(log.opening_rules, foe.name or "", foe.sheet | foe.options)
+        return bool(event.name or event.encounter) != bool(event.sheets)
     if isinstance(event, ev.Dispute | ev.Settle):
         (about,) = earlier([event.about])
         if isinstance(event, ev.Settle):

@@ -1,6 +1,5 @@
 """A spreadsheet's rows recorded as one operation, through the same rules as typed commands."""
 
-import json
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -18,14 +17,15 @@ from ledger.games.game import Game
 from ledger.history import names, times
 from ledger.progress import Progress, tracked
 from ledger.spreadsheets import rejects, rosters, suggest_mapping, warnings
-from ledger.spreadsheets.plans import Plan, Planner, Policy
+from ledger.spreadsheets.plans import Plan, Planner
 from ledger.spreadsheets.reading import tables
 from ledger.spreadsheets.reimport import likeness
 from ledger.spreadsheets.reimport.repeats import Earlier, Repeats
 from ledger.spreadsheets.rejects import BadRow
 from ledger.spreadsheets.rows import dates, entries
-from ledger.spreadsheets.rows.actions import Context, Entry, hit_types
+from ledger.spreadsheets.rows.actions import Context, Entry
 from ledger.spreadsheets.rows.entries import ReadTable
+from ledger.spreadsheets.strangers import Policy, recurring
 from ledger.store.writing.operation import Operation
 
 
@@ -38,10 +38,13 @@ class ImportOptions:
     stranger: dict[str, int] = field(default_factory=dict)
     """The sheet of those whom the file never introduces."""
     add_missing: bool = False
-    fresh_extras: bool = False
+    fresh_extras: bool = True
     again: bool = False
     only_new: bool = False
     update: bool = False
+    party: Sequence[str] = ()
+    """Names, or one text with commas between them."""
+    heal_between_sessions: bool = False
 
 
 class Sheet(msgspec.Struct):
@@ -77,6 +80,11 @@ class Imported(msgspec.Struct):
     updated: list[str] = []
     map: dict[str, str] = {}
     """The further mapping that would rescue most of the bad rows."""
+    needs_rests: bool = False
+    """Rows failed because a player's character had died in an earlier session."""
+    recurring: list[str] = []
+    """Strangers who were taken for players' characters, and are hit in several sessions."""
+    likely_party: list[str] = []
 
 
 def _is_idle(op: Operation, table: tables.SheetTable, entry: Entry) -> bool:
@@ -96,7 +104,7 @@ class Import:
         if choices.again and choices.only_new:
             raise not_together("--again", "--only-new")
         self._choices = choices
-        self._book = book = tables.read(path, game, choices.map, choices.sheet, choices.encoding)
+        self.book = book = tables.read(path, game, choices.map, choices.sheet, choices.encoding)
         self._rows = [row for table in book.tables for row in table.rows]
         self._readings: list[ReadTable] = []
         self._noted: defaultdict[Callable[[list[str]], str], list[str]] = defaultdict(list)
@@ -109,23 +117,27 @@ class Import:
             [*warnings.about(book, game)],
         )
 
-    def request(self) -> list[str]:
-        """What a retry's key is held against."""
-        return [json.dumps(row.cells) for row in self._rows]
-
     def write_rejects(self, file: TextIO) -> None:
         rejects.write(file, self._readings, self._day_first)
 
     def record(self, op: Operation, progress: Progress | None = None) -> None:
         """Records the good rows, and reports the bad."""
         choices, report, context = self._choices, self.report, self._context(op)
-        self._readings = readings = [entries.read(table, context) for table in self._book.tables]
+        self._readings = readings = [entries.read(table, context) for table in self.book.tables]
         repeats = Repeats(op.projector.story(), readings, again=choices.again)
         earlier = repeats.earlier(only_new=choices.only_new, update=choices.update)
         every = [entry for reading in readings for entry in reading.entries]
         if choices.encoding and not choices.again:
             likeness.check_spelling(op.projector.story(), every, choices.encoding)
-        policy = Policy(choices.stranger, choices.add_missing, choices.fresh_extras, choices.update)
+        party = choices.party.split(",") if isinstance(choices.party, str) else choices.party
+        policy = Policy(
+            choices.stranger,
+            choices.add_missing,
+            choices.fresh_extras,
+            choices.update,
+            [*filter(None, map(str.strip, party))],
+            choices.heal_between_sessions,
+        )
         planner, ticks = Planner(op, every, policy), iter(tracked(every, len(every), progress))
         for reading, before in zip(readings, earlier, strict=True):
             report.sheets.append(sheet := Sheet(reading.table.sheet, reading.totals, reading.empty))
@@ -136,6 +148,12 @@ class Import:
             report.empty_rows += sheet.empty_rows
             report.round_gaps += sheet.round_gaps
         report.added = [*dict.fromkeys(report.added)]
+        own = [
+            name
+            for name in report.added
+            if not choices.party and not planner.strangers.sheet(name).get("npc")
+        ]
+        report.recurring, report.likely_party = recurring(readings, own)
         noted = ((caution, [*dict.fromkeys(about)]) for caution, about in self._noted.items())
         report.warnings += (caution(about) for caution, about in noted if about)
         report.map = suggest_mapping.mapping(readings, context)
@@ -155,7 +173,7 @@ class Import:
         that came in by itself is known among the others."""
         kinds = {action.kind for entry in reading.entries for action in entry.actions}
         own = ev.SessionStart.kind in kinds or any("session" in e.marks for e in reading.entries)
-        played = self._book.whole and not own and kinds != {"add"}
+        played = self.book.whole and not own and kinds != {"add"}
         return {"session": reading.table.sheet or ""} if played else {}
 
     def _record_table(
@@ -187,11 +205,13 @@ class Import:
                     plan = planner.plan(entry, marks=in_turn)
                 except Refused as error:
                     reading.bad[entry.line] = error.with_traceback(None)
+                    if not self.report.needs_rests:
+                        self.report.needs_rests = planner.wants_rest(entry, error)
                     continue
                 for event in plan.events:
                     played = None if plan.updated else stamp
                     op.record(event, played=played, source=f"{lineage}/{key}")
-                self._count(op.game, entry, plan)
+                self._count(entry, plan)
             planner.pass_marks(entry)
             self.report.already_imported += plan is None or bool(sheets and not plan.events)
             for action in sheets if plan is None or plan.updated or not plan.events else ():
@@ -202,7 +222,7 @@ class Import:
             entry.line, self.report.sheets[-1].name if self._readings[1:] else None
         )
 
-    def _count(self, game: Game, entry: Entry, plan: Plan) -> None:
+    def _count(self, entry: Entry, plan: Plan) -> None:
         report = self.report
         for event in plan.events:
             report.kinds[event.kind] = report.kinds.get(event.kind, 0) + 1
@@ -210,8 +230,4 @@ class Import:
         report.added += plan.added
         report.updated += plan.updated
         report.sheets[-1].round_gaps += [entry.line] * plan.skips_rounds
-        self._noted[warnings.reused] += plan.reused
-        for action in entry.actions:
-            if action.blow and action.blow.aside and "type" not in action.fields:
-                if not {*names.words(action.blow.aside)}.isdisjoint(hit_types(game)):
-                    self._noted[warnings.untyped].append(self._place(entry))
+        self._noted[warnings.untyped] += [self._place(entry)] * plan.untyped

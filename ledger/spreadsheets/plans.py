@@ -1,6 +1,6 @@
 """The events that one row needs, tried out first so that a row goes in whole or not at all."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted
@@ -11,26 +11,20 @@ from ledger.history.positions import LAST, START, appended
 from ledger.history.table import Table
 from ledger.spreadsheets import rosters
 from ledger.spreadsheets.rows import name_checks
-from ledger.spreadsheets.rows.actions import MARKS, Entry, RowAction, mark_key, needed
+from ledger.spreadsheets.rows.actions import MARKS, Entry, RowAction, hit_types, mark_key, needed
+from ledger.spreadsheets.strangers import Policy, Strangers
 from ledger.store.story import periods
 from ledger.store.story.name_resolver import NameResolver
+from ledger.store.story.prepared import as_add
 from ledger.store.writing.operation import Operation
-
-
-class Policy(NamedTuple):
-    sheet: dict[str, int]
-    """Of those whom the file never introduces."""
-    add_missing: bool
-    fresh_extras: bool
-    update: bool
 
 
 class Plan:
     def __init__(self, op: Operation) -> None:
         self.events: list[ev.StoryEvent] = []
         self.added: list[str] = []
-        self.reused: list[str] = []
-        """Extras of an earlier session."""
+        self.untyped = False
+        """An amount named damage types that its hit doesn't have."""
         self.updated: list[str] = []
         self.skips_rounds = False
         self.in_turn = True
@@ -62,24 +56,20 @@ class Planner:
         self._op, self._policy, self._sheet = op, policy, policy.sheet
         self._add_missing = policy.add_missing or bool(policy.sheet)
         if self._add_missing:
-            limits.check(self._add("Everyone whom the file doesn't add", {}), op.log.opening_rules)
+            as_add(op.log.opening_rules, "Everyone whom the file doesn't add", policy.sheet)
+        if policy.heals:  # A game that can't refuses now, and not at every row.
+            op.game.made_whole(0, op.game.State(name=""), "")
         actions = [action for entry in entries for action in entry.actions]
         self._introduced = {names.key(a.who or "") for a in actions if a.kind == "add"}
-        self._named = {names.key(name) for a in actions for name in (a.who, a.by) if name}
+        self.strangers = Strangers(op, (n for a in actions for n in (a.who, a.by) if n), policy)
         self.first = op.first
         """The first event of the table that is being planned."""
-        self._uninvited: dict[int, bool] = {}
-        """Whether an import added them, with no row of their own."""
         session = periods.latest(op.projector.story(), "session", LAST)
         self._session_start = session.start.position if session else START
         self._marks: dict[str, str] = {}
         self._resolver: NameResolver | None = None
         self._misses: dict[str, Refused] = {}
         self._sessions = op.projector.story().count(ev.SessionStart.kind, START, LAST)
-
-    def _add(self, name: str, sheet: dict[str, Any]) -> ev.Add:
-        add: Any = self._op.game.events["add"]
-        return cast(ev.Add, add(name, **self._sheet | sheet))
 
     def _moved(self, entry: Entry) -> list[str]:
         now = {mark: mark_key(text) for mark, text in entry.marks.items()}
@@ -104,19 +94,36 @@ class Planner:
             for id in self._op.projector.named(action.who or ""):
                 plan.table.put(id, self._op.projector.state(id))
         for event in self._markers(entry, plan) if marks else ():
-            plan.then(event)
+            self._then(plan, event)
         for action in entry.actions:
             if not (action.kind == "add" and self._updates(plan, action)):
-                plan.then(self._event(plan, action, entry.sheet))
+                number = self._then(plan, self._event(plan, action, entry.sheet))
+                for event in rosters.as_they_are(self._op.game, number, plan.table, action.current):
+                    plan.then(event)
         kinds = [event.kind for event in plan.events]
         if ev.SessionStart.kind in kinds:
             self._sessions += 1
             start = self._op.projector.known + 1 + kinds.index(ev.SessionStart.kind)
             self._session_start = appended(start)
-        self._uninvited.update(dict.fromkeys(plan.newcomers.values(), True))
+        self.strangers.uninvited.update(dict.fromkeys(plan.newcomers.values(), True))
         if {"add", "retire", "return"}.intersection(kinds):
             self._resolver, self._misses = None, {}
         return plan
+
+    def wants_rest(self, entry: Entry, error: Refused) -> bool:
+        """Whether a row failed on a player's character who was dead when its session began."""
+        if self._policy.heals or error.details.get("cause") != "dead":
+            return False
+        projector, starts = self._op.projector, "session" in self._moved(entry)
+        ids = (id for action in entry.actions for id in projector.named(action.who or ""))
+        at = LAST if starts else self._session_start
+        return any((s := projector.story().state(id, at)) and s.dead and not s.npc for id in ids)
+
+    def _then(self, plan: Plan, event: ev.StoryEvent) -> int:
+        number = plan.then(event)
+        if self._policy.heals and isinstance(event, ev.SessionStart):
+            self._heal(plan)
+        return number
 
     def _markers(self, entry: Entry, plan: Plan) -> list[ev.StoryEvent]:
         moved, given = self._moved(entry), entry.marks
@@ -163,6 +170,12 @@ class Planner:
             fields["character"] = self._known(plan, action.who or "", retired=True)
         elif action.who:
             fields["character"] = self._id(plan, action.who, sheet, stays=action.kind != "retire")
+        if action.kind == "hit" and action.blow:
+            state, told = plan.table.states[fields["character"]], action.blow.told
+            fields = self._op.game.logged_hit(state, fields, told)
+            plan.untyped |= "type" not in fields and bool(
+                {*told.sorts} & {*hit_types(self._op.game)}
+            )
         event = self._op.game.events[action.kind](**fields)
         assert isinstance(event, ev.StoryEvent)
         return event
@@ -173,16 +186,15 @@ class Planner:
             return plan.newcomers[key]
         here = self._op.projector.named(name)
         if not here and not name.startswith("@") and key not in self._introduced:
-            if self._add_missing or (sheet and sheet.keys() >= {*needed(self._op.game)}):
+            whole = sheet and sheet.keys() >= {*needed(self._op.game)}
+            if self._add_missing or whole or self.strangers.entry(name):
                 self._check_stranger(name)
                 return self._newcomer(plan, name, sheet)
         id = next(iter(here)) if len(here) == 1 else self._known(plan, name)
         if here and stays and self._is_old_extra(plan, id, name):
-            if self._policy.fresh_extras:
-                plan.table.put(id, self._op.projector.state(id))
-                plan.then(ev.Retire(id))
-                return self._newcomer(plan, name, sheet)
-            plan.reused.append(name)
+            plan.table.put(id, self._op.projector.state(id))
+            plan.then(ev.Retire(id))
+            return self._newcomer(plan, name, self._first_sheet(id, name) | sheet)
         if sheet and id in plan.table.states:
             for column, value in rosters.differences(id, plan.table, sheet).items():
                 raise Refused(
@@ -192,15 +204,22 @@ class Planner:
         return id
 
     def _newcomer(self, plan: Plan, name: str, sheet: dict[str, Any]) -> int:
-        id = plan.newcomers[names.key(name)] = plan.then(self._add(name, sheet))
+        event = as_add(plan.table.rules, name, self.strangers.sheet(name) | sheet)
+        id = plan.newcomers[names.key(name)] = plan.then(event)
         plan.added.append(name)
         return id
+
+    def _first_sheet(self, id: int, name: str) -> dict[str, Any]:
+        """What an extra's namesake starts from, if nothing else gives a sheet."""
+        if self._sheet or self.strangers.entry(name):
+            return {"npc": True}
+        return ev.fields_of(self._op.projector.story().step(id).event) | {"npc": True}
 
     def _check_stranger(self, name: str) -> None:
         # Where there is a Hesk, the bracket of "Hesk (Flanked)" may be a remark about them.
         plain = name_checks.unlabelled(name)
         twin = plain != name and (
-            names.key(plain) in self._named or self._op.projector.named(plain)
+            names.key(plain) in self.strangers.named or self._op.projector.named(plain)
         )
         if twin or not name_checks.could_be_added(name):
             raise Refused(
@@ -209,17 +228,16 @@ class Planner:
             )
 
     def _is_old_extra(self, plan: Plan, id: int, name: str) -> bool:
-        if not (plan.in_turn and names.key(name)[-1:].isdecimal()):
-            return False
         starts = any(isinstance(event, ev.SessionStart) for event in plan.events)
-        if not starts and appended(id) > self._session_start:
-            return False
-        if id not in self._uninvited and id < self._op.first:
-            # A row's own `add` is the last event that it makes.
-            records = self._op.log.records([id, id + 1]).values()
-            first, *rest = (record.source for record in records)
-            self._uninvited[id] = first is not None and rest == [first]
-        return self._uninvited.get(id, False)
+        earlier = plan.in_turn and (starts or appended(id) <= self._session_start)
+        return earlier and self.strangers.is_new_each_session(id, name)
+
+    def _heal(self, plan: Plan) -> None:
+        for id, state in [*self._op.projector.table.states.items()]:
+            if not state.retired and (self.strangers.in_party(state.name) or not state.npc):
+                plan.table.put(id, state)
+                for event in self._op.game.made_whole(id, state, "healed between sessions"):
+                    plan.then(event)
 
     def _known(self, plan: Plan, name: str, *, retired: bool = False) -> int:
         if name in self._misses and not retired:

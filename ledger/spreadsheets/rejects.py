@@ -34,16 +34,15 @@ class BadRow(msgspec.Struct):
         cause = error.details.get("cause") or _PARTICULARS.sub("…", error.message)
         return cls(line, error.message, error.hint, str(cause), sheet)
 
-    @property
-    def said(self) -> str:
-        return f"{place(self.line, self.sheet)}: {self.error}"
+    def said(self, start: str = "line ") -> str:
+        return f"{place(self.line, self.sheet, start)}: {self.error}"
 
 
 def place(line: int, sheet: str | None, start: str = "line ") -> str:
     return f"{start}{line}" + (f" of {quoted(sheet)}" if sheet else "")
 
 
-def grouped(rows: list[BadRow]) -> Iterator[str]:
+def grouped(rows: list[BadRow], start: str = "line ") -> Iterator[str]:
     """Each cause with its count and its first few lines, the commonest first."""
     causes = defaultdict(list)
     for row in rows:
@@ -51,12 +50,12 @@ def grouped(rows: list[BadRow]) -> Iterator[str]:
     for alike in sorted(causes.values(), key=len, reverse=True):
         shown = alike[:_SHOWN]
         if len(alike) == 1:
-            yield f"  {shown[0].said}. {shown[0].hint}"
+            yield f"  {shown[0].said(start)}. {shown[0].hint}"
             continue
         one_hint = len({row.hint for row in shown}) == 1
         such = ", such as" * (len(alike) > _SHOWN)
         yield f"  {counted(len(alike), 'row')} with one cause{such}:"
-        yield from (f"    {r.said}.{'' if one_hint else f' {r.hint}'}" for r in shown)
+        yield from (f"    {r.said(start)}.{'' if one_hint else f' {r.hint}'}" for r in shown)
         if one_hint:
             yield f"    {shown[0].hint}"
 
@@ -81,7 +80,7 @@ def write(file: TextIO, readings: list[ReadTable], day_first: bool) -> None:
                     name = f"ignored: {top.removeprefix('ignored: ')}"
                     cells[name] = f"{cells[name]}; {text}" if name in cells else text
             columns |= dict.fromkeys(cells)
-            found.append((bad.said, cells, _overflow(row, len(table.header))))
+            found.append((bad.said(), cells, _overflow(row, len(table.header))))
     rows = (
         map(_plain, (why, *(cells.get(column, "") for column in columns), *more))
         for why, cells, more in found

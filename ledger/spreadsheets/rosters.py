@@ -7,9 +7,11 @@ from ledger.errors import Refused, quoted
 from ledger.fields import Choices, declared
 from ledger.games.game import Game
 from ledger.history.table import Table
-from ledger.spreadsheets.reading.columns import SECRECY, sheet_of
+from ledger.spreadsheets.reading.columns import SECRECY, current_of, sheet_of
 from ledger.spreadsheets.rows.actions import RowAction
 from ledger.store.writing.operation import Operation
+
+_ONLY_WHEN_ADDED = (*SECRECY, "initiative", "sheet_counters")
 
 
 def differences(id: int, table: Table, given: dict[str, Any]) -> dict[str, Any]:
@@ -17,7 +19,7 @@ def differences(id: int, table: Table, given: dict[str, Any]) -> dict[str, Any]:
     game, state = table.rules.game, table.states[id]
     who, own = game.character(id, state, table.rules), declared(game.events["add"])
     found = {}
-    for name in (name for name in sheet_of(game) if name in given and name not in SECRECY):
+    for name in (name for name in sheet_of(game) if name in given and name not in _ONLY_WHEN_ADDED):
         key = own[name].track or name
         theirs, ours = getattr(who, key, getattr(state, key, None)), given[name]
         if isinstance(own[name], Choices):
@@ -33,6 +35,16 @@ def change(game: Game, id: int, changes: dict[str, Any]) -> ev.StoryEvent:
         raise Refused(f"`set` can't change the {name}", f"Use `amend {id}` for that.")
     event: ev.StoryEvent = cls(id, **changes)
     return event
+
+
+def as_they_are(game: Game, id: int, table: Table, current: int | None) -> list[ev.StoryEvent]:
+    """The ruling for someone who joins with less than their maximum."""
+    if current is None or not (track := current_of(game)):
+        return []
+    if current > (most := getattr(table.states[id], track[0])):
+        raise Refused(f"they have {current} left, of only {most}", "Mend one of the two.")
+    ruling: Any = game.events["overrule"]
+    return [ruling(id, reason="as the roster has it", **{track[0]: current})] * (current < most)
 
 
 def last_updates(op: Operation, numbers: list[int]) -> dict[int, int]:

@@ -6,18 +6,27 @@ from ledger.errors import quoted
 from ledger.games.game import Game
 from ledger.spreadsheets.reading import columns
 from ledger.spreadsheets.reading.tables import Book
+from ledger.spreadsheets.rows import cells
 from ledger.text import listed
+
+_SAID_OF_ANYONE = ("type", "source", "description", "notes", "count", "page")
 
 
 def about(book: Book, game: Game) -> Iterator[str]:
     if book.assumed:
         yield _encoding(book)
+    if qualified := _qualified(book, game):
+        yield (
+            f"Kept without its proviso: {listed(qualified, 5)}. For a blow that gets past such a"
+            " defence, leave its type out."
+        )
     ours = {
         quoted(heading): None
         for table in book.tables
         for heading in table.ignored
         if columns.bare_key(heading) in columns.our_words(game)
         and columns.key(heading) not in table.mapped
+        and not (table.roster and columns.bare_key(heading) in _SAID_OF_ANYONE)
     }
     if ours:
         yield (
@@ -39,10 +48,22 @@ def _encoding(book: Book) -> str:
     )
 
 
-def reused(extras: list[str]) -> str:
+def _qualified(book: Book, game: Game) -> list[str]:
+    fields = columns.fields_of(game)
+    return [
+        f"{row.cells.get('character', '')[:100]} ({column}: {text[:200]})"
+        for table in book.tables
+        for row in table.rows
+        for column, text in row.cells.items()
+        if column in fields and cells.is_qualified(fields[column], text)
+    ]
+
+
+def recurring(strangers: list[str], command: str) -> str:
     return (
-        f"Back in a later session, in the state that the earlier one left: {listed(extras)}."
-        " If they are new characters, `undo` this and import with --fresh-extras."
+        f"Taken for players' characters, and hit in several sessions: {listed(strangers, 20)}."
+        " If any is a new foe each time, `undo` any import of this, and name all of the party, as"
+        f" in: {command}"
     )
 
 

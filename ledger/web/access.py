@@ -6,9 +6,11 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from anyio import open_file
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
@@ -103,6 +105,15 @@ async def body(request: Request, shape: type[T]) -> T:
         return msgspec.json.decode(sent or b"{}", type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Denied(400, f"That request can't be read: {error}", "Send a JSON object.") from None
+
+
+async def receive(request: Request, path: Path, most: int) -> None:
+    size = 0
+    async with await open_file(path, "wb") as file:
+        async for chunk in request.stream():
+            if (size := size + len(chunk)) > most:
+                raise Denied(413, f"That file is over {most // 10**6} MB", "That is the limit.")
+            await file.write(chunk)
 
 
 class Who(Enum):

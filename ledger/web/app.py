@@ -18,7 +18,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from ledger.errors import Refused
 from ledger.store import catalog
 from ledger.store.log import Log
-from ledger.web import api, backups, events, forms, joining, pages
+from ledger.web import api, backups, events, forms, importing, joining, pages
 from ledger.web.access import ERA, Access, Handler, Visit, Who, explained
 from ledger.web.connections import Connections
 from ledger.web.feeds import Feeds
@@ -201,6 +201,8 @@ def make_table(guests: Guests, is_ours: Callable[[str], bool]) -> Starlette:
         access.route("/event/{number}", _event, who=Who.SEATED),
         access.route("/api/invite", partial(joining.invite, guests), "POST", Who.GM),
         access.route("/prepare", _page(pages.prepare), who=Who.GM),
+        access.route("/import", _page(importing.page), who=Who.GM),
+        access.route("/api/import", importing.upload, "POST", Who.GM),
         access.route("/seats", _page(pages.seats, fresh=True), who=Who.GM),
         access.route("/backup", backups.download, who=Who.GM),
         access.route("/backups", _page(backups.page, fresh=True), who=Who.GM),

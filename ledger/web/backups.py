@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from anyio import open_file
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, JSONResponse, Response
 
@@ -16,7 +15,7 @@ from ledger.maintenance.restore import restore_file
 from ledger.store.db.address import Address
 from ledger.text import counted, listed, visible
 from ledger.web import rate_limits
-from ledger.web.access import Visit
+from ledger.web.access import Visit, receive
 from ledger.web.connections import Lane
 from ledger.web.pages import Asked, Page
 from ledger.web.viewer import Viewing
@@ -51,22 +50,12 @@ async def restore(visit: Visit) -> Response:
     everything = visit.viewer.owner and "all" in asked
     with TemporaryDirectory(prefix="ledger-") as folder:
         if not (made := asked.get("copy")):
-            await _receive(visit, Path(folder, "The file"))
+            await receive(visit.request, Path(folder, "The file"), rate_limits.UPLOAD)
         only = None if everything else visit.feed.pulse.campaign
         work = partial(
             _restore, connections.address, Path(folder, "The file"), made, only, "force" in asked
         )
         return JSONResponse(await connections.apart(work))
-
-
-async def _receive(visit: Visit, path: Path) -> None:
-    size = 0
-    async with await open_file(path, "wb") as file:
-        async for chunk in visit.request.stream():
-            if (size := size + len(chunk)) > rate_limits.UPLOAD:
-                most = f"The limit is {rate_limits.UPLOAD // 2**20} MB. Use a terminal for more."
-                raise rate_limits.Denied(413, "That file is too large", most)
-            await file.write(chunk)
 
 
 def _restore(

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from ledger.errors import Refused
 from ledger.web.connections import Lane
 
-BODY, UPLOAD = 64 * 1024, 500 * 2**20
+BODY, UPLOAD = 64 * 1024, 500 * 10**6
 BURST, EACH_SECOND = 300, 30
 AT_ONCE = 40
 PAGES_EACH, PAGES = 40, 1_000

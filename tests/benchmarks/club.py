@@ -69,7 +69,9 @@ def compare(repeats):
         tokens = [founded(url, f"Table {n}") for n in range(CAMPAIGNS)]
         processes = []
         for _ in range(2):
-            started = Ledger(url).start("--json", "table", "--no-browser", "--port", "0", stderr=None)
+            started = Ledger(url).start(
+                "--json", "table", "--no-browser", "--port", "0", stderr=None
+            )
             processes.append(stack.enter_context(started))
             stack.callback(started.kill)
         urls = [json.loads(process.stdout.readline())["url"] for process in processes]
@@ -81,4 +83,6 @@ def compare(repeats):
     median, slow = statistics.median(times), statistics.quantiles(times, n=100)[98]
     row("A hit on all six phones, median", ms(median), "≤ 150 ms" + " **missed**" * (median > 0.15))
     row("The same, 99th percentile", ms(slow), "≤ 1,000 ms" + " **missed**" * (slow > 1))
-    row("Peak memory of a process", f"{memory:.0f} MB", "< 500 MB" + " **missed**" * (memory >= 500))
+    row(
+        "Peak memory of a process", f"{memory:.0f} MB", "< 500 MB" + " **missed**" * (memory >= 500)
+    )

@@ -80,12 +80,12 @@ def test_no_character_is_made_of_a_group(new):
     assert bring(new, "by,damage\nWolf 3,8 to 3 Wolves\n")["rows"] == 1
 
 
-def test_an_extra_who_comes_back_is_warned_of_or_made_anew(any_ledger):
+def test_an_extra_who_comes_back_is_made_anew(any_ledger):
     any_ledger("init")
-    said = any_ledger(f"import {ALL}", IMPORTS / "reused-extra.csv")
-    assert "left: Bandit 1." in said and "--fresh-extras" in said
+    any_ledger(f"import {ALL} --no-fresh-extras", IMPORTS / "reused-extra.csv")
+    any_ledger.has("'Bandit 1'", resistance=1, npc=True)
     any_ledger("undo")
-    assert "Warning" not in any_ledger(f"import {ALL} --fresh-extras", IMPORTS / "reused-extra.csv")
+    assert "Warning" not in any_ledger(f"import {ALL}", IMPORTS / "reused-extra.csv")
     any_ledger.has("'Bandit 1'", resistance=10, health="healthy")
     assert sorted(everyone(any_ledger, "--all")) == ["Bandit 1", "Bandit 1", "Orla"]
     any_ledger("verify")

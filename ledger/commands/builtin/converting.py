@@ -87,12 +87,15 @@ class Conversion:
 
     def _prepare(self, record: Record) -> None:
         foe, own = cast(ev.Foe, record.event()), declared(self._game.events["add"])
-        sheet, options = (
-            {name: value for name, value in some.items() if self._game.plays(own[name].book)}
-            for some in (foe.sheet or {}, foe.options)
-        )
+
+        def played(some: dict[str, Any]) -> dict[str, Any]:
+            return {name: value for name, value in some.items() if self._game.plays(own[name].book)}
+
         if foe.sheet is not None:
-            foe = replace(foe, sheet={**self._sheet, **sheet}, options=options)
+            foe = replace(
+                foe, sheet={**self._sheet, **played(foe.sheet)}, options=played(foe.options)
+            )
+        foe = replace(foe, sheets={k: {**self._sheet, **played(v)} for k, v in foe.sheets.items()})
         self._unit.record(partial(Operation.record, event=foe), {})
 
     def _carry(self, step: Step, record: Record) -> None:

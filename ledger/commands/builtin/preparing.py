@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from ledger import events as ev
 from ledger.commands.builtin import adding
 from ledger.commands.call import Call, Result
-from ledger.commands.declare import PREPARE, RECORDS, Phrase, command
+from ledger.commands.declare import PREPARE, RECORDS, Csv, Phrase, command
 from ledger.commands.kinds import options_of
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
@@ -13,6 +13,7 @@ from ledger.fields import Text, declared
 from ledger.history import names
 from ledger.reports.describe.phrases import foe
 from ledger.reports.queries import prepared as report
+from ledger.reports.render.csv_rows import CsvRows
 from ledger.reports.render.terminal.base import say
 from ledger.store.story.prepared import Prepared, as_add
 from ledger.store.writing.operation import Operation
@@ -43,13 +44,21 @@ def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:
 
 @command("bestiary", PREPARE, "bestiary --text gob")
 def bestiary(
-    call: Call, *, text: Annotated[str | None, Text("Only those with this in them.")] = None
+    call: Call,
+    *,
+    text: Annotated[str | None, Text("Only those with this in them.")] = None,
+    csv: Csv = False,
 ) -> Result:
     """List the foes that are written down."""
     found = report.bestiary(call.reader(), text)
     none = "Nothing in the bestiary matches." if text else "The bestiary is empty: `bestiary add`."
     said = [foe(one.pop("name"), None, one) for one in map(dict, found)]
-    return Result({"bestiary": found}, lambda: map(say, said or [none]))
+    rows = None
+    if csv:
+        from ledger.spreadsheets.monsters import exported
+
+        rows = CsvRows(call.reader().view, *exported(call.game(), found))
+    return Result({"bestiary": found}, lambda: map(say, said or [none]), rows=rows)
 
 
 @command(

@@ -128,6 +128,15 @@ class BlacksadAndBastards(games.Game):
         harmed = state.health or state.worst_wound or state.blood_lost or state.dead
         return not harmed and state.resistance == blacksad.maximum(state)
 
+    def made_whole(self, id: int, state: Any, reason: str) -> Sequence[Any]:
+        ruling = ev.Overrule(id, reason, alive=state.dead)
+        if self.plays(BLACKSAD):
+            ruling = replace(ruling, health="healthy", resistance=blacksad.maximum(state))
+        if self.plays(BASTARDS):
+            ruling = replace(ruling, blood_lost=0)
+        closed = [ev.Heal(id, fully=True, note=reason)] if state.wounds else []
+        return [] if self.unhurt(state, state) else [ruling, *closed]
+
     def alarms(self, table: Sequence[Any]) -> Iterable[str]:
         bleeding = [f"{who.name} ({who.bleeding})" for who in table if who.bleeding]
         return [f"Bleeding: {listed(bleeding, 4)}"] if bleeding else []

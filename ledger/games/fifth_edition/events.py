@@ -28,20 +28,32 @@ _HP: dict[str, Any] = {
     "low": 1,
     "label": "hit point maximum",
     "track": "max_hp",
-    "columns": ("max hp", "hit points"),
+    "columns": ("max hp", "hit points", "hp max", "maximum hp", "max hit points"),
 }
 
 
 def _types(help: str, *columns: str) -> Choices:
-    return Choices(help, metavar="TYPE,…", choices=(*TYPES, "all"), columns=columns, open=True)
+    roster, every = tuple(f"damage {word}" for word in columns), (*TYPES, "all")
+    return Choices(help, metavar="TYPE,…", choices=every, columns=columns, roster=roster, open=True)
 
 
 Types = tuple[str, ...] | None
 Resist = Annotated[Types, _types("Damage types that are halved.", "resistance", "resistances")]
 Vulnerable = Annotated[Types, _types("Damage types that are doubled.", "vulnerabilities")]
 Immune = Annotated[Types, _types("Damage types that do nothing.", "immunities")]
-ArmourClass = Annotated[int | None, Number("Armour Class.", high=99, label="AC")]
-InitiativeBonus = Annotated[int | None, Number("Added to an initiative roll.", -99, 99, adds=True)]
+ArmourClass = Annotated[
+    int | None, Number("Armour Class.", high=99, label="AC", roster=("armour class", "armor class"))
+]
+InitiativeBonus = Annotated[
+    int | None,
+    Number(
+        "Added to an initiative roll.",
+        -99,
+        99,
+        adds=True,
+        roster=("init bonus", "initiative modifier"),
+    ),
+]
 
 
 class Add(games.Add, frozen=True):

@@ -6,11 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from ledger import games
+from ledger.errors import Refused, quoted
 from ledger.games import Advice, Caution, Kind, Named, Rule, Rules, Seen
 from ledger.games.fifth_edition import book, phrases, rules, state, topics, totals, tracks, working
 from ledger.games.fifth_edition import events as ev
+from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
+from ledger.games.game import Blow
 from ledger.text import listed, normalise
 
 
@@ -78,6 +81,26 @@ class FifthEdition(games.Game):
 
     def unhurt(self, state: Any, start: Any) -> bool:
         return state.whole and not (state.dead or state.knocked_out)
+
+    def made_whole(self, id: int, state: Any, reason: str) -> Sequence[Any]:
+        ruling = ev.Overrule(id, reason, state.max_hp + state.drained, state.dead)
+        rest = [ev.Rest(id, note=reason)] if state.drained else []
+        return [] if self.unhurt(state, state) else [ruling, *rest]
+
+    def logged_hit(self, state: Any, fields: dict[str, Any], blow: Blow) -> dict[str, Any]:
+        if blow.final:
+            fields = fields | {"half": False, "ignore_resistance": True}
+        if blow.sizes and {*blow.sorts} <= {*TYPES}:
+            first, *rest = map(Part, blow.sizes, blow.sorts)
+            return fields | {"damage": first.damage, "type": first.type, "plus": tuple(rest)}
+        for key in ("immune",) if blow.final else rules.DEFENCES:
+            if "type" not in fields and (met := {*blow.sorts} & {*state.types(key)}):
+                raise Refused(
+                    f"{quoted(state.name)} has a defence against {min(met)}, and the amount"
+                    " doesn't say how much of it is that",
+                    'Give each its amount, as in "4 Fire + 2 Cold".',
+                )
+        return fields
 
     def line_keys(self, seen: Seen) -> dict[str, Any]:
         return {"net_damage": totals.net(seen)}

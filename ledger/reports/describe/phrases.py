@@ -8,7 +8,7 @@ from ledger.games.game import Game
 from ledger.games.timers import sheet_fields
 from ledger.games.wording import Values, bracketed, given, thrown
 from ledger.reports.redactor import WITHDRAWN
-from ledger.text import counted
+from ledger.text import counted, listed
 
 
 def person(author: str) -> str:
@@ -68,6 +68,8 @@ def foe(name: str, count: int | None, sheet: Values) -> str:
 
 
 def prepared(event: ev.Foe) -> str:
+    if event.sheets:
+        return f"A list goes into the bestiary: {listed([*event.sheets], 3)}."
     where = f"the encounter “{event.encounter}”" if event.encounter else "the bestiary"
     if event.sheet is None:
         return f"{event.name or 'Everyone'} is taken out of {where}."

@@ -14,6 +14,8 @@ _SHARED = {
     "action": "event, kind, command, event type",
     "character": "target, name, who, victim, defender, character name",
     "amount": "damage, dmg, damage taken, damage dealt",
+    "healing": "heal, healed, hp healed, healing done, healing received",
+    "count": "quantity, qty",
     "session": "episode",
     "combat": "fight, encounter, battle",
     "round": "tempo, page",
@@ -37,12 +39,41 @@ class NeedsMapping(Refused):
 def fields_of(game: Game) -> dict[str, Field]:
     """The game's fields that can be imported, by name."""
     every = (pair for cls in game.events.values() for pair in declared(cls).items())
-    return {name: field for name, field in every if field.columns is not None}
+    found = {name: field for name, field in every if field.columns is not None}
+    sheet = declared(game.events["add"])
+    own = (
+        name for name, field in sheet.items() if not field.fixed and name not in ("name", "note")
+    )
+    return found | {name: sheet[name] for name in (*own, "sheet_counters") if name not in found}
+
+
+@cache
+def only_in_rosters(game: Game) -> set[str]:
+    """In a log, such a column says something else, such as the AC that one attack had to reach."""
+    own = (name for name, field in fields_of(game).items() if field.columns is None)
+    return {"count", "current", *own}
+
+
+@cache
+def current_of(game: Game) -> tuple[str, str] | None:
+    """A track that a ruling can set, and the field of the sheet that is its maximum."""
+    ruling = declared(game.events["overrule"]) if "overrule" in game.events else {}
+    for name, field in declared(game.events["add"]).items():
+        top, _, track = (field.track or name).partition("_")
+        if top == "max" and track in ruling and game.plays(field.book):
+            return track, name
+    return None
 
 
 @cache
 def sheet_of(game: Game) -> list[str]:
     return [name for name in declared(game.events["add"]) if name in fields_of(game)]
+
+
+def foe_sheet_of(game: Game) -> list[str]:
+    """Without someone's part in the story."""
+    own = (name for name in sheet_of(game) if name not in (*SECRECY, "initiative"))
+    return sorted(own, key=lambda name: name == "sheet_counters")
 
 
 @cache
@@ -56,8 +87,11 @@ def sizes_of(game: Game) -> set[str]:
 @cache
 def headings(game: Game) -> dict[str, str]:
     """The column that each known heading means."""
-    own = {name.replace("_", "-"): field.columns or () for name, field in fields_of(game).items()}
-    every = {column: words.split(", ") for column, words in _SHARED.items()} | own
+    every: dict[str, Sequence[str]] = {column: said.split(", ") for column, said in _SHARED.items()}
+    if current := current_of(game):
+        every["current"] = [form.format(current[0]) for form in ("{}", "current {}", "{} left")]
+    for name, field in fields_of(game).items():
+        every[name.replace("_", "-")] = (*(field.columns or ()), *field.roster)
     return {names.key(word): column for column, words in every.items() for word in (column, *words)}
 
 
@@ -106,6 +140,12 @@ def meanings(header: list[str], mapped: dict[str, str], game: Game) -> Meanings:
         usual = headings(game).get(bare_key(heading))
         meaning = mapped.get(key(heading)) or (None if usual in mapped.values() else usual)
         found.append(None if meaning == IGNORE else meaning)
+    # Beside Max HP, a plain HP is how many are left.
+    if current := current_of(game):
+        both = [n for n, meaning in enumerate(found) if meaning == current[1].replace("_", "-")]
+        plain = [n for n in both if "max" not in key(header[n])]
+        if len(both) == 2 and len(plain) == 1:
+            found[plain[0]] = "current"
     return found
 
 

@@ -1,5 +1,6 @@
 """Finding a spreadsheet's header, and its rows by what their columns mean."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -10,7 +11,7 @@ from ledger.errors import Refused, quoted, suggest
 from ledger.fields import declared
 from ledger.files import csv_out, user_files
 from ledger.games.game import Game
-from ledger.spreadsheets.reading import columns
+from ledger.spreadsheets.reading import columns, records
 from ledger.spreadsheets.reading.columns import SECRECY, Meanings, key
 from ledger.spreadsheets.reading.grid import MOST_BYTES, MOST_ROWS, Cells, Grid, too_big
 
@@ -66,6 +67,12 @@ class Book(NamedTuple):
     whole: bool
     """Every sheet that fits was asked for."""
     assumed: str | None
+    of_records: bool
+    """It is JSON, whose rows are numbered by record."""
+
+    def request(self) -> list[str]:
+        """What a retry's key is held against."""
+        return [json.dumps(row.cells) for table in self.tables for row in table.rows]
 
 
 class _Found(NamedTuple):
@@ -76,9 +83,18 @@ class _Found(NamedTuple):
 
 
 def read(
-    path: Path, game: Game, pairs: Sequence[str], sheet: str | None, encoding: str | None
+    path: Path,
+    game: Game,
+    pairs: Sequence[str],
+    sheet: str | None,
+    encoding: str | None,
+    *,
+    monsters: bool = False,
 ) -> Book:
-    mapped, every = columns.mapping(pairs, game), _grids(path, encoding)
+    """With `monsters`, only names and sheets are read."""
+    mapped, data = columns.mapping(pairs, game), _bytes(path)
+    of_records = monsters and records.is_json(path, data)
+    every = [records.grid(path, data, game, mapped)] if of_records else _grids(path, data, encoding)
     titles = [grid.sheet for grid in every if grid.sheet is not None]
     named = [grid for grid in every if sheet is not None and key(grid.sheet or "") == key(sheet)]
     whole = not named and key(sheet or "") in ("all", "*")
@@ -107,20 +123,57 @@ def read(
     if (missing := mapped.keys() - headed) and key(REASON) not in headed:
         has = ", ".join(quoted(text) for text in found[0].header.values[:30] if text)
         raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {has}.")
+    if monsters:
+        found = _only_sheets(path, found, game)
     tables, room = [], MOST_ROWS
     for one in found:
         tables.append(_table(one, game, room, f" of {quoted(one.grid.sheet)}" * whole))
-        if (room := room - len(tables[-1].rows)) < 0:
+        if (room := room - sum(map(_weight, tables[-1].rows))) < 0:
             raise too_big(path, f"it has over {MOST_ROWS:,} rows")
     taken = {table.sheet for table in tables}
-    return Book(tables, [t for t in titles if t not in taken], whole, every[0].assumed)
+    return Book(tables, [t for t in titles if t not in taken], whole, every[0].assumed, of_records)
 
 
-def _grids(path: Path, encoding: str | None) -> list[Grid]:
+def outline(
+    path: Path, game: Game, encoding: str | None, sheet: str | None
+) -> tuple[list[str], list[str]]:
+    """Its sheets, and what are most likely its headings, even if it can't be imported."""
+
+    def merit(cells: Cells) -> tuple[int, int]:
+        fit = columns.fit(columns.meanings(cells.values[:500], {}, game), {})
+        return fit, sum(map(bool, cells.values))
+
+    if records.is_json(path, data := _bytes(path)):
+        return [], []
+    every = _grids(path, data, encoding)
+    chosen = [grid for grid in every if grid.sheet == sheet] or every[:4]
+    top = [row for grid in chosen for row in islice(grid.rows, _TITLE_ROWS)]
+    header = max(top, key=merit).values[:60] if top else []
+    return [grid.sheet for grid in every if grid.sheet], [*filter(None, dict.fromkeys(header))]
+
+
+def _weight(row: SheetRow) -> int:
+    """Each extra of a `count` is as much as a row."""
+    count = row.cells.get("count", "")
+    return max(1, int(count)) if count.isdecimal() and len(count) < 4 else 1
+
+
+def _only_sheets(path: Path, found: list[_Found], game: Game) -> list[_Found]:
+    if not (rosters := [one for one in found if not {"amount", "healing"} & {*one.meanings}]):
+        raise Refused(f"{path} is a log of hits, not a list of monsters", "It is for `import`.")
+    wanted = {"character", *(name.replace("_", "-") for name in columns.sheet_of(game))}
+    return [f._replace(meanings=[c if c in wanted else None for c in f.meanings]) for f in rosters]
+
+
+def _bytes(path: Path) -> bytes:
     with user_files.reading(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise too_big(path, f"it is over {MOST_BYTES // 10**6} MB")
+    return data
+
+
+def _grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         from ledger.spreadsheets.reading.workbook import sheets
 
@@ -157,25 +210,32 @@ def _find(path: Path, grid: Grid, game: Game, mapped: dict[str, str], whole: boo
 
 def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
     header, usual = found.header.values, found.meanings
-    columns.check_distinct(header, usual, where)
     meant = {column.replace("-", "_"): t for t, column in zip(header, usual, strict=True) if column}
     sheet, sizes = meant.keys() & columns.sheet_of(game), meant.keys() & columns.sizes_of(game)
-    # Beside a sheet, a plain "level" is more likely the character's than a hit's.
-    loose = {c for c in sizes - {"amount"} if columns.bare_key(meant[c]) == key(c)}
-    of_hits = declared(game.events["hit"]).keys() - {"character", "note"} if sizes else set()
-    fight = meant.keys() & {"action", "amount", "by", "combat", "round", *of_hits}
-    told = {c for c, heading in meant.items() if key(heading) in found.mapped}
-    unread = set()
+    hit = declared(game.events["hit"]) if "hit" in game.events else {}
+    of_hits = meant.keys() & hit.keys() - {"character", "note"}
+    fight = of_hits | meant.keys() & {"action", "amount", "healing", "combat", "round"}
+    # Beside a sheet, a plain "level", "type" or "source" is more likely the character's.
+    loose = {c for c in of_hits if columns.bare_key(meant[c]) in (key(c), "source", "from")}
     if sizes and columns.names_target(meant.get("character", "")):
         loose = set()
+    told = {c for c, heading in meant.items() if key(heading) in found.mapped}
     if roster := bool(sheet) and fight <= loose - told:
         unread = loose
-    elif "action" not in meant and sheet <= {*SECRECY}:
-        unread = sheet - told  # In a list of hits, "hidden" may be said of anyone.
+    else:
+        unread = columns.only_in_rosters(game) - told
+        if "action" not in meant and sheet - unread <= {*SECRECY}:
+            unread |= sheet - told  # In a list of hits, "hidden" may be said of anyone.
     meanings = [None if c and c.replace("-", "_") in unread else c for c in usual]
-    sized, mended = bool(sizes - unread), key(REASON) in map(key, header)
+    columns.check_distinct(header, meanings, where)
+    sized, mended = bool(sizes - unread) or "healing" in meant, key(REASON) in map(key, header)
     rows = _rows(found, meanings, mended)
     kept = list(islice(rows, room + 1))
+    # A stat block's initiative, +3, is a bonus to the roll.
+    if "initiative_bonus" in columns.sheet_of(game) and "initiative-bonus" not in meanings:
+        if any(row.cells.get("initiative", "").lstrip("'").startswith("+") for row in kept):
+            meanings[meanings.index("initiative")] = "initiative-bonus"
+            kept = [row._replace(cells=columns.cells(meanings, row.values)) for row in kept]
     return SheetTable(found.grid.sheet, header, meanings, kept, found.mapped, roster, sized, mended)
 
 

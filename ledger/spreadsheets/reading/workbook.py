@@ -19,6 +19,9 @@ _MOST_UNPACKED = 150_000_000
 _MOST_CELLS = 5_000_000
 _LAST_ROW = 2**20
 _SHEET = re.compile(r"content\.xml|.*worksheets/[^/]*\.xml")
+_ODS_ERROR = re.compile(
+    rb'office:value-type="\w+" office:[\w-]+="[^"<]*" calcext:value-type="error"'
+)
 _PLACE = re.compile(r"([A-Za-z]+)(\d+)")
 _CONTENT = ("value", "value-type", ":formula")
 _CELLS = ("c", "table-cell", "covered-table-cell")
@@ -43,12 +46,25 @@ def sheets(path: Path, data: bytes) -> list[Grid]:
                     raise _unreadable(path)
                 with archive.open(part) as file:
                     extent.measure(part.filename, file)
+            data = _with_errors_as_text(archive) if extent.has_errors else data
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except Refused:
         raise
     except Exception:
         raise _unreadable(path) from None
     return [Grid(name, _rows(path, book, name, extent)) for name in book.sheet_names]
+
+
+def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
+    """The reader gives a cell such as #REF! as empty."""
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            part = archive.read(name)
+            if _SHEET.fullmatch(name):
+                part = re.sub(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=["'])e(?=["'])""", rb"\1str", part)
+                part = _ODS_ERROR.sub(b'office:value-type="string"', part)
+            copy.writestr(name, part)
+    return out.getvalue()
 
 
 def _rows(path: Path, book: CalamineWorkbook, name: str, extent: "_Extent") -> Iterator[Cells]:
@@ -102,7 +118,7 @@ class _Extent:
         """The length of each of an xlsx file's shared texts."""
         self.merged: defaultdict[str, list[_Range]] = defaultdict(list)
         """By sheet, for an ods file, whose merged cells the reader doesn't give."""
-        self._sheet = ""
+        self._sheet, self.has_errors = "", False
         self._cells = self._text = 0
         self._widest = self._deepest = 0
         self._next_sheet()
@@ -143,6 +159,7 @@ class _Extent:
             if (rows := _times(given, "table:number-rows-spanned")) > 1:
                 top, column = self._row - 1, self._column - 1
                 self.merged[self._sheet].append(((top, column), (top + rows - 1, column)))
+            self.has_errors |= given.get("t") == "e" or given.get("calcext:value-type") == "error"
             self._index = "" if given.get("t") == "s" else None
             if tag != "c" and (values := [key for key in given if key.endswith(_CONTENT)]):
                 self._fill()

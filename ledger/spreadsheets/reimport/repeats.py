@@ -144,9 +144,11 @@ class Repeats:
                 continue
             gone = [event for key, event in copy.kin[number].items() if key not in shared]
             kinds = {record.kind for record in self._story.log.records(gone).values()}
-            of_sheets = bool(kinds) and kinds <= {"add", "set"}
+            of_sheets = bool(kinds) and kinds <= {"add", "set", "overrule"}
             if not (only_new or (of_sheets and (update or len(shared) == len(copy.keys)))):
-                raise self._changed(copy, number, len(shared), offer_update="add" in kinds)
+                raise self._changed(
+                    copy, number, len(shared), offer_update=bool(kinds & {"add", "overrule"})
+                )
             lineage, known, dropped = number, known | shared, dropped + gone
         if lineage is None and not only_new:
             self._check_likeness(copy)

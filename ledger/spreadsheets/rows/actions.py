@@ -8,18 +8,17 @@ from typing import Any, NamedTuple
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted, suggest
-from ledger.fields import Choice, Choices, Dice, Field, Number, Switch, declared
+from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.history import names
-from ledger.spreadsheets.reading.columns import SECRECY, fields_of, sheet_of, sizes_of
+from ledger.spreadsheets.reading.columns import SECRECY, current_of, fields_of, sheet_of, sizes_of
 from ledger.spreadsheets.rows import amounts, dates
-from ledger.text import normalise, tidy
+from ledger.spreadsheets.rows.cells import value as read_cell
+from ledger.text import tidy
 
 MARKS = ("session", "combat", "round")
 BLANKS = {"-", "–", "—", "--", "n/a", "null"}
 _FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
-_YES = re.compile(r"y|yes|true|1(?:[.,]0+)?|[x✓✔☑✅]|si|oui|ja|verdadero|vrai|wahr")
-_NO = re.compile(r"n|no|false|0(?:[.,]0+)?|☐|non|nein|falso|faux|falsch|pc|visible")
 _NO_PLAIN_HIT = re.compile(r"(?i)heal(?:s|ed|ing)?|each|[x×] ?\d+|twice|temp(?:orary)?(?: hp)?")
 
 
@@ -64,6 +63,8 @@ class RowAction(NamedTuple):
     fields: dict[str, Any]
     blow: amounts.Blow | None = None
     """What the amount said, if it was read for a target."""
+    current: int | None = None
+    """How much someone who is added has left."""
 
 
 class Entry(NamedTuple):
@@ -87,7 +88,7 @@ class Entry(NamedTuple):
 
 
 def _sorted(fields: dict[str, Any]) -> list[tuple[str, Any]]:
-    return sorted(item for item in fields.items() if item[0] not in SECRECY)
+    return sorted(item for item in fields.items() if item[0] not in (*SECRECY, "initiative"))
 
 
 @lru_cache(maxsize=1024)
@@ -111,14 +112,21 @@ def entry(line: int, given: dict[str, str], context: Context) -> Entry:
     if "date" in cells:
         played = dates.parse(cells.pop("date"), context.day_first)
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
+    if context.roster and (track := current_of(game)):
+        for column in (track[1], "current"):
+            if halves := _halves(cells.get(column, "")):
+                cells["current"], cells[track[1]] = halves
+    current = amounts.value("current", cells.pop("current")) if "current" in cells else None
+    count = amounts.value("count", cells.pop("count")) if "count" in cells else 1
     for column in sorted(cells.keys() & fields_of(game)):
-        cells[column] = _value(column, fields_of(game)[column], cells[column])
+        cells[column] = read_cell(column, fields_of(game)[column], cells[column])
+    cells = {column: value for column, value in cells.items() if value is not None}
     # An empty tick box says nothing about what sort of row this is.
     unticked = {column: cells.pop(column) for column in [*cells] if cells[column] is False}
     who, by = (
         tidy(cells.pop(column)) if column in cells else None for column in ("character", "by")
     )
-    stated = "action" in cells
+    stated, doubt = "action" in cells, _take_healing(cells, game)
     if (kind := _kind(cells, who, by, context)) is None:
         return Entry(line, [], {}, marks, played)
     own = declared(game.events[kind])
@@ -126,34 +134,46 @@ def entry(line: int, given: dict[str, str], context: Context) -> Entry:
     sheet = {c: cells.pop(c) for c in beside if c in cells and (kind != "set" or c in SECRECY)}
     if kind in ("add", "set"):
         cells |= {column: False for column in unticked if column in own}
-    doubt = None
     if kind == "hit" or (kind == "heal" and "amount" in cells and _healing(game)):
-        actions, doubt = _blows(kind, stated, cells, who, by, context)
+        actions, unsure = _blows(kind, stated, cells, who, by, context)
+        doubt = doubt or unsure
     else:
-        actions = [RowAction(kind, who, by, _fields(game, kind, cells))]
+        actions = [RowAction(kind, who, by, _fields(game, kind, cells), current=current)]
     for action in actions:
         _check(game, action)
+    if kind == "add":
+        actions = _counted(actions[0], count)
     return Entry(line, actions, sheet, marks, played, doubt)
 
 
-def _value(column: str, field: Field, text: str) -> Any:
-    if isinstance(field, Number):
-        return amounts.value(column, text)
-    if isinstance(field, Switch):
-        word = normalise(text[:100])
-        if _YES.fullmatch(word) or names.key(word) == names.key(column):
-            return True
-        if _NO.fullmatch(word):
-            return False
-        raise Refused(f"the {column} {quoted(text)} is neither yes nor no", "Write yes or no.")
-    if isinstance(field, Choices):
-        text = re.sub(r"[;/&+]|\band\b", ",", text.lower())
-    if not isinstance(field, Choice | Dice):
-        return text
-    value = field.clean(field.parse(text))
-    if isinstance(field, Choices) or column == "type":  # Other names may differ by the kind.
-        field.check(field.title(column), value)
-    return value
+def _take_healing(cells: dict[str, Any], game: Game) -> Refused | None:
+    """Makes a row with healing a `heal`, or else says why it is in doubt."""
+    if re.fullmatch(r"(?:0(?:[.,]0*)?)?", healing := cells.pop("healing", "")):
+        return None
+    if not _healing(game):
+        said = f"it has healing, which in {game.title} is no number"
+        doubt = Refused(said, 'Write heal under Action, or pass --map "healing=ignore".')
+    elif cells.get("amount", "0") != "0":
+        doubt = Refused("it has both damage and healing", "Give each a row of its own.")
+    else:
+        cells.update(amount=healing, action=cells.get("action", "heal"))
+        return None
+    if not cells.keys() & {"amount", "action"}:
+        raise doubt
+    return doubt
+
+
+def _halves(text: str) -> list[str]:
+    """Of a cell such as 12/31."""
+    found = re.fullmatch(r"(\d+) ?/ ?(\d+)", text[:30])
+    return [*found.groups()] if found else []
+
+
+def _counted(action: RowAction, count: int) -> list[RowAction]:
+    declared(ev.Foe)["count"].check("The count", count)
+    extra = action.fields | {"extra": True}
+    extras = [action._replace(who=f"{action.who} {n + 1}", fields=extra) for n in range(count)]
+    return extras if count > 1 else [action]
 
 
 def _kind(cells: dict[str, Any], who: str | None, by: str | None, context: Context) -> str | None:
@@ -168,7 +188,9 @@ def _kind(cells: dict[str, Any], who: str | None, by: str | None, context: Conte
     if cells.keys() & sheet_of(game) or (who and bare and (context.roster or not needed(game))):
         return "add"
     if who or by or not bare:
-        sort = NothingToRecord if bare else Refused
+        # A tick such as "Crit?" says nothing by itself.
+        idle = all(value is True for column, value in cells.items() if column != "note")
+        sort = NothingToRecord if idle else Refused
         raise sort("it has no amount, sheet or action", "Fill one in.")
     return "note" if cells else None
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
+from ledger.games import game as games
 from ledger.spreadsheets.rows.name_checks import could_be_one_name
 
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
@@ -23,6 +24,11 @@ _NEXT_BLOW = re.compile(r"(?:[,;] ?(?:and )?| and |\n)(?=\d+\b[^,;]*?\bto )", re
 _NEXT_SHARE = re.compile(rf"{_NEXT_BLOW.pattern}| ?[+&] ?(?=\d)", re.IGNORECASE)
 
 
+_WORKING = re.compile(
+    r"(?i)\d ?[/÷x×*] ?[24]\b(?![.,]?\d)|\b(?:hal(?:f|ved)|doubled|resist\w*|vulnerab\w*)\b"
+)
+
+
 class Blow(NamedTuple):
     amount: int | None
     target: str | None = None
@@ -32,6 +38,7 @@ class Blow(NamedTuple):
     heals: bool = False
     shares: tuple["Blow", ...] = ()
     """What its bracket shares it out as: `6 (2 to A + 4 to B)`."""
+    told: games.Blow = games.Blow()
 
 
 def number(column: str, text: str) -> int:
@@ -60,9 +67,32 @@ def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> 
     worded = any(map(str.isalpha, text)) or text.endswith((")", "]"))
     if len(text) > 1_000 or _NUMBER.fullmatch(text) or not worded:
         return [Blow(number("amount", text))]
-    if not (found := _blows(re.sub(r"[^\S\n]+", " ", text), _NEXT_BLOW, tuple(types), is_name)):
-        raise unreadable(text)
-    return found
+    spaced, types = re.sub(r"[^\S\n]+", " ", text), tuple(types)
+    for form in (spaced, _summed(spaced, types)):
+        if found := _blows(form, _NEXT_BLOW, types, is_name):
+            return found
+    raise unreadable(text)
+
+
+def _summed(text: str, types: tuple[str, ...]) -> str:
+    """`4 Fire + 2 Cold to A` as `6 (4 Fire + 2 Cold) to A`."""
+    whole, to, target = text.partition(" to ")
+    sizes = _told(None, "", whole, types).sizes
+    return f"{sum(sizes)} ({whole}){to}{target}" if sizes else text
+
+
+def _told(size: int | None, sort: str, bracket: str, types: tuple[str, ...]) -> games.Blow:
+    """The bracket gives the parts of a blow if they add up: `4 Fire + 2 Cold`, or `4/2`."""
+    plain = _BRACKET.sub("", bracket).lower()
+    parts = [re.fullmatch(r" ?(\d{1,9}) *([a-z]*) *", p) for p in re.split(r"[+&,/]| and ", plain)]
+    sizes = tuple(int(part[1]) for part in parts if part)
+    every = f"{sort} {bracket}".lower()
+    sorts = tuple(dict.fromkeys(w for w in re.findall("[a-z]+", every) if w in (*_SORTS, *types)))
+    own = tuple(part[2] for part in parts if part and part[2])
+    each = own if len(own) == len(sizes) and {*own} <= {*sorts} else () if own else sorts
+    if 1 < len(parts) == len(sizes) == len(each) and size in (None, sum(sizes)):
+        return games.Blow(each, sizes, any(map(_WORKING.search, _BRACKET.findall(bracket))))
+    return games.Blow(sorts, (), bool(_WORKING.search(bracket)))
 
 
 def unreadable(text: str) -> Refused:
@@ -97,6 +127,7 @@ def _blows(
         known, heals = sort.lower() if sort.lower() in types else None, sort.lower() in _HEALING
         aside = ", ".join(filter(None, (first, None if known or heals else sort, second)))
         blow = Blow(number("amount", size), target or None, known, aside or None, heals)
+        blow = blow._replace(told=_told(blow.amount, sort, f"{first} {second}".strip(), types))
         if not target and between is _NEXT_BLOW:
             shares = _blows(first or second, _NEXT_SHARE, types, is_name)
             named = all(s.target and (s.target[0].isupper() or is_name(s.target)) for s in shares)
@@ -111,4 +142,5 @@ def _share(whole: Blow, sort: str, share: Blow) -> Blow:
     if share.type or share.heals:
         return share
     aside = ", ".join(filter(None, (share.aside, None if whole.type or whole.heals else sort)))
-    return share._replace(type=whole.type, heals=whole.heals, aside=aside or None)
+    told = share.told._replace(sorts=share.told.sorts or tuple(re.findall("[a-z]+", sort.lower())))
+    return share._replace(type=whole.type, heals=whole.heals, aside=aside or None, told=told)

@@ -37,7 +37,8 @@ def introduced(rows: Iterable[SheetRow]) -> set[str]:
     return {
         names.key(name)
         for name, cells in named
-        if "amount" not in cells and ("action" in cells or not _TOTAL.fullmatch(name))
+        if not cells.keys() & {"amount", "healing"}
+        and ("action" in cells or not _TOTAL.fullmatch(name))
     }
 
 

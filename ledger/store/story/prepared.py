@@ -20,7 +20,8 @@ class Prepared:
         if records and story.merges:  # What a merge brought may have been recorded earlier.
             records.sort(key=lambda record: record.recorded)
         for record in records:
-            self._apply(cast(ev.Foe, record.event()))
+            for foe in cast(ev.Foe, record.event()).each():
+                self._apply(foe)
 
     def _apply(self, foe: ev.Foe) -> None:
         name = names.key(foe.name or "")

@@ -11,6 +11,7 @@ from ledger.reports.render.terminal.answers import preface
 from ledger.reports.render.terminal.base import dim, say
 from ledger.spreadsheets import rejects
 from ledger.spreadsheets.importer import Imported
+from ledger.spreadsheets.monsters import Listed
 from ledger.text import counted, event_numbers, listed
 
 
@@ -28,6 +29,10 @@ def _empty(report: Imported) -> str:
     count = len(report.empty_rows)
     lines = f"line{'s' * (count > 1)} {_lines(report, 'empty_rows', 3)}"
     return f"{counted(count, 'row')} ({lines})" if count else ""
+
+
+def _way(report: Imported, by_mapping: str = "Most of them can be read with") -> str:
+    return by_mapping if report.map else "If the log leaves out the rests between sessions"
 
 
 def imported(
@@ -62,7 +67,7 @@ def imported(
         yield say(f"The skipped rows are in {written}, to mend and import.")
     if command:
         undo = "`undo` this and " if said.events else ""
-        yield say(f"To read most of the skipped rows, {undo}run: {command}")
+        yield say(f"{_way(report, 'To read most of the skipped rows')}, {undo}run: {command}")
     if said.events and not said.repeated:
         yield dim("`status` shows the result, and one `undo` takes it all back.")
 
@@ -74,16 +79,59 @@ def refusal(report: Imported, file: Path, written: Path | None, command: str | N
     lines += (f"Warning: {warning}" for warning in report.warnings)
     hint = "Mend those lines, or take the rest with --skip-bad."
     if command:
-        hint = f"Most of them can be read with: {command}"
+        hint = f"{_way(report)}: {command}"
     elif written:
         hint = "Take the rest with --skip-bad, then mend that file and import it."
     elif len(report.bad_rows) > 10:
         hint += " --rejects FILE writes them all out."
     kept = f"The bad rows are in {written}. " if written else ""
-    keys = ("bad_rows", "ignored_columns", "empty_rows", "assumed_encoding", "warnings", "map")
+    keys = (
+        "bad_rows",
+        "ignored_columns",
+        "empty_rows",
+        "assumed_encoding",
+        "warnings",
+        "map",
+        "needs_rests",
+        "recurring",
+        "likely_party",
+    )
     return Refused(
         "\n".join(lines),
         f"Nothing was recorded. {kept}{hint}",
         **{key: getattr(report, key) for key in keys},
         rejects=written and str(written),
+    )
+
+
+def monsters(said: Answer, report: Listed, start: str) -> Iterator[Text]:
+    yield from preface(said)
+    if report.added or report.updated:
+        verb = "would get" if said.dry_run else "gets"
+        both = {"new monster": report.added, "update": report.updated}
+        what = listed([counted(len(some), word) for word, some in both.items() if some])
+        yield say(f"The bestiary {verb} {what}.", "bold")
+    elif not said.repeated:
+        yield say("There is nothing new to import.", "bold")
+    yield from (say(f"Warning: {warning}", "bold yellow") for warning in report.warnings)
+    facts = {
+        "New": listed(report.added),
+        "Updated": listed(report.updated),
+        "Unchanged": report.unchanged and f"{report.unchanged:,}",
+        "Ignored columns": listed(report.ignored_columns, 50),
+    }
+    yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
+    if report.bad_rows:
+        yield say(f"Skipped {len(report.bad_rows):,}:", "yellow")
+        yield from (say(line, "yellow") for line in rejects.grouped(report.bad_rows, start))
+    if said.events and not said.repeated:
+        yield dim("`bestiary` lists them, and one `undo` takes it all back.")
+
+
+def monsters_refused(report: Listed, file: Path, start: str) -> Refused:
+    first = f"{counted(len(report.bad_rows), 'monster')} of {file} can't be imported:"
+    return Refused(
+        "\n".join([first, *rejects.grouped(report.bad_rows, start)]),
+        "Nothing was recorded. Mend those, or take the rest with --skip-bad.",
+        bad_rows=report.bad_rows,
     )

@@ -1,0 +1,93 @@
+"""One cell as a field's value, as people and stat blocks write it."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from ledger import events as ev
+from ledger.errors import Refused, quoted
+from ledger.fields import Choice, Choices, Dice, Field, Number, Score, Switch
+from ledger.history import names
+from ledger.spreadsheets.rows import amounts
+from ledger.text import normalise
+
+_YES = re.compile(r"y|yes|true|1(?:[.,]0+)?|[x✓✔☑✅]|si|oui|ja|verdadero|vrai|wahr")
+_NO = re.compile(r"n|no|false|0(?:[.,]0+)?|☐|non|nein|falso|faux|falsch|pc|visible")
+# The bracket of "12 (31)" might be the maximum, so it takes a word, dice or a sign.
+_EXPLAINED = re.compile(r"(\d+(?= ?\([^()]*[^\W\d])|[+−-]\d+) ?\([^()]*\)")
+_CONDITIONS = {
+    *("blinded", "charmed", "deafened", "exhaustion", "exhausted", "frightened", "grappled"),
+    *("incapacitated", "invisible", "paralyzed", "paralysed", "petrified", "poisoned", "prone"),
+    *("restrained", "stunned", "unconscious"),
+}
+_FILLERS = {"and", "or", "damage", "nonmagical", "non", "magical", "attacks", "weapons"}
+_PROVISO = re.compile(
+    r"(?i)\b(?:from|that|while|when|unless|except|against|by|with|not|if|in)\b|\("
+)
+_QUALIFIED = re.compile(rf"{_PROVISO.pattern}|magical")
+
+
+def value(column: str, field: Field, text: str) -> Any:
+    """None if it says that there is none."""
+    if column == "sheet_counters":
+        return _counters(text)
+    if isinstance(field, Number | Choices) and text.lower() == "na":
+        return None
+    if isinstance(field, Number):
+        return _number(column, field, text)
+    if isinstance(field, Switch):
+        word = normalise(text[:100])
+        if _YES.fullmatch(word) or names.key(word) == names.key(column):
+            return True
+        if _NO.fullmatch(word):
+            return False
+        raise Refused(f"the {column} {quoted(text)} is neither yes nor no", "Write yes or no.")
+    if isinstance(field, Choices):
+        return _several(column, field, text)
+    if not isinstance(field, Choice | Dice):
+        return text
+    found = field.clean(field.parse(text))
+    if column == "type":  # Other names may differ by the kind.
+        field.check(field.title(column), found)
+    return found
+
+
+def is_qualified(field: Field, text: str) -> bool:
+    """It names one of the choices with a proviso, which no sheet can hold."""
+    pieces = re.split(r"[,;]", text[:1000]) if isinstance(field, Choices) else ()
+    return any(_QUALIFIED.search(p) and {*names.words(p)} & {*field.choices} for p in pieces)
+
+
+def _number(column: str, field: Number, text: str) -> int | float:
+    text = found[1] if (found := _EXPLAINED.fullmatch(text[:200])) else text
+    if isinstance(field, Score) and re.fullmatch(r"-?\d{1,4}[.,]\d\d?0*", text):
+        score: float = field.clean(float(text.replace(",", ".")))
+        return score
+    return (amounts.number if field.adds and field.low < 0 else amounts.value)(column, text)
+
+
+def _several(column: str, field: Choices, text: str) -> tuple[str, ...]:
+    words: list[str] = []
+    for clause in text[:1000].lower().split(";"):
+        qualified = False
+        for piece in clause.split(","):
+            head, *proviso = _PROVISO.split(piece, 1)
+            own = [w for w in names.words(head) if w not in _FILLERS and w not in _CONDITIONS]
+            if proviso and "all" in own:
+                raise Refused(f"the {column} {quoted(text)} can't be read", "List the types.")
+            # What follows a proviso may be the rest of it: "that aren't silver, or adamantine".
+            words += [word for word in own if word in field.choices or not qualified]
+            qualified = qualified or bool(proviso)
+    found: tuple[str, ...] = field.clean(words)
+    field.check(field.title(column), found)
+    return found
+
+
+def _counters(text: str) -> tuple[ev.SheetCounter, ...]:
+    try:
+        return msgspec.json.decode(text, type=tuple[ev.SheetCounter, ...])
+    except (msgspec.DecodeError, RecursionError):
+        raise Refused(
+            f"the counters {quoted(text)} can't be read", "Write them as `bestiary --csv` does."
+        ) from None

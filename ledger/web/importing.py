@@ -1,0 +1,151 @@
+"""An uploaded roster, log or monster list: what it would do, and its questions as choices."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from starlette.responses import JSONResponse, Response
+
+from ledger.commands import importing, reply
+from ledger.errors import Refused
+from ledger.fields import declared
+from ledger.games.game import Game
+from ledger.maintenance import copies
+from ledger.spreadsheets.importer import ImportOptions
+from ledger.spreadsheets.reading import columns, grid, tables
+from ledger.spreadsheets.rows import dates
+from ledger.spreadsheets.rows.actions import needed
+from ledger.web.access import Visit, receive
+from ledger.web.connections import Lane
+from ledger.web.pages import Asked, Page
+from ledger.web.viewer import Viewing
+
+_SWITCHES = {
+    "heal-between-sessions": "Heal the party between sessions",
+    "no-fresh-extras": "Extras keep their wounds",
+    "update": "Update the sheets",
+    "only-new": "Only the new rows",
+    "again": "Every row again",
+}
+_ENCODINGS = (
+    *(f"windows-{number}" for number in range(1250, 1258)),
+    *("mac-roman", "shift-jis", "gb18030", "big5", "euc-kr", "utf-16-le"),
+)
+
+
+class Question(NamedTuple):
+    option: str
+    label: str
+    sort: str = "checkbox"
+    choices: Sequence[str] = ()
+
+
+def page(asked: Asked, viewing: Viewing) -> Page:
+    return Page("Import", viewing.render("import.html"), "prepare")
+
+
+async def upload(visit: Visit) -> Response:
+    """It only shows what would happen, unless it has a `key`."""
+    asked = visit.asked
+    with TemporaryDirectory(prefix="ledger-") as folder:
+        suffix = re.search(r"(?:\.[a-zA-Z]{1,6})?$", asked.get("file", ""))
+        path = Path(folder, "upload" + (suffix[0] if suffix else ""))
+        await receive(visit.request, path, grid.MOST_BYTES)
+        html = await visit.work(Lane.LONG, partial(_answer, path, asked))
+    return JSONResponse({"ok": True, "html": visit.rebased(html)})
+
+
+def _questions(game: Game, sheets: list[str], monsters: bool) -> Iterator[Question]:
+    if sheets[1:]:
+        yield Question("sheet", "Which sheet", "select", ["all", *sheets])
+    if not monsters:
+        for name in needed(game):
+            label = f"{declared(game.events['add'])[name].title(name)} of strangers"
+            yield Question(name, label, "number")
+        if not needed(game):
+            yield Question("add-missing", "Add strangers")
+        yield Question("party", "The party", "text")
+        yield Question("dates", "The order of dates", "select", dates.ORDERS)
+        yield from (Question(*switch) for switch in _SWITCHES.items())
+    yield Question("encoding", "The encoding", "select", _ENCODINGS)
+    yield Question("skip-bad", "Skip the bad rows")
+
+
+def _choices(asked: dict[str, str], game: Game) -> ImportOptions:
+    sheet = declared(game.events["add"])
+    return ImportOptions(
+        map=[f"{key[4:]}={ours}" for key, ours in asked.items() if key.startswith("map:")],
+        sheet=asked.get("sheet"),
+        dates=asked.get("dates"),
+        encoding=asked.get("encoding"),
+        stranger={name: sheet[name].parse(asked[name]) for name in needed(game) if name in asked},
+        add_missing="add-missing" in asked,
+        fresh_extras="no-fresh-extras" not in asked,
+        again="again" in asked,
+        only_new="only-new" in asked,
+        update="update" in asked,
+        party=asked.get("party", ""),
+        heal_between_sessions="heal-between-sessions" in asked,
+    )
+
+
+def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
+    asked, game = {key: text for key, text in given.items() if text}, viewing.game
+    monsters, key = asked.get("what") == "monsters", asked.get("key")
+    how = importing.Handling("skip-bad" in asked, not key, key)
+    run = importing.monsters if monsters else importing.spreadsheet
+    if key:
+        copies.keep(viewing.log.db.address, if_sound=True)
+    try:
+        result = run(viewing.call, path, _choices(asked, game), how)
+    except Refused as refusal:
+        result = reply.refused(refusal)
+    data = reply.Reply(result).data
+    text = "\n".join(map(str, result.draw())).replace(str(path), asked.get("file", "the file"))
+    sheets, headings = list[str](), list[str]()
+    with suppress(Refused):
+        sheets, headings = tables.outline(path, game, asked.get("encoding"), asked.get("sheet"))
+    questions = [*_questions(game, sheets, monsters)]
+    text, named = _with_labels(text, questions)
+    offer = {f"map:{theirs}": ours for theirs, ours in data.get("map", {}).items()}
+    if not offer and data.get("recurring") and data.get("likely_party"):
+        offer = {"party": ", ".join(data["likely_party"])}
+    return viewing.render(
+        "imported.html",
+        ok=data["ok"],
+        done=data["ok"] and bool(key),
+        something=any(data.get(some) for some in ("rows", "added", "updated")),
+        lines=[line for line in map(_plain, text.splitlines()) if line],
+        asked=asked,
+        questions=questions,
+        raised=named | asked.keys(),
+        offer=offer,
+        headings=headings,
+        unsure="map" in named or any(key.startswith("map:") for key in asked),
+        meanings=[*dict.fromkeys(columns.headings(game).values()), columns.IGNORE],
+    )
+
+
+def _with_labels(text: str, questions: list[Question]) -> tuple[str, set[str]]:
+    """With labels in place of options, and which those were. Commands stay as they are."""
+    labels, named = {one.option: one.label for one in questions} | {"map": "Columns"}, set()
+
+    def label(found: re.Match[str]) -> str:
+        if found[1] not in labels:
+            return found[0]
+        named.add(found[1])
+        return f"“{labels[found[1]]}”"
+
+    return re.sub(r"`[^`\n]*`|--([a-z_-]+)(?: N\b| NAME\b)?", label, text), named
+
+
+def _plain(line: str) -> str:
+    """Without what is said only to someone at a terminal."""
+    if line.startswith(("`", "Dry run")):
+        return ""
+    line = re.sub(r"^(?:Error|Hint): (?:Nothing was recorded\. )?| --rejects FILE.*", "", line)
+    return line.replace("`undo` any import of this, and ", "")
