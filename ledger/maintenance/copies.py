@@ -26,7 +26,7 @@ from ledger.store import catalog, invites
 from ledger.store.db.address import Address
 from ledger.store.db.database import Database
 from ledger.store.projection.rebuild import check_not_cut, whole
-from ledger.text import typed
+from ledger.text import counted, typed
 
 LATEST, DAYS, MONTHS, ROOM = 5, 14, 24, 500 * 2**20
 HOUR, _PAUSE = timedelta(hours=1), 2
@@ -200,7 +200,8 @@ def advise(error: LedgerError, address: Address) -> None:
             )
             error.details["backup"] = copy.path
             error.hint = (
-                f"There is a copy from {times.local(copy.made)}: `ledger restore"
+                f"There is a copy from {times.local(copy.made)}, with"
+                f" {counted(sum(copy.events), 'event')}: `ledger restore"
                 f" {typed(copy.path, copy.path)}{where}` brings it back. {error.hint}"
             )
             return

@@ -61,12 +61,15 @@ def restore_file(
         copies.keep(address, if_sound=True)
         try:
             with repair.opened(target, create=True) as db:
-                return _in_place(db, path, sources, force, progress)
+                done = _in_place(db, path, sources, force, progress)
         except Damaged:
             if not address.path:
                 raise
-        with user_files.named(address.path), Salvage(target) as salvage:
-            return _in_new_file(salvage, path, sources, force, progress)
+            with user_files.named(address.path), Salvage(target) as salvage:
+                done = _in_new_file(salvage, path, sources, force, progress)
+    # Or the newest copy would be of what was just thrown away.
+    copies.keep(address, if_sound=True)
+    return done
 
 
 @contextmanager

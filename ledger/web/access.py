@@ -41,6 +41,7 @@ COOKIE = "ledger"
 _ADDRESS = re.compile(r'/(?:(?<=href="/)|(?<=action="/))(?!static/)')
 """Users' text is escaped, so only our own attributes can match."""
 STRANGER = "This table is by invitation", "Scan your code again, or ask the GM for a new one."
+_OWN_LINK = "If you started the table, open the link that it printed."
 
 
 @dataclass
@@ -126,6 +127,14 @@ class Who(Enum):
     OWNER = auto()
 
 
+def _check(viewer: Viewer, who: Who) -> None:
+    if who is Who.OWNER and not viewer.owner:
+        raise Denied(403, "That is for whoever started the table", _OWN_LINK)
+    if (who is Who.SEATED and not viewer.name) or (who is Who.GM and not viewer.runs):
+        said = "That is for the GM" if viewer.name else "This link only reads"
+        raise Denied(403, said, "Go back to the table.")
+
+
 class Access:
     def __init__(
         self,
@@ -191,14 +200,7 @@ class Access:
             with allowance.spent():
                 async with allowance.queues[Lane.WATCH]:
                     viewer, feed, invite = await self._admitted(request, hash)
-                if not {Who.SEATED: viewer.name, Who.GM: viewer.runs, Who.OWNER: viewer.owner}.get(
-                    who, True
-                ):
-                    raise Denied(
-                        403,
-                        "That is for the GM" if viewer.name else "This link only reads",
-                        "Go back to the table.",
-                    )
+                _check(viewer, who)
                 if not (feed.pulse.campaign or lobby):
                     raise Denied(
                         409, "No campaign is chosen", "Use a campaign's own token, from `invite`."
@@ -239,6 +241,7 @@ def _failure(request: Request, error: LedgerError) -> Response:
     status, message, hint = explained(error)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
     if not re.match(r"(/t/[^/]+)?/api/", request.scope["path"]):
+        hint = f"{hint} {_OWN_LINK}" if status in (401, 503) else hint
         page = render(
             "door.html", message=message, hint=hint, retry=status > 409, shut=status == 401
         )

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from ledger.errors import LedgerError, NoCampaign, Replaced
 from ledger.store import catalog, invites
+from ledger.store.db.database import no_campaign
 from ledger.store.invites import Invite
 from ledger.web import join_links
 from ledger.web.connections import Connection, Lane
@@ -65,7 +66,8 @@ class Guests:
             uid = self.connections.now(Lane.WATCH, self._first)
         except NoCampaign as error:
             self.missing = error
-        self._unstored[self._owner] = Invite(self._owner, uid, owner, 1, invites.now())
+        self._link = Invite(self._owner, uid, owner, 1, invites.now())
+        self._unstored[self._owner] = self._link
 
     def _first(self, on: Connection) -> str:
         every = catalog.logs(on.db)
@@ -101,6 +103,12 @@ class Guests:
 
     async def find(self, hash: str) -> tuple[Invite, Feed] | None:
         """With their campaign's feed, which is up to date."""
+        if hash == self._owner and (file := self.connections.address.path) and not file.exists():
+            # From the lobby, they can restore it.
+            self.missing, self._unstored[hash] = (
+                no_campaign(file.name),
+                self._link._replace(campaign=""),
+            )
         if waiting := self._unstored.get(hash):
             if not waiting.campaign:
                 return waiting, self.feeds[""]
@@ -148,7 +156,7 @@ class Guests:
         return None
 
     async def admit(
-        self, by: Invite, campaign: str, agent: str, paths: Collection[str]
+        self, by: Invite, campaign: str, agent: str, paths: Collection[str], *, hands_over: bool
     ) -> Admitted:
         """A device for someone who has a link or another device. It takes the place of any that
         this browser has, among its `paths`, as the same person in that campaign."""
@@ -159,8 +167,9 @@ class Guests:
             if one.path in paths and (one.player, one.gm) == (by.player, by.gm)
         ]
         path = (same and same[0].path) or secrets.token_urlsafe(12)
-        made, now = Admitted(path, invites.new_token(), invites.new_token()), invites.now()
-        cookie, handover = map(invites.hashed, made[1:])
+        made = Admitted(path, invites.new_token(), invites.new_token() if hands_over else "")
+        now, cookie = invites.now(), invites.hashed(made.cookie)
+        handover = invites.hashed(made.handover) if hands_over else None
         link, label = by.link or by.hash, _label(agent)
         device = Invite(cookie, campaign, by.player, by.gm, now, path, link, handover, label, now)
         if campaign:

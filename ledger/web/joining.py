@@ -15,6 +15,7 @@ from ledger.maintenance import copies
 from ledger.store import catalog, invites, opening
 from ledger.store.db.address import Address
 from ledger.store.invites import Invite
+from ledger.store.log import Log
 from ledger.web import join_links
 from ledger.web.access import COOKIE, STRANGER, Visit, bearer, body
 from ledger.web.connections import Lane
@@ -51,7 +52,8 @@ class Invitation(msgspec.Struct):
 async def _admitted(
     guests: Guests, request: Request, sent: Arrival, by: Invite, uid: str
 ) -> Response:
-    made = await guests.admit(by, uid, request.headers.get("user-agent", ""), sent.paths)
+    agent = request.headers.get("user-agent", "")
+    made = await guests.admit(by, uid, agent, sent.paths, hands_over=not by.path)
     response = JSONResponse({"ok": True, "path": made.path, "handover": made.handover})
     secure = sent.https or request.scope["scheme"] == "https"
     response.set_cookie(
@@ -84,10 +86,10 @@ async def join(guests: Guests, request: Request) -> Response:
 async def lobby(guests: Guests, visit: Visit) -> Response:
     """For the owner: the campaigns to choose from, and the ways to start or restore one."""
     listed: list[tuple[str, str]] = []
-    with suppress(NoCampaign):
-        logs = await guests.connections.run(Lane.GM, lambda on: catalog.logs(on.db))
-        listed = sorted(((log.uid, log.name) for log in logs), key=lambda one: one[1].casefold())
     address = guests.connections.address
+    with suppress(NoCampaign):
+        logs = await to_thread.run_sync(_logs, address)
+        listed = sorted(((log.uid, log.name) for log in logs), key=lambda one: one[1].casefold())
     page = render(
         "start.html",
         campaigns=listed,
@@ -98,6 +100,12 @@ async def lobby(guests: Guests, visit: Visit) -> Response:
         base=visit.base,
     )
     return HTMLResponse(page)
+
+
+def _logs(address: Address) -> list[Log]:
+    """On a connection of its own, as the file may have gone since the others were opened."""
+    with closing(opening.connect(address)) as db:
+        return catalog.logs(db)
 
 
 def listed_copies(address: Address) -> list[copies.Copy]:

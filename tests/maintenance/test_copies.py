@@ -51,9 +51,10 @@ def test_one_is_kept_before_a_merge_a_restore_or_an_import(john):
         john("hit john 0")
         before = john.heads()
         john(line)
-        assert Ledger(listed(john)[0]["path"]).heads() == before, line
+        assert Ledger(listed(john)["restore" in line]["path"]).heads() == before, line
+    assert Ledger(listed(john)[0]["path"]).heads() == john.heads()
     made = [one["made"] for one in listed(john)]
-    assert len(made) == 3 and made == sorted(made, reverse=True)
+    assert len(made) == 4 and made == sorted(made, reverse=True)
 
 
 def test_an_open_prompt_keeps_one_an_hour(john):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from contextlib import ExitStack
 from http.client import HTTPConnection
@@ -148,3 +149,8 @@ def card(page, name):
 
 def fits_the_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def own(page, path):
+    """An address under that device's own path."""
+    return re.match(r".*?/t/[^/]+/", page.url)[0] + path

@@ -5,7 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.reports.conftest import FIGHT
-from tests.web.conftest import card, fits_the_width, tap
+from tests.web.conftest import card, fits_the_width, own, tap
 
 MARKUP = "<img src=x onerror=document.title=1><b>Bo</b>"
 
@@ -69,9 +69,8 @@ def test_markup_in_names_and_notes_stays_text(ledger, table, device):
     tap(page, MARKUP, "1")
     expect(page.locator("output")).to_contain_text(f"{MARKUP} takes 1")
     assert page.locator("img").count() == 0
-    own = page.url.partition("#")[0]
     for path in ("why/2", "audit/1", "log", "disputes", "seats", "reports", "event/4"):
-        page.goto(own + path)
+        page.goto(own(page, path))
         assert page.locator("img").count() == 0 and MARKUP in page.inner_text("body"), path
 
 

@@ -122,7 +122,9 @@ def test_a_seat_survives_open_in_browser_once(john, table, device):
     scanner = device(john.json("invite Kim")["link"])
     scanner.wait_for_url("**#in=*")
     address = scanner.url
-    expect(device(address).locator(".own")).to_contain_text("John")
+    second = device(address)
+    expect(second.locator(".own")).to_contain_text("John")
+    assert "#in=" not in second.url
     assert served.post("/api/join", None, handover=address.partition("#in=")[2]).status == 401
 
 
@@ -155,6 +157,20 @@ def test_the_gm_restores_a_copy_and_phones_drop_what_it_took_back(john, table, d
     expect(gm.locator("#restoring")).to_contain_text("Restored")
     expect(kim.locator(".own")).to_contain_text("7/12")
     expect(kim.locator("#notices")).not_to_contain_text("damage 5 → 1")
+
+
+def test_a_file_that_is_lost_in_mid_game_is_restored_from_the_page(
+    john, table, device, monkeypatch
+):
+    monkeypatch.setenv("LEDGER_BACKUPS", "kept")
+    john.play("session start", "session end")
+    served = table(john)
+    device(served.link)
+    Path("campaign.db").unlink()
+    gm = device(served.link)
+    gm.locator("[data-copy]").tap()
+    tap(gm, "Noir")
+    expect(card(gm, "John")).to_be_visible()
 
 
 def test_a_new_computer_needs_no_terminal(ledger, table, device):

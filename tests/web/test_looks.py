@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web.conftest import TABLET, card, fits_the_width, tap, tap_event
+from tests.web.conftest import TABLET, card, fits_the_width, own, tap, tap_event
 
 FIGHT = """
 session start
@@ -61,12 +61,12 @@ def test_every_screen(john, table, device):
     tap(gm, "Amend")
     check(gm)
     for path in ("seats", "disputes"):
-        gm.goto(fight.url + path)
+        gm.goto(own(gm, path))
         check(gm)
 
     kim = device(john.json("invite Kim")["link"], (320, 600))
     check(kim)
     kim.emulate_media(color_scheme="dark")
     for path in ("why/2", "log?by=nobody", "audit/1"):
-        kim.goto(fight.url + path)
+        kim.goto(own(kim, path))
         check(kim)

@@ -9,9 +9,9 @@ const [, here = "", rest] = location.pathname.match(/^(\/t\/[^/]+)?(.*)/);
 // Replacing the address takes a link's token out of sight, and out of the Back button.
 function enter({ path, handover }, address = "/") {
   const base = `/t/${path}`;
-  tables.set([{ base, handover, until: Date.now() + HANDOVER }, ...tables.get().filter((one) => one.base !== base)]);
-  location.replace(`${base}${address}#in=${handover}`);
-  if (base === here) location.reload();
+  tables.set([{ base, handover, until: handover && Date.now() + HANDOVER }, ...tables.get().filter((one) => one.base !== base)]);
+  location.replace(`${base}${address}${handover && `#in=${handover}`}`);
+  if (base === here && handover) location.reload();
 }
 
 // With neither a token nor a handover, it tries the cookie that an earlier release left.
@@ -37,9 +37,9 @@ async function findTheWay() {
   if ((handover || !here) && (await join("", handover)).ok) return;
   tables.set(tables.get().filter(({ base }) => base !== here));
   const known = tables.get().filter(({ title }) => title);
-  if (!here && known.length && (known.length === 1 || rest !== "/")) return location.replace(known[0].base + rest + location.search);
+  if (!here && known.length === 1) return location.replace(known[0].base + rest + location.search);
   if (!here && known.length) [$("h1").textContent, $("#hint").textContent] = ["Your tables", ""];
-  $("#tables").append(...known.map(({ base, title }) => make("a", { className: "button", href: `${base}/` }, title)));
+  $("#tables").append(...known.map(({ base, title }) => make("a", { className: "button", href: base + (here ? "/" : rest + location.search) }, title)));
 }
 
 async function choose(button, choice) {

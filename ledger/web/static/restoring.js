@@ -9,11 +9,11 @@ async function restore(force) {
   const address = `${box.dataset.address}&copy=${encodeURIComponent(chosen.copy ?? "")}${force ? "&force=1" : ""}`;
   [status.textContent, anyway.hidden] = ["Restoring…", true];
   const said = await ask(address, chosen.file ?? {}, 600000).catch(() => ({ error: "The ledger can't be reached just now" }));
-  const loss = said.dropped ? " If you restore it anyway, the present log is kept in a file." : "";
+  const loss = said.dropped ? " If you restore it anyway, the present log is kept in a file beside the database." : "";
   [status.textContent, anyway.hidden] = [said.ok ? said.said : `${said.error}.${loss}`, !said.dropped];
   status.classList.toggle("refused", !said.ok);
   status.scrollIntoView({ block: "center" });
-  if (said.ok && $("#start")) location.reload();
+  if (said.ok && $("#start")) setTimeout(() => location.reload(), 1500);
 }
 
 box?.addEventListener("click", ({ target: { dataset } }) => {
