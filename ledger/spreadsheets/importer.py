@@ -127,6 +127,13 @@ class Import:
         repeats = Repeats(op.projector.story(), readings, again=choices.again)
         earlier = repeats.earlier(only_new=choices.only_new, update=choices.update)
         every = [entry for reading in readings for entry in reading.entries]
+        kinds = {action.kind for entry in every for action in entry.actions}
+        divided = ev.SessionStart.kind in kinds or any("session" in one.marks for one in every)
+        if choices.heal_between_sessions and not (divided or self.book.whole):
+            raise Refused(
+                "The file has no sessions to heal between",
+                'Say which column starts one, as in --map "Date=session".',
+            )
         if choices.encoding and not choices.again:
             likeness.check_spelling(op.projector.story(), every, choices.encoding)
         party = choices.party.split(",") if isinstance(choices.party, str) else choices.party

@@ -73,6 +73,7 @@ class MonsterList:
                 try:
                     whole = ev.fields_of(as_add(op.log.opening_rules, name, kept | action.fields))
                     sheet = {k: whole[k] for k in columns.foe_sheet_of(op.game) if k in whole}
+                    sheet = msgspec.json.decode(ev.encode(sheet))  # As it is read back.
                     if seen.setdefault(key, sheet) != sheet:
                         said = f"{quoted(name)} is listed earlier, with another sheet"
                         raise Refused(said, "Rename one of them.")

@@ -98,7 +98,7 @@ class Planner:
         for action in entry.actions:
             if not (action.kind == "add" and self._updates(plan, action)):
                 number = self._then(plan, self._event(plan, action, entry.sheet))
-                for event in rosters.as_they_are(self._op.game, number, plan.table, action.current):
+                for event in rosters.as_they_are(number, plan.table, action):
                     plan.then(event)
         kinds = [event.kind for event in plan.events]
         if ev.SessionStart.kind in kinds:
@@ -155,9 +155,12 @@ class Planner:
                 f"Someone on the table is already named {quoted(plan.table.states[id].name)}",
                 "If this row is their sheet, pass --update. If not, `rename` or `retire` them.",
             )
+        before = len(plan.events)
         if changes := rosters.differences(id, plan.table, action.fields):
             plan.then(rosters.change(game, id, changes))
-            plan.updated.append(name)
+        for event in rosters.as_they_are(id, plan.table, action):
+            plan.then(event)
+        plan.updated += [name] * (len(plan.events) > before)
         return True
 
     def _event(self, plan: Plan, action: RowAction, sheet: dict[str, Any]) -> ev.StoryEvent:
@@ -166,6 +169,8 @@ class Planner:
             fields["by"] = self._id(plan, action.by, {})
         if action.kind == "add":
             fields = {"name": action.who, **self._sheet, **fields}
+            if self._policy.party and not self.strangers.in_party(action.who or ""):
+                fields["npc"] = True
         elif action.kind == "return":
             fields["character"] = self._known(plan, action.who or "", retired=True)
         elif action.who:

@@ -1,5 +1,6 @@
 """A roster's row, held against the character who is on the table already."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ledger import events as ev
@@ -37,14 +38,19 @@ def change(game: Game, id: int, changes: dict[str, Any]) -> ev.StoryEvent:
     return event
 
 
-def as_they_are(game: Game, id: int, table: Table, current: int | None) -> list[ev.StoryEvent]:
-    """The ruling for someone who joins with less than their maximum."""
-    if current is None or not (track := current_of(game)):
-        return []
-    if current > (most := getattr(table.states[id], track[0])):
-        raise Refused(f"they have {current} left, of only {most}", "Mend one of the two.")
-    ruling: Any = game.events["overrule"]
-    return [ruling(id, reason="as the roster has it", **{track[0]: current})] * (current < most)
+def as_they_are(id: int, table: Table, action: RowAction) -> Iterator[ev.StoryEvent]:
+    """What gives someone their row's initiative, and what it says that they have left."""
+    game, current = table.rules.game, action.current
+    if action.kind != "add":
+        return
+    if action.fields.get("initiative") not in (None, table.states[id].initiative):
+        yield ev.Initiative(id, action.fields["initiative"])
+    if current is not None and (track := current_of(game)):
+        if getattr(table.states[id], track[0]) != current:
+            ruling: Any = game.events["overrule"]
+            yield ruling(id, reason="as the roster has it", **{track[0]: current})
+        if (most := getattr(table.states[id], track[0])) != current:
+            raise Refused(f"they have {current} left, of only {most}", "Mend one of the two.")
 
 
 def last_updates(op: Operation, numbers: list[int]) -> dict[int, int]:

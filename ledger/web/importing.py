@@ -148,4 +148,4 @@ def _plain(line: str) -> str:
     if line.startswith(("`", "Dry run")):
         return ""
     line = re.sub(r"^(?:Error|Hint): (?:Nothing was recorded\. )?| --rejects FILE.*", "", line)
-    return line.replace("`undo` any import of this, and ", "")
+    return line.replace("`undo` any import of this, and ", "").replace("`", "")

@@ -25,13 +25,21 @@ def test_open5es_layouts_and_flat_records(any_ledger):
     any_ledger("init --game 5e")
     any_ledger("bestiary import", IMPORTS / "monsters.json")
     assert entries(any_ledger)[0] == WISP
+    assert any_ledger.json("bestiary import", IMPORTS / "monsters.json")["unchanged"] == 2
     flat = {"name": "Imp", "type": "fiend", "hit_points": 9, "dexterity": 17, "actions": [{}]}
     nested = {"damage_resistances": [{"name": "Cold"}], "damage_resistances_display": ""}
     page = [flat | {"damage_resistances": "slashing from nonmagical attacks", "page": 3}]
-    page += [{"name": "Elk", "hit_points": 5.0, "resistances_and_immunities": nested}]
+    page += [
+        {
+            "name": "Elk",
+            "hit_points": 5.0,
+            "ability_scores": {"dexterity": 9},
+            "resistances_and_immunities": nested,
+        }
+    ]
     assert "Imp" in bring(any_ledger, {"count": 2, "results": page})["warnings"][0]
     assert entries(any_ledger)[1:3] == [
-        {"name": "Elk", "hp": 5, "resist": ["cold"]},
+        {"name": "Elk", "hp": 5, "resist": ["cold"], "initiative_bonus": -1},
         {"name": "Imp", "hp": 9, "resist": ["slashing"], "initiative_bonus": 3},
     ]
     any_ledger.play("add 'ash wisp' --count 2", "verify", "export all.jsonl")

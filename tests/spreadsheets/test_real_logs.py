@@ -28,6 +28,11 @@ def take(ledger, name, options="--hp 25"):
         ("9 Fire (halved)", 51),
         ("18 (9 x 2) Acid", 42),
         ("9 (4 + 5) Fire", 56),
+        ("5 ((6+4)/2) Fire", 55),
+        ("10 (2d6x2) Fire", 55),
+        ("9 (half on save) Fire", 56),
+        ("8 (fire)", 56),
+        ("7 slashing and 4 fire", 51),
         ("6 (4 Fire + 2 Cold)", 56),
         ("4 Fire + 2 Cold", 56),
         ("6 (4/2) Fire/Cold", 56),
@@ -145,6 +150,22 @@ def test_a_stat_blocks_cells(new):
     # In a log, it is what that attack had to reach.
     bring(new, "target,damage,ac,count\nImp,1,18,2\n")
     new.has("imp", ac=13, hp=8)
+
+
+def test_an_edited_roster_updates_all_that_it_says(new):
+    roster = "Name,Max HP,HP,Initiative\nWren,31,{},{}\nTam,9,9,\nImp,9,9,\n"
+    bring(new, roster.format(12, 14), "--party Wren,Tam")
+    assert bring(new, roster.format(20, 17), "--update")["updated"] == ["Wren"]
+    new.has("wren", hp=20, initiative=17)
+    new.has("imp", npc=True)
+    assert [*bad_rows(new, "Name,Max HP,HP\nBo,9,10\n")] == [2]
+
+
+def test_types_in_their_own_column_and_a_log_without_sessions(new):
+    new("add Wren --hp 60 --resist fire")
+    bring(new, "target,damage,type\nWren,10 (6/4),Fire/Slashing\nWren,2,Healing\nWren,miss,\n")
+    new.has("wren", hp=55)
+    assert "no sessions" in new.refused("import in.csv --heal-between-sessions")
 
 
 def test_from_python(new):

@@ -1,6 +1,7 @@
 """A JSON list of monsters as rows: flat, or as Open5e's data files and its API have them."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from ledger.games.game import Game
 from ledger.spreadsheets.reading import columns
 from ledger.spreadsheets.reading.grid import Cells, Grid, clean
 
-_NESTED = ("fields", "resistances_and_immunities")
+_NESTED = ("fields", "resistances_and_immunities", "ability_scores")
+_DEXTERITY = ("ability_score_dexterity", "dexterity", "dex")
 
 
 def is_json(path: Path, data: bytes) -> bool:
@@ -28,7 +30,7 @@ def grid(path: Path, data: bytes, game: Game, mapped: dict[str, str]) -> Grid:
     if not (isinstance(found, list) and found and all(isinstance(one, dict) for one in found)):
         raise _not_a_list(path, "it holds no list of records")
     records = [*map(_flat, found)]
-    keys = [*dict.fromkeys(key for record in records for key in record)]
+    keys = [*dict.fromkeys(k for record in records for k, v in record.items() if v is not None)]
     wanted = {"character", *columns.sheet_of(game)}
     meant = zip(keys, columns.meanings(keys, mapped, game), strict=True)
     header = {key: one for key, one in meant if one and one.replace("-", "_") in wanted}
@@ -53,13 +55,27 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     shown = {
         k.removesuffix("_display"): v for k, v in record.items() if k.endswith("_display") and v
     }
-    dexterity = record.get("ability_score_dexterity", record.get("dexterity"))
-    if record.get("initiative_bonus") is None and type(dexterity) is int:
-        shown["initiative_bonus"] = (dexterity - 10) // 2
+    for sort, key in (("resistance", "damage_resistances"), ("immunity", "damage_immunities")):
+        text = _text(shown.get(key, record.get(key)))
+        if record.get(f"nonmagical_attack_{sort}") is True and "magical" not in text:
+            shown[key] = f"{text}; bludgeoning, piercing and slashing from nonmagical attacks"
+    if record.get("initiative_bonus") is None:
+        shown["initiative_bonus"] = _bonus({key.lower(): one for key, one in record.items()})
+    shown["initiative"] = None
     return record | shown
+
+
+def _bonus(record: dict[str, Any]) -> int | None:
+    if type(bonus := record.get("initiative")) is int:
+        return bonus
+    scores = (re.match(r"\d{1,2}\b", str(record.get(key))) for key in _DEXTERITY)
+    return next(((int(score[0]) - 10) // 2 for score in scores if score), None)
 
 
 def _text(value: object) -> str:
     parts = value if isinstance(value, list) else [value]
-    named = (p.get("name", p.get("value", "?")) if isinstance(p, dict) else p for p in parts)
+    named = (
+        p.get("name", p.get("value", p.get("average", p))) if isinstance(p, dict) else p
+        for p in parts
+    )
     return clean("; ".join(str(part) for part in named if part is not None))

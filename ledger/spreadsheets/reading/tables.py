@@ -233,7 +233,8 @@ def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
     kept = list(islice(rows, room + 1))
     # A stat block's initiative, +3, is a bonus to the roll.
     if "initiative_bonus" in columns.sheet_of(game) and "initiative-bonus" not in meanings:
-        if any(row.cells.get("initiative", "").lstrip("'").startswith("+") for row in kept):
+        signs = {row.cells.get("initiative", "0").lstrip("'")[:1] for row in kept}
+        if "+" in signs and signs <= {*"+-−–—0"}:
             meanings[meanings.index("initiative")] = "initiative-bonus"
             kept = [row._replace(cells=columns.cells(meanings, row.values)) for row in kept]
     return SheetTable(found.grid.sheet, header, meanings, kept, found.mapped, roster, sized, mended)

@@ -144,7 +144,7 @@ class Repeats:
                 continue
             gone = [event for key, event in copy.kin[number].items() if key not in shared]
             kinds = {record.kind for record in self._story.log.records(gone).values()}
-            of_sheets = bool(kinds) and kinds <= {"add", "set", "overrule"}
+            of_sheets = bool(kinds) and kinds <= {"add", "set", "overrule", "initiative"}
             if not (only_new or (of_sheets and (update or len(shared) == len(copy.keys)))):
                 raise self._changed(
                     copy, number, len(shared), offer_update=bool(kinds & {"add", "overrule"})

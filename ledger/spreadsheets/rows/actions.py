@@ -19,7 +19,10 @@ from ledger.text import tidy
 MARKS = ("session", "combat", "round")
 BLANKS = {"-", "–", "—", "--", "n/a", "null"}
 _FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
-_NO_PLAIN_HIT = re.compile(r"(?i)heal(?:s|ed|ing)?|each|[x×] ?\d+|twice|temp(?:orary)?(?: hp)?")
+_NO_PLAIN_HIT = re.compile(
+    r"(?i)heal(?:s|ed|ing)?|each|[x×] ?\d+|twice|temp(?:orary)?(?: hp)?|\+ ?\d+ [a-z]+"
+)
+_NO_ONE_TYPE = re.compile(r"(?i)[/,+&]| and |^healing$")
 
 
 class NothingToRecord(Refused):
@@ -81,6 +84,7 @@ class Entry(NamedTuple):
         """Equal for two spellings of one row. Its hash is stored, so it never changes."""
         actions = [
             (a.kind, names.key(a.who or ""), names.key(a.by or ""), _sorted(a.fields))
+            + (() if a.current is None else (a.current,))
             for a in self.actions
         ]
         marks = [mark_key(self.marks.get(mark, "")) for mark in MARKS]
@@ -88,7 +92,7 @@ class Entry(NamedTuple):
 
 
 def _sorted(fields: dict[str, Any]) -> list[tuple[str, Any]]:
-    return sorted(item for item in fields.items() if item[0] not in (*SECRECY, "initiative"))
+    return sorted(item for item in fields.items() if item[0] not in SECRECY)
 
 
 @lru_cache(maxsize=1024)
@@ -112,6 +116,11 @@ def entry(line: int, given: dict[str, str], context: Context) -> Entry:
     if "date" in cells:
         played = dates.parse(cells.pop("date"), context.day_first)
     marks = {mark: tidy(cells.pop(mark)) for mark in MARKS if mark in cells}
+    if cells.get("amount", "").lower() in ("miss", "missed"):
+        del cells["amount"]
+    if "amount" in cells and _NO_ONE_TYPE.search(cells.get("type", "")):
+        size, to, target = cells["amount"].partition(" to ")
+        cells["amount"] = f"{size} {cells.pop('type')}{to}{target}"
     if context.roster and (track := current_of(game)):
         for column in (track[1], "current"):
             if halves := _halves(cells.get(column, "")):

@@ -25,8 +25,17 @@ _NEXT_SHARE = re.compile(rf"{_NEXT_BLOW.pattern}| ?[+&] ?(?=\d)", re.IGNORECASE)
 
 
 _WORKING = re.compile(
-    r"(?i)\d ?[/÷x×*] ?[24]\b(?![.,]?\d)|\b(?:hal(?:f|ved)|doubled|resist\w*|vulnerab\w*)\b"
+    r"(?i)[\d)] ?[/÷x×*] ?[24]\b(?![.,]?\d)|\b(?:hal(?:f|ved)|doubled|resist\w*|vulnerab\w*)\b"
 )
+
+
+_NO_DEFENCE = re.compile(r"(?i)\b(?:crit|sav(?:e|ing))|\dd\d.*[x×*]")
+
+
+def _is_final(bracket: str) -> bool:
+    """It halves or doubles, and doesn't say that this was for a save or a critical hit."""
+    saved_only = _NO_DEFENCE.search(bracket) and not re.search("(?i)resist|vulnerab", bracket)
+    return bool(_WORKING.search(bracket)) and not saved_only
 
 
 class Blow(NamedTuple):
@@ -68,7 +77,7 @@ def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> 
     if len(text) > 1_000 or _NUMBER.fullmatch(text) or not worded:
         return [Blow(number("amount", text))]
     spaced, types = re.sub(r"[^\S\n]+", " ", text), tuple(types)
-    for form in (spaced, _summed(spaced, types)):
+    for form in (_summed(spaced, types), spaced):
         if found := _blows(form, _NEXT_BLOW, types, is_name):
             return found
     raise unreadable(text)
@@ -91,8 +100,9 @@ def _told(size: int | None, sort: str, bracket: str, types: tuple[str, ...]) -> 
     own = tuple(part[2] for part in parts if part and part[2])
     each = own if len(own) == len(sizes) and {*own} <= {*sorts} else () if own else sorts
     if 1 < len(parts) == len(sizes) == len(each) and size in (None, sum(sizes)):
-        return games.Blow(each, sizes, any(map(_WORKING.search, _BRACKET.findall(bracket))))
-    return games.Blow(sorts, (), bool(_WORKING.search(bracket)))
+        return games.Blow(each, sizes, any(map(_is_final, _BRACKET.findall(bracket))))
+    whole = (size,) if size is not None and not sort and sorts == (plain,) else ()
+    return games.Blow(sorts, whole, _is_final(bracket))
 
 
 def unreadable(text: str) -> Refused:

@@ -4,6 +4,7 @@ import { newKey } from "/static/outbox.js";
 
 const [form, shown] = [$("#import"), $("#imported")];
 let file, key;
+let wasJson = false;
 
 const send = serially(async () => {
   const sent = new URLSearchParams([...new FormData(form), ["file", file.name], ["key", key ?? ""]]);
@@ -26,7 +27,7 @@ form?.addEventListener("change", async ({ target }) => {
     file = new File([await target.files[0].arrayBuffer()], target.files[0].name);
     target.value = "";
     shown.replaceChildren(make("p", { className: "said" }, `Reading ${file.name}…`));
-    if (/\.json$/i.test(file.name)) form.elements.what.value = "monsters";
+    if (/\.json$/i.test(file.name) !== wasJson) form.elements.what.value = (wasJson = !wasJson) ? "monsters" : "log";
   }
   preview();
 });
