@@ -133,7 +133,7 @@ class Campaign(Reports[C], signatures.Shared):
         author: str | None = None,
         player: str | None = None,
         public: bool = False,
-        key: str | None = None,
+        key: str | int | None = None,
     ) -> Reply:
         """Any line that the prompt takes, if it reaches nothing but this campaign.
 

@@ -63,7 +63,7 @@ class Run(Call):
 
     settings: ClassVar[Fields] = SETTINGS
     own: ClassVar[tuple[str, ...]] = (
-        *("init", "demo", "play", "table", "invite", "serve", "campaigns"),
+        *("init", "demo", "play", "table", "invite", "serve", "discord", "campaigns"),
         *("export", "import", "merge", "backup", "backups", "restore", "rebuild"),
         "bestiary import",
     )

@@ -1,5 +1,6 @@
 """The commands that put the table on the web."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Number, Switch, Text, not_together
 from ledger.maintenance import copies
 from ledger.reports.render.terminal.base import dim, say
-from ledger.store import invites
+from ledger.store import invites, opening
 from ledger.store.db.address import Address
 from ledger.store.story import seats
 from ledger.text import counted, tidy, typed
@@ -31,11 +32,11 @@ _ONLY_HERE = "Only this computer can follow it. `ledger table --lan` lets phones
 
 
 @contextmanager
-def _web(name: str) -> Iterator[None]:
+def _web(name: str, extra: str = "web") -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise Refused(f"`{name}` needs the `web` extra", extras.hint("web")) from None
+        raise Refused(f"`{name}` needs the `{extra}` extra", extras.hint(extra)) from None
 
 
 def _code(link: str) -> Iterator[Shown]:
@@ -166,3 +167,23 @@ def serve(
     )
     sys.stdout.flush()
     server.run(app.make(log, gm=gm, is_ours=server.is_ours, campaign=run.campaign_name))
+
+
+@command("discord", START, "discord", local=True)
+def discord_(run: Run) -> None:
+    """Run a Discord bot, with the token in DISCORD_TOKEN."""
+    not_within_play(run, "discord")
+    with _web("discord", "discord"):
+        from ledger.bot import client
+    if not (token := os.environ.get("DISCORD_TOKEN", "").strip()):
+        raise Refused(
+            "DISCORD_TOKEN is not set", "Set it to the token on your application's Bot page."
+        )
+    opening.connect(address := Address(run.db), create=True).close()
+
+    def announce(link: str) -> None:
+        said = "The bot is running, until Ctrl-C. This link adds it to a server:"
+        run.answer(Result({"link": link}, lambda: [say(said), say(link, "bold")]))
+
+    with copies.hourly(address):
+        client.Bot(address, announce).serve(token)

@@ -1,6 +1,7 @@
 """A result or a refusal, in the forms that a bot or a page wants."""
 
 import io
+import re
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +12,13 @@ from ledger.commands import players
 from ledger.commands.call import Call, Result
 from ledger.commands.syntax import line, tokens
 from ledger.commands.syntax.line import Request
-from ledger.errors import LedgerError, StoreError
+from ledger.errors import LedgerError, StoreError, UsageError
 from ledger.fields import check_text
 from ledger.files import csv_out
 from ledger.reports.render.terminal.base import as_text, say
 from ledger.text import escaped
+
+_SMALLEST = 50
 
 
 def _fenced(text: str) -> str:
@@ -63,6 +66,26 @@ class Reply:
             for part in self._result.draw()
         ).rstrip()
 
+    def messages(self, size: int = 2_000) -> list[str]:
+        """`markdown` in whole messages of at most that many characters. A block that is cut is
+        closed, and opened again in the next."""
+        if size < _SMALLEST:
+            raise UsageError(f"A message can't be under {_SMALLEST} characters", "Give more.")
+        room, found, fenced = size - len("```\n\n```"), [""], False
+        for whole in self.markdown.splitlines():
+            # An escape stays with what it escapes.
+            for part in re.findall(rf"(?:.{{1,{room - 1}}}(?<!\\)|.{{1,{room - 1}}}.?)", whole) or [
+                ""
+            ]:
+                closes = fenced and part == "```"
+                if len(found[-1]) + len(part) + (0 if closes else len("\n```")) > size:
+                    found[-1] += "```" * fenced
+                    found.append("```\n" * fenced)
+                found[-1] += f"{part}\n"
+            fenced ^= whole == "```"
+        texts = (text.strip("\n").removesuffix("```\n```") for text in found)
+        return [text for text in texts if text.strip()]
+
     def __getstate__(self) -> dict[str, Any]:
         return {"data": self.data, "text": self.text, "markdown": self.markdown}
 
@@ -82,7 +105,9 @@ def is_blank(text: str) -> bool:
 
 def reply(call: Call, text: str) -> Reply:
     try:
-        return Reply(Result({}, list) if is_blank(text) else line.run(call, parse(call, text)))
+        if is_blank(text):
+            return Reply(Result({}, lambda: [say("Nothing was asked. `help` lists the commands.")]))
+        return Reply(line.run(call, parse(call, text)))
     except LedgerError as error:
         return Reply(refused(as_told(call, error)))
 

@@ -162,6 +162,8 @@ class UnitOfWork:
         `request` is what its retry key is held against. With a `reader`, the outcome is worked out
         for them at once, so that nothing is stored without its answer.
         """
+        if type(options.get("key")) is int:  # As a chat's message has.
+            options = {**options, "key": str(options["key"])}
         with self.log.db.mutex:
             alone, dry_run = not self._batching, options.get("dry_run", False)
             if dry_run and not alone:

@@ -136,8 +136,7 @@ def _check(copy: Database) -> None:
         # The pause lets a hit in another thread go first.
         deque(whole(log, lambda *_: time.sleep(0.001)), maxlen=0)
         check_not_cut(log)
-    if "invites" in catalog.tables(copy):
-        invites.erase(copy)
+    invites.erase(copy)
 
 
 def _thin(place: Path) -> None:

@@ -16,8 +16,9 @@ from ledger import events as ev
 from ledger.errors import Refused, quoted
 from ledger.fields import declared
 from ledger.history import times
+from ledger.store import catalog
 from ledger.store.db.database import Database
-from ledger.store.db.schema import invites
+from ledger.store.db.schema import channels, invites
 from ledger.store.log import Log
 from ledger.store.story import seats
 from ledger.store.story.story import Story
@@ -27,7 +28,7 @@ SPECTATOR = ""
 """The name of whoever only watches."""
 HANDOVER = timedelta(hours=3)
 """For so long, a device can let one other browser in."""
-_LOCK = -1
+LOCK = -1
 """No campaign's writers wait for it."""
 
 _i = invites.c
@@ -98,20 +99,20 @@ def hashes(db: Database) -> set[str]:
 def offering(db: Database, handover: str) -> str | None:
     """The hash of the device whose handover this is, which is then used up."""
     fresh = (_i.handover == handover) & (_i.created > now(HANDOVER))
-    with db.transaction(_LOCK):
+    with db.transaction(LOCK):
         found: str | None = db.value(select(_i.token_hash).where(fresh))
         db.run(update(invites).where(fresh).values(handover=None))
     return found
 
 
 def keep(db: Database, invite: Invite, instead_of: Collection[str] = ()) -> None:
-    with db.transaction(_LOCK):
+    with db.transaction(LOCK):
         db.run(delete(invites).where(_i.token_hash.in_([invite.hash, *instead_of])))
         db.insert(invites, [tuple(invite)])
 
 
 def touch(db: Database, hash: str) -> None:
-    with db.transaction(_LOCK):
+    with db.transaction(LOCK):
         db.run(update(invites).where(_i.token_hash == hash).values(used=now()))
 
 
@@ -143,11 +144,13 @@ def revoke_device(log: Log, hash: str) -> None:
 
 
 def _end(db: Database, some: list[str]) -> None:
-    with db.transaction(_LOCK):
+    with db.transaction(LOCK):
         db.run(delete(invites).where(_i.token_hash.in_(some)))
 
 
 def erase(copy: Database) -> None:
-    """Takes them all out of a SQLite file, its free pages too."""
+    """Takes them and the Discord channels out of a SQLite file, its free pages too."""
     copy.run("PRAGMA secure_delete = ON")
-    copy.run(delete(invites))
+    for table in (invites, channels):
+        if table.name in catalog.tables(copy):
+            copy.run(delete(table))

@@ -74,7 +74,7 @@ def since(receipt: str, kept: str, viewing: Viewing) -> Since:
         return Since(token)
     records = story.log.records([*old[-_MOST:], *new, *rulings])
     edits = Edits(reader).all(n for n, record in records.items() if record.kind not in ev.ASIDES)
-    told = (_correction(reader, edit, new.get(edit.number)) for edit in edits[-_MOST:])
+    told = (correction(reader, edit, new.get(edit.number)) for edit in edits[-_MOST:])
     notices = [*filter(None, told), *_rulings(reader, set(records))]
     return Since(token, True, sorted(notices), len(edits[:-_MOST]))
 
@@ -91,7 +91,7 @@ def _rulings(reader: Reader, numbers: set[int]) -> Iterator[Notice]:
             yield Notice(one.settled_by or 0, text, person(one.author), is_ruling=True)
 
 
-def _correction(reader: Reader, edit: Edit, reach: tuple[str, str] | None) -> Notice | None:
+def correction(reader: Reader, edit: Edit, reach: tuple[str, str] | None) -> Notice | None:
     story = reader.story
     if reach is None:
         named = story.concerned(edit.events[:_MOST]).values()

@@ -1,4 +1,4 @@
-"""Format 3: more kinds and fields of event, devices, and projections that say their layout."""
+"""Format 3: more events, devices, channels, and projections that say their layout."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,6 +13,16 @@ def upgrade() -> None:
         sa.Column("campaign", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("known_from", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column("layout", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "channels",
+        sa.Column("channel", sa.Text, primary_key=True),
+        *(
+            sa.Column(name, sa.Text, nullable=False)
+            for name in ("server", "campaign_uid", "receipt")
+        ),
+        sa.Column("status", sa.Text),
         sqlite_with_rowid=False,
     )
     present = sa.inspect(op.get_bind()).get_table_names()

@@ -28,15 +28,19 @@ def last_word(line: str) -> tuple[list[str], str]:
 
 def offers(call: Call, words: list[str], typed: str) -> list[str]:
     with suppress(LedgerError):
-        start = normalise(typed)
-        # A shell would obey a control code, and a name with one can still be typed by its start.
-        safe = (one for one in dict.fromkeys(_every(call, words, typed)) if visible(one) == one)
-        every = [(one, normalise(one).startswith(start)) for one in safe]
-        loose = bool(words) and not typed.startswith("-")
-        return [
-            one for one, starts in every if starts or (loose and names.starts(typed[:100], one))
-        ]
+        return matching(_every(call, words, typed), typed, bool(words) and typed[:1] != "-")
     return []
+
+
+def matching(every: Iterable[str], typed: str, loosely: bool = True) -> list[str]:
+    start = normalise(typed)
+    # A shell would obey a control code, and a name with one can still be typed by its start.
+    safe = (one for one in dict.fromkeys(every) if visible(one) == one)
+    return [
+        one
+        for one in safe
+        if normalise(one).startswith(start) or (loosely and names.starts(typed[:100], one))
+    ]
 
 
 def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
@@ -58,10 +62,10 @@ def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
         arguments = [p for p in every if p.positional]
         last = next((n for n, p in enumerate(arguments) if p.field.many), len(arguments) - 1)
         param = arguments[min(len(rest), last)] if arguments else None
-    return _values(call, command, param) if param else ()
+    return values(call, command, param) if param else ()
 
 
-def _values(call: Call, command: Command, param: Param) -> Iterator[str]:
+def values(call: Call, command: Command, param: Param) -> Iterator[str]:
     game, name = call.game(), param.name
     if isinstance(param.field, Someone):
         reader = call.reader()

@@ -144,4 +144,12 @@ invites = _table(
     Index("invites_by_campaign", "campaign_uid", "created"),
 )
 
+# The Discord channels that play a campaign. They are no part of the record either.
+channels = _table(
+    "channels",
+    _key("channel", Text),
+    *map(_given, ("server", "campaign_uid", "receipt")),
+    Column("status", Text),
+)
+
 PROJECTIONS = (steps, stints, links, slots, layouts)

@@ -28,7 +28,7 @@ from ledger.store.writing.writer import Writer
 
 class Options(TypedDict, total=False):
     dry_run: bool
-    key: str | None
+    key: str | int | None
     author: str | None
 
 
@@ -93,7 +93,7 @@ class Operation:
         """What only the command itself knows of, such as whom a pattern passed over."""
         self.author, self._request, self.played = author, request, writer.began
         self.dry_run = options.get("dry_run", False)
-        self._key, self._note = options.get("key"), options.get("note")
+        self._key, self._note = cast(str | None, options.get("key")), options.get("note")
         self.before: int | None = None
         self.after: int | None = None
         before, after = options.get("before"), options.get("after")

@@ -1,0 +1,42 @@
+"""A message's buttons. Each id names its event, so the bot need remember nothing."""
+
+from hashlib import sha256
+
+import discord
+
+from ledger.commands.syntax.line import Request
+from ledger.errors import Refused
+from ledger.store.log import Log
+from ledger.web.viewer import Viewing
+
+
+def button(log: Log, does: str, number: int) -> str:
+    """After a restore or a merge, that number may be another event's."""
+    mark = sha256(f"{log.uid} {log.record(number).recorded}".encode()).hexdigest()[:12]
+    return f"ledger {does} {number} {mark}"
+
+
+def objection(id: str) -> discord.ui.Modal:
+    form = discord.ui.Modal(title=f"Dispute #{id.split()[2]}", custom_id=id)
+    for key, label in (
+        ("text", "What is wrong?"),
+        ("amend", "What the number should be, if you know"),
+    ):
+        box = discord.ui.TextInput[discord.ui.Modal](
+            custom_id=key, required=key == "text", max_length=500
+        )
+        form.add_item(discord.ui.Label(text=label, component=box))
+    form.stop()  # So that discord.py doesn't keep it.
+    return form
+
+
+def pressed(id: str, filled: dict[str, str], viewing: Viewing) -> Request:
+    does, number = id.split()[1], int(id.split()[2])
+    if number > viewing.log.length() or button(viewing.log, does, number) != id:
+        raise Refused("That event is no longer there", "`/log` has the story as it is now.")
+    if does == "why":
+        whom = viewing.reader().story.step(number).event
+        return Request("why", [{"words": [getattr(whom, "character", 0)], "at": number}])
+    if does == "accept":
+        return Request("settle", [{"dispute": number, "accept": True}])
+    return Request("dispute", [{"event": number, **filled}])

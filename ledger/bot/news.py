@@ -1,0 +1,129 @@
+"""What a channel is told of the log, whichever front end recorded it. All of it is the players'
+view."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from ledger import events as ev
+from ledger.bot.asking import SIZE
+from ledger.bot.buttons import button
+from ledger.commands.call import Result
+from ledger.commands.reply import Reply
+from ledger.commands.syntax import line
+from ledger.errors import Refused
+from ledger.history.chain import Receipt, Record
+from ledger.reports.answer import answer
+from ledger.reports.describe.edits import Edits
+from ledger.reports.describe.phrases import person
+from ledger.reports.queries import disputes
+from ledger.reports.queries.status import clock
+from ledger.reports.reader import Reader
+from ledger.reports.render.terminal import answers
+from ledger.store import channels
+from ledger.store.channels import Tie
+from ledger.store.story import receipts, seats
+from ledger.store.writing.operation import Done
+from ledger.text import counted, escaped
+from ledger.web import notices
+from ledger.web.connections import Connection
+from ledger.web.viewer import Viewer, Viewing
+
+_MOST_COMMANDS, _MOST_ROWS = 10, 5
+_BROKEN = "**The log no longer has all that this channel was told.** Ask the GM what was restored."
+
+
+class Post(NamedTuple):
+    text: str
+    buttons: list[dict[str, str]] = []
+    """Rows of labels, by the buttons' ids."""
+    mentions: list[str] = []
+
+
+class News(NamedTuple):
+    receipt: str
+    posts: list[Post]
+    status: str | None
+    """None if the players can see no change."""
+    new_fight: bool
+
+
+def news(tie: Tie, on: Connection) -> News:
+    viewing = Viewing(on.unit(tie.campaign), Viewer(False))
+    story, posts = (reader := viewing.reader()).story, list[Post]()
+    try:
+        held = receipts.held(story.log, Receipt.parse(tie.receipt), story.known)
+    except Refused:
+        held, posts = receipts.Held(story.known, set()), [Post(_BROKEN)]
+    later = (r for r in story.since(held.shared + 1) if r.number not in held.later)
+    every = ([*some] for _, some in groupby(later, attrgetter("operation")))
+    shown = [some for some in every if any(reader.redactor.shows_event(r.number) for r in some)]
+    if untold := len(shown[:-_MOST_COMMANDS]):
+        posts.append(Post(f"{counted(untold, 'earlier command')}: see `/log`."))
+    for records in shown[-_MOST_COMMANDS:]:
+        posts += _told(viewing, reader, records)
+    kinds = {r.kind for some in shown for r in some if reader.redactor.shows_event(r.number)}
+    posts += _turn(reader, tie) if ev.Turn.kind in kinds else ()
+    status = _report(viewing, "status")[0] if posts or shown or not tie.status else None
+    return News(
+        story.log.token(story.known) or tie.receipt, posts, status, ev.CombatStart.kind in kinds
+    )
+
+
+def _report(viewing: Viewing, command: str, **values: object) -> list[str]:
+    return Reply(line.run(viewing.call, line.Request(command, [values]))).messages(SIZE)
+
+
+def _told(viewing: Viewing, reader: Reader, records: list[Record]) -> Iterator[Post]:
+    first, log = records[0], reader.story.log
+    if first.kind not in ev.PLACELESS and not first.inserted:
+        said = answer(reader, Done(range(first.number, records[-1].number + 1)))
+        if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
+            return
+        hits = [one for one in said.lines if one.kind == "hit"][:_MOST_ROWS]
+        rows = [
+            {
+                button(log, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
+                for does in ("Why", "Dispute")
+            }
+            for one in hits
+        ]
+        texts = Reply(Result(said, lambda: answers.answer(said, None))).messages(SIZE)
+        yield from (Post(text, rows) for text in texts[:1])
+        for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
+            yield from map(Post, _report(viewing, "recap", session=str(end.session), brief=True))
+        return
+    edited = (r.number for r in records[:1] if r.kind not in ev.ASIDES)
+    for edit in Edits(reader).all(edited):
+        if notice := notices.correction(reader, edit, None):
+            text = " ".join([notice.text, *notice.leads.values()])
+            yield Post(f"**Corrected.** {escaped(text)}")
+    for record in (r for r in records if reader.redactor.shows_event(r.number)):
+        if record.kind == ev.Dispute.kind:
+            (one,) = disputes.described(reader, [(record, None)])
+            said_ = f"{person(one.author)} disputes #{one.about}" + f": “{one.text}”" * bool(
+                one.text
+            )
+            said_ += f" The remedy: {one.remedy}." if one.remedy else ""
+            accept = {button(log, "accept", record.number): "Accept the remedy"}
+            yield Post(
+                f"**Dispute {record.number}.** {escaped(said_)}", [accept] * bool(one.remedy)
+            )
+        elif record.kind == ev.Settle.kind:
+            (one,) = disputes.described(reader, [(log.record(record.about()), record)])
+            did = "accepted the remedy of" if one.accepted else "ruled on"
+            ruling = escaped(f": “{one.ruling}”" if one.ruling else ".")
+            yield Post(f"**The GM {did} dispute {one.event}**{ruling}")
+
+
+def _turn(reader: Reader, tie: Tie) -> Iterator[Post]:
+    whose, taken = clock(reader).turn, seats.every(reader.story)
+    members = [
+        id
+        for id, one in channels.members(reader.story.log, tie).items()
+        if whose in getattr(taken.get(one.player.casefold()), "characters", ())
+    ]
+    if whose and members:
+        name = escaped(reader.name_of(whose, reader.at))
+        yield Post(f"{' '.join(f'<@{id}>' for id in members)} It is {name}'s turn.", [], members)

@@ -1,0 +1,158 @@
+"""Slash commands, made from the declarations of the games that a server plays."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from ledger.commands import catalogue
+from ledger.commands.declare import FIGHT, Command, Param
+from ledger.commands.syntax import completion, parser, tokens
+from ledger.commands.syntax.line import Request
+from ledger.fields import Name, Number, Someone, Switch, Text
+from ledger.games.game import Game
+from ledger.web import forms
+from ledger.web.viewer import Viewing
+
+MOST_COMMANDS, MOST_OPTIONS, MOST_CHOICES, LONGEST = 100, 25, 25, 100
+_EVERYDAY = (
+    *("add", "reveal", "session start", "session end", "combat start", "combat end", "round"),
+    *("note", "undo", "amend", "dispute", "disputes", "settle", "status", "why", "log", "recap"),
+)
+_LEFT_OUT = ("player", "csv", "gm", "as_markdown", "key", "before", "after", "played", "known_at")
+_NAME = re.compile(r"[a-z0-9_-]{1,32}")
+SHARE = Param("share", Switch("Post it in the channel, in the players' view."))
+
+Runs = Callable[[discord.Interaction, str, dict[str, Any]], Awaitable[None]]
+Completes = Callable[[str, str, discord.Interaction, str], Awaitable[list[str]]]
+Slash = app_commands.Command[Any, ..., None] | app_commands.Group
+
+
+def commands(games: Iterable[Game], runs: Runs, completes: Completes) -> list[Slash]:
+    """Where games have a command of one name, it has the options of all of them."""
+    alike = defaultdict(list)
+    for game in games:
+        for one in catalogue.every(game).values():
+            if game.plays(one.book) and (one.task == FIGHT or one.name in _EVERYDAY):
+                alike[one.name].append((one, _params(game, one)))
+    made: dict[str, Slash] = {}
+    for name, some in alike.items():
+        group, _, inner = name.rpartition(" ")
+        if not _NAME.fullmatch(inner) or inner in ("ledger", "campaign"):
+            continue
+        params = {param.name: param for _, own in some for param in own}
+        needed = [key for key in params if all(key in _needed(own) for _, own in some)]
+        slash = _slash(inner, some[0][0], params, needed, runs, completes)
+        if group:
+            parent = made.setdefault(
+                group, app_commands.Group(name=group, description="Start or end one.")
+            )
+            assert isinstance(parent, app_commands.Group)
+            parent.add_command(slash)
+        else:
+            made[name] = slash
+    return [*made.values()][:MOST_COMMANDS]
+
+
+def _needed(params: list[Param]) -> set[str]:
+    return {param.name for param in params if param.required}
+
+
+def _params(game: Game, command: Command) -> list[Param]:
+    """The likeliest first, as there may be room for no more."""
+    usual = getattr(catalogue.find("hit", game), "keywords", ())
+    own = [
+        param
+        for param in command.params
+        if game.plays(param.field.book) and not (param.field.local or param.field.fixed)
+        if param.name not in _LEFT_OUT
+    ]
+    if own[MOST_OPTIONS:]:
+        own = [p for p in own if p.positional or p.name in (*usual, "whole", "reason", "target")]
+    return own if command.method else [*own, SHARE]
+
+
+def _slash(
+    name: str,
+    command: Command,
+    params: dict[str, Param],
+    needed: list[str],
+    runs: Runs,
+    completes: Completes,
+) -> app_commands.Command[Any, ..., None]:
+    async def callback(interaction: discord.Interaction, **given: Any) -> None:
+        await runs(interaction, command.name, {k: v for k, v in given.items() if v is not None})
+
+    def completer(key: str) -> Any:
+        async def complete(interaction: discord.Interaction, typed: str) -> Any:
+            return choices(await completes(command.name, key, interaction, typed))
+
+        return complete
+
+    keys = [*dict.fromkeys([*needed, *params])][:MOST_OPTIONS]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    options = [
+        inspect.Parameter(
+            key,
+            keyword,
+            default=inspect.Parameter.empty if key in needed else None,
+            annotation=bool if isinstance(params[key].field, Switch) else str,
+        )
+        for key in keys
+    ]
+    first = inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_ONLY)
+    vars(callback)["__signature__"] = inspect.Signature([first, *options])
+    names = {key: key if params[key].positional else params[key].option[2:] for key in keys}
+    app_commands.rename(**{k: v for k, v in names.items() if [*names.values()].count(v) == 1})(
+        callback
+    )
+    app_commands.describe(**{key: _help(params[key]) for key in keys})(callback)
+    offered = (key for key in keys if not isinstance(params[key].field, Switch | Number))
+    app_commands.autocomplete(**{key: completer(key) for key in offered})(callback)
+    return app_commands.Command(
+        name=name, description=command.help[:LONGEST] or name, callback=callback
+    )
+
+
+def _help(param: Param) -> str:
+    if isinstance(param.field, Someone) and param.field.several:
+        return "One name, or several with commas between."
+    return (param.field.help or param.label)[:LONGEST]
+
+
+def choices(texts: Iterable[str]) -> list[app_commands.Choice[str]]:
+    fitting = [text for text in texts if 0 < len(text) <= LONGEST][:MOST_CHOICES]
+    return [app_commands.Choice(name=text, value=text) for text in fitting]
+
+
+def request(name: str, given: dict[str, Any], viewing: Viewing) -> Request:
+    fields = {p.name: p.field for p in getattr(parser.lookup(viewing.call, name), "params", ())}
+    filled = dict(given)
+    for key, text in given.items():
+        if (field := fields.get(key)) and field.many and not isinstance(field, Text | Name):
+            filled[key] = (
+                split(text) if isinstance(field, Someone) else text.replace(",", " ").split()
+            )
+    return forms.request(viewing, name, {k: v for k, v in filled.items() if v is not False})
+
+
+def split(names: str) -> list[str]:
+    return [*filter(None, map(str.strip, names.split(",")))]
+
+
+def offers(name: str, key: str, typed: str, viewing: Viewing) -> Iterator[str]:
+    """Each is the whole of the option's text. With no `name`, that is a typed line."""
+    call = viewing.call
+    if not name:
+        words, last = completion.last_word(typed)
+        for word in completion.offers(call, words, last):
+            yield " ".join(map(tokens.quote, [*words, word]))
+    elif (command := parser.commands(call).get(name)) and key in command.keywords:
+        param = next(param for param in command.params if param.name == key)
+        earlier, comma, last = typed.rpartition(",")
+        for word in completion.matching(completion.values(call, command, param), last.strip()):
+            yield f"{earlier}, {word}" if comma else word
