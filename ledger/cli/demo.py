@@ -25,7 +25,9 @@ SCRIPT = """
 -session start "Last orders"
 add "Marlo Finch" --endurance 4 --drive 3
 add "Ida Sparrow" --endurance 3 --protection 1 --drive 2
-add Docker --count 2 --endurance 3
+# The GM prepared the fight beforehand, so starting it brings the foes in.
+-bestiary add Docker --endurance 3
+encounter add "Cellar brawl" Docker --count 2
 combat start "Cellar brawl"
 initiative d1 14 ida 11 marlo 8
 # The ledger keeps the turns, and does the arithmetic.
@@ -35,7 +37,7 @@ next
 hit d2 10 --by ida --location head --type blunt
 next
 drive marlo
-roll marlo --dice 7,6,2,9,6 --for "a left hook"
+roll marlo --dice 7,6,2,9,6 --for "a left hook" --against d1
 hit d1 6 --by marlo
 -next
 next
@@ -45,16 +47,15 @@ status
 -bleed
 -bandage marlo --by ida
 -rest --all
-# After the fight, a bandage and a rest, Marlo's player Kim objects to the first hit.
-dispute 12 "That 9 was a 6, read upside down" --author "Kim (demo)"
-# The GM agrees. Everything since is played again with a 6.
-amend 12 6 --reason "a 6, read upside down"
-settle 30 "A 6 it is"
+# After the fight, Marlo's player Kim objects to the first hit, and proposes a remedy.
+dispute 14 "That 9 was a 6, read upside down" --amend 6 --author "Kim (demo)"
+# The GM accepts it. Everything since is played again with a 6.
+settle 32 --accept "A 6 it is"
 -session end
 # Nothing was erased. The audit sets the fight as played beside the fight as corrected:
 audit --brief
 """
-_NEXT = ("why marlo", "status --at 12", "status --known-at 12", "audit --html brawl.html", "play")
+_NEXT = ("why marlo", "status --at 14", "status --known-at 14", "audit --html brawl.html", "play")
 
 
 def _is_untouched_demo(path: Path) -> bool:

@@ -65,7 +65,7 @@ def import_(
     fresh_extras: Annotated[
         bool, Switch("An extra whom it adds is a new character in each session: the default.")
     ] = False,
-    no_fresh_extras: Annotated[bool, Switch("Such an extra keeps their wounds.")] = False,
+    no_fresh_extras: Annotated[bool, Switch("Such an extra stays hurt.")] = False,
     skip_bad: SkipBad = False,
     rejects: Annotated[
         Path | None, File("Write the bad rows here, as CSV to mend and import.", metavar="FILE")

@@ -46,6 +46,8 @@ class Event(
     """The rulebook that it belongs to, in a game that may play several."""
     example: ClassVar[str] = ""
     """With one, the kind has a command of its name, whose help is the class's docstring."""
+    quick: ClassVar[bool] = True
+    """If a name is all that it needs, one tap records it, unconfirmed."""
     form_title: ClassVar[str] = ""
     """What its button and its form are called, if not by the kind."""
     aliases: ClassVar[tuple[str, ...]] = ()

@@ -1,6 +1,6 @@
 """Everyone's state at one place in the story, moved on an event at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from ledger import events as ev
 from ledger.games import fold, timers
@@ -20,12 +20,12 @@ class Restless:
         self.changed: set[int] = set()
         self._waiting: dict[object, set[int]] = {}
 
-    def due(self, event: ev.ClockEvent, everyone: Iterable[int]) -> list[int]:
+    def due(self, event: ev.ClockEvent, everyone: Callable[[], Iterable[int]]) -> list[int]:
         for waiting in self._waiting.values():
             waiting |= self.changed
         self.changed.clear()
         sort = event.kind, getattr(event, "clears", None)
-        due = sorted(self._waiting.get(sort, everyone))
+        due = sorted(self._waiting[sort] if sort in self._waiting else everyone())
         # With other fields, one may do what the last didn't. For turns, see `watch`.
         if type(event) in _ALIKE or event.__struct_fields__ == ("note",):
             self._waiting[sort] = set()
@@ -44,6 +44,18 @@ class Table:
         self._readings: dict[int, tuple[State, Reading]] = {}
         """Each one's latest, since what one event leaves is what the next one finds."""
         self._restless = Restless()
+        self._here: set[int] | None = None
+        """All who aren't retired, and perhaps some who are. A long story has thousands of those."""
+
+    def _present(self) -> set[int]:
+        ids = self.states if self._here is None else self._here
+        self._here = {id for id in ids if id in self.states and not self.states[id].retired}
+        return self._here
+
+    def _changed(self, id: int) -> None:
+        self._restless.changed.add(id)
+        if self._here is not None:
+            self._here.add(id)
 
     def put(self, id: int, state: State | None) -> None:
         if state is None:
@@ -51,12 +63,12 @@ class Table:
             self._readings.pop(id, None)
         else:
             self.states[id] = state
-            self._restless.changed.add(id)
+            self._changed(id)
 
     def act(self, id: int, number: int, event: ev.StoryEvent) -> State:
         """Plays one character's event. Raises Forbidden, with nothing changed."""
         after = self.states[id] = fold.apply(self.states.get(id), event, number, self.rules)
-        self._restless.changed.add(id)
+        self._changed(id)
         return after
 
     def effect(
@@ -81,16 +93,14 @@ class Table:
         if isinstance(event, ev.HouseRule):
             old, self.rules = self.rules, self.rules.changed(event.key, event.value)
             self._restless, self._readings, read = Restless(), {}, old.game.read
-            return [
-                (id, state, state)
-                for id, state in sorted(self.states.items())
-                if not state.retired and read(state, old) != read(state, self.rules)
-            ]
+            here = ((id, self.states[id]) for id in sorted(self._present()))
+            return [(id, s, s) for id, s in here if read(s, old) != read(s, self.rules)]
         return []
 
     def _tick(self, number: int, event: ev.ClockEvent) -> list[StateChange]:
         moves: list[StateChange] = []
-        for id in self._restless.due(event, self.states):
+        everyone = self.states.keys if type(event) is ev.Pass else self._present
+        for id in self._restless.due(event, everyone):
             before = self.states.get(id)
             after = before and fold.tick(before, id, event, number, self.rules)
             if type(event) is ev.Turn:

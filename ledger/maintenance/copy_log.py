@@ -1,6 +1,7 @@
 """Bringing in events that were recorded, and hashed, in another database."""
 
 import os
+from array import array
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import chain, islice
@@ -23,6 +24,9 @@ from ledger.store.db.database import WHOLE_DATABASE, Database
 from ledger.store.log import Log, chunks, founding, opening_rules
 from ledger.store.projection.pending import Pending
 from ledger.store.projection.rebuild import FIRST_PASS, project, whole, wipe
+from ledger.store.writing.writer import Writer
+
+_FEW = 100
 
 
 def restore(
@@ -45,19 +49,38 @@ def restore(
         log.init = init
         had = head.number if (head := log.head(projected=True)) else 0
         theirs = tracked(chain([first], records), total, part(progress, 0, FIRST_PASS))
-        for record, ours in zip(islice(theirs, had), log.onward(1, had), strict=False):
-            if record.hash != ours.hash:
-                raise Refused(
-                    f"The file and {db.label} have diverged at event {record.number}",
-                    "`merge FILE` joins two copies that both went on.",
-                )
-        pending = Pending(log)
-        for record in sound(log, theirs, pending.flush):
-            pending.add(schema.events, (astuple(record),))
-        pending.flush()
-        if total > had:
+        _check_shared(log, islice(theirs, had))
+        if had and total - had <= max(_FEW, had // _FEW):
+            _append(log, theirs)
+        else:
+            pending = Pending(log)
+            for record in sound(log, theirs, pending.flush):
+                pending.add(schema.events, (astuple(record),))
+            pending.flush()
             project(log, total, progress)
     return log, max(0, total - had)
+
+
+def _check_shared(log: Log, theirs: Iterator[Record]) -> None:
+    """A hash stands for everything before it, so ours are read only to say where they part."""
+    starts, last = array("Q"), None
+    for last in theirs:
+        starts.append(int(last.hash[:16], 16))
+    if last and log.record(last.number).hash != last.hash:
+        both = zip(starts, log.onward(1, last.number), strict=False)
+        first = next((r.number for start, r in both if r.hash[:16] != f"{start:016x}"), last.number)
+        raise Refused(
+            f"The file and {log.db.label} have diverged at event {first}",
+            "`merge FILE` joins two copies that both went on.",
+        )
+
+
+def _append(log: Log, records: Iterator[Record]) -> None:
+    """One at a time, as they were first recorded, which for a few is quicker than a replay."""
+    (writer := Writer(log)).catch_up()
+    for record in sound(log, records, writer.projector.pending.flush):
+        writer.append(record, record.event(log.game.decoders))
+    writer.projector.pending.flush()
 
 
 def copy(source: Log, db: Database, progress: Progress | None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ledger import events as ev
 from ledger.commands.players import is_deed
-from ledger.fields import declared
+from ledger.fields import Amount, declared
 from ledger.games import Clock, Forbidden, Vitals, fold
 from ledger.reports import evidence
 from ledger.reports.reader import Reader
@@ -44,13 +44,32 @@ def offers(
     return Offers(actions, next((form for form in actions if form.command == wanted), None))
 
 
-def _allows(reader: Reader, cls: Any, who: Vitals) -> bool:
+def possible(reader: Reader, who: Vitals) -> list[str]:
+    """The game's own kinds that could be recorded for them, by themselves or with a number."""
+    kinds = (one.event for one in reader.game.kinds if issubclass(one.event, ev.CharacterEvent))
+
+    def amounts(cls: Any) -> list[str]:
+        own = declared(cls).items()
+        return [
+            name for name, one in own if isinstance(one, Amount) and reader.game.plays(one.book)
+        ]
+
+    return [
+        cls.kind
+        for cls in kinds
+        if cls.one_of
+        or _allows(reader, cls, who)
+        or any(_allows(reader, cls, who, name) for name in amounts(cls))
+    ]
+
+
+def _allows(reader: Reader, cls: Any, who: Vitals, number: str = "") -> bool:
     """Whether the rules would take the plainest such event, as far as the players can tell."""
     game = reader.game
     if reader.redactor.masks(who.id):
         hurt = any(track.levels and track.alarm(who) for track in game.tracks)
         return not who.dead and (hurt or not who.conscious)
-    bare = game.number_field(cls) or ""
+    bare = number or game.number_field(cls) or ""
     if not game.owns(cls.kind) or ev.required(cls) - {"character", bare}:
         return True
     # A spend that would do nothing by itself may still be made for some purpose.

@@ -101,10 +101,11 @@ def _news(result: RecordingResult) -> list[Caution]:
     said: Answer = result.data.answer
     if said.dry_run and any(told.fields.get("rolled_by_ledger") for told in said.lines):
         return [Caution("The ledger rolls the dice when you confirm.")]
-    found = [Caution(str(sentence)) for sentence in news(said)]
-    found += (Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN])
+    # A page folds all but the first few lines away, so the gravest lead.
+    found = [Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN]]
+    found += (Caution(str(one)) for one in sorted(news(said), key=lambda one: one.tone != "turn"))
     if receipt := result.more.get("receipt"):
-        found.append(Caution(f"Receipt, for the players to keep: {receipt}"))
+        found.insert(0, Caution(f"Receipt, for the players to keep: {receipt}"))
     return found
 
 

@@ -20,7 +20,7 @@ from ledger.store import catalog
 from ledger.store.log import Log
 from ledger.web import api, backups, events, forms, importing, joining, pages
 from ledger.web.access import ERA, Access, Handler, Visit, Who, explained
-from ledger.web.connections import Connections
+from ledger.web.connections import Connections, Lane
 from ledger.web.feeds import Feeds
 from ledger.web.guests import Guests
 from ledger.web.pages import Asked, Page
@@ -112,6 +112,11 @@ async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response
     )
 
 
+async def _handout(visit: Visit) -> Response:
+    page = await visit.work(Lane.LONG, partial(pages.handout, visit.asked))
+    return HTMLResponse(page, headers={"Content-Disposition": 'attachment; filename="report.html"'})
+
+
 async def _here(visit: Visit) -> Response:
     """A page whose stream has failed asks this, to learn whether it is still welcome."""
     return JSONResponse({"ok": True})
@@ -155,6 +160,7 @@ def _pages(access: Access) -> list[Route]:
         access.route("/audit", _page(pages.audit_, long=True)),
         access.route("/audit/{combat}", _page(pages.audit_, long=True)),
         access.route("/recap/{session}", _page(pages.recap_, long=True)),
+        access.route("/handout", _handout),
         access.route("/stats", _page(pages.stats, long=True)),
         access.route("/log", _page(pages.log)),
         access.route("/reports", _page(pages.reports)),

@@ -52,6 +52,9 @@ _TITLES = {
 }
 _PLAYERS_TITLES = {"hit": "Take a hit"}
 _DEED_TITLES = {"hit": "Hit someone", "heal": "Heal someone"}
+_MOST_OPTIONS = 4
+_USUAL = ("by", "against", "purpose", "ac", "off", "secret")
+"""A form with more options than that leads with its first two, these, and what a log can hold."""
 _SEARCHING = ("add", "bestiary remove", "encounter add", "encounter remove")
 """Their arguments offer what is prepared."""
 Filled = dict[str, bool | str | list[str] | dict[str, str]]
@@ -99,6 +102,10 @@ class Form:
     """It needs one of its options, whichever that is."""
     deed: bool = False
     """With it, a player's character acts on someone else."""
+    handy: bool = False
+    """A character's sheet has a button for it."""
+    number: str = ""
+    """The input for a number that was keyed before that button was tapped."""
 
     @property
     def key(self) -> str:
@@ -189,6 +196,11 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         )
         (more if aside and not one.required else inputs).append(one)
     needed = {param.name for param in params if param.field.needed}
+    options = [one for one in inputs if not (one.argument or one.required or one.name in needed)]
+    if options[_MOST_OPTIONS:] and command.name != "set":
+        usual = {*_USUAL, *(param.name for param in params if param.field.columns is not None)}
+        rare = [one for one in options[2:] if one.name not in usual]
+        inputs, more = [one for one in inputs if one not in rare], rare + more
     inputs.sort(
         key=lambda one: (
             not (one.required or one.argument or one.name in needed or one.sort == "among")
@@ -199,6 +211,9 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
     personal = bool(inputs) and inputs[0].sort == "people"
     needs = keypad or (cls and cls.one_of) or any(one.required for one in inputs[1:])
+    own_deed = personal and command.name in game.by_kind
+    plain = own_deed and command.task == FIGHT and not needs
+    amounts = [param.name for param in params if isinstance(param.field, Amount)]
     titles = _TITLES | (_DEED_TITLES if deed else _PLAYERS_TITLES if player else {})
     return Form(
         command.name,
@@ -208,10 +223,12 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         inputs,
         more,
         personal,
-        personal and command.task == FIGHT and command.name in game.by_kind and not needs,
+        plain and getattr(cls, "quick", False),
         "before" in command.shared,
         bool(cls and cls.one_of) and not keypad,
         deed,
+        plain or (own_deed and keypad),
+        next((one.name for one in inputs if one.sort == "keypad"), amounts[-1] if amounts else ""),
     )
 
 

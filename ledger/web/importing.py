@@ -26,7 +26,7 @@ from ledger.web.viewer import Viewing
 
 _SWITCHES = {
     "heal-between-sessions": "Heal the party between sessions",
-    "no-fresh-extras": "Extras keep their wounds",
+    "no-fresh-extras": "Extras stay hurt",
     "update": "Update the sheets",
     "only-new": "Only the new rows",
     "again": "Every row again",

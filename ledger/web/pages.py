@@ -9,6 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ledger.errors import Refused
+from ledger.fields import TEXT
 from ledger.history.positions import START
 from ledger.reports.audit.audit import audit_of
 from ledger.reports.describe.phrases import sheet_in_words
@@ -17,12 +18,12 @@ from ledger.reports.queries.contents import contents
 from ledger.reports.queries.prepared import foes_in_words
 from ledger.reports.queries.status import status
 from ledger.reports.queries.why import SHARED_TOPICS
-from ledger.reports.render import tables
+from ledger.reports.render import html, tables
 from ledger.store import invites
 from ledger.store.invites import Invite
 from ledger.web import events, forms
 from ledger.web.table_state import TableState, table_state
-from ledger.web.viewer import Viewing, address_number
+from ledger.web.viewer import Viewer, Viewing, address_number
 
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
@@ -88,6 +89,14 @@ def reports(asked: Asked, viewing: Viewing) -> Page:
     party = viewing.ask("timeline", party=True) if reader.story.known <= _DRAWN_AT_ONCE else None
     body = viewing.render("reports.html", entries=entries, earlier=earlier, party=party)
     return Page("Reports", body, "reports")
+
+
+def handout(asked: Asked, viewing: Viewing) -> str:
+    """The players' copy of an audit or a recap, as one page that needs no network."""
+    public = Viewing(viewing.call.unit, Viewer(False))
+    if session := asked.get("session"):
+        return html.report(public.ask("recap", session=session))
+    return html.report(public.ask("audit", combat=asked.get("combat"), all="combat" not in asked))
 
 
 def timeline(asked: Asked, viewing: Viewing) -> Page:
@@ -176,7 +185,14 @@ def prepare(asked: Asked, viewing: Viewing) -> Page:
     body = viewing.render(
         "prepare.html",
         text=text,
-        bestiary=[(one.pop("name"), ", ".join(sheet_in_words(one))) for one in found[:_PAGE]],
+        bestiary=[
+            (
+                one.pop("name"),
+                ", ".join(sheet_in_words(one)),
+                {k: TEXT.typed(v) for k, v in one.items()},
+            )
+            for one in found[:_PAGE]
+        ],
         more=len(found[_PAGE:]),
         encounters=viewing.ask("encounters")["encounters"],
         foes_in_words=foes_in_words,

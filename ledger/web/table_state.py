@@ -1,7 +1,9 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from markupsafe import Markup
 
@@ -9,7 +11,7 @@ from ledger import events as ev
 from ledger.commands.builtin import exposure
 from ledger.fields import TEXT, declared
 from ledger.games.game import Game
-from ledger.games.state import Vitals
+from ledger.games.state import State, Vitals
 from ledger.history import names
 from ledger.reports.describe.edits import Edits
 from ledger.reports.queries import disputes, prepared
@@ -66,14 +68,27 @@ class TableState:
         return render("pushed.html", whole=whole, **self.values(viewer))
 
 
-def roster(game: Game, people: list[Vitals]) -> str:
-    """For the forms' lists of names. Like extras, such as Thug 1 and Thug 2, share a `group`."""
+def roster(game: Game, people: list[Vitals], states: Mapping[int, State] | None = None) -> str:
+    """For the forms' lists of names. Like extras, such as Thug 1 and Thug 2, share a `group`. With
+    their `states`, which are for the GM alone, each has the `sheet` that forms open with."""
+    own = {k: f for k, f in declared(game.events["add"]).items() if not f.fixed and k != "note"}
+
+    def sheet(who: Vitals, state: State) -> dict[str, str]:
+        keys = ((name, field, field.track or name) for name, field in own.items())
+        return {n: f.typed(getattr(state, key, getattr(who, key, None))) for n, f, key in keys}
 
     def entry(who: Vitals) -> dict[str, object]:
         score = "out" if who.excused else TEXT.typed(who.initiative)
         sort = names.unnumbered(who.name) if who.npc else who.name
         group = None if who.dead else [visible(sort), who.hidden, score, game.initiative_dice(who)]
-        return {"id": str(who.id), "name": visible(who.name), "score": score, "group": group}
+        more = {"sheet": sheet(who, states[who.id])} if states else {}
+        return {
+            "id": str(who.id),
+            "name": visible(who.name),
+            "score": score,
+            "group": group,
+            **more,
+        }
 
     return json.dumps([*map(entry, people)])
 
@@ -82,7 +97,11 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     reader, viewer = reader or viewing.reader(), viewing.viewer
     table = table_view(reader)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
-    cards = {who.id: viewing.render("card.html", who=who, table=table, turn=turn) for who in people}
+    card = partial(viewing.render, "card.html", table=table, turn=turn)
+    cards = {
+        who.id: card(who=who, can=actions.possible(reader, who) if viewer.runs else [])
+        for who in people
+    }
     by_id = {who.id: who for who in people}
     taken = {name: seat.characters for name, seat in seats.every(reader.story).items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids} if viewer.player else ()
@@ -99,7 +118,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         bool(turn) or any(who.initiative is not None and not who.dead for who in people),
         cards,
         viewing.render("story.html", lines=table.recent),
-        roster(viewing.game, people),
+        roster(viewing.game, people, reader.table if viewer.runs else None),
         taken,
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,

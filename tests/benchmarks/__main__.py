@@ -148,7 +148,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 100_000, 1_000_000])
     parser.add_argument("--repeats", type=int, default=11)
-    parser.add_argument("--events", type=int, default=30_000, help="against 1.0, and on PostgreSQL")
+    parser.add_argument("--events", type=int, default=30_000, help="against 2.0, and on PostgreSQL")
     parser.add_argument("--keep", type=Path, help="a folder to keep the generated campaigns in")
     args = parser.parse_args()
     compiled()
@@ -182,6 +182,7 @@ def main():
             pages.compare([*map(campaign, pages.SIZES)], args.repeats)
         if "shapes" in args.only:
             shapes.compare(folder, args.repeats)
+            shapes.catching_up(folder, campaign, args.repeats)
         if "rival" in args.only:
             rival.compare(folder, args.repeats)
         if "bulk" in args.only:

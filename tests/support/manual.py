@@ -89,7 +89,7 @@ def reference():
         "# Commands",
         "",
         "Generated from the commands' declarations by `python -m tests.support.manual`, for the",
-        "`combined` game; `ledger --help` gives those of yours. [Scripting](scripting.md) has",
+        "`combined` game; `ledger help all` gives those of yours. [Scripting](scripting.md) has",
         "names, points in time, JSON and the limits.",
         "",
     ]

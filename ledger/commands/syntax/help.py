@@ -12,6 +12,11 @@ from ledger.fields import Choice
 from ledger.games import registry
 from ledger.reports.render.terminal.base import as_text, dim, hanging, say
 
+_EVENING = (
+    *("table", "demo", "init", "play", "add", "session start", "combat start", "next", "hit"),
+    *("rest", "status", "why", "undo", "amend", "combat end", "session end", "audit"),
+)
+
 
 def meaning(param: Param) -> str:
     field = param.field
@@ -67,7 +72,9 @@ def of(call: Call, command: Command) -> Result:
     )
 
 
-def of_all(call: Call) -> Result:
+def of_all(call: Call, *, every: bool) -> Result:
+    """A player has few enough commands to see them all."""
+    every = every or call.player is not None
     program = "ledger " * bool(call.modules)
     shown: list[RenderableType] = [
         say(f"Usage: {program}COMMAND [ARGUMENTS] [OPTIONS]", "bold"),
@@ -76,6 +83,11 @@ def of_all(call: Call) -> Result:
     listed = (
         one for one in parser.commands(call).values() if one.name not in ("session", "combat")
     )
+    if not every:
+        found = {one.name: one.help for one in listed}
+        shown += _section("An ordinary evening", ((n, found[n]) for n in _EVENING if n in found))
+        more = f"`{program}help all` lists every command, and `{program}help hit` explains one."
+        return _result([*shown, "", say(more)])
     for task, some in groupby(listed, lambda one: one.task):
         shown += _section(task, ((one.name, one.help) for one in some))
     if call.modules:

@@ -25,7 +25,7 @@ def parse(call: Call, words: list[str]) -> Request:
     if command is None:
         if "--help" not in words:
             raise UsageError("No command was given", "`help` lists them.")
-        return Request("", [])
+        return Request("", [{}] if "all" in words else [])
     known = (*command.params, *parser.settings(call))
     call.words, words = (parser.undashed([*some], known) for some in (call.words, words))
     if call.player is not None:
@@ -45,7 +45,7 @@ def parse(call: Call, words: list[str]) -> Request:
 
 def run(call: Call, request: Request) -> Result:
     if not request.command:
-        return help.of_all(call)
+        return help.of_all(call, every=bool(request.spellings))
     if (command := parser.lookup(call, request.command)) is None:
         raise UsageError(f"There is no command {quoted(request.command)}", "`help` lists them.")
     if not request.spellings:

@@ -85,6 +85,9 @@ def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
         elif found is None and word.lower() == "help":
             rest.append("--help")
             index += 1
+        elif found is None and word == "all" and "--help" in rest:
+            rest.append(word)
+            index += 1
         elif found is None and not word.startswith("-"):
             if (found := lookup(call, word.lower())) is None:
                 raise _no_command(call, word)
@@ -101,13 +104,13 @@ def _no_command(call: Call, word: str) -> LedgerError:
         return error
     known = [name for name in commands(call) if " " not in name]
     near = get_close_matches(word[:50].lower(), [*known, *catalogue.ALIASES], n=1, cutoff=0.65)
-    lists = "`ledger --help` lists them." if call.modules else _HERE
+    lists = "`ledger help all` lists them." if call.modules else _HERE
     return UsageError(
         f"There is no command {quoted(word)}", f"Did you mean {near[0]}?" if near else lists
     )
 
 
-_HERE = "`help` lists them. Files, SQL and servers are for the command line."
+_HERE = "`help all` lists them. Files, SQL and servers are for the command line."
 
 
 def _of_another_game(call: Call, name: str, option: str | None) -> LedgerError | None:

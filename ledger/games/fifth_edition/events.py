@@ -215,6 +215,7 @@ class Bandage(CharacterEvent, frozen=True):
     """Make someone at 0 hit points stable, or wake someone who was knocked out."""
 
     kind, example, player, actions = "bandage", "bandage ada --by bram", "by", ()
+    form_title = "Stabilise"
     by: By = None
 
 
@@ -222,6 +223,7 @@ class Rest(CharacterEvent, frozen=True):
     """Take a long rest: full hit points, and no temporary ones."""
 
     kind, example, several, actions = "rest", "rest --all", True, ()
+    form_title, quick = "Long rest", False
     everyone = "Everyone on the table who can."
     short: Annotated[
         bool, Switch("A short rest, which only refills its counters.", public=True)

@@ -136,7 +136,7 @@ class WholeReplay:
         """Those set apart whom a clock event would move in some version."""
         steps = {step.event: step.number for step in tellings.values() if step}
         moved = []
-        for id in self._restless.due(next(iter(steps)), self._others):  # type: ignore[arg-type]
+        for id in self._restless.due(next(iter(steps)), self._others.keys):  # type: ignore[arg-type]
             for state in self._others.get(id, {}).values():
                 self._restless.watch(id, state)
             if id in self._others and any(

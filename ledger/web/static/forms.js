@@ -24,6 +24,30 @@ export function fill(form, { people, mine, values }) {
     if (["checkbox", "radio"].includes(field.type)) field.checked = given.includes(field.value);
     else field.value = given.join(" ");
   }
+  markPicks(form);
+}
+
+// A form that changes someone opens with what they have now, and sends only what differs.
+export function showPresent(form, people) {
+  const chosen = $$("[name=who]:checked", form);
+  const { sheet } = (chosen.length === 1 && people.find(({ id }) => id === chosen[0].value)) || {};
+  for (const name in people[0]?.sheet) {
+    if (form.elements[name]) form.elements[name].value = form.elements[name].dataset.was = sheet?.[name] ?? "";
+  }
+}
+
+// A chip fills its field in, or empties it again.
+export function pick(button) {
+  const field = button.form.elements[button.parentNode.dataset.for];
+  field.value = field.value === button.dataset.pick ? "" : button.dataset.pick;
+  markPicks(button.form);
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+function markPicks(form) {
+  for (const button of $$("[data-pick]", form)) {
+    button.setAttribute("aria-pressed", form.elements[button.parentNode.dataset.for].value === button.dataset.pick);
+  }
 }
 
 // Beside a target, a second tick, as for those who saved. It makes them a target too.
@@ -74,6 +98,7 @@ export function request(form) {
     const { name, dataset } = field;
     const value = valueOf(field);
     if (dataset.of) Object.assign((values[name] ??= {}), value && { [dataset.of]: value });
+    else if (!value && "changes" in form.dataset) values[name] = ["none"];
     else if (!value) (values.unset ??= []).push(name);
     else if ("pair" in dataset) values[value.split("=")[0]] = value.split("=")[1];
     else (values[name] ??= []).push(...("several" in dataset ? value.split(/[\s,]+/) : [value]));
@@ -86,7 +111,7 @@ export function isReady(form) {
   const fields = given(form);
   const chosen = $$("fieldset[data-required]", form).every((list) => fields.some((f) => list.contains(f)));
   const numbered = !$(".keypad", form) || $(".keypad input", form).value || $("details", form)?.open;
-  const changed = !$("[data-was]", form) || fields.some((f) => f.type !== "hidden" && !["reason", "whole"].includes(f.name));
+  const changed = !$("[data-was]", form) || fields.some((f) => !["event", "who", "reason", "whole"].includes(f.name) || f.dataset.of);
   const begun = !("wanting" in form.dataset) || form.dataset.typed;
   return chosen && numbered && changed && begun && !$(":invalid", form);
 }

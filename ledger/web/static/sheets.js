@@ -1,14 +1,13 @@
 // The sheet that a tap opens: its form, the result shown before it is confirmed, and the sending.
-import { fill, isReady, label, request } from "/static/forms.js";
+import { fill, isReady, pick, showPresent, label, request } from "/static/forms.js";
 import { $, $$, base, ask, make, parsed } from "/static/net.js";
-import { newKey, send, sendAndSay, toast, waiting, withAdvice } from "/static/outbox.js";
+import { newKey, rest, send, sendAndSay, tell, toast, waiting, withAdvice } from "/static/outbox.js";
 
-const DOUBLE_TAP = 350;
 const UNREACHABLE = "The ledger can't be reached just now.";
 const sheet = $("#sheet");
 const body = $("#sheet-body");
 let context = {}; // What the taps so far have chosen: who, before which event, among which people.
-let pending, resting, fightFrom;
+let pending, fightFrom;
 
 const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
@@ -18,6 +17,7 @@ const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
 function say(form, lines, refused = false, advice = []) {
   $("output", form).replaceChildren(...withAdvice(lines, advice));
   $("output", form).classList.toggle("refused", refused);
+  $("output", form).classList.toggle("early", !form.dataset.typed); // Nobody has erred yet.
 }
 
 function present(content) {
@@ -30,7 +30,7 @@ function present(content) {
 
 const open = (id, data) => show(document.getElementById(id).content.cloneNode(true), data, id);
 
-function show(content, { set = "{}", about, as }, id) {
+function show(content, { set = "{}", about, as, number }, id) {
   const [title, form, told] = ["h2", "form", ".about"].map((part) => $(part, content));
   const preset = JSON.parse(set);
   title.textContent ||= nameOf(context.who);
@@ -39,6 +39,9 @@ function show(content, { set = "{}", about, as }, id) {
   if (context.before) {
     if (id === "sheet:menu") title.textContent = "Insert";
     $$("[data-placeless]", content).forEach((part) => part.remove());
+    if (form?.elements.note) askForReason(form);
+  } else {
+    for (const sort of ["combat", "session"]) if (!table().open?.includes(sort)) $(`[data-form="${sort} end"]`, content)?.remove();
   }
   if ($("[data-why]", content)) dress(content);
   if (form) {
@@ -46,8 +49,10 @@ function show(content, { set = "{}", about, as }, id) {
     const { turn, mine } = table();
     const attacks = form.dataset.command === "hit" && turn && turn !== who && !context.before;
     const by = $("select[data-mine]", form) ? as : attacks ? turn : undefined;
-    const values = { who, duplicate: who, by, before: context.before, ...preset };
+    const values = { who: context.ticked ?? who, duplicate: who, by, before: context.before, ...preset };
     fill(form, { people: people(), mine: mine.split(" "), values });
+    if (number && form.dataset.number) carry(form, number);
+    if ("changes" in form.dataset) showPresent(form, people());
     // The tap has named the event already, and the text above says which.
     for (const field of $$("input[data-argument]:is([inputmode], [data-several])", form)) {
       if (field.name in preset) field.closest("label").hidden = !(field.required = false);
@@ -64,6 +69,26 @@ function show(content, { set = "{}", about, as }, id) {
   if (form.dataset.command) preview(form);
 }
 
+function askForReason(form) {
+  const field = form.elements.note.closest("label");
+  [field.firstChild.textContent, $("small", field).textContent] = ["Reason", "Why it is entered late."];
+  $(".fields", form).append(field);
+}
+
+// What was keyed for a hit turns out to be for something else.
+function carry(form, number) {
+  const field = form.elements[form.dataset.number];
+  field.value = number;
+  field.closest("details")?.setAttribute("open", "");
+  form.dataset.typed = true;
+}
+
+// On a character's sheet, the names that are ticked under Who.
+function ticked() {
+  const some = $("[data-why]", body) ? $$("[name=who]:checked", body).map(({ value }) => value) : [];
+  return some.length ? some : undefined;
+}
+
 function runner(text, run, values, label) {
   const button = make("button", { type: "button" }, text);
   Object.assign(button.dataset, { run, values: JSON.stringify(values), label });
@@ -74,6 +99,7 @@ function runner(text, run, values, label) {
 function dress(content) {
   $("[data-why]", content).href = `${base}/why/${context.who}`;
   const own = (what) => JSON.parse($(`[data-who="${context.who}"]`)?.dataset[what] ?? "[]");
+  for (const button of $$(".quick [data-does]", content)) button.hidden = !own("can").includes(button.dataset.does);
   const spend = (label, index) => runner(`Spend ${label} (${own("left")[index]})`, "spend", { label }, `Spend ${label}`);
   $(".counters", content).append(...own("counters").map(spend));
   const theirs = own("conditions");
@@ -120,13 +146,6 @@ function preview(form) {
   }, 120);
 }
 
-// The second half of a double tap must not land on whatever is under the finger by then.
-function rest() {
-  document.body.classList.add("resting");
-  clearTimeout(resting);
-  resting = setTimeout(() => document.body.classList.remove("resting"), DOUBLE_TAP);
-}
-
 const isResting = () => document.body.classList.contains("resting");
 
 async function confirm(form) {
@@ -138,9 +157,10 @@ async function confirm(form) {
     delete form.dataset.sent;
     $(".finish button", form).disabled = false;
     $("output", form).classList.remove("stale");
+    form.dataset.typed = true;
     return say(form, reply.said, true, reply.advice);
   }
-  if (reply) toast(reply.said, !reply.ok, reply.advice);
+  if (reply) tell(reply);
   if (showing) sheet.close();
   rest();
   if (form.dataset.command === "combat start" && !context.before) fightFrom = reply?.events?.at(-1);
@@ -149,7 +169,8 @@ async function confirm(form) {
 
 function run({ run, values = "{}", label }) {
   if (isResting()) return;
-  const who = sheet.open ? [context.who] : [];
+  if (!sheet.open && $("main.past")) return toast(["This is the past. Tap Now first."], true);
+  const who = sheet.open ? (run !== "spend" && ticked()) || [context.who] : [];
   const asked = { command: run, values: { ...JSON.parse(values), ...(sheet.open && { who }) } };
   rest();
   sheet.close();
@@ -182,6 +203,7 @@ async function offer(input) {
 function press(form, key) {
   const input = $(".keypad input", form);
   input.value = key ? (input.value + key).slice(0, input.maxLength) : input.value.slice(0, -1);
+  form.dataset.typed = true;
   preview(form);
 }
 
@@ -192,14 +214,20 @@ document.addEventListener("click", ({ target }) => {
   if (row && getSelection().isCollapsed) inspect(row.id.slice(1), `#${row.id.slice(1)} ${$("td p:not(.then)", row).lastChild.textContent}`);
   if (!button) return;
   const data = button.dataset;
-  if (data.sheet || data.form) {
-    if (!sheet.open) context = { who: data.who };
+  const number = data.does && $(".keypad input", body).value;
+  if (data.does && (number || !data.run)) {
+    context.ticked = ticked();
+    open(`form:${data.does}`, { number });
+  } else if (data.sheet || data.form) {
+    if (sheet.open) context.ticked ??= ticked();
+    else context = { who: data.who };
     if (data.before) Object.assign(context, { before: data.before, about: data.about });
     open(data.sheet ? `sheet:${data.sheet}` : `form:${data.form}`, data);
   } else if (data.run) run(data);
   else if (data.event) inspect(data.event, button.textContent);
   else if (data.invite) invite(JSON.parse(data.invite));
   else if ("key" in data) press(button.form, data.key);
+  else if (data.pick) pick(button);
   else if ("close" in data) sheet.close();
 });
 sheet.addEventListener("input", ({ target, target: { form } }) => {
@@ -208,6 +236,7 @@ sheet.addEventListener("input", ({ target, target: { form } }) => {
     for (const person of $$(".chips input", form)) person.checked = false; // It stands for names.
   }
   if (target.dataset.offers) offer(target);
+  if (target.name === "who" && "changes" in form.dataset) showPresent(form, people());
   form.dataset.typed = true;
   if (form.dataset.command) preview(form);
 });

@@ -6,7 +6,7 @@ const isTable = location.pathname === `${base}/`;
 const address = () => location.pathname.slice(base.length) + location.search;
 let wanted = address();
 let latest; // The last push.
-let source, watchdog, dragging;
+let source, watchdog, dragging, turn;
 
 // Morphing keeps the focus, the scroll, what is unfolded and what is half typed.
 function show(parts) {
@@ -54,6 +54,13 @@ function lost() {
   ask("/api/here").catch(() => {});
 }
 
+// A player's page stays on their own character.
+function followTheTurn() {
+  const card = following() && $(document.body.classList.contains("player") ? ".own.turn" : ".fighter.turn");
+  if (card && card.id !== turn) card.scrollIntoView({ block: "nearest" });
+  turn = card?.id;
+}
+
 function connect() {
   source?.close();
   clearTimeout(watchdog);
@@ -68,6 +75,7 @@ function connect() {
     if (latest.era !== page.era) return leave();
     setOnline(true);
     show($$(following() ? "[data-live]" : "[data-live]:not(#main, #top)", parsed(latest.html)));
+    followTheTurn();
     if (!following() && latest.stamp !== page.stamp) refresh();
     page.stamp = latest.stamp;
     document.dispatchEvent(new CustomEvent("pushed", { detail: latest }));
