@@ -198,7 +198,10 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
     needed = {param.name for param in params if param.field.needed}
     options = [one for one in inputs if not (one.argument or one.required or one.name in needed)]
     if options[_MOST_OPTIONS:] and command.name != "set":
-        usual = {*_USUAL, *(param.name for param in params if param.field.columns is not None)}
+        logged = (
+            p.name for p in params if p.field.columns is not None and cls is not game.Condition
+        )
+        usual = {*_USUAL, *logged}
         rare = [one for one in options[2:] if one.name not in usual]
         inputs, more = [one for one in inputs if one not in rare], rare + more
     inputs.sort(

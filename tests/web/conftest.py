@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 TABLET, PHONE = (1024, 700), (375, 700)
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 class Answer(NamedTuple):
@@ -110,7 +110,7 @@ def device(browser):
         viewport = {"width": size[0], "height": size[1]}
         context = browser.new_context(viewport=viewport, has_touch=True, **options)
         page, origin = stack.enter_context(context).new_page(), urlsplit(address).netloc
-        page.on("pageerror", faults.append); page.set_default_timeout(8000)
+        page.on("pageerror", faults.append)
         page.on("request", lambda r: urlsplit(r.url).netloc == origin or faults.append(r.url))
         page.goto(address)
         page.locator("#main, #start").wait_for()

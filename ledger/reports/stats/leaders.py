@@ -39,7 +39,7 @@ _QUESTIONS = (
 
 def _amount(count: Count, key: str, amount: int) -> str:
     if key == "friendly_fire" and not count.has_damage:
-        return counted(amount, "wound level")
+        return counted(amount, "level") + " of harm"
     if noun := _NOUNS.get(key.partition("_")[0]):
         return counted(amount, noun)
     return f"{amount:,} damage" + (", without overkill" if key == "damage_effective" else "")
