@@ -80,14 +80,16 @@ def seat(
         raise Refused("Seats are for the GM to give", "Ask the GM.")
     if member == who.member and not gm:
         raise Refused("You are the GM, and can record for anyone", "Seat someone else.")
-    was = channels.members(own.log, tie).get(member)
+    others = channels.members(own.log, tie)
+    was = others.pop(member, None)
     name = tidy(chosen) or (was.player if was else _unused(own.log, name))
-    said = [f"{escaped(name)} is now a GM."]
-    if not gm:
-        whom: forms.Filled = {"who": plays} if plays else {"off": True}
-        said = run(
-            lambda it: forms.request(it, "seat", {"player": name} | whom), False, on, who
-        ).own
+    if name.casefold() in (one.player.casefold() for one in others.values()):
+        raise Refused(f"Another member is {name}", "Leave `player` out, or give another name.")
+    said = [f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."]
+    if not (gm or (chosen and not plays and seats.of(Story(own.log), name))):
+        given: forms.Filled = {"who": plays} if plays else {"off": True}
+        given["player"] = name
+        said = run(lambda it: forms.request(it, "seat", given), False, on, who).own
     channels.admit(on.db, tie, member, name, gm=gm)
     return Told(said)
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+import aiohttp
 import discord
 from discord import app_commands
 from discord.ext import tasks
@@ -25,9 +26,10 @@ from ledger.web.connections import Connection, Connections, Lane
 T = TypeVar("T")
 Interaction = discord.Interaction
 
-NEEDS = discord.Permissions(view_channel=True, send_messages=True)
+NEEDS = discord.Permissions(view_channel=True, send_messages=True, send_messages_in_threads=True)
 _MOST_MESSAGES, _PATIENCE = 5, 2
 _DOWN = "The campaign can't be reached just now. Look at `/log` before you try again."
+_MUTE = "**The bot may not post here**, so the channel is told nothing. Let it send messages."
 _log = logging.getLogger("ledger")
 
 
@@ -41,6 +43,7 @@ class Bot(discord.Client):
         self._connections = Connections(address)
         self._telling = defaultdict[str, asyncio.Lock](asyncio.Lock)
         self._marks: dict[str, object] = {}
+        self._shown: dict[str, object] = {}
 
     def serve(self, token: str) -> None:
         """No library's message is passed on, as one may quote the token."""
@@ -87,6 +90,10 @@ class Bot(discord.Client):
         except LedgerError as error:
             told = Told([f"{escaped(error.message)}.\n{escaped(error.hint)}"[: asking.SIZE]])
         more = ["There is more. Ask for less of it."] * bool(told.own[_MOST_MESSAGES:])
+        allowed = to.app_permissions
+        in_thread = isinstance(to.channel, discord.Thread)
+        if not (allowed.send_messages_in_threads if in_thread else allowed.send_messages):
+            told, more = told._replace(shared=[]), [*more, _MUTE]
         for text in told.own[:_MOST_MESSAGES] + more or ["Done."]:
             await to.followup.send(text, ephemeral=True, suppress_embeds=True)
         for text in told.shared[:_MOST_MESSAGES]:
@@ -130,31 +137,41 @@ class Bot(discord.Client):
                         self._marks[tie.channel] = marks.get(tie.campaign)
 
     async def tell(self, channel: str) -> bool:
-        """Brings a channel up to date. What fails is tried again at the next look."""
+        """Brings a channel up to date. False if that should be tried again at the next look."""
         async with self._telling[channel]:
-            with suppress(LedgerError, discord.DiscordServerError, OSError):
+            try:
                 if tie := await self.work(lambda on: channels.of(on.db, channel)):
-                    found = await self.work(partial(news.news, tie))
-                    for post in found.posts:
-                        await self._post(channel, post)
-                    now = tie._replace(receipt=found.receipt, status=await self._status(tie, found))
-                    if now != tie:
-                        await self.work(lambda on: channels.advance(on.db, now))
-                return True
-        return False
+                    await self._tell(tie)
+            except (discord.Forbidden, discord.NotFound):  # It is told once it can be.
+                _log.warning("Warning: the bot can't post in channel %s.", channel)
+            except (LedgerError, discord.HTTPException, aiohttp.ClientError, OSError):
+                return False
+        return True
+
+    async def _tell(self, tie: Tie) -> None:
+        found = await self.work(partial(news.news, tie))
+        for post in found.posts:
+            await self._post(tie.channel, post)
+        if tie.receipt != found.receipt:
+            tie = tie._replace(receipt=found.receipt)
+            await self.work(lambda on: channels.advance(on.db, tie))
+        # An edit that changed nothing would tell the channel that something secret had happened.
+        if self._shown.get(tie.channel) != (tie.status, found.status):
+            now = tie._replace(status=await self._status(tie, found))
+            if now != tie:
+                await self.work(lambda on: channels.advance(on.db, now))
+            self._shown[tie.channel] = now.status, found.status
 
     async def _status(self, tie: Tie, found: news.News) -> str | None:
-        if found.status is None:
-            return tie.status
+        """A message that is gone, too old to edit, or far up the channel gives way to a new one."""
         if tie.status:
-            old = self.get_partial_messageable(int(tie.channel)).get_partial_message(
-                int(tie.status)
-            )
-            with suppress(discord.Forbidden, discord.NotFound):
+            channel = self.get_partial_messageable(int(tie.channel))
+            old = channel.get_partial_message(int(tie.status))
+            with suppress(discord.HTTPException):
                 if not found.new_fight:
-                    await old.edit(content=found.status)
-                    return tie.status
-                await old.delete()  # It would be far up the channel by now.
+                    return str((await old.edit(content=found.status)).id)
+            with suppress(discord.HTTPException):
+                await old.delete()
         return await self._post(tie.channel, news.Post(found.status))
 
     async def _post(self, channel: str, post: news.Post) -> str | None:
@@ -171,7 +188,7 @@ class Bot(discord.Client):
                 allowed_mentions=discord.AllowedMentions(everyone=False, roles=False, users=users),
                 suppress_embeds=True,
             )
-        except discord.DiscordServerError:
+        except (discord.DiscordServerError, discord.Forbidden, discord.NotFound):
             raise
         except discord.HTTPException as error:
             _log.warning("Warning: channel %s refused a message: %s", channel, error.text)

@@ -16,6 +16,7 @@ from ledger.errors import Refused
 from ledger.history.chain import Receipt, Record
 from ledger.reports.answer import answer
 from ledger.reports.describe.edits import Edits
+from ledger.reports.describe.lines import Line, lines
 from ledger.reports.describe.phrases import person
 from ledger.reports.queries import disputes
 from ledger.reports.queries.status import clock
@@ -23,9 +24,11 @@ from ledger.reports.reader import Reader
 from ledger.reports.render.terminal import answers
 from ledger.store import channels
 from ledger.store.channels import Tie
+from ledger.store.log import Log
 from ledger.store.story import receipts, seats
+from ledger.store.story.story import Story
 from ledger.store.writing.operation import Done
-from ledger.text import counted, escaped
+from ledger.text import capital, counted, escaped
 from ledger.web import notices
 from ledger.web.connections import Connection
 from ledger.web.viewer import Viewer, Viewing
@@ -44,8 +47,7 @@ class Post(NamedTuple):
 class News(NamedTuple):
     receipt: str
     posts: list[Post]
-    status: str | None
-    """None if the players can see no change."""
+    status: str
     new_fight: bool
 
 
@@ -64,8 +66,9 @@ def news(tie: Tie, on: Connection) -> News:
     for records in shown[-_MOST_COMMANDS:]:
         posts += _told(viewing, reader, records)
     kinds = {r.kind for some in shown for r in some if reader.redactor.shows_event(r.number)}
-    posts += _turn(reader, tie) if ev.Turn.kind in kinds else ()
-    status = _report(viewing, "status")[0] if posts or shown or not tie.status else None
+    if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and _turn_moved(reader, held.shared)):
+        posts += _turn(reader, tie)
+    status = _report(viewing, "status")[0]
     return News(
         story.log.token(story.known) or tie.receipt, posts, status, ev.CombatStart.kind in kinds
     )
@@ -75,46 +78,55 @@ def _report(viewing: Viewing, command: str, **values: object) -> list[str]:
     return Reply(line.run(viewing.call, line.Request(command, [values]))).messages(SIZE)
 
 
+def _hit_buttons(log: Log, told: list[Line]) -> list[dict[str, str]]:
+    hits = [one for one in told if one.kind == "hit"][:_MOST_ROWS]
+    return [
+        {
+            button(log, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
+            for does in ("Why", "Dispute")
+        }
+        for one in hits
+    ]
+
+
 def _told(viewing: Viewing, reader: Reader, records: list[Record]) -> Iterator[Post]:
     first, log = records[0], reader.story.log
     if first.kind not in ev.PLACELESS and not first.inserted:
         said = answer(reader, Done(range(first.number, records[-1].number + 1)))
         if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
             return
-        hits = [one for one in said.lines if one.kind == "hit"][:_MOST_ROWS]
-        rows = [
-            {
-                button(log, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
-                for does in ("Why", "Dispute")
-            }
-            for one in hits
-        ]
+        rows = _hit_buttons(log, said.lines)
         texts = Reply(Result(said, lambda: answers.answer(said, None))).messages(SIZE)
         yield from (Post(text, rows) for text in texts[:1])
         for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
             yield from map(Post, _report(viewing, "recap", session=str(end.session), brief=True))
         return
+    numbers = [r.number for r in records[:_MOST_ROWS] if r.inserted]
     edited = (r.number for r in records[:1] if r.kind not in ev.ASIDES)
     for edit in Edits(reader).all(edited):
         if notice := notices.correction(reader, edit, None):
             text = " ".join([notice.text, *notice.leads.values()])
-            yield Post(f"**Corrected.** {escaped(text)}")
+            late = (step for step in map(reader.story.step, numbers) if step.event.kind == "hit")
+            rows = _hit_buttons(log, lines(reader, [*reader.seen(late)]))
+            yield Post(f"**Corrected.** {escaped(text)}", rows)
     for record in (r for r in records if reader.redactor.shows_event(r.number)):
         if record.kind == ev.Dispute.kind:
             (one,) = disputes.described(reader, [(record, None)])
-            said_ = f"{person(one.author)} disputes #{one.about}" + f": “{one.text}”" * bool(
-                one.text
-            )
-            said_ += f" The remedy: {one.remedy}." if one.remedy else ""
+            text = f"{capital(person(one.author))} disputes #{one.about}"
+            text += f": “{one.text}”" if one.text else "."
+            text += f" The remedy: {one.remedy}." if one.remedy else ""
             accept = {button(log, "accept", record.number): "Accept the remedy"}
-            yield Post(
-                f"**Dispute {record.number}.** {escaped(said_)}", [accept] * bool(one.remedy)
-            )
+            yield Post(f"**Dispute {record.number}.** {escaped(text)}", [accept] * bool(one.remedy))
         elif record.kind == ev.Settle.kind:
             (one,) = disputes.described(reader, [(log.record(record.about()), record)])
             did = "accepted the remedy of" if one.accepted else "ruled on"
             ruling = escaped(f": “{one.ruling}”" if one.ruling else ".")
             yield Post(f"**The GM {did} dispute {one.event}**{ruling}")
+
+
+def _turn_moved(reader: Reader, known: int) -> bool:
+    then = Reader.of(Story(reader.story.log, known), player=True)
+    return clock(then).turn != clock(reader).turn
 
 
 def _turn(reader: Reader, tie: Tie) -> Iterator[Post]:

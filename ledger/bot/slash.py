@@ -13,6 +13,7 @@ from ledger.commands import catalogue
 from ledger.commands.declare import FIGHT, Command, Param
 from ledger.commands.syntax import completion, parser, tokens
 from ledger.commands.syntax.line import Request
+from ledger.errors import Refused
 from ledger.fields import Name, Number, Someone, Switch, Text
 from ledger.games.game import Game
 from ledger.web import forms
@@ -130,7 +131,13 @@ def choices(texts: Iterable[str]) -> list[app_commands.Choice[str]]:
 
 
 def request(name: str, given: dict[str, Any], viewing: Viewing) -> Request:
-    fields = {p.name: p.field for p in getattr(parser.lookup(viewing.call, name), "params", ())}
+    game = viewing.game
+    if not (command := parser.lookup(viewing.call, name)) or given.keys() - command.keywords:
+        what = f"`/{name}` with {min(given.keys() - command.keywords)}" if command else f"`/{name}`"
+        raise Refused(f"{what} is for another game", f"This channel plays {game.title}.")
+    fields = {param.name: param.field for param in command.params}
+    if name == "why":  # Its name and number go together, as in a typed line.
+        given = given | {"words": given["words"].replace(" ", ",")}
     filled = dict(given)
     for key, text in given.items():
         if (field := fields.get(key)) and field.many and not isinstance(field, Text | Name):

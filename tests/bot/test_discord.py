@@ -134,6 +134,7 @@ async def test_servers_are_kept_apart_and_a_seat_follows_the_id(john):
         assert "no seat" in await den.asks(copycat, "drive", who="john")
         assert "Kim 2" in await den.asks(den.gm, "seat", member=copycat)
         assert "don't play" in await den.asks(copycat, "drive", who="john")
+        assert "Another member" in await den.asks(den.gm, "seat", member=copycat, player="kim")
         assert "for the GM" in await den.asks(den.kim, "seat", member=den.kim, gm=True)
         await den.asks(den.kim, "hit", who="john", damage="1")
         john.play("invite Kim --revoke --campaign noir")
@@ -172,6 +173,14 @@ async def test_completion_redelivery_a_restore_and_a_database_that_is_down(john)
         await den.catches_up()
         assert den.latest("no longer has all")
         assert "no longer there" in said(await den.kim.click(den.latest("takes 2"), label="Why"))
+
+        assert "Resistance: 9" in await den.asks(den.gm, "why", words="Thug 12 resistance")
+        den.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=50083)
+        john.play("hide john")
+        await den.catches_up()
+        (status,) = (one for one in den.posted if "Thug 9" in one.content)
+        assert "John" not in status.content
+        john.play("reveal john")
 
         Path("campaign.db").rename("away.db")
         down = await den.asks(den.gm, "hit", who="john", damage="1")

@@ -97,8 +97,9 @@ def contents(db):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_an_upgrade_killed_along_the_way_loses_nothing(db):
-    lay(db, "1")
+@pytest.mark.parametrize("release", ["1", "2"])
+def test_an_upgrade_killed_along_the_way_loses_nothing(db, release):
+    lay(db, release)
     before, processes = contents(db), multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(["ledger.store.migrate", "hypothesis", "psycopg", "pytest"])
     for last in count(4, 15):
@@ -109,15 +110,15 @@ def test_an_upgrade_killed_along_the_way_loses_nothing(db):
         if contents(db) != before:
             break
     assert Ledger(db).rows("SELECT * FROM alembic_version") == [(schema.REVISION,)]
-    assert_as_released(db, "1")
+    assert_as_released(db, release)
     assert all(contents(backup) == before for backup in Path().glob("*.bak"))
 
 
-def test_what_is_written_now_is_marked_as_too_new_for_the_first_release(any_ledger):
+def test_what_is_written_now_is_marked_as_too_new_for_the_earlier_releases(any_ledger):
     any_ledger.play("init", "backup backup.db", "export log.jsonl")
     for ledger in (any_ledger, Ledger("backup.db")):
-        assert ledger.rows("SELECT * FROM alembic_version") > [("0001",)]
-    assert json.loads(Path("log.jsonl").read_bytes().splitlines()[0])["version"] > 1
+        assert ledger.rows("SELECT * FROM alembic_version") > [("0002",)]
+    assert json.loads(Path("log.jsonl").read_bytes().splitlines()[0])["version"] > 2
 
 
 @pytest.mark.parametrize("release", RELEASES)

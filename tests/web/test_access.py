@@ -3,9 +3,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
 
 from ledger.store import invites
 from ledger.web import join_links, rate_limits
+from tests.promises.test_promises import PROMISES, assert_holds, unzipped
 from tests.support import secrets
 from tests.support.cli import Ledger
 from tests.web.test_server import REPORTS, leaks
@@ -127,3 +131,18 @@ def test_a_forms_text_arrives_as_it_was_typed(john, table):
             "/api/run", served.token, command="note", values={"note": text, "text": text}
         ).data["events"]
         assert john.json("show", number)["fields"] == {"note": text, "text": text}
+
+
+def test_release_twos_nested_merges_and_links_still_hold(ledger, table, device):
+    Path("campaign.db").write_bytes(unzipped("2.nested.gz"))
+    then = json.loads((PROMISES / "2.nested.json").read_text("utf-8"))
+    assert_holds(ledger.json("status --all")["characters"], then["characters"])
+    assert ledger.json("verify --receipt", then["receipt"])["ok"]
+    assert ledger.json("hit john 2 --key a")["repeated"]
+    served = table(ledger)
+    assert served.run("drive john", then["token"]).data["ok"]
+    # A phone that was let in by that release has the token as its cookie.
+    cookie = {"name": f"ledger-{urlsplit(served.url).port}", "value": then["token"]}
+    phone = device(served.url, storage_state={"cookies": [cookie | {"url": served.url}]})
+    expect(phone.locator(".own")).to_contain_text("John")
+    assert then["token"] not in str(phone.context.cookies())
