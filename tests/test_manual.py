@@ -38,7 +38,7 @@ def test_every_commands_help_has_an_example_that_parses(ledger):
         found, words = parser.split(run := Run(), tokens.split(command.example))
         assert found.name.startswith(name)
         parser.values(run, found, *parser.read(run, found, words))
-    assert "Fight and recover" in ledger("--help")
+    assert "Fight and recover" in ledger("help all") and len(ledger("--help").splitlines()) < 35
 
 
 def test_the_manual_names_every_house_rule_event_field_and_view_column(john):

@@ -117,7 +117,7 @@ class Command:
     public: bool = False
     """It reads through the GM's screen, so that its answer can be made fit for the players."""
     local: bool = False
-    """It reaches outside the campaign, so only the command line has it."""
+    """It reaches outside the campaign, so no typed line from a page or a bot has it."""
     book: str | None = None
     regroup: Callable[[list[str]], list[str]] | None = None
     """From the typed words to one for each argument, where that takes more than counting."""

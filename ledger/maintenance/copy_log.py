@@ -123,14 +123,13 @@ def erase(log: Log) -> None:
 @contextmanager
 def scratch() -> Iterator[Database]:
     """A throwaway database, on disk so that a long log needs no more memory than a short one."""
-    with TemporaryDirectory(prefix="ledger-") as folder:
-        db = opening.connect(Path(folder, "scratch.db"), create=True)
-        try:
-            db.follow_path()  # Now, as reconnecting would forget the setting.
-            db.run("PRAGMA synchronous = OFF")
-            yield db
-        finally:
-            db.close()
+    with (
+        TemporaryDirectory(prefix="ledger-") as folder,
+        closing(opening.connect(Path(folder, "scratch.db"), create=True)) as db,
+    ):
+        db.follow_path()  # Now, as reconnecting would forget the setting.
+        db.run("PRAGMA synchronous = OFF")
+        yield db
 
 
 @contextmanager

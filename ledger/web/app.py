@@ -82,19 +82,15 @@ def _page(
     return handler
 
 
-async def _table(visit: Visit) -> Response:
-    asked, shown = visit.asked, await visit.feed.table_state(visit.viewer)
-    if asked.keys() & {"at", "near"}:
-        shown = await visit.shared((*asked.items(),), partial(pages.moment, asked))
-    page = Page("", render("table.html", **shown.values(visit.viewer)), "table")
-    return await _framed(visit, page, then=shown)
-
-
 async def _home(visit: Visit) -> Response:
+    asked, shown = visit.asked, await visit.feed.table_state(visit.viewer)
     try:
-        return await _table(visit)
+        if asked.keys() & {"at", "near"}:
+            shown = await visit.shared((*asked.items(),), partial(pages.moment, asked))
     except Refused as refusal:
         return await _mistaken(visit, refusal)
+    page = Page("", render("table.html", **shown.values(visit.viewer)), "table")
+    return await _framed(visit, page, then=shown)
 
 
 async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response:

@@ -145,7 +145,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
         return replace(one, sort="choice", choices=rules)
     if command.name in _SEARCHING and not field.choices:
         offers = f"{command.name} _" if param is not command.own[0] else command.name
-        return replace(one, offers=offers, required=one.required)
+        return replace(one, offers=offers)
     if field.bare:
         cls = game.events[command.name]
         instead = sum(other.bare and game.plays(other.book) for other in declared(cls).values()) > 1

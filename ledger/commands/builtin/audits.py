@@ -1,4 +1,4 @@
-"""The commands that settle a dispute."""
+"""The reports that check, explain and write up the story."""
 
 from collections.abc import Mapping
 from functools import partial

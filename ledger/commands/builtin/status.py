@@ -1,4 +1,4 @@
-"""The reports that are asked for most, apart from the rest so that they start quickly."""
+"""`status`, apart from the other reports so that it starts quickly."""
 
 from functools import partial
 from typing import Annotated

@@ -8,7 +8,7 @@ from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.history.chain import Record
 from ledger.reports.describe.edits import Edit, Edits, remedy
-from ledger.reports.describe.lines import Line, aside, line
+from ledger.reports.describe.lines import aside, line
 from ledger.reports.describe.versions import versions_of
 from ledger.reports.reader import Reader, View
 from ledger.text import counted, event_numbers
@@ -95,7 +95,7 @@ def subject(reader: Reader, edits: Edits, number: int) -> str:
         told = aside(reader, record)
     elif seen := versions_of(reader.story, number).seen(reader)[1]:
         told = line(reader, seen)
-    return told.what if isinstance(told, Line) else "an event"
+    return told.what if told else "an event"
 
 
 def disputes(reader: Reader) -> Disputes:

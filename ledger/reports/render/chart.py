@@ -64,10 +64,6 @@ class Chart(NamedTuple):
     plots: list[Plot]
     strips: list[Strip]
 
-    @property
-    def differs(self) -> bool:
-        return any(one.played for one in self.plots) or any(one.played for one in self.strips)
-
 
 def _band(track: Track, mark: Mark) -> tuple[str, int] | None:
     if (value := getattr(mark, track.key)) is None:

@@ -60,7 +60,7 @@ def _characters(
 
 def _by(found: Stats) -> Table:
     damage, by = found.damage is not None, found.by or ""
-    if found.groups or by in ("type", "with"):
+    if by in ("type", "with"):
         columns = ["Type" if by == "type" else "With", "Uses", "Party took", "Party dealt"]
         rows = [
             Cells(

@@ -46,7 +46,7 @@ class Dated(msgspec.Struct):
     def __str__(self) -> str:
         session = f"in session {self.session}, " if self.session else ""
         ago = f" ({counted(self.days_ago, 'day')} ago)" if self.days_ago else ""
-        played = times.local(self.played, "%Y-%m-%d")
+        played = times.day(self.played)
         return f"{self.what}: #{self.event}, {session}played {played}, on day {self.day}{ago}."
 
 

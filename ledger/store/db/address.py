@@ -3,12 +3,15 @@
 import os
 import re
 import sqlite3
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cache
 from itertools import cycle
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 
 from ledger import extras
 from ledger.errors import StoreError
@@ -90,7 +93,17 @@ def _sqlite(uri: str) -> Connection:
             raise
         return connection
 
-    return create_engine("sqlite://", creator=connect, poolclass=NullPool).connect()
+    _CONNECT.set(connect)
+    return _sqlite_engine().connect()
+
+
+_CONNECT: ContextVar[Callable[[], sqlite3.Connection]] = ContextVar("connect")
+
+
+@cache
+def _sqlite_engine() -> Engine:
+    """One for all files, since an engine compiles each statement anew."""
+    return create_engine("sqlite://", creator=lambda: _CONNECT.get()(), poolclass=NullPool)
 
 
 def _settings(rest: str) -> dict[str, Any]:

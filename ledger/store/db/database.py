@@ -157,10 +157,8 @@ class Database:
             if isinstance(statement, str):
                 self._drive(lambda cursor: cursor.execute(statement).close())
                 return
-            try:
-                self.connection.execute(statement, values)
-            except DBAPIError as error:
-                raise self.failure(error) from None
+            with self.direct() as connection:
+                connection.execute(statement, values)
 
     def insert(self, table: Table, rows: Sequence[Any], *start: int) -> None:
         """Rows as tuples, which is several times faster than dictionaries. `start` is what each

@@ -49,10 +49,10 @@ def missing(connection: Connection) -> list[str]:
     return [name for name, (_, bits) in _POSTGRES.items() if (name, bits, _FUNCTION) not in found]
 
 
-def install(connection: Connection) -> list[str]:
-    """Puts back whichever are missing, and names them."""
+def install(connection: Connection) -> None:
+    """Puts back whichever are missing."""
     run = connection.exec_driver_sql
-    for name in (names := missing(connection)):
+    for name in missing(connection):
         if connection.dialect.name == "sqlite":
             run(f"DROP TRIGGER IF EXISTS {name}")
             run(_SQLITE[name])
@@ -64,7 +64,6 @@ def install(connection: Connection) -> list[str]:
             run(f"DROP TRIGGER IF EXISTS {name} ON events")
             when = _POSTGRES[name][0]
             run(f"CREATE TRIGGER {name} BEFORE {when} EXECUTE FUNCTION guard_events()")
-    return names
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The tables. `campaigns` and `events` are the record; the rest can be rebuilt from them.
+"""The tables. `campaigns` and `events` are the record; the projections can be rebuilt from them.
 
 A projected row is never overwritten. It is believed from one event number until another, so
 that what was known at any time is a look-up, and a reader needs no lock to see one moment.

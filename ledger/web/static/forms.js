@@ -21,7 +21,7 @@ export function fill(form, { people, mine, values }) {
   for (const field of form.elements) {
     const given = [values[field.name] ?? []].flat();
     if (!given.length || field.dataset.of) continue;
-    if (["checkbox", "radio"].includes(field.type)) field.checked = given.includes(field.value);
+    if (isTicked(field)) field.checked = given.includes(field.value);
     else field.value = given.join(" ");
   }
   markPicks(form);

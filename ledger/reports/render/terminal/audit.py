@@ -20,14 +20,14 @@ from ledger.reports.queries.diff import Diff
 from ledger.reports.queries.show import Shown
 from ledger.reports.queries.why import Why
 from ledger.reports.render.terminal import answers
-from ledger.reports.render.terminal.base import LEGEND, dim, hanging, heading, marked, say
+from ledger.reports.render.terminal.base import LEGEND, dim, hanging, heading, say
 from ledger.text import capital
 
 _MOST_POINTS = 15
 
 
 def _sums(working: list[Working]) -> str:
-    return "; ".join(marked(one.text, one.mark) for one in working)
+    return "; ".join(f"{one.text} ({one.mark[0].upper()})" for one in working)
 
 
 def _entry(game: Game, entry: AuditRow, told: set[int]) -> Iterator[RenderableType]:

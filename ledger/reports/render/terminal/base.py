@@ -45,10 +45,6 @@ def heading(title: str, view: View, more: str = "") -> Text:
     )
 
 
-def marked(text: str, mark: str) -> str:
-    return f"{text} ({mark[0].upper()})"
-
-
 def table(*columns: str) -> Table:
     """A column that starts with > holds numbers."""
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)

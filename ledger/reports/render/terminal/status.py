@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
@@ -117,7 +116,7 @@ class _Table:
 
 
 def _in_words(game: Game, who: Vitals) -> Text:
-    parts = ", ".join(standing(game, replace(who, conditions=()), pools=True))
+    parts = ", ".join(standing(game, who, pools=True, conditions=False))
     return Text.assemble(say(who.name, "bold"), say(f": {parts}"))
 
 
