@@ -19,6 +19,8 @@ from ledger.store.story import prepared
 FetchEarlier = Callable[[Sequence[int]], list[Record]]
 _RECENT = 1_000
 """Most corrections name one of the last few events, and so need no query."""
+_BLOCK, _MOST_OLDER = 32, 30_000
+"""An older one is read with its neighbours, and kept for a while."""
 
 
 def sound(
@@ -30,15 +32,20 @@ def sound(
         """Raises KeyError for one that isn't there."""
         if all(0 < number - n <= len(recent) for n in numbers):
             return [recent[n - number] for n in numbers]
-        store()
-        found = log.records(n for n in numbers if n < number)
-        return [found[n] for n in numbers]
+        if len(older) > _MOST_OLDER:
+            older.clear()
+        if missing := {n - n % _BLOCK for n in numbers if n not in older}:
+            store()
+            blocks = (n for start in missing for n in range(start, min(start + _BLOCK, number)))
+            older.update(log.records(blocks))
+        return [older[n] for n in numbers]
 
     def since(first: int) -> list[Record]:
         store()
         return list(log.onward(first, number - 1))
 
     rules, game, author, operation, number = log.opening_rules, log.game, None, 0, 0
+    older: dict[int, Record] = {}
     owed: deque[Record] = deque()
     recent: deque[Record] = deque(maxlen=_RECENT)
     for record in records:

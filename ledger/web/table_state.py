@@ -1,9 +1,8 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 from markupsafe import Markup
 
@@ -24,7 +23,8 @@ from ledger.text import visible
 from ledger.web import actions, forms
 from ledger.web.viewer import Viewer, Viewing, render
 
-_MOST_NAMED, _RECENT = 200, 40
+_MOST_NAMED, _RECENT, _MOST_CARDS = 200, 40, 5_000
+_CARDS: dict[object, Markup] = {}
 
 
 @dataclass
@@ -97,11 +97,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     reader, viewer = reader or viewing.reader(), viewing.viewer
     table = table_view(reader)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
-    card = partial(viewing.render, "card.html", table=table, turn=turn)
-    cards = {
-        who.id: card(who=who, can=actions.possible(reader, who) if viewer.runs else [])
-        for who in people
-    }
+    cards = dict(_cards(viewing, reader, table, people))
     by_id = {who.id: who for who in people}
     taken = {name: seat.characters for name, seat in seats.every(reader.story).items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids} if viewer.player else ()
@@ -126,6 +122,24 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         {name for name, ids in taken.items() if any(map(reader.redactor.masks, ids))},
         _offers(reader) if viewer.runs else {},
     )
+
+
+def _cards(
+    viewing: Viewing, reader: Reader, table: TableView, people: list[Vitals]
+) -> Iterator[tuple[int, Markup]]:
+    """A hit changes one card, so each is kept by all that goes into it."""
+    runs, clock = viewing.viewer.runs, table.status.clock
+    shared = viewing.game.name, runs, table.at, repr(reader.story.rules(reader.at))
+    if len(_CARDS) > _MOST_CARDS:
+        _CARDS.clear()
+    for who in people:
+        conditions = (one.among(people) for one in who.conditions)
+        key = shared, repr(who), who.id == clock.turn, who.id in clock.acted, *conditions
+        if (card := _CARDS.get(key)) is None:
+            can = actions.possible(reader, who) if runs else []
+            card = viewing.render("card.html", who=who, table=table, turn=clock.turn, can=can)
+            _CARDS[key] = card
+        yield who.id, card
 
 
 def _offers(reader: Reader) -> dict[str, object]:

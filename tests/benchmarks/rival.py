@@ -133,4 +133,4 @@ def compare(folder, repeats):
             lambda: timed(lambda: _record(campaign, names[0], 1)),
             lambda: timed(append_theirs),
         ]
-        report("One durable append", 1, medians(appends, 500), 0.8)
+        report("One durable append", 1, medians(appends, 500), 0.9)

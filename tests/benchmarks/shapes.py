@@ -35,7 +35,7 @@ def one_event(campaign, size):
 SHAPES = {
     "House-rule changes": (house_rules, ["log --text nothing", "check john resistance=99"]),
     "Those, with as many retired": (rules_and_retired, ["verify"]),
-    "Corrections of one event": (one_event, ["verify", "import {}.jsonl --dry-run --db none.db"]),
+    "Corrections of one event": (one_event, ["verify", "import {}.jsonl --dry-run"]),
 }
 
 
@@ -51,8 +51,9 @@ def compare(folder, repeats, sizes=(1_000, 4_000)):
         for line in lines:
 
             def once(path, line=line):
+                into = folder / "none.db" if "import" in line else path
                 with redirect_stdout(io.StringIO()):
-                    return timed(lambda: Ledger(path).run(line.format(path)))
+                    return timed(lambda: Ledger(into).run(line.format(path)))
 
             small, large = medians([lambda p=path: once(p) for path in paths], min(repeats, 3))
             row(title, f"`{line.split()[0]}`", ms(small), ms(large), against(large / small, 5))
