@@ -178,7 +178,7 @@ def test_the_demo_runs_twice_and_touches_nothing_real(john):
     before = Path("campaign.db").read_bytes()
     for _ in range(2):
         said = john("demo --db campaign.db")
-    for shown in ("Docker 1's turn", "disputes #14", "Amended #14", "settles #30", "Turning point"):
+    for shown in ("Docker 1's turn", "disputes #14", "Amended #14", "settles #32", "Turning point"):
         assert shown in said
     assert {path.name for path in Path().iterdir()} == {"campaign.db", "ledger-demo.db"}
     assert Path("campaign.db").read_bytes() == before
