@@ -106,8 +106,8 @@ def _told(viewing: Viewing, reader: Reader, records: list[Record]) -> Iterator[P
     for edit in Edits(reader).all(edited):
         if notice := notices.correction(reader, edit, None):
             text = " ".join([notice.text, *notice.leads.values()])
-            late = (step for step in map(reader.story.step, numbers) if step.event.kind == "hit")
-            rows = _hit_buttons(log, lines(reader, [*reader.seen(late)]))
+            late = reader.seen(map(reader.story.step, numbers))
+            rows = _hit_buttons(log, lines(reader, [*late]))
             yield Post(f"**Corrected.** {escaped(text)}", rows)
     for record in (r for r in records if reader.redactor.shows_event(r.number)):
         if record.kind == ev.Dispute.kind:

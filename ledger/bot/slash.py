@@ -14,7 +14,7 @@ from ledger.commands.declare import FIGHT, Command, Param
 from ledger.commands.syntax import completion, parser, tokens
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
-from ledger.fields import Name, Number, Someone, Switch, Text
+from ledger.fields import Number, Someone, Switch, Text
 from ledger.games.game import Game
 from ledger.web import forms
 from ledger.web.viewer import Viewing
@@ -64,7 +64,7 @@ def _needed(params: list[Param]) -> set[str]:
 
 
 def _params(game: Game, command: Command) -> list[Param]:
-    """The likeliest first, as there may be room for no more."""
+    """Where there is no room for all, as with `amend`, those of a hit are kept."""
     usual = getattr(catalogue.find("hit", game), "keywords", ())
     own = [
         param
@@ -140,7 +140,7 @@ def request(name: str, given: dict[str, Any], viewing: Viewing) -> Request:
         given = given | {"words": given["words"].replace(" ", ",")}
     filled = dict(given)
     for key, text in given.items():
-        if (field := fields.get(key)) and field.many and not isinstance(field, Text | Name):
+        if (field := fields[key]).many and not isinstance(field, Text):
             filled[key] = (
                 split(text) if isinstance(field, Someone) else text.replace(",", " ").split()
             )

@@ -89,7 +89,7 @@ class Filter(NamedTuple):
     """From the option's value to a test of each event."""
 
 
-class Blow(NamedTuple):
+class LoggedAmount(NamedTuple):
     """What a log's amount says of a hit, besides its size."""
 
     sorts: tuple[str, ...] = ()
@@ -244,7 +244,7 @@ class Game:
         """The rulings that leave someone alive and unhurt; none if they are."""
         raise Refused(f"{self.title} has no ruling that heals", "Add rows that heal or rest.")
 
-    def logged_hit(self, state: Any, fields: dict[str, Any], blow: Blow) -> dict[str, Any]:
+    def logged_hit(self, state: Any, fields: dict[str, Any], blow: LoggedAmount) -> dict[str, Any]:
         """An imported hit's fields, with whatever else its amount said that the game can hold."""
         return fields
 

@@ -17,7 +17,7 @@ from ledger.store.db.address import Address
 from ledger.store.invites import Invite
 from ledger.store.log import Log
 from ledger.web import join_links
-from ledger.web.access import COOKIE, STRANGER, Visit, bearer, body
+from ledger.web.access import COOKIE, ERA, STRANGER, Visit, bearer, body
 from ledger.web.connections import Lane
 from ledger.web.guests import Guests
 from ledger.web.rate_limits import Denied
@@ -67,9 +67,7 @@ async def join(guests: Guests, request: Request) -> Response:
     sent = await body(request, Arrival)
     # Before format 3, a browser kept the token itself, and sent it to every port of this computer.
     old = "ledger-" + request.headers["host"].partition(":")[2].rpartition(":")[2]
-    token = bearer(request) or (
-        request.cookies.get(old, "") if "x-ledger-era" in request.headers else ""
-    )
+    token = bearer(request) or (request.cookies.get(old, "") if ERA in request.headers else "")
     if sent.handover:
         by = await guests.handed_over(sent.handover)
     else:

@@ -13,7 +13,7 @@ from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
-from ledger.games.game import Blow
+from ledger.games.game import LoggedAmount
 from ledger.text import listed, normalise
 
 
@@ -87,7 +87,7 @@ class FifthEdition(games.Game):
         rest = [ev.Rest(id, note=reason)] if state.drained else []
         return [] if self.unhurt(state, state) else [ruling, *rest]
 
-    def logged_hit(self, state: Any, fields: dict[str, Any], blow: Blow) -> dict[str, Any]:
+    def logged_hit(self, state: Any, fields: dict[str, Any], blow: LoggedAmount) -> dict[str, Any]:
         if blow.final:
             fields = fields | {"half": False, "ignore_resistance": True}
         if blow.sizes and {*blow.sorts} <= {*TYPES}:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
-from ledger.games import game as games
+from ledger.games.game import LoggedAmount
 from ledger.spreadsheets.rows.name_checks import could_be_one_name
 
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
@@ -47,7 +47,7 @@ class Blow(NamedTuple):
     heals: bool = False
     shares: tuple["Blow", ...] = ()
     """What its bracket shares it out as: `6 (2 to A + 4 to B)`."""
-    told: games.Blow = games.Blow()
+    told: LoggedAmount = LoggedAmount()
 
 
 def number(column: str, text: str) -> int:
@@ -90,7 +90,7 @@ def _summed(text: str, types: tuple[str, ...]) -> str:
     return f"{sum(sizes)} ({whole}){to}{target}" if sizes else text
 
 
-def _told(size: int | None, sort: str, bracket: str, types: tuple[str, ...]) -> games.Blow:
+def _told(size: int | None, sort: str, bracket: str, types: tuple[str, ...]) -> LoggedAmount:
     """The bracket gives the parts of a blow if they add up: `4 Fire + 2 Cold`, or `4/2`."""
     plain = _BRACKET.sub("", bracket).lower()
     parts = [re.fullmatch(r" ?(\d{1,9}) *([a-z]*) *", p) for p in re.split(r"[+&,/]| and ", plain)]
@@ -100,9 +100,9 @@ def _told(size: int | None, sort: str, bracket: str, types: tuple[str, ...]) -> 
     own = tuple(part[2] for part in parts if part and part[2])
     each = own if len(own) == len(sizes) and {*own} <= {*sorts} else () if own else sorts
     if 1 < len(parts) == len(sizes) == len(each) and size in (None, sum(sizes)):
-        return games.Blow(each, sizes, any(map(_is_final, _BRACKET.findall(bracket))))
+        return LoggedAmount(each, sizes, any(map(_is_final, _BRACKET.findall(bracket))))
     whole = (size,) if size is not None and not sort and sorts == (plain,) else ()
-    return games.Blow(sorts, whole, _is_final(bracket))
+    return LoggedAmount(sorts, whole, _is_final(bracket))
 
 
 def unreadable(text: str) -> Refused:
