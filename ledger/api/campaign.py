@@ -27,6 +27,13 @@ from ledger.store import opening
 from ledger.store.db.address import Address
 
 
+def _anchored(db: str | os.PathLike[str]) -> Address:
+    """A program may change its folder while the campaign is open."""
+    address = Address(db)
+    address.path = address.path and address.path.absolute()
+    return address
+
+
 class Campaign(Reports[C], signatures.Shared):
     """One campaign in one database, of any game. Get one from `open` or `create`.
 
@@ -52,7 +59,7 @@ class Campaign(Reports[C], signatures.Shared):
         """`db` is a path or a PostgreSQL URL. `campaign` is needed if it holds several."""
         with ExitStack() as on_failure:
             try:
-                opened = cls(UnitOfWork.open(db, campaign, author))
+                opened = cls(UnitOfWork.open(_anchored(db), campaign, author))
             except (NoCampaign, Damaged, TableLost) as error:
                 copies.advise(error, Address(db))
                 raise
@@ -82,7 +89,7 @@ class Campaign(Reports[C], signatures.Shared):
         founding = Founding(name, game, author, note, played, key, source, sheet)
         cls._require(founding.game.name)
         with ExitStack() as on_failure:
-            database = opening.connect(db, create=source is None)
+            database = opening.connect(_anchored(db), create=source is None)
             on_failure.callback(database.close)
             created = cls(UnitOfWork(founding.carry_out(database), author))
             created.not_carried = founding.left

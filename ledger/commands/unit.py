@@ -2,7 +2,6 @@
 
 import getpass
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from hashlib import sha256
@@ -17,6 +16,7 @@ from ledger.history.chain import key_owner
 from ledger.reports.outcome import Outcome
 from ledger.reports.reader import Reader
 from ledger.store import catalog, opening
+from ledger.store.db.address import Target
 from ledger.store.log import Log
 from ledger.store.writing.operation import Done, Operation, Options
 from ledger.store.writing.writer import Writer
@@ -68,9 +68,7 @@ class UnitOfWork:
         self._unread: WeakValueDictionary[int, Outcome] = WeakValueDictionary()
 
     @classmethod
-    def open(
-        cls, db: str | os.PathLike[str], campaign: str | None, author: str | None = None
-    ) -> Self:
+    def open(cls, db: Target, campaign: str | None, author: str | None = None) -> Self:
         with ExitStack() as on_failure:
             on_failure.callback((database := opening.connect(db)).close)
             opened = cls(catalog.find(database, campaign), author)

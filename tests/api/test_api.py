@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -106,3 +107,12 @@ def test_false_turns_a_switch_off_in_an_amendment(campaign):
 def test_a_key_is_the_same_from_python_and_the_command_line(campaign, db):
     campaign.hit("john", 1, location="arm", key="k")
     assert Ledger(db).json("hit john 1 --location arm --key k")["repeated"]
+
+
+def test_a_campaign_stays_with_its_file_when_the_program_changes_folder(john, monkeypatch):
+    Path("elsewhere").mkdir()
+    with Campaign.open() as campaign, monkeypatch.context() as patch:
+        patch.chdir("elsewhere")
+        campaign.hit("john", 3)
+        assert campaign.run("status").ok
+    john.has("john", resistance=9)
