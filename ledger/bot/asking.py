@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ledger.commands import reply
 from ledger.commands.builtin.founding import Founding
+from ledger.commands.call import Result
 from ledger.commands.syntax import line, parser
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
@@ -20,7 +21,8 @@ from ledger.web import forms
 from ledger.web.connections import Connection
 from ledger.web.viewer import Viewer, Viewing
 
-SIZE = 2_000
+SIZE, _MOST_MESSAGES = 2_000, 5
+_MORE = "\nThere is more than fits here. Ask for a part of it."
 Asks = Callable[[Viewing], Request]
 
 
@@ -38,6 +40,15 @@ class Told(NamedTuple):
     own: list[str]
     shared: list[str] = []
     """For the channel."""
+
+
+def messages(result: Result, most: int = _MOST_MESSAGES) -> list[str]:
+    """If it is too long for so many, the last says so."""
+    found = reply.Reply(result).messages(SIZE)
+    if len(found) <= most:
+        return found
+    *found, last = reply.Reply(result).messages(SIZE - len(_MORE))[:most]
+    return [*found, last + _MORE]
 
 
 def _tie(on: Connection, who: Asker) -> Tie:
@@ -61,14 +72,12 @@ def run(asks: Asks, share: bool, on: Connection, who: Asker) -> Told:
         raise Refused("You have no seat here", "The GM gives seats, with `/seat`.")
     if share and not records:
         shown = line.run(Viewing(own.call.unit, Viewer(False)).call, request)
-        return Told(
-            ["The channel has it, in the players' view."], reply.Reply(shown).messages(SIZE)
-        )
+        return Told(["The channel has it, in the players' view."], messages(shown))
     own.call.key = who.key
     result = line.run(own.call, request)
     if request.command == "session end":
         copies.keep(on.db.address)
-    return Told(reply.Reply(result).messages(SIZE))
+    return Told(messages(result))
 
 
 def seat(

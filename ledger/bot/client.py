@@ -27,7 +27,7 @@ T = TypeVar("T")
 Interaction = discord.Interaction
 
 NEEDS = discord.Permissions(view_channel=True, send_messages=True, send_messages_in_threads=True)
-_MOST_MESSAGES, _PATIENCE = 5, 2
+_PATIENCE = 2
 _DOWN = "The campaign can't be reached just now. Look at `/log` before you try again."
 _MUTE = "**The bot may not post here**, so the channel is told nothing. Let it send messages."
 _log = logging.getLogger("ledger")
@@ -89,14 +89,13 @@ class Bot(discord.Client):
             told = Told([_DOWN])
         except LedgerError as error:
             told = Told([f"{escaped(error.message)}.\n{escaped(error.hint)}"[: asking.SIZE]])
-        more = ["There is more. Ask for less of it."] * bool(told.own[_MOST_MESSAGES:])
         allowed = to.app_permissions
         in_thread = isinstance(to.channel, discord.Thread)
         if not (allowed.send_messages_in_threads if in_thread else allowed.send_messages):
-            told, more = told._replace(shared=[]), [*more, _MUTE]
-        for text in told.own[:_MOST_MESSAGES] + more or ["Done."]:
+            told = Told([*told.own, _MUTE])
+        for text in told.own or ["Done."]:
             await to.followup.send(text, ephemeral=True, suppress_embeds=True)
-        for text in told.shared[:_MOST_MESSAGES]:
+        for text in told.shared:
             await self._post(channel, news.Post(text))
         await self.tell(channel)
 

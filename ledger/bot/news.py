@@ -7,10 +7,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ledger import events as ev
-from ledger.bot.asking import SIZE
+from ledger.bot.asking import messages
 from ledger.bot.buttons import button
 from ledger.commands.call import Result
-from ledger.commands.reply import Reply
 from ledger.commands.syntax import line
 from ledger.errors import Refused
 from ledger.history.chain import Receipt, Record
@@ -68,14 +67,14 @@ def news(tie: Tie, on: Connection) -> News:
     kinds = {r.kind for some in shown for r in some if reader.redactor.shows_event(r.number)}
     if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and _turn_moved(reader, held.shared)):
         posts += _turn(reader, tie)
-    status = _report(viewing, "status")[0]
+    status = messages(_report(viewing, "status"), 1)[0]
     return News(
         story.log.token(story.known) or tie.receipt, posts, status, ev.CombatStart.kind in kinds
     )
 
 
-def _report(viewing: Viewing, command: str, **values: object) -> list[str]:
-    return Reply(line.run(viewing.call, line.Request(command, [values]))).messages(SIZE)
+def _report(viewing: Viewing, command: str, **values: object) -> Result:
+    return line.run(viewing.call, line.Request(command, [values]))
 
 
 def _hit_buttons(log: Log, told: list[Line]) -> list[dict[str, str]]:
@@ -95,11 +94,11 @@ def _told(viewing: Viewing, reader: Reader, records: list[Record]) -> Iterator[P
         said = answer(reader, Done(range(first.number, records[-1].number + 1)))
         if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
             return
-        rows = _hit_buttons(log, said.lines)
-        texts = Reply(Result(said, lambda: answers.answer(said, None))).messages(SIZE)
-        yield from (Post(text, rows) for text in texts[:1])
+        *texts, last = messages(Result(said, lambda: answers.answer(said, None)))
+        yield from (*map(Post, texts), Post(last, _hit_buttons(log, said.lines)))
         for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
-            yield from map(Post, _report(viewing, "recap", session=str(end.session), brief=True))
+            recap = _report(viewing, "recap", session=str(end.session), brief=True)
+            yield from map(Post, messages(recap))
         return
     numbers = [r.number for r in records[:_MOST_ROWS] if r.inserted]
     edited = (r.number for r in records[:1] if r.kind not in ev.ASIDES)

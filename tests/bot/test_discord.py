@@ -190,6 +190,18 @@ async def test_completion_redelivery_a_restore_and_a_database_that_is_down(john)
         assert "John takes 1" in await den.asks(den.gm, "hit", who="john", damage="1")
 
 
+@in_a_loop
+async def test_long_news_is_posted_whole_and_a_cut_status_says_so(john):
+    link = john.json("invite Morgan --gm --url https://table.example")["link"]
+    john.play(*(f"add 'Guard of the {word} gate' --count 25 --endurance 3" for word in "NS"))
+    async with running(john) as den:
+        await den.asks(den.gm, "campaign tie", link=link)
+        john.play("hit guard* 4 --with 'A very long crossbow bolt' --by john")
+        await den.catches_up()
+        assert den.latest("Guard of the S gate 25 takes 4")
+        assert "John" in den.latest("There is more").content
+
+
 def test_every_games_commands_stay_inside_discords_limits():
     def size(one):
         inner = one.get("options", ())
