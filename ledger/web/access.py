@@ -21,7 +21,7 @@ from ledger.store.invites import Invite
 from ledger.web import rate_limits
 from ledger.web.connections import Lane
 from ledger.web.feed import Feed
-from ledger.web.guests import Guests
+from ledger.web.guests import Guests, NotServed
 from ledger.web.rate_limits import PAUSE, Allowance, Allowances, Denied
 from ledger.web.viewer import Viewer, Viewing, render, viewed
 
@@ -242,9 +242,8 @@ def _failure(request: Request, error: LedgerError) -> Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status)
     if not re.match(r"(/t/[^/]+)?/api/", request.scope["path"]):
         hint = f"{hint} {_OWN_LINK}" if status in (401, 503) else hint
-        page = render(
-            "door.html", message=message, hint=hint, retry=status > 409, shut=status == 401
-        )
+        shut = "for now" if isinstance(error, NotServed) else "for good" if status == 401 else ""
+        page = render("door.html", message=message, hint=hint, retry=status > 409, shut=shut)
         return HTMLResponse(page, status, headers)
     if status == 404 and not isinstance(error, Denied):  # A refusal is an answer.
         status, hint = 200, error.hint

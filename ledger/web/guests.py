@@ -22,6 +22,7 @@ from ledger.web import join_links
 from ledger.web.connections import Connection, Lane
 from ledger.web.feed import Feed
 from ledger.web.feeds import Feeds
+from ledger.web.rate_limits import Denied
 
 _NOTED = timedelta(minutes=5)
 """How often a device's use is written down."""
@@ -32,6 +33,10 @@ _BROWSERS = {
     "Chrome|CriOS": "Chrome",
     "Safari": "Safari",
 }
+
+
+class NotServed(Denied):
+    """The link is good, but this run serves only another campaign."""
 
 
 class Admitted(NamedTuple):
@@ -116,8 +121,10 @@ class Guests:
             self._unstored.pop(hash, None)
         try:
             uid = await self.connections.run(Lane.WATCH, partial(_campaign_of, hash))
-            if uid is None or self.only not in (None, uid):
+            if uid is None:
                 return None
+            if self.only not in (None, uid):
+                raise NotServed(401, "Your campaign is not open just now", "Keep your link for it.")
             invite = (await (feed := self.feeds[uid]).look()).invites.get(hash)
         except (NoCampaign, Replaced):
             if self.missing is None and hash in self._known:

@@ -80,6 +80,14 @@ def test_the_owner_picks_or_starts_one_and_a_phone_holds_several(ledger, table, 
     expect(gm.locator("#top")).to_contain_text("Third")
     assert len(ledger.json("campaigns")["campaigns"]) == 3
 
+    # An evening of one campaign doesn't cost the phone its seat in the other.
+    served.stop()
+    served.start(ledger, "table", "--no-browser", "--campaign", "noir")
+    expect(zanzibar.locator("h1")).to_have_text("Your campaign is not open just now")
+    expect(zanzibar.locator("#tables a")).to_have_count(1)
+    noir.goto(served.url)
+    expect(noir.locator("#tables a")).to_have_count(2)
+
 
 def test_a_link_that_was_never_opened_ends_with_its_run(john, table):
     served = table(john)

@@ -35,8 +35,9 @@ async function follow() {
 async function findTheWay() {
   const handover = location.hash.match(/^#in=(.+)/)?.[1];
   if ((handover || !here) && (await join("", handover)).ok) return;
-  tables.set(tables.get().filter(({ base }) => base !== here));
-  const known = tables.get().filter(({ title }) => title);
+  const others = tables.get().filter(({ base }) => base !== here);
+  if (page.shut === "for good") tables.set(others);
+  const known = others.filter(({ title }) => title);
   if (!here && known.length === 1) return location.replace(known[0].base + rest + location.search);
   if (!here && known.length) [$("h1").textContent, $("#hint").textContent] = ["Your tables", ""];
   $("#tables").append(...known.map(({ base, title }) => make("a", { className: "button", href: base + (here ? "/" : rest + location.search) }, title)));
