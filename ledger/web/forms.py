@@ -67,7 +67,7 @@ class Input:
     """That of its parameter."""
     label: str
     sort: str
-    """people, each, among, hidden, person, keypad, number, decimal, switch, choice or text."""
+    """Which widget draws it: see `field` in form.html."""
     help: str = ""
     required: bool = False
     choices: Sequence[str] = ()
@@ -121,7 +121,7 @@ def input_for(param: Param) -> Input:
         (Someone, "person"),
         (Score, "decimal"),
         (Number, "number"),
-        (Choices, "text"),
+        (Choices, "words"),
     )
     sort = next((word for cls, word in (*sorts, (Choice, "choice")) if isinstance(field, cls)), "")
     if isinstance(field, Phrase) and 0 < len(help) < 25:

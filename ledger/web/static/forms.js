@@ -34,20 +34,29 @@ export function showPresent(form, people) {
   for (const name in people[0]?.sheet) {
     if (form.elements[name]) form.elements[name].value = form.elements[name].dataset.was = sheet?.[name] ?? "";
   }
+  markPicks(form);
 }
 
-// A chip fills its field in, or empties it again.
+function picked(button) {
+  const { value } = button.form.elements[button.parentNode.dataset.for];
+  return button.closest(".words") ? (value.match(/[^\s,]+/g) ?? []).filter((word) => word !== "none") : [value];
+}
+
+// A chip puts its word in the field, or takes it out again.
 export function pick(button) {
   const field = button.form.elements[button.parentNode.dataset.for];
-  field.value = field.value === button.dataset.pick ? "" : button.dataset.pick;
+  const { pick: word } = button.dataset;
+  const others = button.closest(".words") ? picked(button).filter((one) => one !== word) : [];
+  field.value = (picked(button).includes(word) ? others : [...others, word]).join(",");
   markPicks(button.form);
   field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function markPicks(form) {
   for (const button of $$("[data-pick]", form)) {
-    button.setAttribute("aria-pressed", form.elements[button.parentNode.dataset.for].value === button.dataset.pick);
+    button.setAttribute("aria-pressed", picked(button).includes(button.dataset.pick));
   }
+  for (const list of $$(".listed", form)) $("summary span", list).textContent = picked($("button", list)).join(", ");
 }
 
 // Beside a target, a second tick, as for those who saved. It makes them a target too.
