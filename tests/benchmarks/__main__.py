@@ -175,7 +175,7 @@ def main():
         if "postgres" in args.only:
             databases.compare(folder, campaign(args.events), args.repeats)
         if "phones" in args.only:
-            phones.compare(folder, args.repeats)
+            phones.compare(folder, (args.keep or folder).resolve(), args.repeats)
         if "club" in args.only:
             club.compare(args.repeats)
         if "pages" in args.only:

@@ -2,14 +2,17 @@
 
 import random
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from ledger import Campaign, Refused
+from ledger.commands.unit import UnitOfWork
+from ledger.store import invites
 
 PARTY = ("Ada", "Boris", "Cleo", "Dmitri", "Elsa")
 STRAGGLERS = 20
 """Extras who are never retired. Each size has as many, spread through the story."""
 CORRECTIONS = 0.02
+PHONES = 30
 PLACES = ("arm", "leg", "head", "chest", None)
 
 
@@ -85,6 +88,17 @@ def generate(path, events):
             made.do("drive", name, gain=3)
         made.rng.seed(2)
         made.fight()
+
+
+def seated(path, events):
+    """The same, with players. It prints their tokens."""
+    generate(path, events)
+    names = [f"Player {n}" for n in range(PHONES)]
+    with Campaign.open(path, author="gm") as campaign, campaign.batch():
+        for n, name in enumerate(names):
+            campaign.seat(name, PARTY[n % len(PARTY)])
+    with closing(UnitOfWork.open(path, None)) as unit:
+        print(*(invites.issue(unit.log, name, gm=False) for name in names))
 
 
 def _lopsided(path, events, second_half):

@@ -6,23 +6,28 @@ checks its receipt after each push that does more than add to the story. It draw
 
 import asyncio
 import json
+import os
 import random
 import statistics
+import sys
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import cycle
+from subprocess import PIPE, Popen
 from urllib.parse import urlsplit
 
-from ledger import Campaign
-from ledger.commands.unit import UnitOfWork
-from ledger.store import invites
-from tests.benchmarks import campaigns
+from tests.benchmarks import campaigns, releases
 from tests.benchmarks.timing import against, ms, row, table
 from tests.support.cli import Ledger
 
-PHONES = 30
-SIZES = (3_000, 30_000)
+FEW, MANY = 3_000, 30_000
 PATIENCE = 120
+_OTHER = """
+import ledger, sys
+with ledger.Campaign.open(sys.argv[1], author="gm") as campaign:
+    for _ in sys.stdin:
+        print(campaign.hit("ada", 0).events[-1])
+"""
 
 
 class Table:
@@ -61,7 +66,7 @@ class Table:
                 self.shown[token] = int(push["receipt"].split("-")[1])
                 async with self.moved:
                     self.moved.notify_all()
-                if receipt not in (None, push["follows"]) and token != self.gm:
+                if receipt not in (None, push.get("follows")) and token != self.gm:
                     await self.ask(f"/api/since?receipt={receipt}", token)
                 receipt = push["receipt"]
 
@@ -75,7 +80,7 @@ class Table:
 
     async def hit(self, record=None):
         """Seconds from the start of recording until the last screen has it."""
-        await asyncio.sleep(0.3)
+        await asyncio.sleep(random.uniform(0.3, 0.4))  # Not in step with a server that polls.
         start = time.perf_counter()
         await self.everywhere(await (asyncio.to_thread(record) if record else self.tapped()))
         return time.perf_counter() - start
@@ -87,59 +92,67 @@ class Table:
 
 
 @contextmanager
-def served(folder, size):
-    campaigns.generate(path := folder / f"phones-{size}.db", size)
-    names = [f"Player {n}" for n in range(PHONES)]
-    with Campaign.open(path, author="gm") as campaign, campaign.batch():
-        for n, name in enumerate(names):
-            campaign.seat(name, campaigns.PARTY[n % len(campaigns.PARTY)])
-    with closing(UnitOfWork.open(path, None)) as unit:
-        tokens = [invites.issue(unit.log, name, gm=False) for name in names]
-    options = ("--author", "gm", "--json", "table", "--no-browser", "--port", "0")
-    with Ledger(path).start(*options, stderr=None) as process:
+def served(path, size, release=None):
+    """With a second process, that records by Python."""
+    tokens = releases.python(release, "campaigns.py", "seated", path, size).split()
+    words = ("--author", "gm", "--json", "table", "--no-browser", "--port", "0")
+    options = releases.options(release)
+    with (
+        Ledger(path).start(*words, stderr=None, **options) as server,
+        Popen([sys.executable, "-uc", _OTHER, path], stdin=PIPE, stdout=PIPE, **options) as other,
+    ):
+
+        def record():
+            os.write(other.stdin.fileno(), b"\n")
+            return int(other.stdout.readline())
+
         try:
-            said = json.loads(process.stdout.readline())
-            yield Table(path, [said["url"]], said["token"], tokens)
+            said = json.loads(server.stdout.readline())
+            yield Table(path, [said["url"]], said["token"], tokens), record
         finally:
-            process.kill()
+            server.kill()
 
 
-async def measure(tables, hits):
+async def measure(served, hits):
+    tables = [table for table, _ in served]
     tasks = [asyncio.create_task(one.screen(token)) for one in tables for token in one.shown]
     for one in tables:
         await one.everywhere(1)
-    # By turns, so that a slow spell of the machine falls on both sizes alike.
-    turns = [[await one.hit() for one in tables] for _ in range(hits)]
-    small, large = zip(*turns, strict=True)
-    first = tables[0]
-    with Campaign.open(first.path, author="gm") as other:
-        outside = [await first.hit(lambda: other.hit("ada", 0).events[-1]) for _ in range(hits)]
-    tasks.append(asyncio.create_task(first.total_again_and_again()))
-    busy = [await first.hit() for _ in range(hits)]
+    # By turns, so that a slow spell of the machine falls on all of them alike.
+    tapped = [[await one.hit() for one in tables] for _ in range(hits)]
+    outside = [[await one.hit(record) for one, record in served[:2]] for _ in range(hits)]
+    tasks.append(asyncio.create_task(tables[0].total_again_and_again()))
+    busy = [await tables[0].hit() for _ in range(hits)]
     for task in tasks:
         task.cancel()
         with suppress(asyncio.CancelledError):
             await task
-    return small, large, outside, busy
+    return [*zip(*tapped, strict=True), *zip(*outside, strict=True), busy]
 
 
-def compare(folder, repeats):
+def compare(folder, kept, repeats):
+    cases = ((FEW, None), (FEW, releases.installed(kept)), (MANY, None))
     with ExitStack() as stack:
-        tables = [stack.enter_context(served(folder, size)) for size in SIZES]
-        small, large, outside, busy = asyncio.run(measure(tables, 3 * repeats))
-    table(f"A hit, on all of {PHONES} phones", "Case", "Median", "Worst", "Goal")
-    few, many = (f"{size:,} events" for size in SIZES)
-    for case, times in (
-        (few, small),
-        (f"{few}, recorded by another process", outside),
-        (f"{few}, while a phone totals the whole campaign", busy),
+        every = [
+            stack.enter_context(served(folder / f"phones-{n}.db", *case))
+            for n, case in enumerate(cases)
+        ]
+        few, then, many, outside, outside_then, busy = asyncio.run(measure(every, 3 * repeats))
+    table(
+        f"A hit, on all of {campaigns.PHONES} phones",
+        "Case",
+        "Median",
+        "Worst",
+        "Against",
+        "Ratio",
+        "Goal",
+    )
+    for case, times, other, base, goal in (
+        (f"{FEW:,} events", few, "2.0", then, 0.7),
+        ("Recorded by another process", outside, "2.0", outside_then, 0.7),
+        ("While a phone totals the whole campaign", busy, "the first", few, 1.5),
+        (f"{MANY:,} events", many, "the first", few, 1.5),
     ):
-        middle, worst = statistics.median(times), max(times)
-        row(
-            case,
-            ms(middle),
-            ms(worst),
-            "≤ 300 and 1,000 ms" + " **missed**" * (middle > 0.3 or worst > 1),
-        )
-    ratio = against(statistics.median(large) / statistics.median(small), 1.5)
-    row(many, ms(statistics.median(large)), ms(max(large)), f"≤ 1.5× the first: {ratio}")
+        middle, base = statistics.median(times), statistics.median(base)
+        ratio = against(middle / base, goal)
+        row(case, ms(middle), ms(max(times)), f"{other}, {ms(base)}", ratio, f"≤ {goal}×")

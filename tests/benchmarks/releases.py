@@ -23,14 +23,17 @@ WORK = (
 SLOW = ("corrected", "late")
 
 
-def _python(release, script, *args):
-    """`release` is the folder that one is installed in, or None for today's."""
-    env = os.environ | ({"PYTHONPATH": str(release)} if release else {})
+def options(release):
+    """For a process. `release` is the folder that one is installed in, or None for today's."""
+    return {"env": os.environ | ({"PYTHONPATH": str(release)} if release else {}), "cwd": HERE}
+
+
+def python(release, script, *args):
     command = [sys.executable, HERE / script, *map(str, args)]
-    return subprocess.check_output(command, env=env, cwd=HERE)
+    return subprocess.check_output(command, text=True, **options(release))
 
 
-def _installed(kept):
+def installed(kept):
     if not (folder := kept / EARLIER).exists():
         source = f"git+{HERE.parents[1].as_uri()}@{EARLIER}"
         pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder]
@@ -43,24 +46,24 @@ def _written(earlier, kept, shape, size):
     db = kept / f"2.0-{shape}-{size}.db"
     if not (export := db.with_suffix(".jsonl")).exists():
         db.unlink(missing_ok=True)
-        _python(earlier, "campaigns.py", shape, db, size)
-        _python(earlier, "worker.py", db, f"export '{export}'")
+        python(earlier, "campaigns.py", shape, db, size)
+        python(earlier, "worker.py", db, f"export '{export}'")
     return db, export
 
 
 def compare(folder, kept, repeats, events):
-    earlier = _installed(kept)
+    earlier = installed(kept)
     table("Against release 2.0", "Work", "Log", "Now", "2.0", "Speed", "Goal")
     for shape, share, line in WORK:
         db, export = _written(earlier, kept, shape, size := int(events * share))
         if not (upgraded := folder / f"now-{db.name}").exists():
-            _python(None, "worker.py", shutil.copy(db, upgraded), "receipt")
+            python(None, "worker.py", shutil.copy(db, upgraded), "receipt")
 
         def once(release, source, line=line, export=export):
             (path := folder / "work.db").unlink(missing_ok=True)
             if "import" not in line:
                 shutil.copy(source, path)
-            return float(_python(release, "worker.py", path, line.format(f"'{export}'")))
+            return float(python(release, "worker.py", path, line.format(f"'{export}'")))
 
         works = [lambda d=upgraded: once(None, d), lambda d=db: once(earlier, d)]
         now, then = medians(works, min(repeats, 3) if shape in SLOW else repeats, warm=False)
