@@ -85,6 +85,9 @@ def test_a_pass_in_webkit(john, table, webkit):
             wait(lambda _, path=path: webkit.find_element("xpath", path).click() or True)
 
     webkit.get(served.link)
+    sees(".fighter", "John")
+    # The link leads on to the table, whose buttons are there before its script is.
+    wait(lambda _: webkit.execute_script("return document.readyState") == "complete")
     click("John", "9")
     sees("output", "Resistance 12 → 3")
     click("Confirm")
