@@ -145,8 +145,7 @@ class Reader:
     @cached_property
     def table(self) -> dict[int, State]:
         """Those on the table whom this reader may see."""
-        states = roster.states(self.story, self.at)
-        return {id: state for id, state in states.items() if self.redactor.shows(id, self.at)}
+        return self.redactor.in_sight(self.story, self.at, roster.states(self.story, self.at))
 
     def characters(self, who: Sequence[Who] = (), *, all: bool = False) -> list[Vitals]:
         """Those named; or else those on the table, and with `all` the retired too."""

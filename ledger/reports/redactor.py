@@ -48,14 +48,20 @@ class Redactor:
 
     # Characters
 
-    def _cover(self, id: int) -> tuple[str, bool]:
+    def _cover(self, id: int, now: State | None = None) -> tuple[str, bool]:
         if not self.player or not id:
             return FOREVER, False
         if id not in self._covers:
-            covers = [secrecy.cover(story, id) for story in self._stories if id <= story.known]
+            stories = zip(self._stories, (now, None), strict=False)
+            covers = [secrecy.cover(one, id, state) for one, state in stories if id <= one.known]
             start = min(START if one.withdrawn else one.hidden_from for one in covers)
             self._covers[id] = start, any(one.npc for one in covers)
         return self._covers[id]
+
+    def in_sight(self, story: Story, at: str, states: dict[int, State]) -> dict[int, State]:
+        """Those whom it `shows`. States of the present spare it a query for each."""
+        now = states if story is self._present and at == story.end else {}
+        return {id: one for id, one in states.items() if at < self._cover(id, now.get(id))[0]}
 
     def hidden_from(self, id: int) -> str:
         return self._cover(id)[0]

@@ -94,13 +94,13 @@ async def _home(visit: Visit) -> Response:
 
 
 async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response:
-    async def messages() -> AsyncIterator[dict[str, str]]:
+    async def messages() -> AsyncIterator[bytes]:
         async for said in visit.feed.stream(visit.viewer, whole="table" in visit.asked):
             if guests:
                 guests.note(visit.invite)
-            yield {
-                "data": msgspec.json.encode(said | {"html": visit.rebased(said["html"])}).decode()
-            }
+            # JSON has no line breaks, so the library needn't search each push for them.
+            said["html"] = visit.rebased(said["html"])
+            yield b"data: %b\r\n\r\n" % msgspec.json.encode(said)
 
     feeds.watch(visit.feed, visit.viewer)
     return EventSourceResponse(

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from ledger import events as ev
@@ -169,6 +170,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
     return replace(one, label="Who", sort="people", help="", several=field.several)
 
 
+@cache
 def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) -> Form:
     cls = game.events.get(command.name)
     bare = game.number_field(cls) if cls else None

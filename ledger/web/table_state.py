@@ -1,10 +1,11 @@
 """The table as one audience sees it. What differs between seats is put together without a query."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ledger import events as ev
 from ledger.commands.builtin import exposure
@@ -43,9 +44,12 @@ class TableState:
     takes_turns: bool
     """Some tables only count rounds."""
     cards: dict[int, Markup]
+    own_cards: dict[int, Markup]
+    """In full, for whoever plays them."""
     story: Markup
-    roster: str
+    roster: Markup
     seats: dict[str, tuple[int, ...]]
+    """Only the players' view has them."""
     objections: list[disputes.Dispute]
     """The open disputes."""
     undo: UndoButton | None
@@ -59,6 +63,9 @@ class TableState:
     def mine(self, viewer: Viewer) -> list[int]:
         seated = self.seats.get((viewer.player or "").casefold(), ())
         return [id for id in self.people if id in seated]
+
+    def others(self, mine: list[int]) -> Markup:
+        return Markup("".join(card for id, card in self.cards.items() if id not in mine))
 
     def values(self, viewer: Viewer) -> dict[str, object]:
         return {"shown": self, "viewer": viewer, "game": self.game, "mine": self.mine(viewer)}
@@ -97,49 +104,64 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     reader, viewer = reader or viewing.reader(), viewing.viewer
     table = table_view(reader)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
-    cards = dict(_cards(viewing, reader, table, people))
     by_id = {who.id: who for who in people}
-    taken = {name: seat.characters for name, seat in seats.every(reader.story).items()}
-    played = by_id.keys() & {id for ids in taken.values() for id in ids} if viewer.player else ()
+    seated = seats.every(reader.story) if viewer.player else {}
+    taken = {name: seat.characters for name, seat in seated.items()}
+    played = by_id.keys() & {id for ids in taken.values() for id in ids}
     own = (
         [form for form in forms.every(viewing) if any(one.mine for one in form.inputs)]
         if played
         else []
     )
+    offers = {id: actions.offers(reader, own, by_id, table.status.clock, id) for id in played}
+    card = partial(_card, viewing, reader, table)
     return TableState(
         viewing.game,
         table,
         by_id,
         turn,
         bool(turn) or any(who.initiative is not None and not who.dead for who in people),
-        cards,
+        {who.id: card(who) for who in people},
+        {id: card(by_id[id], theirs.actions) for id, theirs in offers.items()},
         viewing.render("story.html", lines=table.recent),
-        roster(viewing.game, people, reader.table if viewer.runs else None),
+        escape(roster(viewing.game, people, reader.table if viewer.runs else None)),
         taken,
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
-        {id: actions.offers(reader, own, by_id, table.status.clock, id) for id in played},
+        offers,
         {name for name, ids in taken.items() if any(map(reader.redactor.masks, ids))},
         _offers(reader) if viewer.runs else {},
     )
 
 
-def _cards(
-    viewing: Viewing, reader: Reader, table: TableView, people: list[Vitals]
-) -> Iterator[tuple[int, Markup]]:
-    """A hit changes one card, so each is kept by all that goes into it."""
+def _card(
+    viewing: Viewing,
+    reader: Reader,
+    table: TableView,
+    who: Vitals,
+    offered: list[forms.Form] | None = None,
+) -> Markup:
+    """With what is `offered`, it is their player's own. A hit changes one card, so each is kept
+    by all that goes into it."""
     runs, clock = viewing.viewer.runs, table.status.clock
-    shared = viewing.game.name, runs, table.at, repr(reader.story.rules(reader.at))
+    key = (
+        (viewing.game.name, runs, table.at, repr(reader.story.rules(reader.at))),
+        (repr(who), who.id == clock.turn, who.id in clock.acted),
+        offered if offered is None else tuple(form.key for form in offered),
+        *(one.among(table.status.characters) for one in who.conditions),
+    )
     if len(_CARDS) > _MOST_CARDS:
         _CARDS.clear()
-    for who in people:
-        conditions = (one.among(people) for one in who.conditions)
-        key = shared, repr(who), who.id == clock.turn, who.id in clock.acted, *conditions
-        if (card := _CARDS.get(key)) is None:
-            can = actions.possible(reader, who) if runs else []
-            card = viewing.render("card.html", who=who, table=table, turn=clock.turn, can=can)
-            _CARDS[key] = card
-        yield who.id, card
+    if (card := _CARDS.get(key)) is None:
+        card = _CARDS[key] = viewing.render(
+            "card.html" if offered is None else "own_card.html",
+            who=who,
+            table=table,
+            turn=clock.turn,
+            can=actions.possible(reader, who) if runs else [],
+            offered=offered,
+        )
+    return card
 
 
 def _offers(reader: Reader) -> dict[str, object]:

@@ -138,15 +138,8 @@ def compare(folder, kept, repeats):
             for n, case in enumerate(cases)
         ]
         few, then, many, outside, outside_then, busy = asyncio.run(measure(every, 3 * repeats))
-    table(
-        f"A hit, on all of {campaigns.PHONES} phones",
-        "Case",
-        "Median",
-        "Worst",
-        "Against",
-        "Ratio",
-        "Goal",
-    )
+    title = f"A hit, on all of {campaigns.PHONES} phones"
+    table(title, "Case", "Median", "Worst", "Against", "Ratio", "Goal")
     for case, times, other, base, goal in (
         (f"{FEW:,} events", few, "2.0", then, 0.7),
         ("Recorded by another process", outside, "2.0", outside_then, 0.7),

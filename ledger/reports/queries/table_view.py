@@ -1,14 +1,14 @@
 """The table at one moment of the story, with the way to the moments beside it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
 from ledger.games.seen import Seen
 from ledger.history import positions
 from ledger.history.steps import COUNTS, UNDONE
-from ledger.reports.describe.lines import Line, lines
+from ledger.reports.describe.lines import Line, brief_lines
 from ledger.reports.queries.status import Status, status
 from ledger.reports.reader import Reader
 
@@ -48,13 +48,13 @@ def stop_near(reader: Reader, mark: int) -> int:
 def table_view(reader: Reader) -> TableView:
     past = reader.viewpoint.point is not None
     told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
-    recent = lines(reader, [*islice(told, _RECENT)][::-1])[::-1]
+    recent = [*islice(told, _RECENT)]
     found = status(reader, alerts=False)
     return TableView(
         found,
-        recent,
+        brief_lines(reader, recent[::-1])[::-1],
         found.view.at if past else None,
-        next(islice(_stops(before(reader)), 1, None), None),
+        next(islice(_stops(chain(recent, told)), 1, None), None),
         next(_stops(after(reader)), None) if past else None,
         positions.appended_before(reader.at + "0") if past else reader.story.known,
     )

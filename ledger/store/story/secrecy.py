@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ledger import events as ev
+from ledger.games.state import State
 from ledger.history.positions import FOREVER, START
 from ledger.history.steps import COUNTS, UNDONE, Step
 from ledger.store.story.story import Story
@@ -19,8 +20,9 @@ class Cover(NamedTuple):
     """Their `add` is undone."""
 
 
-def cover(story: Story, id: int) -> Cover:
-    own = _own(story, id)
+def cover(story: Story, id: int, state: State | None = None) -> Cover:
+    """`state` is theirs at the story's end, if the caller has it already."""
+    own = _own(story, id, state)
     if not own.withdrawn or id in story.corrections([id]).undone:
         return own
     # A duplicate is as secret as whoever they turned out to be, and no less than they were.
@@ -35,8 +37,8 @@ def _marks(story: Story, id: int) -> list[Step]:
     return [step for step in steps if step.status != UNDONE or step.number == id]
 
 
-def _own(story: Story, id: int) -> Cover:
-    state = story.state(id, story.end)
+def _own(story: Story, id: int, state: State | None = None) -> Cover:
+    state = state or story.state(id, story.end)
     if state and not state.hidden and id not in story.vainly_hidden:
         return Cover(FOREVER, state.npc)
     # A stranded `hide` counts too: what followed it was recorded as a secret.
