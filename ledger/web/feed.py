@@ -108,6 +108,8 @@ class Feed:
                 if self._welcomes(viewer):
                     yield said
                 await changed.wait()
+                if not viewer.gm:  # The GM's view goes first, or sending to phones would slow it.
+                    await asyncio.sleep(0)
         except LedgerError:
             pass  # The page says that it is out of touch, and tries again.
         finally:
