@@ -55,6 +55,12 @@ def test_a_sheet_keeps_what_was_tapped_and_opens_with_what_is_there(ledger, tabl
     ledger.has("bo", hp=28)
     gm.goto(own(gm, "why/2"))
     expect(gm.locator("dl")).to_contain_text("fire")
+    gm.go_back()
+    tap(gm, "Ada", "More…", "Change sheet")
+    gm.locator("summary", has_text="Resist fire, cold").tap()
+    tap(gm, "cold", "fire")
+    confirm(gm)
+    ledger.has("ada", resist=[], ac=14)
 
 
 def test_digits_before_heal_are_no_whole_step(john, table, device):

@@ -38,9 +38,9 @@ def _types(help: str, *columns: str) -> Choices:
 
 
 Types = tuple[str, ...] | None
-Resist = Annotated[Types, _types("Damage types that are halved.", "resistance", "resistances")]
-Vulnerable = Annotated[Types, _types("Damage types that are doubled.", "vulnerabilities")]
-Immune = Annotated[Types, _types("Damage types that do nothing.", "immunities")]
+Resist = Annotated[Types, _types("Every type that is halved.", "resistance", "resistances")]
+Vulnerable = Annotated[Types, _types("Every type that is doubled.", "vulnerabilities")]
+Immune = Annotated[Types, _types("Every type that does nothing.", "immunities")]
 ArmourClass = Annotated[
     int | None, Number("Armour Class.", high=99, label="AC", roster=("armour class", "armor class"))
 ]
@@ -67,9 +67,9 @@ class Add(games.Add, frozen=True):
 
 
 class Set(CharacterEvent, frozen=True):
-    """Change a sheet from now on. A list replaces the old one, and "none" empties it."""
+    """Change a sheet from now on. To mend a mistyped one, amend their joining."""
 
-    kind, example, actions, private = "set", "set ada --hp 31", (), True
+    kind, example, actions, private = "set", "set ada --hp 31 --resist none", (), True
     one_of = ("hp", "resist", "vulnerable", "immune", "ac", "initiative_bonus")
     hp: Annotated[int | None, Number("The hit point maximum.", **_HP)] = None
     resist: Resist = None
