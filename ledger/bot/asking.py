@@ -44,10 +44,10 @@ class Told(NamedTuple):
 
 def messages(result: Result, most: int = _MOST_MESSAGES) -> list[str]:
     """If it is too long for so many, the last says so."""
-    found = reply.Reply(result).messages(SIZE)
-    if len(found) <= most:
+    told = reply.Reply(result)
+    if len(found := told.messages(SIZE)) <= most:
         return found
-    *found, last = reply.Reply(result).messages(SIZE - len(_MORE))[:most]
+    *found, last = told.messages(SIZE - len(_MORE))[:most]
     return [*found, last + _MORE]
 
 
@@ -139,7 +139,7 @@ def start(name: str, game: str, server: str, on: Connection, who: Asker) -> Told
 def tie(link: str, on: Connection, who: Asker) -> Told:
     _may_tie(on, who)
     uid = invites.campaign_of(on.db, hash := invites.hashed(link.strip().rpartition("#")[2]))
-    log = next((log for log in catalog.logs(on.db) if log.uid == uid), None)
+    log = catalog.with_uid(on.db, uid)
     if not (log and (found := invites.every(log).get(hash)) and found.gm and not found.path):
         raise Refused("That is no GM's link", "`ledger invite NAME --gm` makes one.")
     return _tied(log, who, found.player, hash)

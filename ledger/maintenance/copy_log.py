@@ -41,7 +41,7 @@ def restore(
     Returns it, with the number of events that were new."""
     first = next(records)
     init = founding(first)
-    log = next((log for log in catalog.logs(db) if log.uid == init.id), None)
+    log = catalog.with_uid(db, init.id)
     with db.transaction(log.id if log else WHOLE_DATABASE, keep=keep):
         if log is None:
             limits.check_values(init, opening_rules(init))

@@ -56,6 +56,10 @@ def logs(db: Database) -> list[Log]:
     return [Log(db, *row) for row in db.rows(select(schema.campaigns).order_by("id"))]
 
 
+def with_uid(db: Database, uid: str | None) -> Log | None:
+    return next((log for log in logs(db) if log.uid == uid), None)
+
+
 def _last_id(db: Database) -> int:
     return db.value(select(func.max(schema.events.c.campaign))) or 0
 

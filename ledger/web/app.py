@@ -98,8 +98,8 @@ async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response
         async for said in visit.feed.stream(visit.viewer, whole="table" in visit.asked):
             if guests:
                 guests.note(visit.invite)
-            # JSON has no line breaks, so the library needn't search each push for them.
             said["html"] = visit.rebased(said["html"])
+            # JSON has no line breaks, so the library needn't search each push for them.
             yield b"data: %b\r\n\r\n" % msgspec.json.encode(said)
 
     feeds.watch(visit.feed, visit.viewer)

@@ -45,7 +45,7 @@ class Connection:
                 unit.log.head()
                 return self._units.setdefault(uid, unit)
         self.db.follow_path()
-        log = next((log for log in catalog.logs(self.db) if log.uid == uid), None)
+        log = catalog.with_uid(self.db, uid)
         if (log := log or (self._follows(self.db) if self._follows else None)) is None:
             raise Replaced(f"That campaign is no longer in {self.db.label}", "Restore it.")
         log.game  # noqa: B018 - refuses a missing game now, not in the middle of a page

@@ -114,7 +114,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         else []
     )
     offers = {id: actions.offers(reader, own, by_id, table.status.clock, id) for id in played}
-    card = partial(_card, viewing, reader, table)
+    card = partial(_card, viewing, reader, table, repr(reader.story.rules(reader.at)))
     return TableState(
         viewing.game,
         table,
@@ -138,6 +138,7 @@ def _card(
     viewing: Viewing,
     reader: Reader,
     table: TableView,
+    rules: str,
     who: Vitals,
     offered: list[forms.Form] | None = None,
 ) -> Markup:
@@ -145,7 +146,7 @@ def _card(
     by all that goes into it."""
     runs, clock = viewing.viewer.runs, table.status.clock
     key = (
-        (viewing.game.name, runs, table.at, repr(reader.story.rules(reader.at))),
+        (viewing.game.name, runs, table.at, rules),
         (repr(who), who.id == clock.turn, who.id in clock.acted),
         offered if offered is None else tuple(form.key for form in offered),
         *(one.among(table.status.characters) for one in who.conditions),
