@@ -32,8 +32,9 @@ from ledger.fields import (
     Switch,
     Text,
 )
-from ledger.games.game import Figure, Filter, Game, Kind, Past, Rule, Topic
+from ledger.games.game import Game
 from ledger.games.house import HOUSE, INFERRED, PUBLISHED, Option, Rules
+from ledger.games.parts import Figure, Filter, Kind, Past, Rule, Topic
 from ledger.games.refusals import Forbidden
 from ledger.games.seen import Clock, Seen, Sum
 from ledger.games.state import Effect, Reading, RollResult, State, Vitals

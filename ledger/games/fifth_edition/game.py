@@ -13,7 +13,7 @@ from ledger.games.fifth_edition import events as ev
 from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
-from ledger.games.game import LoggedAmount
+from ledger.games.parts import LoggedAmount
 from ledger.text import listed, normalise
 
 

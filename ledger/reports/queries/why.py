@@ -6,8 +6,8 @@ from itertools import islice
 import msgspec
 
 from ledger.errors import UsageError, quoted, suggest
-from ledger.games.game import Past, Topic
 from ledger.games.house import HOUSE, PUBLISHED, Rules
+from ledger.games.parts import Past, Topic
 from ledger.games.refusals import Forbidden
 from ledger.games.seen import Seen
 from ledger.games.state import State, Vitals

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
-from ledger.games.game import LoggedAmount
+from ledger.games.parts import LoggedAmount
 from ledger.spreadsheets.rows.name_checks import could_be_one_name
 
 _NUMBER = re.compile(r"[+-]?\d{1,9}(?:[.,]\d{0,20})?(?:e[+-]\d\d?)?", re.IGNORECASE)
