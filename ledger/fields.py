@@ -33,8 +33,10 @@ RANGE = re.compile(r"#?(\d{1,9})[-–]#?(\d{1,9})")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-Roller = Callable[[dice.Range], tuple[int, ...]]
+Roller = Callable[[dice.ToRoll, dice.Range], tuple[int, ...]]
 """Gives the faces for a formula, whose total will be in that range."""
+MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
+ROUNDS_A_MINUTE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,29 +147,35 @@ class Amount(Number):
     _: KW_ONLY
     each: bool = False
     """Everyone who is named gets a roll of their own."""
+    types: Sequence[str] = ()
+    """Words that may follow it as labels, as in "4 fire". Its event's `to_roll` reads them."""
 
     def parse(self, text: str) -> Any:
         text = text.strip().replace("−", "-")
-        return super().parse(text) if WHOLE_NUMBER.fullmatch(text) else dice.spelled(text)
+        if WHOLE_NUMBER.fullmatch(text):
+            return super().parse(text)
+        return dice.spelled(text, self.types)
 
     def clean(self, value: Any) -> Any:
         return self.parse(value) if isinstance(value, str) else value
 
     def rolled(self, name: str, value: Any, roller: Roller) -> dict[str, Any]:
-        if not dice.is_formula(value):
+        asked = dice.ToRoll(value) if dice.is_formula(value) else value
+        if not isinstance(asked, dice.ToRoll):
             return {name: value}
-        ends = dice.range_of(value)
-        # Dice that fall short of a penalty do nothing, but a sum below 0 is a slip.
-        floor = 0 if self.low == 0 and "d" in value else ends.low
-        ends = dice.Range(value, max(floor, ends.low), max(floor, ends.high))
+        formula = "".join(term for term, _ in dice.labelled_terms(asked.formula))
+        ends, has_dice = dice.range_of(formula), "d" in formula
+        # Damage or healing that falls short of a penalty does nothing.
+        floor = 0 if self.low == 0 else ends.low
+        ends = dice.Range(formula, max(floor, ends.low), ends.high and max(floor, ends.high))
         for end in (ends.low, ends.high):
-            if not self.low <= end <= self.high:
-                said = f"{value} {'could come' if 'd' in value else 'comes'} to {end:,}"
-                raise BadValue(said, f"It must stay from {self.low:,} to {self.high:,}.")
-        faces = roller(ends) if "d" in value else ()
+            if end is not None and not self.low <= end <= self.high:
+                message = f"{formula} {'could come' if has_dice else 'comes'} to {end:,}"
+                raise BadValue(message, f"It must stay from {self.low:,} to {self.high:,}.")
+        faces = roller(asked._replace(formula=formula), ends) if has_dice else ()
         return {
-            name: max(floor, dice.total(value, faces)),
-            "thrown": dice.Thrown(name, value, faces),
+            name: max(floor, dice.total(formula, faces)),
+            "thrown": dice.Thrown(name, formula, faces, asked.undoubled),
         }
 
 
@@ -280,6 +288,35 @@ class Name(Text):
         super().check(label, value)
         if not any(letter.isalpha() for letter in value):
             raise BadValue(f"The name {quoted(value)} needs a letter", 'Try one such as "Guard 7".')
+
+
+class Duration(Text):
+    """A length of time in the story, such as "8 hours"."""
+
+    ROUNDS: ClassVar = {"rounds": 1} | {unit: n * ROUNDS_A_MINUTE for unit, n in MINUTES.items()}
+
+    @classmethod
+    def read(cls, text: str) -> tuple[int, str] | None:
+        """Its length and unit, if it has both."""
+        match = re.fullmatch(r"(\d{1,4}) ?([^\W\d]+)", tidy(text))
+        unit = match and chosen(match[2], cls.ROUNDS)
+        return (int(match[1]), unit) if match and unit in cls.ROUNDS and int(match[1]) else None
+
+    @classmethod
+    def in_rounds(cls, text: str) -> int:
+        length, unit = cls.read(text) or (0, "rounds")
+        return length * cls.ROUNDS[unit]
+
+    def clean(self, value: Any) -> Any:
+        read = isinstance(value, str) and self.read(value)
+        return f"{read[0]} {read[1] if read[0] > 1 else read[1][:-1]}" if read else value
+
+    def check(self, label: str, value: Any) -> None:
+        if not (isinstance(value, str) and self.read(value)):
+            raise BadValue(
+                f"{quoted(value)} is not a length of time",
+                f'Give 1 to {MOST:,} rounds, minutes, hours, days or weeks, as in "8 hours".',
+            )
 
 
 class Choice(Field):

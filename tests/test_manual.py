@@ -45,11 +45,11 @@ def test_the_manual_names_every_house_rule_event_field_and_view_column(john):
     game = registry.load(registry.DEFAULT)
     for key, option in game.options.items():
         assert f"| `{key}` | `{option.default}` |" in page("rules")
+    kinds, versions = page("format").partition("## Kinds")[2].split("## Versions")
     for kind, cls in game.events.items():
-        (row,) = re.findall(rf"^\|[^|]*`{kind}`.*", page("format").partition("## Kinds")[2], re.M)
-        assert {*cls.__struct_fields__} - {"note", "character", "reason"} <= {
-            *re.findall(r"\w+", row)
-        }
+        (row,) = re.findall(rf"^\|[^|]*`{kind}`.*", kinds, re.M)
+        named = {"note", "character", "reason", *re.findall(r"\w+", row)}
+        assert {*cls.__struct_fields__} <= named | {*re.findall(r"`(\w+)`", versions)}
     for view in manual.VIEWS:
         for column in john.json("sql", f"SELECT * FROM {view}")["columns"]:
             assert f"`{re.sub('_(before|after)$', '', column)}`" in page("history"), column

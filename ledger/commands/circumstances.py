@@ -1,5 +1,4 @@
-"""What an event stores of the moment that it is recorded in, so that its rule needs only one
-character's state."""
+"""What a new event stores about the state that it finds, which the replay can't work out."""
 
 from typing import Any
 
@@ -7,19 +6,10 @@ from ledger import events as ev
 from ledger.advice import Advice
 from ledger.errors import Refused
 from ledger.games.state import State
-from ledger.games.timers import is_in_a_fight
+from ledger.games.timers import ends_combat, is_in_a_fight
 from ledger.history.positions import START
-from ledger.store.story import turns
 from ledger.store.story.story import Story
 from ledger.text import normalise
-
-
-def timing(story: Story, at: str, given: dict[str, Any]) -> dict[str, Any]:
-    """For a condition with these fields: whose turn it is, or whether theirs is past."""
-    if whose := given.get("until") or given.get("through"):
-        return {"acted": True} if whose in turns.taken(story, at) else {}
-    taken = turns.taken(story, at) if given.get("rounds") else ()
-    return {"turn": taken[-1]} if taken else {}
 
 
 def of(story: Story, at: str, event: ev.Condition | ev.Return, state: State) -> dict[str, Any]:
@@ -34,13 +24,13 @@ def of(story: Story, at: str, event: ev.Condition | ev.Return, state: State) -> 
             f"The players can see that {state.name} is {held.name}",
             Advice("amend", (held.event,), "withdraws that", blank="--secret"),
         )
-    return timing(story, at, ev.fields_of(event))
+    return {}
 
 
 def _missed_end(story: Story, at: str, id: int) -> bool:
-    """Whether a combat has ended since they retired."""
+    """Whether a combat has ended since they retired, in format 3. Such an end passed them by."""
     retirements = story.rows(START, at, characters=[id], kinds=[ev.Retire.kind], backward=True)
     if (left := next(retirements, None)) is None:
         return False
-    ends = (story.nth(cls.kind, -1, left.position, at) for cls in (ev.CombatEnd, ev.CombatStart))
-    return any(end and getattr(end.event, "clears", False) for end in ends)
+    ends = (story.tagged(cls.kind, left.position, at) for cls in (ev.CombatEnd, ev.CombatStart))
+    return any(ends_combat(step.event) for steps in ends for step in steps)

@@ -11,9 +11,9 @@ from msgspec import structs
 from ledger import events as ev
 from ledger.commands import circumstances
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
-from ledger.commands.values import fields_from, flat, put, singled_out, throw
+from ledger.commands.values import clean, fields_from, flat, prepared, rolled, singled_out, unrolled
 from ledger.errors import Refused, UsageError
-from ledger.fields import Field, Number, Someone, Switch, declared, not_together
+from ledger.fields import Amount, Field, Number, Someone, Switch, declared, not_together
 from ledger.games import fold, limits
 from ledger.games.game import Game
 from ledger.games.refusals import Forbidden
@@ -85,7 +85,8 @@ def _numbered(
                 own = op.game.initiative_dice(state) if roll and asked is None else asked
                 key = (names.unnumbered(state.name), own) if state.extra else id
             if key not in made:
-                made[key] = _with_number(op, cls, bare, id, own, given)
+                fields = _with_number(op, cls, bare, id, own, given)
+                made[key] = rolled(op, cls, cls.to_roll(fields, None))
             yield id, made[key] | {name: True for name, some in switches.items() if id in some}
 
 
@@ -103,13 +104,20 @@ def check_present(op: Operation, id: int) -> None:
         raise op.refusal("absent" if state is None else "retired" if state.retired else "dead", id)
 
 
+def _patterns(words: list[Who]) -> list[Who]:
+    return [word for word in words if isinstance(word, str) and word.endswith("*")]
+
+
 def _without_misfits(
     op: Operation, told: list[ev.CharacterEvent], given: list[Any]
 ) -> list[ev.CharacterEvent]:
     """A pattern passes over those to whom it can't apply, unless that leaves nobody."""
-    patterns = [word for word in given if isinstance(word, str) and word.endswith("*")]
-    if not patterns:
+    if not _patterns(given):
         return told
+    amount = declared(cls := type(told[0])).get(op.game.number_field(cls) or "")
+    if isinstance(amount, Amount):  # The * of `7 * 2` is no pattern.
+        given = name_parsing.whole_amounts(op.resolver, given, amount)
+    patterns = _patterns(given)
     swept = name_parsing.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
     for one in told:
         limits.check(one, op.log.opening_rules)
@@ -123,12 +131,13 @@ def tell(
 ) -> None:
     op.game.require(cls.book, f"`{cls.kind}`")
     everyone, roll = given.pop("all", False), cls is ev.Initiative and given.pop("roll", False)
-    given = fields_from(op, cls, given)
+    numbered = issubclass(cls, ev.CharacterEvent) and op.game.number_field(cls) and not everyone
+    given = (unrolled if numbered else fields_from)(op, cls, given)
     if not issubclass(cls, ev.CharacterEvent):
         return op.record(cls(**given))
 
     def event(id: int, fields: dict[str, Any] = given) -> ev.CharacterEvent:
-        made = cls(id, **cls.prepare(dict(fields), None, throw))
+        made = cls(id, **prepared(op, cls, fields))
         if ev.subject(0, made) != id:
             check_present(op, id)
         if isinstance(made, ev.Condition | ev.Return) and (state := op.state(id)):
@@ -153,7 +162,7 @@ def tell(
                 "See `status`.",
                 plain="That applies to nobody on the table.",
             )
-    elif op.game.number_field(cls):
+    elif numbered:
         told = [event(*one) for one in _numbered(op, cls, who, number, given, roll=roll)]
     else:
         if cls.one_of and given.keys().isdisjoint(cls.one_of):
@@ -175,8 +184,7 @@ def _with_number(
                 f"In {op.game.title} a {cls.kind}'s number is its {bare}",
                 f"Give the number or {field.option(bare)}.",
             )
-        put(op, given := dict(given), bare, field, number)
-        return given
+        return given | {bare: clean(op, field, number)}
     if not any(declared(cls)[n].bare or n in cls.one_of for n in given.keys() & declared(cls)):
         name = op.name_of(id)
         raise UsageError(

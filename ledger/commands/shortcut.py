@@ -4,6 +4,7 @@ It has what it needs at hand, and reads no words. Whatever it doesn't take goes 
 """
 
 from collections.abc import Callable, Sequence
+from types import NoneType
 from typing import Any
 
 from ledger import events as ev
@@ -45,13 +46,14 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
                 return None
             fields[name] = value
         for name in amounts:
-            if type(fields.get(name)) is str:
+            if type(fields.get(name)) not in (int, NoneType):
                 return None
         if not (id := seated(args[0])):
             return None
         limits.check(event := cls(id, **cls.prepare(fields, None, throw)), rules)
         number = projector.known + 1
-        record = Record(number, number, method, ev.VERSION, ev.encode(event), author, now, now)
+        body = ev.encode(event)
+        record = Record(number, number, method, cls.stored_version, body, author, now, now)
         try:
             writer.append(record, event)
         except Forbidden:

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
 from typing import Any
 
 from ledger import dice
@@ -23,39 +22,65 @@ def flat(given: Iterable[Any]) -> list[Any]:
     return [one for some in given for one in (some if isinstance(some, list | tuple) else [some])]
 
 
-def _roll(op: Operation, ends: dice.Range) -> tuple[int, ...]:
-    op.ranges = [*op.ranges, ends]
-    return dice.roll(ends.formula, throw)
+def prepared(
+    op: Operation, cls: type[ev.Event], fields: dict[str, Any], old: ev.Event | None = None
+) -> dict[str, Any]:
+    """What the kind's own `prepare` makes of the fields. A dry run hides any dice that it rolls."""
+
+    def throw_unseen(count: int, sides: int) -> tuple[int, ...]:
+        op.blind = True
+        return throw(count, sides)
+
+    return cls.prepare(dict(fields), old, throw_unseen)
 
 
-def put(op: Operation, found: dict[str, Any], name: str, field: Field, value: Any) -> None:
-    """Adds one value that names nobody to the fields that are `found` so far."""
+def clean(op: Operation, field: Field, value: Any) -> Any:
+    """One value that names nobody, in its one spelling. Sums and dice are not yet worked out."""
     if type(field) is EventNumber and value == LAST:
         value = op.event(value).number
-    new = field.rolled(name, field.clean(value), partial(_roll, op))
-    if "thrown" in new.keys() & found.keys():
-        raise UsageError("Only one number can be a sum or dice", "Give the other as it stands.")
-    found |= new
+    return field.clean(value)
+
+
+def rolled(op: Operation, cls: type[ev.Event], given: Mapping[str, Any]) -> dict[str, Any]:
+    """With a total in place of each sum or roll. A None, which removes a field, stays."""
+
+    def roll(asked: dice.ToRoll, ends: dice.Range) -> tuple[int, ...]:
+        op.ranges = [*op.ranges, ends]
+        return dice.roll(asked, throw)
+
+    fields: dict[str, Any] = {}
+    for name, value in given.items():
+        field = declared(cls).get(name) if value is not None else None
+        new = field.rolled(name, value, roll) if field else {name: value}
+        if "thrown" in new.keys() & fields.keys():
+            raise UsageError("Only one number can be a sum or dice", "Give the other as it stands.")
+        fields |= new
+    return fields
 
 
 def among(resolver: NameResolver, value: Any) -> list[int]:
     return name_parsing.everyone(resolver, flat([value]))
 
 
-def fields_from(op: Operation, cls: type[ev.Event], given: Mapping[str, Any]) -> dict[str, Any]:
-    own, found = declared(cls), dict[str, Any]()
+def unrolled(op: Operation, cls: type[ev.Event], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Each option clean, with ids for names."""
+    own, fields = declared(cls), dict[str, Any]()
     for name, value in given.items():
         field = own.get(name) or cls.extras[name]
         if isinstance(field, Among):
-            found[name] = among(op.resolver, value)
+            fields[name] = among(op.resolver, value)
         elif isinstance(field, Someone):
-            found[name] = op.one(value)
+            fields[name] = op.one(value)
         else:
-            put(op, found, name, field, value)
+            fields[name] = clean(op, field, value)
             if name not in own:
                 op.game.require(field.book, field.option(name))
-                field.check(f"The {field.title(name).lower()}", found[name])
-    return found
+                field.check(f"The {field.title(name).lower()}", fields[name])
+    return fields
+
+
+def fields_from(op: Operation, cls: type[ev.Event], given: Mapping[str, Any]) -> dict[str, Any]:
+    return rolled(op, cls, cls.to_roll(unrolled(op, cls, given), None))
 
 
 def singled_out(

@@ -6,10 +6,7 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 
 from ledger.dice import Throw, Thrown
-from ledger.fields import NAME_LENGTH, Faces, Field, Someone, Text
-
-VERSION = 1
-"""The version of every kind of event so far."""
+from ledger.fields import NAME_LENGTH, Faces, Field, Someone, Switch, Text
 
 AS_PLAYER = "\u00a0(player)"
 """Ends the author of whatever a player records. The no-break space is in no other author."""
@@ -31,6 +28,8 @@ With = Annotated[
     Text("The weapon or spell.", NAME_LENGTH, flag="--with", public=True, open=True),
 ]
 Rolled = Annotated[Thrown | None, Faces(fixed=True, public=True)]
+OldRules = Annotated[bool, Switch(fixed=True)]
+"""The event was stored before format 4 changed its rule, and still plays as it did then."""
 
 
 class Event(
@@ -42,6 +41,8 @@ class Event(
     gc=False,
 ):
     kind: ClassVar[str]
+    stored_version: ClassVar[int] = 1
+    """A kind whose rule has changed is at version 2, and has a field `old_rules: OldRules`."""
     book: ClassVar[str | None] = None
     """The rulebook that it belongs to, in a game that may play several."""
     example: ClassVar[str] = ""
@@ -64,6 +65,11 @@ class Event(
     """For a non-player character, even the notes and reasons on it are secret."""
     unseen: ClassVar[bool] = False
     """For a non-player character, the players don't see it at all."""
+
+    @classmethod
+    def to_roll(cls, given: dict[str, Any], old: Any) -> dict[str, Any]:
+        """The options as they are to be rolled, while each amount is still as it was typed."""
+        return given
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:

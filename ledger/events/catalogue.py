@@ -1,13 +1,14 @@
 """The shared kinds by name, their encoding, and whom or what an event names."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger.events import placeless, story
 from ledger.events.base import (
-    VERSION,
     CharacterEvent,
     Event,
     Roll,
@@ -39,7 +40,15 @@ Decoders = Mapping[tuple[str, int], Callable[[str], Any]]
 
 
 def decoders(kinds: Mapping[str, type[Event]]) -> Decoders:
-    return {(kind, VERSION): msgspec.json.Decoder(cls).decode for kind, cls in kinds.items()}
+    latest = {
+        (kind, cls.stored_version): msgspec.json.Decoder(cls).decode for kind, cls in kinds.items()
+    }
+    earlier = {(kind, 1): partial(_by_old_rules, decode) for (kind, _), decode in latest.items()}
+    return earlier | latest
+
+
+def _by_old_rules(decode: Callable[[str], Any], body: str) -> Any:
+    return replace(decode(body), old_rules=True)
 
 
 DECODERS = decoders({kind: KINDS[kind] for kind in (Init.kind, *PLACELESS)})

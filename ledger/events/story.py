@@ -6,12 +6,23 @@ from typing import Annotated, Any
 import msgspec
 
 from ledger.dice import Throw
-from ledger.events.base import CharacterEvent, ClockEvent, Noted, Remark, Rolled, StoryEvent, Title
+from ledger.events.base import (
+    CharacterEvent,
+    ClockEvent,
+    Noted,
+    OldRules,
+    Remark,
+    Rolled,
+    StoryEvent,
+    Title,
+)
 from ledger.fields import (
+    MINUTES,
     NAME_LENGTH,
     OUT,
     Amount,
     Choice,
+    Duration,
     EventNumber,
     Name,
     Number,
@@ -84,6 +95,8 @@ class Die(CharacterEvent, frozen=True):
     """Record a death."""
 
     kind, example, ruling, actions = "die", "die john", "death", ("death", "died")
+    stored_version = 2
+    old_rules: OldRules = False
 
 
 class Retire(CharacterEvent, frozen=True):
@@ -97,7 +110,7 @@ class Return(CharacterEvent, frozen=True):
 
     kind, example, several, actions = "return", "return boris", True, ()
     missed_end: Annotated[bool, Switch(fixed=True, public=True)] = False
-    """A combat ended while they were away, and does so for them now."""
+    """A combat ended by the old rules while they were away, and does so for them now."""
 
 
 class Rename(CharacterEvent, frozen=True):
@@ -137,14 +150,14 @@ class Initiative(CharacterEvent, frozen=True):
 
 _SEEN: dict[str, Any] = {"public": True, "open": True}
 _USUAL = {"choices": ("prone", "stunned", "surrendered"), "metavar": "CONDITION", **_SEEN}
-TIMINGS = ("rounds", "until", "through")
+TIMINGS = ("rounds", "lasts", "until", "through")
 
 
 class Condition(CharacterEvent, frozen=True):
     """Mark characters as prone, or anything else."""
 
     kind, example, several = "condition", "condition john --is prone --rounds 2", True
-    one_of, player = ("condition", "off"), "character"
+    one_of, player, stored_version = ("condition", "off"), "character", 2
     exclusive = (("condition", "off"), *combinations((*TIMINGS, "off"), 2))
     condition: Annotated[
         str | None, Text("What they now are.", NAME_LENGTH, flag="--is", **_USUAL)
@@ -154,12 +167,22 @@ class Condition(CharacterEvent, frozen=True):
     until: Annotated[int | None, Someone("It ends as their next turn starts.", **_SEEN)] = None
     through: Annotated[int | None, Someone("It ends as their next turn ends.", **_SEEN)] = None
     secret: Annotated[bool, Switch("Absent from the players' view.")] = False
+    lasts: Annotated[
+        str | None, Duration('It ends after this long, as "8 hours".', metavar="TIME", **_SEEN)
+    ] = None
     turn: Annotated[int | None, Someone(fixed=True)] = None
-    """With `rounds`: whose turn it was given in."""
+    """Whose turn it was given in. Like `acted`, it is filled in as the event is played, and was
+    stored only under the old rules."""
     acted: Annotated[bool, Switch(fixed=True)] = False
     """With `until` or `through`: that character has had their turn in this round."""
     by_player: Annotated[bool, Switch(fixed=True)] = False
     """It leaves a secret condition of the same name alone."""
+    old_rules: OldRules = False
+
+    @property
+    def duration(self) -> int | None:
+        """In rounds."""
+        return Duration.in_rounds(self.lasts) if self.lasts else self.rounds
 
     @property
     def name_key(self) -> str:
@@ -172,15 +195,17 @@ Label = Annotated[str, Name("The counter.", flag="--is", **_LABEL)]
 
 
 class Counter(CharacterEvent, frozen=True):
-    """Keep count of bullets, spell slots or anything else. It starts full."""
+    """Keep count of bullets, spell slots or anything else. Given again, it keeps what is spent."""
 
     kind, example, several = "counter", "counter john --is bullets --max 6", True
     private = unseen = True
+    stored_version = 2
     one_of, exclusive = ("label", "off"), (("label", "off"), ("max", "off"), ("refill", "off"))
     label: Annotated[str | None, Name("What is counted.", flag="--is", metavar="LABEL")] = None
     max: Annotated[int | None, Number("How many it holds.", 1)] = None
     refill: Annotated[str | None, Choice("When it fills up again.", choices=REFILLS)] = None
     off: Annotated[str | None, Name("The counter to remove.", metavar="LABEL")] = None
+    old_rules: OldRules = False
 
 
 class Spend(CharacterEvent, frozen=True):
@@ -201,47 +226,47 @@ class Regain(CharacterEvent, frozen=True):
 class Turn(ClockEvent, frozen=True):
     """Anyone's condition may end with it, so it is time passing, and nothing can strand it."""
 
-    kind = "turn"
+    kind, stored_version = "turn", 2
     character: Annotated[int, Someone("Whose turn it is.", flag="--target", public=True)]
+    old_rules: OldRules = False
 
 
 Clears = Annotated[bool, Switch(fixed=True)]
-"""It ends a combat's initiatives and timed conditions, as none did before format 3."""
+"""It ends a combat's initiatives and short conditions. It is filled in as the event is played, and
+was stored only in format 3."""
 
 
 class CombatStart(ClockEvent, frozen=True):
-    kind, actions = "combat-start", ()
+    kind, actions, stored_version = "combat-start", (), 2
     name: Title = None
     clears: Clears = False
+    old_rules: OldRules = False
 
 
 class CombatEnd(ClockEvent, frozen=True):
-    kind, actions = "combat-end", ()
+    kind, actions, stored_version = "combat-end", (), 2
     clears: Clears = False
-
-    @classmethod
-    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
-        return given if old else given | {"clears": True}
+    old_rules: OldRules = False
 
 
 class Round(ClockEvent, frozen=True):
     """Start the next round, which is also called a tempo or a page."""
 
     kind, example, aliases, actions = "round", "round", ("tempo", "page"), ("tempo",)
-
-
-MINUTES = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
+    stored_version = 2
+    old_rules: OldRules = False
 
 
 class Pass(ClockEvent, frozen=True):
-    """Alone among the clock events, it reaches the retired."""
+    """Alone among the clock events, it heals and rests the retired."""
 
-    kind = "pass"
+    kind, stored_version = "pass", 2
     length: Annotated[int, Number("How long.", 1, bare=True)]
     unit: Annotated[str, Choice("Of what.", choices=tuple(MINUTES))]
     heal: Annotated[int | None, Amount("Heal everyone this much.", 1, adds=True)] = None
     rest: Annotated[bool, Switch("Then everyone rests.")] = False
     thrown: Rolled = None
+    old_rules: OldRules = False
 
     @property
     def minutes(self) -> int:
@@ -270,3 +295,7 @@ class HouseRule(Noted, frozen=True):
     kind = "rule"
     key: Annotated[str, Text(fixed=True)]
     value: Annotated[str, Text("A house rule's value.", metavar="VALUE", bare=True)]
+
+
+Timing = Turn | Round | CombatStart | CombatEnd | Pass
+"""The clock events that move conditions and counters on."""

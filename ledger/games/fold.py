@@ -20,7 +20,12 @@ def _return(state: State, event: ev.Return, number: int, rules: Rules) -> State:
     if not state.retired:
         raise Forbidden("not-retired")
     state = replace(state, retired=False)
-    return timers.after_combat(state, rules) if event.missed_end else state
+    return timers.after_combat(state, rules, old_rules=True) if event.missed_end else state
+
+
+def _die(state: State, event: ev.Die, number: int, rules: Rules) -> State:
+    state = replace(state, dead=True)
+    return state if event.old_rules else rules.game.died(state)
 
 
 def _hide(state: State, event: ev.Hide, number: int, rules: Rules) -> State:
@@ -49,7 +54,7 @@ SHARED: dict[type[ev.Event], Fold] = {
     ev.Return: _return,
     ev.Hide: _hide,
     ev.Reveal: _reveal,
-    ev.Die: lambda state, *_: replace(state, dead=True),
+    ev.Die: _die,
     ev.Retire: lambda state, *_: replace(state, retired=True),
     ev.Rename: lambda state, event, *_: replace(state, name=event.name),
 }
@@ -70,6 +75,8 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
         if not (isinstance(event, ev.Retire) or getattr(event, "alive", False)):
             raise Forbidden("dead")
     after: State = rules.game.folds[type(event)](state, event, number, rules)
+    if after.conditions and (minutes := rules.game.minutes_taken(event)):
+        after = timers.after_minutes(after, minutes)
     return _rested(after, event) if after.held_counters else after
 
 
@@ -82,16 +89,15 @@ def _rested(state: State, event: ev.StoryEvent) -> State:
 
 def tick(state: State, id: int, event: ev.ClockEvent, number: int, rules: Rules) -> State:
     """A character's state after time passes for everyone."""
-    if type(event) is ev.Pass:
-        return state if state.dead else _recovered(state, id, event, number, rules)
-    if state.retired:
-        return state
-    if type(event) is not ev.Round and getattr(event, "clears", False):
-        state = timers.after_combat(state, rules)
-    if state.dead:
-        return state
-    if state.conditions or state.held_counters:
+    if type(event) is ev.Pass and not state.dead:
+        return _recovered(state, id, event, number, rules)
+    old_rules = not timers.reaches_everyone(event)
+    if timers.ends_combat(event) and not (state.retired and old_rules):
+        state = timers.after_combat(state, rules, old_rules=old_rules)
+    if (state.conditions or state.held_counters) and not (state.frozen and old_rules):
         state = timers.tick(state, id, event)
+    if state.frozen:
+        return state
     if not (rule := rules.game.folds.get(type(event))):
         return state
     after: State = rule(state, event, number, rules)

@@ -69,6 +69,8 @@ class Game:
     """Those of `line_keys` that get a column in CSV."""
     breakdowns: Mapping[str, Callable[[Seen], Iterable[str]]] = {}
     """Further keys of `stats`: how often each word comes up."""
+    first_aid = ""
+    """The kind to offer for someone who `needs_aid`."""
     rolls_initiative = False
     """It has `initiative_dice`, and so `initiative --roll`."""
 
@@ -96,6 +98,15 @@ class Game:
                 yield heal(id, **{amount: time.heal})
         if time.rest and rest and ev.required(rest) == {"character"}:
             yield rest(id)
+
+    def died(self, state: Any) -> core.State:
+        """Whatever else `die` changes in a state that is now dead."""
+        dead: core.State = state
+        return dead
+
+    def minutes_taken(self, event: Any) -> int:
+        """How much of its character's timed conditions an event uses up, as a rest may."""
+        return 0
 
     def roll(self, event: Any, effect: AnyEffect) -> RollResult | None:
         """The result, if the event is a roll."""
@@ -143,6 +154,10 @@ class Game:
     def peril(self, who: Any) -> str | None:
         """A word for someone who is alive, but about to die."""
         return None
+
+    def needs_aid(self, who: Any) -> str | None:
+        """A word for someone whom time would make worse, so that `pass` has to wait."""
+        return self.peril(who)
 
     def sheet(self, who: Any, limits: Any) -> Iterable[tuple[str, Track | None, str]]:
         """The rows of `status NAME`: a label, a track to draw, and the text after that."""

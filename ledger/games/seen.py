@@ -30,6 +30,8 @@ class Seen(msgspec.Struct, gc=False):
     by_someone: bool = False
     landed: bool | None = None
     """Whether a roll against someone hit. The table sees that, even of a secret roll."""
+    critical: bool = False
+    """That roll scored a critical hit."""
 
     @property
     def personal(self) -> bool:

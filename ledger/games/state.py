@@ -11,12 +11,25 @@ from typing import Any, Generic, TypeVar, cast
 import msgspec
 from msgspec.structs import asdict, astuple
 
+from ledger.fields import MINUTES, ROUNDS_A_MINUTE
 from ledger.text import counted
 
 T = TypeVar("T", bound=msgspec.Struct)
 
 
 SheetChanges = tuple[tuple[str, int | bool | str | tuple[str, ...]], ...]
+
+
+_MOST_ROUNDS_SHOWN = 100
+
+
+def _time_left(rounds: int) -> str:
+    """Such as "9 rounds" or "7 hours 30 minutes". Part of a minute counts as one."""
+    if rounds <= _MOST_ROUNDS_SHOWN:
+        return counted(rounds, "round")
+    days, minutes = divmod(-(-rounds // ROUNDS_A_MINUTE), MINUTES["days"])
+    parts = zip((days, *divmod(minutes, MINUTES["hours"])), ("day", "hour", "minute"), strict=True)
+    return " ".join(counted(length, unit) for length, unit in parts if length)
 
 
 class HeldCondition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -71,8 +84,10 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         turn = next((w.name for w in people if w.id == (self.until or self.through)), None)
         parts = (
             self.secret and "secret",
-            self.rounds and counted(self.rounds, "round"),
-            turn and f"{'through' if self.through else 'until'} {turn}'s turn",
+            self.rounds and _time_left(self.rounds),
+            (self.rounds or 0) <= _MOST_ROUNDS_SHOWN
+            and turn
+            and f"{'through' if self.through else 'until'} {turn}'s turn",
         )
         said = ", ".join(part for part in parts if isinstance(part, str))
         return f"{self.name} ({said})" if said else self.name
@@ -185,6 +200,8 @@ class RollResult(msgspec.Struct, frozen=True):
     """Where the dice are added up. Such a roll has one success if it passed."""
     passed: bool | None = None
     """None if it had nothing to beat."""
+    critical: bool = False
+    """It is an attack that scored a critical hit."""
 
 
 @cache

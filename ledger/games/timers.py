@@ -6,12 +6,11 @@ from functools import cache
 from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.fields import ROUNDS_A_MINUTE
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
 from ledger.games.state import HeldCondition, HeldCounter, State
 from ledger.text import normalise, tidy
-
-ROUNDS_A_MINUTE = 10
 
 
 @cache
@@ -34,8 +33,8 @@ def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> S
     held = HeldCondition(
         tidy(event.condition),
         number,
-        event.rounds,
-        event.turn if event.rounds else whose,
+        event.duration,
+        event.turn if event.duration else whose,
         through=bool(event.through),
         due=bool(whose) and not event.acted,
         secret=event.secret,
@@ -73,18 +72,33 @@ def _after_minutes(one: HeldCondition, minutes: int) -> HeldCondition | None:
     return None if one.timed else one
 
 
+def after_minutes(state: State, minutes: int) -> State:
+    return _holding(state, (_after_minutes(one, minutes) for one in state.conditions))
+
+
+def reaches_everyone(event: ev.StoryEvent) -> bool:
+    """Whether it also moves on the conditions of the dead and the retired."""
+    return isinstance(event, ev.Timing) and not event.old_rules
+
+
+def ends_combat(event: ev.StoryEvent) -> bool:
+    return isinstance(event, ev.CombatStart | ev.CombatEnd) and event.clears
+
+
 def tick(state: State, id: int, event: ev.ClockEvent) -> State:
     if isinstance(event, ev.Round):
         return _holding(state, map(_after_round, state.conditions))
     if isinstance(event, ev.Pass):
-        return _holding(state, (_after_minutes(one, event.minutes) for one in state.conditions))
+        return after_minutes(state, event.minutes)
     if isinstance(event, ev.Turn):
         state = _holding(state, (_after_turn(one, event.character) for one in state.conditions))
-        return refilled(state, ev.TURN) if id == event.character else state
+        return refilled(state, ev.TURN) if id == event.character and not state.frozen else state
     return state
 
 
-def waits_for_a_turn(state: State) -> bool:
+def waits_for_a_turn(state: State, turn: ev.Turn) -> bool:
+    if state.frozen:
+        return not turn.old_rules and any(one.turn for one in state.conditions)
     return any(one.turn for one in state.conditions) or any(
         one.refill == ev.TURN and one.left < one.max for one in state.held_counters
     )
@@ -100,10 +114,25 @@ def is_in_a_fight(state: State) -> bool:
     )
 
 
-def after_combat(state: State, rules: Rules) -> State:
+def is_within_reach(state: State) -> bool:
+    """Whether a turn, a round or a combat's end may change them."""
+    return not state.retired or is_in_a_fight(state)
+
+
+def outlasts_combat(condition: HeldCondition) -> bool:
+    """Whether it is timed, with more than a minute left."""
+    return (condition.rounds or 0) > ROUNDS_A_MINUTE
+
+
+def after_combat(state: State, rules: Rules, *, old_rules: bool) -> State:
     if not is_in_a_fight(state):
         return state
-    state = _holding(refilled(state, ev.COMBAT), (c for c in state.conditions if not c.timed))
+    lasting = (
+        replace(one, turn=None)  # The next fight has another order of turns.
+        for one in state.conditions
+        if not one.timed or (outlasts_combat(one) and not old_rules)
+    )
+    state = _holding(refilled(state, ev.COMBAT), lasting)
     initiative = state.initiative if rules.keep_initiative == "yes" else None
     return replace(state, initiative=initiative, excused=False)
 
@@ -125,7 +154,11 @@ def _swapped(state: State, old: HeldCounter | None, new: HeldCounter | None) -> 
 def counter(state: State, event: ev.Counter, number: int, rules: Rules) -> State:
     old = counter_named(state, event.label or event.off or "")
     if event.label and event.max:
-        return _swapped(state, old, HeldCounter(event.label, event.max, event.max, event.refill))
+        new = HeldCounter(event.label, event.max, event.max, event.refill)
+        if old and not event.old_rules:
+            left = max(0, new.max - (old.max - old.left))
+            new = replace(new, left=left, refill=new.refill or old.refill)
+        return _swapped(state, old, new)
     if old is None:
         raise Forbidden("no-counter")
     return _swapped(state, old, None)

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from ledger.games.state import Condition, Counter, Vitals
 from ledger.text import capital, normalise, spoken
 
@@ -118,7 +120,10 @@ def bound(which: str | int | None, who: object, limits: object = None) -> Any:
 def _conditions(before: Sequence[Condition], after: Sequence[Condition]) -> str:
     still = {normalise(one.name) for one in after}
     gone = (f"no longer {one.name}" for one in before if normalise(one.name) not in still)
-    return ", ".join([*gone, *(str(one) for one in after if one not in before)])
+    # A round makes no news of a condition that has hours left.
+    known = [(str(one), replace(one, rounds=None)) for one in before]
+    new = (str(one) for one in after if (str(one), replace(one, rounds=None)) not in known)
+    return ", ".join([*gone, *new])
 
 
 def _counters(before: Sequence[Counter] | None, after: Sequence[Counter] | None) -> str:

@@ -6,10 +6,11 @@ from ledger import events as ev
 from ledger.games import fold, timers
 from ledger.games.house import Rules
 from ledger.games.state import AnyEffect, Effect, Reading, State
+from ledger.history.moment import Moment
 
 StateChange = tuple[int, State | None, State]
 """A character's id, with their state before and after."""
-_ALIKE = (ev.Turn, ev.CombatStart, ev.CombatEnd)
+_ALIKE = (ev.Turn, ev.Round, ev.CombatStart, ev.CombatEnd)
 
 
 class Restless:
@@ -24,16 +25,16 @@ class Restless:
         for waiting in self._waiting.values():
             waiting |= self.changed
         self.changed.clear()
-        sort = event.kind, getattr(event, "clears", None)
+        sort = event.kind, timers.ends_combat(event), timers.reaches_everyone(event)
         due = sorted(self._waiting[sort] if sort in self._waiting else everyone())
         # With other fields, one may do what the last didn't. For turns, see `watch`.
         if type(event) in _ALIKE or event.__struct_fields__ == ("note",):
             self._waiting[sort] = set()
         return due
 
-    def watch(self, id: int, state: State | None) -> None:
+    def watch(self, id: int, state: State | None, event: ev.ClockEvent) -> None:
         """Keeps someone due whom one turn left alone, but another's may not."""
-        if state and not state.frozen and timers.waits_for_a_turn(state):
+        if state and isinstance(event, ev.Turn) and timers.waits_for_a_turn(state, event):
             self.changed.add(id)
 
 
@@ -41,15 +42,19 @@ class Table:
     def __init__(self, rules: Rules, states: dict[int, State]) -> None:
         self.rules = rules
         self.states = states
+        self.moment = Moment()
         self._readings: dict[int, tuple[State, Reading]] = {}
         """Each one's latest, since what one event leaves is what the next one finds."""
         self._restless = Restless()
         self._here: set[int] | None = None
-        """All who aren't retired, and perhaps some who are. A long story has thousands of those."""
+        """All whom a round can reach, and perhaps some others. A long story has thousands of
+        retired characters, with nothing left to count down."""
 
-    def _present(self) -> set[int]:
+    def _within_reach(self) -> set[int]:
         ids = self.states if self._here is None else self._here
-        self._here = {id for id in ids if id in self.states and not self.states[id].retired}
+        self._here = {
+            id for id in ids if (state := self.states.get(id)) and timers.is_within_reach(state)
+        }
         return self._here
 
     def _changed(self, id: int) -> None:
@@ -86,25 +91,30 @@ class Table:
 
     def play(self, number: int, event: ev.StoryEvent, id: int) -> list[StateChange]:
         """Plays any story event, and says whom it moved. `id` is its subject."""
+        event = self.moment.filled_in(event)
         if id:
             return [(id, self.states.get(id), self.act(id, number, event))]
         if isinstance(event, ev.ClockEvent):
+            self.moment = self.moment.after(event)
             return self._tick(number, event)
         if isinstance(event, ev.HouseRule):
             old, self.rules = self.rules, self.rules.changed(event.key, event.value)
             self._restless, self._readings, read = Restless(), {}, old.game.read
-            here = ((id, self.states[id]) for id in sorted(self._present()))
-            return [(id, s, s) for id, s in here if read(s, old) != read(s, self.rules)]
+            here = ((id, self.states[id]) for id in sorted(self._within_reach()))
+            return [
+                (id, s, s)
+                for id, s in here
+                if not s.retired and read(s, old) != read(s, self.rules)
+            ]
         return []
 
     def _tick(self, number: int, event: ev.ClockEvent) -> list[StateChange]:
         moves: list[StateChange] = []
-        everyone = self.states.keys if type(event) is ev.Pass else self._present
+        everyone = self.states.keys if type(event) is ev.Pass else self._within_reach
         for id in self._restless.due(event, everyone):
             before = self.states.get(id)
             after = before and fold.tick(before, id, event, number, self.rules)
-            if type(event) is ev.Turn:
-                self._restless.watch(id, after)
+            self._restless.watch(id, after, event)
             if after is not before and after and after != before:
                 self.put(id, after)
                 moves.append((id, before, after))

@@ -15,7 +15,7 @@ from ledger.maintenance.copy_log import destination, restore
 from ledger.progress import Progress, tracked
 from ledger.store.log import Log, founding, opening_rules
 
-FORMAT, VERSION = "campaign-ledger", 3
+FORMAT, VERSION = "campaign-ledger", 4
 _LONGEST_LINE = 20_000_000
 
 

@@ -87,7 +87,9 @@ def sound(
 
 def _may_follow(earlier: str, kind: str) -> bool:
     """In one command. A correction is a whole one, but for further amendments and a ruling."""
-    if earlier == ev.Amend.kind == kind or kind == ev.Settle.kind:
+    if kind == ev.Amend.kind:
+        return earlier in (ev.Amend.kind, ev.Move.kind, ev.Unite.kind)
+    if kind == ev.Settle.kind:
         return earlier in (ev.Amend.kind, ev.Undo.kind)
     return earlier != ev.Init.kind and ev.CORRECTIONS.isdisjoint((earlier, kind))
 

@@ -120,7 +120,8 @@ def _compare(said: Answer, reader: Reader, old: Story, first: Record, done: Done
         said.renumbered, said.retold = _renumbered(first, numbers) if done.merged else None, True
         said.warn(map(cautions.stranded, said.stranded))
     if steps and first.kind in (ev.CombatStart.kind, ev.CombatEnd.kind) and not retold:
-        said.warn(cautions.lasting(reader) if getattr(steps[0].event, "clears", False) else ())
+        ends = first.kind == ev.CombatEnd.kind or periods.in_combat(old, old.end)
+        said.warn(cautions.lasting(reader) if ends else ())
     if first.kind == ev.SessionEnd.kind:
         said.warn(cautions.left_open(reader.moved(steps[0].position) if steps else reader))
     if retold:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.advice import Advice, Caution, Named
+from ledger.games import Forbidden, fold
 from ledger.games.state import Vitals
 from ledger.history import names
 from ledger.history.steps import Step
@@ -31,12 +32,26 @@ def reminders(reader: Reader, steps: list[Step], everyone: bool) -> Iterator[str
         for who in (who for who in table() if who.id not in taken):
             why = _peril(reader, who)
             yield f"{who.name} is {why} and {skipped}." if why else f"{who.name} {skipped}."
+    if isinstance(time := steps[0].event, ev.Pass) and time.rest:
+        yield from _unrested(reader.moved(steps[0].position), time)
     said = (
         reminder
         for seen in reader.seen(steps)
         for reminder in game.reminders(seen, lambda: [who for who in table() if not who.dead])
     )
     yield from {str(one): one for one in said}.values()
+
+
+def _unrested(reader: Reader, time: ev.Pass) -> Iterator[str]:
+    """The players' characters who are in no state to rest, even after all that time."""
+    rules = reader.story.rules(reader.at)
+    for id, state in reader.table.items():
+        if not (state.dead or state.npc):
+            *_, rest = reader.game.care(id, time)
+            try:
+                fold.apply(state, rest, 0, rules)
+            except Forbidden as forbidden:
+                yield f"{reader.game.refusal(forbidden.cause, state.name).message}."
 
 
 def left_open(reader: Reader) -> Iterator[str | Caution]:

@@ -126,12 +126,14 @@ class Redactor:
             if self._is_secret_note(step) or self._is_secret_condition(step.number, event, at):
                 return None
             effects = [self._effect(e) for e in effects if self.standing(e.character, at) == OPEN]
+        fields = ev.fields_of(event)
+        fields.pop("old_rules", None)  # It is how the event was stored, and not what happened.
         seen = Seen(
             step.number,
             at,
             event.kind,
             subject,
-            ev.fields_of(event),
+            fields,
             step.played,
             step.status,
             step.cause if standing == OPEN else None,
@@ -153,9 +155,9 @@ class Redactor:
         if target != OPEN and roll.total is not None:  # It had their AC to reach.
             count = 0 if target == HIDDEN else roll.net
             roll = replace(roll, tn=None, successes=count, net=count)
-        roll = replace(roll, passed=None) if target == HIDDEN else roll
+        roll = replace(roll, passed=None, critical=False) if target == HIDDEN else roll
         seen.roll = roll if standing == OPEN else None
-        seen.landed = roll.passed if against else None
+        seen.landed, seen.critical = roll.passed if against else None, roll.critical
 
     def _redact(self, seen: Seen, event: ev.StoryEvent, standing: int) -> None:
         fields = seen.fields

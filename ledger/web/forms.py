@@ -139,6 +139,10 @@ def input_for(param: Param) -> Input:
     )
 
 
+def _dice_keys(field: Amount) -> tuple[str, ...]:
+    return ("d", "+", "-", *(("kh", "kl") if field.each else ("*", "/")))
+
+
 def _argument(game: Game, command: Command, param: Param) -> Input:
     one, field = input_for(param), param.field
     if param.name == "rule":
@@ -157,7 +161,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
             "",
             not instead,
             argument=True,
-            keys=("d", "+", "-", *["kh", "kl"] * field.each) if isinstance(field, Amount) else (),
+            keys=_dice_keys(field) if isinstance(field, Amount) else (),
         )
     if param.name == "label":
         return replace(one, offers=f"{command.name} _")

@@ -102,7 +102,7 @@ def test_an_outcome_outlasts_its_campaign():
         ("status --at last", "after #4"),
         ("check john tn=6", "is right"),
         ("heal john 3", "takes no number"),
-        ("hit john 2*3", '"2*3" is not a whole number'),
+        ("hit john 2^3", '"2^3" is not a whole number'),
         ("overrule john --health b --reason x", "can't be"),
     ],
 )

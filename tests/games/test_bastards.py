@@ -67,7 +67,7 @@ def test_what_clears_impact(otto, command, impact):
 def test_a_die_at_or_above_the_tn_succeeds(otto):
     roll = "roll otto --dice 5,6,7,8,10"
     assert otto.json(roll)["successes"] == 4
-    otto("hit otto 3")
+    otto.play("hit otto 3", "tempo")
     rolled = otto.json(roll)
     assert (rolled["tn"], rolled["successes"], rolled["net"], rolled["changes"]) == (8, 2, 2, [])
     assert "Impact: 6 dice" in rolled["warnings"][0]

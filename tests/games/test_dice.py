@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from ledger import Campaign, dice
+from ledger.dice import notation
 from ledger.errors import Refused
 
 
@@ -32,7 +33,8 @@ def fields(outcome):
 )
 def test_a_formula_adds_up_the_faces_that_it_keeps(formula, faces, total):
     assert dice.total(formula, faces) == total
-    sides = [range(1, t.size + 1) for t in dice.terms(formula) for _ in range(t.dice)]
+    pools = notation.pools(notation.tree(formula))
+    sides = [range(1, pool.sides + 1) for pool in pools for _ in range(pool.dice)]
     every = [dice.total(formula, some) for some in product(*sides)]
     assert dice.range_of(formula) == dice.Range(formula, min(every), max(every))
 
@@ -46,7 +48,7 @@ def test_a_formula_adds_up_the_faces_that_it_keeps(formula, faces, total):
         "0d6",
         "2d6kh3",
         "2d6+",
-        "3-5",
+        "3/0",
         "99d999",
         "2d6x2",
         "1+" * 99 + "1",

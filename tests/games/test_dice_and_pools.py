@@ -13,7 +13,7 @@ def test_impact_comes_off_the_combat_pool(ledger):
     assert sheet(ledger, "combat_pool", "pool_left") == [None, None]
     ledger("set otto --combat-pool 7")
     assert "3 dice left of 7" in ledger("hit otto 2")
-    ledger.play("roll otto --pool 3", "roll otto --pool 4", "hit otto 3")
+    ledger.play("tempo", "roll otto --pool 3", "roll otto --pool 4", "hit otto 4", "tempo")
     assert sheet(ledger, "combat_pool", "pool_left") == [7, 0]
     assert ledger("audit").count("! More dice than the Combat Pool") == 1
     assert "Blacksad" in ledger.refused("roll otto --black 4")

@@ -6,102 +6,10 @@ import pytest
 
 from ledger import Campaign
 from ledger.errors import Refused
+from tests.support.naive_5e import LISTS, Naive
 
 TYPES = ("fire", "cold", "acid")
-LISTS = ("resist", "vulnerable", "immune")
 KEYS = ("hp", "max_hp", "temp_hp", "death_successes", "death_failures", "stable", "dead")
-
-
-class Naive:
-    """One point of damage at a time. A method returns False where the rules refuse it."""
-
-    def __init__(self, hp, mortal):
-        self.hp = self.max_hp = hp
-        self.temp_hp, self.saves, self.stable, self.dead = 0, "", False, False
-        self.lists, self.mortal = dict.fromkeys(LISTS, ()), mortal
-        self.sheet_hp, self.asleep = hp, False
-
-    death_successes = property(lambda self: self.saves.count("+"))
-    death_failures = property(lambda self: min(3, self.saves.count("-")))
-
-    def take(self, kind, *args, **options):
-        if self.dead and not options.get("alive"):
-            return False
-        if getattr(self, kind)(*args, **options) is False:
-            return False
-        self.hp = min(self.hp, self.max_hp)
-        if self.death_successes == 3:
-            self.bandage()
-        if self.hp:
-            self.saves, self.stable = "", False
-        self.asleep &= self.hp > 0
-        self.dead |= self.death_failures == 3 or not self.max_hp
-        return True
-
-    def set(self, hp=None, **lists):
-        more, self.lists = (hp or self.sheet_hp) - self.sheet_hp, self.lists | lists
-        self.sheet_hp, self.max_hp = self.sheet_hp + more, max(0, self.max_hp + more)
-
-    def drain(self, points):
-        self.max_hp = max(0, self.max_hp - points)
-
-    def net(self, damage, type, half, ignore):
-        resist, vulnerable, immune = ({type, "all"} & {*self.lists[key]} for key in LISTS)
-        if immune or ignore:
-            return 0 if immune else damage >> half
-        return damage >> half >> bool(resist) << bool(vulnerable)
-
-    def hit(self, damage, type, half, critical, plus, ignore_resistance, knock_out):
-        parts = [(damage, type), *((int(one.split()[0]), one.split()[1]) for one in plus)]
-        damage = sum(self.net(*part, half, ignore_resistance) for part in parts)
-        was_up, spare = self.hp > 0, 0
-        for _ in range(damage):
-            if self.temp_hp:
-                self.temp_hp -= 1
-            elif self.hp:
-                self.hp -= 1
-            else:
-                spare, self.stable = spare + 1, False
-        if knock_out and was_up and not self.hp:
-            self.hp, self.asleep = 1, True
-        elif spare >= self.max_hp or (was_up and not self.hp and self.mortal):
-            self.dead = True
-        elif spare and not was_up:
-            self.saves += "--" if critical else "-"
-
-    def save(self, d20):
-        if self.hp or self.stable:
-            return False
-        self.hp = int(d20 == 20)
-        self.saves += "--" if d20 == 1 else "-" if d20 <= 9 else "+"
-        return True
-
-    def heal(self, points):
-        self.hp += points
-        self.asleep &= not points
-
-    def temp(self, points, replace):
-        if replace or points > self.temp_hp:
-            self.temp_hp = points
-
-    def bandage(self):
-        if (self.hp or self.stable) and not self.asleep:
-            return False
-        self.saves, self.stable, self.asleep = "", True, False
-        return True
-
-    def rest(self):
-        if not self.hp:
-            return False
-        self.hp = self.max_hp = self.sheet_hp
-        self.temp_hp, self.asleep = 0, False
-        return True
-
-    def overrule(self, hp, alive, reason):
-        if self.dead:
-            self.dead, self.saves = False, ""
-        self.max_hp = self.max_hp or self.sheet_hp
-        self.hp, self.asleep = (self.hp, self.asleep) if hp is None else (hp, False)
 
 
 def some_event(rng, now):

@@ -34,9 +34,37 @@ def test_the_state_at_every_point_equals_a_replay_from_nothing(game, seed):
         assert_every_point_agrees(campaign)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_long_corrected_story_agrees_on_both_databases(db, seed):
-    with Campaign.create(db) as campaign:
+CLOCKWORK = (
+    *("next", "next", "next", "condition", "condition", "condition", "round", "initiative"),
+    *("retire", "return_", "start_combat", "end_combat", "rest", "pass_", "counter", "spend"),
+    *("hit", "die", "set_rule", "add"),
+)
+
+
+@pytest.mark.parametrize("seed", range(EXAMPLES // 3))
+def test_conditions_counters_and_time_agree_under_corrections(seed):
+    def step(rng, campaign):
+        if (luck := rng.random()) < 0.2:
+            return chance.anything(rng, campaign)
+        if luck < 0.3:
+            return chance.turn(rng, campaign, "undo", bare=False)
+        placed = chance.place(rng, chance.records(campaign)) if luck < 0.42 else {}
+        return (
+            chance.move(rng, campaign)
+            if luck > 0.94
+            else chance.tell(rng, campaign, rng.choice(CLOCKWORK), **placed)
+        )
+
+    with Campaign.create(game=("5e", "blacksad")[seed % 2]) as campaign:
+        chance.play(random.Random(seed), campaign, 220, step)
+        assert_every_point_agrees(campaign)
+        assert_every_point_agrees(campaign, known_at=70)
+        assert campaign.verify() > 70
+
+
+@pytest.mark.parametrize(("game", "seed"), [("combined", 0), ("combined", 1), ("5e", 2)])
+def test_a_long_corrected_story_agrees_on_both_databases(db, game, seed):
+    with Campaign.create(db, game=game) as campaign:
         chance.play(random.Random(seed), campaign, 200)
         assert_every_point_agrees(campaign)
         assert_every_point_agrees(campaign, known_at=60)

@@ -134,7 +134,7 @@ def test_copies_that_merge_each_other_agree_with_the_naive_model(db, seed, empty
             campaign._unit.log.db.run("PRAGMA synchronous = OFF")
             return Copy(path, campaign, original.marks)
 
-        first = stack.enter_context(Campaign.create(db, game=chance.GAMES[seed % 3]))
+        first = stack.enter_context(Campaign.create(db, game=chance.GAMES[seed % 4]))
         chance.play(rng, first, 8, chance.tell)
         home = Copy(db, first)
         copies = [home, copied(home, "laptop.db"), copied(home, "phone.db")]

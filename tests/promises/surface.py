@@ -26,7 +26,7 @@ _LINES = [
     *("show 45", "log --all", "log --all --recorded", "stats", "timeline vera", "sessions"),
     *("combats", "campaigns", "rules", "receipt", "verify", "rebuild", "sql 'SELECT 1'"),
     *("check vera drive=2", "check vera resistance=11", "hit nobody 1", "hit vera 9"),
-    *("roll vera --dice 7", "session end", "amend 10 9", "export a.jsonl", "backup a.db"),
+    *("round", "roll vera --dice 7", "session end", "amend 10 9", "export a.jsonl", "backup a.db"),
     *("import a.jsonl --db b.db", "import bad.csv", "import bad.csv --skip-bad", "init --db c.db"),
     *("audit --html a.html", "demo", "--version"),
 ]
@@ -42,7 +42,7 @@ _FIFTH = ["status", "log --all", "stats", "timeline vera", "why vera", "audit --
 _TABLES = ["status", "log", "log --recorded", "stats", "timeline vera", "sessions", "combats"]
 _TABLES += ["campaigns", "rules"]
 # Their keys are data, or the stored fields that the format pins.
-_OPEN = {"fields", "wounds_by_location", "kinds"}
+_OPEN = {"fields", "wounds_by_location", "kinds", "renumbered"}
 
 
 def _keys(value, path):

@@ -40,5 +40,6 @@ def test_every_name_that_it_showed_is_still_there():
         for path in PROMISES.glob("*.surface.json")
         for group, names in json.loads(path.read_text("utf-8")).items()
         for name in names
+        if not name.startswith("renumbered.")  # Those are event numbers.
     }
     assert promised - surface() == GONE

@@ -4,7 +4,6 @@ import gzip
 import json
 import multiprocessing
 import os
-import re
 import shutil
 import signal
 from collections import Counter
@@ -16,7 +15,6 @@ import pytest
 from sqlalchemy import Engine, event, text
 
 from ledger import Campaign
-from ledger.maintenance.jsonl import VERSION
 from ledger.store import catalog, opening
 from ledger.store.db import guards, schema, views
 from ledger.store.db.database import Database
@@ -26,6 +24,7 @@ from tests.support import chance, naive, postgres
 from tests.support.cli import Ledger
 
 RELEASES = sorted(path.stem for path in PROMISES.glob("*.db"))
+LATEST = RELEASES[-1].partition("-")[0]
 
 
 def assert_as_released(db, release):
@@ -97,7 +96,7 @@ def contents(db):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-@pytest.mark.parametrize("release", ["1", "2"])
+@pytest.mark.parametrize("release", ["1", "2", "3"])
 def test_an_upgrade_killed_along_the_way_loses_nothing(db, release):
     lay(db, release)
     before, processes = contents(db), multiprocessing.get_context("forkserver")
@@ -117,8 +116,8 @@ def test_an_upgrade_killed_along_the_way_loses_nothing(db, release):
 def test_what_is_written_now_is_marked_as_too_new_for_the_earlier_releases(any_ledger):
     any_ledger.play("init", "backup backup.db", "export log.jsonl")
     for ledger in (any_ledger, Ledger("backup.db")):
-        assert ledger.rows("SELECT * FROM alembic_version") > [("0002",)]
-    assert json.loads(Path("log.jsonl").read_bytes().splitlines()[0])["version"] > 2
+        assert ledger.rows("SELECT * FROM alembic_version") > [("0003",)]
+    assert json.loads(Path("log.jsonl").read_bytes().splitlines()[0])["version"] > 3
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -129,7 +128,7 @@ def test_a_released_export_opens(db, release):
     assert_as_released(db, release)
 
 
-@pytest.mark.parametrize("pinned_db", sorted(PROMISES.glob(f"{VERSION}*.db")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("pinned_db", sorted(PROMISES.glob(f"{LATEST}*.db")), ids=lambda p: p.stem)
 def test_the_latest_pinned_campaigns_have_every_kind_of_event(pinned_db):
     with Campaign.open(shutil.copy(pinned_db, "campaign.db")) as campaign:
         kinds = {record.kind for record in chance.records(campaign)}
@@ -137,9 +136,23 @@ def test_the_latest_pinned_campaigns_have_every_kind_of_event(pinned_db):
 
 
 def test_the_latest_pinned_campaign_has_the_right_states():
-    with Campaign.open(shutil.copy(PROMISES / f"{VERSION}.db", "campaign.db")) as campaign:
+    with Campaign.open(shutil.copy(PROMISES / f"{LATEST}.db", "campaign.db")) as campaign:
         for at, expected in naive.replay(chance.records(campaign)).items():
             assert naive.plain(campaign.status(all=True, at=at)) == expected
+
+
+def test_events_whose_rules_have_changed_since_play_as_they_did(any_ledger):
+    any_ledger("import", PROMISES / "3-old-rules.jsonl")
+    for at, then in enumerate(unzipped("3-old-rules.states.gz").splitlines(), 1):
+        assert_holds(any_ledger.json(f"status --all --at {at}")["characters"], json.loads(then))
+    assert any_ledger.json("status")["stranded"] == []
+
+
+def test_a_correction_works_out_the_turn_of_an_old_condition_again(ledger):
+    ledger("import", PROMISES / "3-old-rules.jsonl")
+    assert [one["name"] for one in ledger.state("ada")["conditions"]] == ["slow"]
+    ledger.play("undo 38", "move 39 --after 37", "verify")
+    ledger.has("ada", conditions=[])
 
 
 def assert_holds(now, then, where=""):
@@ -166,9 +179,8 @@ def test_each_command_stores_and_answers_as_released(index):
     pins = unzipped("1.commands.jsonl.gz").splitlines()
     then = json.loads(pins[index])
     now = released.play(then["game"])
-    # A combat's end now says that it clears the initiatives.
-    stored = re.sub(r',?\\"clears\\":true', "", json.dumps(now["stored"][1:]))
-    assert json.loads(stored) == then["stored"][1:]
+    for new, old in zip(now["stored"][1:], then["stored"][1:], strict=True):
+        assert [*new[:2], *new[3:]] == old[:2] + old[3:]  # Some kinds have a later version.
     assert now["stored"][0][-1] == then["stored"][0][-1]
     assert_holds(json.loads(now["stored"][0][3]), json.loads(then["stored"][0][3]))
     assert_holds(now["answers"], then["answers"], "answers")

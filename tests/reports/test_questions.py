@@ -106,15 +106,15 @@ def test_a_record_dates_the_last_rest_and_each_hurt(mine):
         *(1, "2026-03-01", 1, 5),
     )
     assert "in session 3, played 2026-03-15, on day 6" in mine("stats cleo")
-    mine.play("hit wiz 10", "pass 1 day --rest")
+    mine.play("die wiz", "pass 1 day --rest")
     assert mine.json("stats ada")["record"]["last_rest"]["day"] == 7
     assert mine.json("stats wiz")["record"]["last_rest"] is None
 
 
 def test_the_other_games_credit_a_death_and_date_a_wound(john):
     john.play("add Vera --endurance 3", "session start", "hit john 9 --by vera --location arm")
-    john.play("heal john --resistance 2 --by vera", "pass 4 days", "hit vera 30 --by john")
-    john("die vera")
+    john.play("heal john --resistance 2 --by vera", "bandage john", "pass 4 days")
+    john.play("hit vera 30 --by john", "die vera")
     found = john.json("stats")
     assert figures(found, "kills", "damage_effective", "healing_given") == {
         "John": (1, 9, 0),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ledger import Refused
 from tests.support.naive import PLACELESS
 
-GAMES = ("combined", "blacksad", "bastards")
+GAMES = ("combined", "blacksad", "bastards", "5e")
 NAMES = ("Ada", "Bo", "Cy", "Dot", "Eve")
 HOUSE = {
     "drive-rounding": ("up", "down"),
@@ -42,6 +42,15 @@ WEIGHTS = {
     "note": 1,
     "set_rule": 2,
 }
+WEIGHTS_5E = {
+    **{kind: n for kind, n in WEIGHTS.items() if kind not in ("drive", "fatigue", "bleed")},
+    "save": 4,
+    "temp": 1,
+    "drain": 1,
+    "pass_": 3,
+    "set_rule": 1,
+}
+HOUSE_5E = {"keep-initiative": ("no", "yes"), "npc-death-saves": ("no", "yes")}
 _BLACKSAD = {"endurance", "max_resistance", "protection", "drive", "health", "resistance"}
 _BLACKSAD |= {"ignore_protection", "successes", "pierce"}
 _BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice", "combat_pool"}
@@ -49,6 +58,26 @@ _BASTARDS = {"level", "bleed", "wound", "amount", "blood_lost", "dice", "combat_
 
 def records(campaign):
     return list(campaign._unit.log.onward(1, campaign._unit.log.length()))
+
+
+def _options_of_5e(rng, kind, shared):
+    def types():
+        return rng.sample(("fire", "slashing", "nonmagical", "all"), rng.randint(1, 2))
+
+    defences = {rng.choice(("resist", "vulnerable", "immune")): types() for _ in range(2)}
+    sheet = {"hp": rng.randint(4, 14), **defences}
+    switches = ("half", "critical", "ignore_resistance", "knock_out", "magical")
+    own = {
+        **dict.fromkeys(("add", "bestiary_add", "set"), sheet),
+        "hit": dict.fromkeys(switches, True) | {"plus": [f"{rng.randint(0, 5)} fire"]},
+        "condition": defences,
+        "rest": {"short": True},
+        "temp": {"replace": True},
+        "overrule": {"hp": rng.choice((0, 5, 99))},
+    }.get(kind, {})
+    own |= {"type": rng.choice(("fire", "slashing"))} if kind == "hit" else {}
+    barred = {*_BLACKSAD, *_BASTARDS, "location", "failed", "steps", "fully"}
+    return {name: value for name, value in shared.items() if name not in barred} | own
 
 
 def _options(rng, campaign, kind, log):
@@ -88,7 +117,11 @@ def _options(rng, campaign, kind, log):
         ),
         "condition": {"secret": True, "protection": n(1, 3)}
         | rng.choice(
-            ({"rounds": n(1, 3)}, {"until": rng.choice(ids)}, {"through": rng.choice(ids)})
+            (
+                *({"rounds": n(1, 3)}, {"rounds": n(9, 13)}),
+                {"lasts": rng.choice(("1 minute", "2 minutes", "2 hours", "9 hours"))},
+                *({"until": rng.choice(ids)}, {"through": rng.choice(ids)}),
+            )
         ),
         "set": sheet,
         "overrule": {
@@ -101,6 +134,8 @@ def _options(rng, campaign, kind, log):
         "end_combat": {"clear": True},
         "note": {"about": n(1, len(log)), "secret": True},
     }.get(kind, {})
+    if campaign.game == "5e":
+        possible = _options_of_5e(rng, kind, possible)
     barred = {"blacksad": _BASTARDS, "bastards": _BLACKSAD}.get(campaign.game, ())
     chance = 0.6 if kind in ("set", "overrule", "condition", "counter", "pass_") else 0.25
     return {f: v for f, v in possible.items() if f not in barred and rng.random() < chance}
@@ -109,14 +144,16 @@ def _options(rng, campaign, kind, log):
 def tell(rng, campaign, kind=None, **placed):
     """Tries one story command. Returns its outcome, or None if it was refused."""
     log = records(campaign)
-    kind = kind or rng.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
+    weights, house = (WEIGHTS_5E, HOUSE_5E) if campaign.game == "5e" else (WEIGHTS, HOUSE)
+    kind = kind or rng.choices(list(weights), list(weights.values()))[0]
     ids = [r.number for r in log if r.kind == "add"] or [2]
     options, who, game = _options(rng, campaign, kind, log), rng.choice(ids), campaign.game
     args = [who]
     if kind in ("add", "bestiary_add", "encounter_add"):
         args = ["Ambush", rng.choice(NAMES)] if kind == "encounter_add" else [rng.choice(NAMES)]
         options |= {"count": 2} if kind == "add" and rng.random() < 0.2 else {}
-        options |= {"endurance": rng.randint(2, 5)} if game != "bastards" else {}
+        if game != "bastards":
+            options |= {"hp": 10} if game == "5e" else {"endurance": rng.randint(2, 5)}
         placed = {k: v for k, v in placed.items() if kind == "add" or k not in ("before", "after")}
     elif kind == "start_combat" and rng.random() < 0.3:
         args = ["Ambush"]
@@ -126,7 +163,11 @@ def tell(rng, campaign, kind=None, **placed):
     elif kind in ("spend", "regain"):
         args += ["shots", rng.choice((None, 1, 2))]
     elif kind == "pass_":
-        args = [rng.randint(1, 3), rng.choice(("minutes", "days"))]
+        args = [rng.randint(1, 3), rng.choice(("minutes", "hours", "hours", "days"))]
+    elif kind == "save":
+        args.append(rng.choice((1, 9, 10, 15, 20, "8+2", "18+2", "1+9", "20-15", "11-2")))
+    elif game == "5e" and kind in ("heal", "temp", "drain", "roll"):
+        args.append(rng.randint(0, 6))
     elif kind == "initiative":
         args.append(rng.choice((0, 1, 2, -1, 1.5, "out")))
     elif kind == "hit":
@@ -137,7 +178,7 @@ def tell(rng, campaign, kind=None, **placed):
     elif kind == "rest" and rng.random() < 0.3:
         args, options = [], {"all": True}
     elif kind == "condition":
-        name = rng.choice(("prone", "blind"))
+        name = rng.choice(("prone", "blind", "Concentrating on Fly"))
         options = {"off": name} if rng.random() < 0.3 else options | {"condition": name}
     elif kind == "fatigue":
         args.append(rng.randint(0, 4))
@@ -150,7 +191,7 @@ def tell(rng, campaign, kind=None, **placed):
     elif kind == "note":
         args = ["a note"]
     elif kind == "set_rule":
-        args = [key := rng.choice(list(HOUSE)), rng.choice(HOUSE[key])]
+        args = [key := rng.choice(list(house)), rng.choice(house[key])]
     elif kind in ("round", "bleed", "next") or kind.startswith(("start_", "end_")):
         args = []
     with suppress(Refused):
@@ -171,7 +212,7 @@ def amend(rng, campaign):
     if record.kind in ("hit", "fatigue") and rng.random() < 0.7:
         number = rng.randint(0, 4) * rng.choice((1, 1, 3))
     elif record.kind == "rule":
-        fields["value"] = rng.choice(HOUSE[json.loads(record.body)["key"]])
+        fields["value"] = rng.choice((HOUSE | HOUSE_5E)[json.loads(record.body)["key"]])
     elif record.kind in ("add", "rename") and rng.random() < 0.3:
         fields["name"] = rng.choice(NAMES)
     unset = [rng.choice(list(json.loads(record.body)) or ["note"])] if rng.random() < 0.2 else []

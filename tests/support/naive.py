@@ -9,11 +9,16 @@ import math
 
 import msgspec
 
+from tests.support.naive_5e import LISTS, Naive
+
 HEALTH = ["healthy", "bruised", "injured", "badly-injured", "dying"]
 ASIDES = ("seat", "dispute", "settle", "prepare.foe")
 PLACELESS = ("undo", "redo", "amend", "move", "unite", "merge", *ASIDES)
 WHO = ("character", "by", "until", "through", "turn")
-NOT_ON_THE_SHEET = ("max_resistance", "protection", "drive_pool", "npc")
+NOT_ON_THE_SHEET = ("max_resistance", "protection", "drive_pool", "npc", "ac", "initiative_bonus")
+ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14_400, "week": 100_800}
+RULES_CHANGED = ("hit", "die", "condition", "counter", "turn", "round", "pass", "rest")
+RULES_CHANGED += ("combat-start", "combat-end")
 
 
 class No(Exception):
@@ -64,7 +69,7 @@ def hit(c, e, number, rules, game):
         wound = {"id": number, "level": level, "location": e.get("location")}
         wound |= {"type": e.get("type", "generic"), "bleed": e.get("bleed", max(0, usual))}
         c["wounds"].append(wound)
-        c["impacts"].append([2 * level, 0])
+        c["impacts"].append([2 * level, 0, "old_rules" in e])
 
 
 def drive(c, e, number, rules, game):
@@ -147,6 +152,9 @@ def condition(c, e, *_):
     need("condition" in e or name in c["conditions"])
     c["conditions"].pop(name, None)
     if "condition" in e:
+        if "lasts" in e:
+            length, unit = e["lasts"].split()
+            e = e | {"rounds": int(length) * ROUNDS[unit.removesuffix("s")]}
         held = {"given": e, "left": e.get("rounds"), "begun": False}
         held["whose"] = e.get("turn") if "rounds" in e else whose
         held["ends"] = (
@@ -159,7 +167,10 @@ def counter(c, e, *_):
     if "off" in e:
         need(c["counters"].pop(e["off"], None))
     else:
-        c["counters"][e["label"]] = {"left": e["max"], "max": e["max"], "refill": e.get("refill")}
+        old = {} if "old_rules" in e else c["counters"].get(e["label"], {})
+        left = max(0, e["max"] - (old.get("max", 0) - old.get("left", 0)))
+        refills = e.get("refill", old.get("refill"))
+        c["counters"][e["label"]] = {"left": left, "max": e["max"], "refill": refills}
 
 
 def spend(c, e, *_):
@@ -182,8 +193,10 @@ def drop(c, is_over):
     c["conditions"] = {name: held for name, held in c["conditions"].items() if not is_over(held)}
 
 
-def end_combat(c, rules):
-    drop(c, lambda held: held["ends"])
+def end_combat(c, rules, old_rules):
+    drop(c, lambda held: held["ends"] and (old_rules or (held["left"] or 0) <= 10))
+    for held in c["conditions"].values():
+        held.update(whose=None, ends=held["left"])
     refill(c, "combat")
     c["excused"] = False
     if rules.get("keep-initiative") != "yes":
@@ -194,7 +207,7 @@ def return_(c, e, number, rules, game):
     need(c["retired"])
     c["retired"] = False
     if e.get("missed_end"):
-        end_combat(c, rules)
+        end_combat(c, rules, True)
 
 
 def initiative(c, e, *_):
@@ -224,6 +237,35 @@ ACTS = {
     "hide": flip("hidden", True),
     "reveal": flip("hidden", False),
 }
+OF_5E = (
+    "hit",
+    "set",
+    "drain",
+    "save",
+    "heal",
+    "temp",
+    "bandage",
+    "rest",
+    "overrule",
+    "die",
+    "roll",
+)
+
+
+def act_in_5e(c, kind, e, rules):
+    body = c["body"]
+    body.mortal = c["npc"] and rules["npc-death-saves"] == "no"
+    body.lent = [held["given"] for held in c["conditions"].values()]
+    unused = ("character", "by", "note", "played", "thrown", "keeps_vulnerability", "old_rules")
+    options = {name: value for name, value in e.items() if name not in unused}
+    if "plus" in e:
+        options["plus"] = [f"{part['damage']} {part['type']}" for part in e["plus"]]
+    need(kind == "roll" or body.take(kind, **options))
+    c["dead"] = body.dead
+    if body.fell or not body.hp:
+        drop(c, lambda held: "ends_at_zero" in held["given"])
+    if kind == "rest":
+        refill(c, "short-rest", *([] if "short" in e else ["rest"]))
 
 
 def act(c, kind, e, number, rules, game):
@@ -233,6 +275,11 @@ def act(c, kind, e, number, rules, game):
         not c["dead"] or kind in ("rename", "retire", "return", "hide", "reveal") or e.get("alive")
     )
     c = copy.deepcopy(c)
+    if game == "5e" and kind in OF_5E:
+        act_in_5e(c, kind, e, rules)
+        if kind == "rest":
+            use_up(c, ROUNDS["hour"] * (1 if "short" in e else 8))
+        return c
     ACTS[kind](c, e, number, rules, game)
     if kind in ("heal", "set", "overrule"):
         hold(c, rules)
@@ -249,6 +296,9 @@ def added(e):
     c |= {"counters": {}, "excused": False, "dice_spent": 0}
     for one in e.get("sheet_counters", ()):
         counter(c, one)
+    if "hp" in e:
+        c |= {"body": Naive(e["hp"], False), "npc": bool(e.keys() & {"npc", "extra", "hidden"})}
+        c["body"].set(**{key: e[key] for key in LISTS if key in e})
     return c | {"resistance": maximum(c), "wounds": [], "impacts": []}
 
 
@@ -256,12 +306,8 @@ def pass_time(c, kind, rules):
     if kind == "bleed":
         lose(c, bleeding(c), rules)
     elif kind == "round":
-        drop(c, lambda held: held["begun"] or held["ends"] == 1)
-        for held in c["conditions"].values():
-            held["ends"] = held["ends"] and held["ends"] - 1
-            held["left"] = held["left"] and max(1, held["left"] - 1)
         c["dice_spent"] = 0
-        c["impacts"] = [[dice, age + 1] for dice, age in c["impacts"] if age == 0]
+        c["impacts"] = [[dice, 1, True] for dice, age, _ in c["impacts"] if age == 0]
         severe = [w for w in c["wounds"] if w["level"] >= int(rules["severe-level"])]
         lose(c, sum(w["bleed"] for w in severe), rules)
         if c["health"] == 4:
@@ -271,20 +317,40 @@ def pass_time(c, kind, rules):
         c.update(impacts=[], dice_spent=0)
 
 
+def next_round(c):
+    drop(c, lambda held: held["begun"] or held["ends"] == 1)
+    for held in c["conditions"].values():
+        held["ends"] = held["ends"] and held["ends"] - 1
+        held["left"] = held["left"] and max(1, held["left"] - 1)
+
+
 def take_turn(id, c, whose):
     drop(c, lambda held: held["begun"])
     for held in c["conditions"].values():
         held["begun"] = held["whose"] == whose and (not held["left"] or held["ends"] == 1)
     drop(c, lambda held: held["begun"] and "through" not in held["given"])
-    if id == whose:
+    if id == whose and not (c["dead"] or c["retired"]):
         refill(c, "turn")
 
 
-def pass_days(c, e, number, rules, game):
-    rounds = 10 * e["length"] * {"minutes": 1, "hours": 60, "days": 1440, "weeks": 10080}[e["unit"]]
+def use_up(c, rounds):
     drop(c, lambda held: held["ends"] and (held["left"] or 0) <= rounds)
     for held in (held for held in c["conditions"].values() if held["left"]):
         held.update(left=held["left"] - rounds, ends=held["ends"] - rounds)
+
+
+def pass_days(c, e, number, rules, game):
+    rounds = e["length"] * ROUNDS[e["unit"][:-1]]
+    if not (c["dead"] and "old_rules" in e):
+        use_up(c, rounds)
+    if c["dead"]:
+        return
+    if game == "5e":
+        c["body"].take("wait", rounds // ROUNDS["minute"])
+        c["body"].take("heal", e.get("heal", 0))
+        if "rest" in e and c["body"].take("rest"):
+            refill(c, "short-rest", "rest")
+        return
     c.update(impacts=[], dice_spent=0)
     if "heal" in e and (c["health"] or c["wounds"]):
         heal(c, {"steps": e["heal"]}, number, rules, game)
@@ -297,12 +363,36 @@ def pass_days(c, e, number, rules, game):
 def shown_condition(name, held):
     e = held["given"]
     more = {"through" if "through" in e else "until": held["whose"], "secret": e.get("secret")}
-    more["changes"] = e.get("protection") and {"protection": e["protection"]}
+    more["changes"] = {f: e[f] for f in ("protection", *LISTS, "ends_at_zero") if e.get(f)}
     return {"name": name, "rounds": held["left"]} | {k: v for k, v in more.items() if v}
 
 
 def sheet(id, c, rules, game):
     """As `status --json` gives it."""
+    counters = c["counters"].items()
+    return {
+        **{f: c[f] for f in ("name", "dead", "retired", "hidden", "initiative", "excused")},
+        "conditions": [shown_condition(*one) for one in c["conditions"].items()],
+        "counters": [{"name": name, "left": n["left"], "max": n["max"]} for name, n in counters],
+        "id": id,
+        **(tracks_of_5e(c) if game == "5e" else tracks(c, rules, game)),
+    }
+
+
+def tracks_of_5e(c):
+    body = c["body"]
+    body.lent = [held["given"] for held in c["conditions"].values()]
+    own = ("hp", "max_hp", "temp_hp", "death_successes", "death_failures", "stable")
+    return {
+        **{key: getattr(body, key) for key in own},
+        **{key: body.types(key) for key in LISTS},
+        "bloodied": body.hp <= body.max_hp / 2,
+        "drained": body.sheet_hp - body.max_hp,
+        "conscious": body.hp > 0 and not (body.dead or body.asleep),
+    }
+
+
+def tracks(c, rules, game):
     worst = max([0, *(w["level"] for w in c["wounds"])])
     tn = int(["6", *rules["wound-tn"].split(",")][worst])
     tn = tn + c["fatigue"] if rules["fatigue-stacks"] == "yes" else max(tn, 6 + c["fatigue"])
@@ -314,18 +404,14 @@ def sheet(id, c, rules, game):
     blacksad["auto_failures"] = [0, 0, 1, 2, 2][c["health"]]
     bastards = {f: c[f] for f in ("fatigue", "blood_lost")} | {"wounds": copy.deepcopy(c["wounds"])}
     bastards |= {"base_tn": min(10, tn), "bleeding": bleeding(c)}
-    bastards["impact"] = sum(dice for dice, _ in c["impacts"])
+    bastards["impact"] = sum(dice for dice, *_ in c["impacts"])
+    due = sum(dice for dice, _, is_due in c["impacts"] if is_due)
     pool = bastards["combat_pool"] = c["combat_pool"]
-    bastards["pool_left"] = None if pool is None else max(0, pool - bastards["impact"])
+    bastards["pool_left"] = None if pool is None else max(0, pool - due)
     bastards["dice_spent"] = None if pool is None else c["dice_spent"]
-    counters = c["counters"].items()
     return {
-        **{f: c[f] for f in ("name", "dead", "retired", "hidden", "initiative", "excused")},
-        "conditions": [shown_condition(*one) for one in c["conditions"].items()],
-        "counters": [{"name": name, "left": n["left"], "max": n["max"]} for name, n in counters],
         **(dict.fromkeys(blacksad) if game == "bastards" else blacksad),
         **(dict.fromkeys(bastards) if game == "blacksad" else bastards),
-        "id": id,
         "blood": blood,
         "conscious": not (c["dead"] or bled_out or (game != "bastards" and not c["resistance"])),
     }
@@ -385,6 +471,8 @@ def story(records):
     """The story events in order, as (number, kind, fields, whether it is undone)."""
     undone, placed = out_of_force(records)[0], placings(records)
     fields = {r.number: body(r) | {"played": r.played} for r in records}
+    for r in (r for r in records if r.kind in RULES_CHANGED and r.version == 1):
+        fields[r.number]["old_rules"] = True
     for r, e in in_force(records, "amend", "move", "unite"):
         if r.kind == "amend":
             for n in (e["event"], *e.get("also", ())):
@@ -407,18 +495,45 @@ def story(records):
     return [(n, records[n - 1].kind, given[n], n in undone) for n in order]
 
 
+def circumstances(kind, e, turns, in_combat):
+    """What the ledger once stored in the event, and now works out."""
+    if "old_rules" in e:
+        return {}
+    if kind == "condition" and e.keys() & {"rounds", "lasts"}:
+        return {"turn": turns[-1]} if turns else {}
+    if kind == "condition":
+        return {"acted": True} if e.get("until", e.get("through")) in turns else {}
+    return {"clears": kind == "combat-end" or in_combat} if kind.startswith("combat") else {}
+
+
+def tick(id, c, kind, e, number, rules, game):
+    out, old_rules = c["dead"] or c["retired"], "old_rules" in e
+    if e.get("clears") and not (c["retired"] and old_rules):
+        end_combat(c, rules, old_rules)
+    if kind == "pass":
+        pass_days(c, e, number, rules, game)
+    if kind == "turn" and not (out and old_rules):
+        take_turn(id, c, e["character"])
+    if kind == "round" and not (out and old_rules):
+        next_round(c)
+    if game != "5e" and not out:
+        pass_time(c, kind, rules)
+
+
 def replay(records):
     """For every event number, everyone's sheet and the stranded events, as `--at` gives them."""
     init = json.loads(records[0].body)
     rules, game, table, stranded, found = init["rules"], init["game"], {}, [], {}
+    turns, in_combat = [], False
     for number, kind, e, undone in story(records):
+        e |= circumstances(kind, e, turns, in_combat)
         if undone:
             pass
         elif kind == "add":
             table[number] = added(e)
         elif kind == "rule":
             rules[e["key"]] = e["value"]
-        elif kind in ACTS:
+        elif kind in (*ACTS, *OF_5E):
             id = e["character"]
             try:
                 table[id] = act(table.get(id), kind, e, number, rules, game)
@@ -426,14 +541,10 @@ def replay(records):
                 stranded.append(number)
         else:
             for id, c in table.items():
-                if e.get("clears") and not c["retired"]:
-                    end_combat(c, rules)
-                if kind == "pass" and not c["dead"]:
-                    pass_days(c, e, number, rules, game)
-                elif not (c["dead"] or c["retired"]):
-                    take_turn(id, c, e["character"]) if kind == "turn" else pass_time(
-                        c, kind, rules
-                    )
+                tick(id, c, kind, e, number, rules, game)
+            if kind in ("turn", "round", "combat-start", "combat-end"):
+                turns = [*turns, e["character"]] if kind == "turn" else []
+                in_combat = kind == "combat-start" or (in_combat and kind != "combat-end")
         sheets = [sheet(id, table[id], rules, game) for id in sorted(table)]
         found[None] = found[number] = (sheets, sorted(stranded))
     # A correction's number means where the last appended event began, even if that has moved on.
@@ -453,5 +564,5 @@ def plain(status):
     characters = json.loads(msgspec.json.encode(status.characters))
     for character in characters:
         for field in NOT_ON_THE_SHEET:
-            del character[field]
+            character.pop(field, None)
     return characters, status.stranded

@@ -31,3 +31,19 @@ def test_a_player_falls_and_saves_by_taps(ledger, table, device):
     tap(gm, "Ada", "Heal", "4")
     confirm(gm)
     expect(card(gm, "Ada")).to_contain_text("4/9")
+
+
+def test_the_hit_after_a_natural_20_starts_as_a_critical_hit(ledger, table, device):
+    ledger.play("init Mine --game 5e", "add Ada --hp 9", "add Ogre --hp 59 --ac 11 --npc")
+    ledger.play("combat start", "next ada", "roll ada 25 --natural 20 --against ogre")
+    gm = device(table(ledger).link, TABLET)
+    critical = gm.locator("dialog [name=critical]")
+    tap(gm, "Ada")
+    expect(critical).not_to_be_checked()
+    tap(gm, "Close", "Ogre", "3", "d", "1", "×", "2")
+    expect(critical).to_be_checked()
+    expect(critical).to_be_visible()
+    confirm(gm)
+    expect(card(gm, "Ogre")).to_contain_text("47/59")
+    tap(gm, "Ogre")
+    expect(critical).not_to_be_checked()

@@ -7,23 +7,26 @@ from itertools import takewhile
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.advice import Advice
-from ledger.commands import circumstances
 from ledger.commands.declare import DESCRIBES
-from ledger.commands.values import among, flat, put, singled_out, throw
+from ledger.commands.values import among, clean, flat, prepared, rolled, singled_out
 from ledger.errors import Refused, UsageError
 from ledger.fields import OUT, Among, Field, Someone, declared, not_together
 from ledger.games import limits
 from ledger.games.game import Game
-from ledger.history import names, times
+from ledger.history import moment, names, times
 from ledger.history.chain import Record
 from ledger.history.corrections import amended
 from ledger.history.positions import just_before
 from ledger.history.steps import UNDONE, Step
+from ledger.store.story import periods
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
+
+_STORED_TURN = ("turn", "acted", "old_rules")
 
 
 @cache
@@ -57,7 +60,24 @@ def amendments(
     asked, cls = _asked(op, steps[0], values), type(steps[0].event)
     for own in asked.keys() & {"character", "name"} if whole else ():
         raise not_together("--whole", limits.flag(cls, own))
-    return _made(op, steps, asked, singled_out(op, cls, asked, [one.subject for one in steps]))
+    switches = singled_out(op, cls, asked, [step.subject for step in steps])
+    rolls: dict[str, dict[str, Any]] = {}
+    changes = []
+    for step in steps:
+        to_roll = cls.to_roll(dict(asked), step.event)
+        if repr(to_roll) not in rolls:  # One roll serves all the events that ask for the same.
+            rolls[repr(to_roll)] = _checked(cls, rolled(op, cls, to_roll))
+        singled = {name: True for name, ids in switches.items() if step.subject in ids}
+        changes.append((step, singled | rolls[repr(to_roll)]))
+    return _made(op, changes)
+
+
+def _checked(cls: type[ev.Event], fields: dict[str, Any]) -> dict[str, Any]:
+    """A number of the wrong sort is refused in its own words, before it is stored in the event."""
+    for name, field in declared(cls).items():
+        if field.bare and fields.get(name) not in (None, OUT):
+            field.check(field.title(name), fields[name])
+    return fields
 
 
 def refitted(op: Operation, dispute: ev.Dispute) -> list[ev.Amend]:
@@ -66,21 +86,19 @@ def refitted(op: Operation, dispute: ev.Dispute) -> list[ev.Amend]:
     for name, field in declared(type(steps[0].event)).items():
         if isinstance(field, Someone) and fields.get(name):
             fields[name] = op.story().united(fields[name])
-    return _made(op, steps, fields, {})
+    return _made(op, [(step, fields) for step in steps])
 
 
 def _steps(op: Operation, record: Record, whole: bool) -> list[Step]:
     return [_step(op, record), *map(op.story().step, alike(op.story(), record) if whole else ())]
 
 
-def _made(
-    op: Operation, steps: list[Step], asked: dict[str, Any], switches: dict[str, list[int]]
-) -> list[ev.Amend]:
+def _made(op: Operation, changes: list[tuple[Step, dict[str, Any]]]) -> list[ev.Amend]:
     groups: dict[str, list[tuple[int, dict[str, Any]]]] = {}
-    for one in steps:
-        if own := {name: True for name, ids in switches.items() if one.subject in ids} | asked:
-            found = _fitted(op, one, own)
-            groups.setdefault(repr(found), []).append((one.number, found))
+    for step, asked in changes:
+        if asked:
+            fields = _fitted(op, step, asked)
+            groups.setdefault(repr(fields), []).append((step.number, fields))
     return [ev.Amend(*first, tuple(n for n, _ in rest)) for first, *rest in groups.values()]
 
 
@@ -123,8 +141,7 @@ def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, An
         if number == OUT and cls is ev.Initiative:
             found[bare] = OUT
         else:
-            put(op, found, bare, field := declared(cls)[bare], number)
-            field.check(field.title(bare), found[bare])
+            found[bare] = clean(op, declared(cls)[bare], number)
     for keyword, value in given.items():
         _put(op, step, found, *_field(op, step, keyword), value)
     for option in unset:
@@ -140,7 +157,7 @@ def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, An
 
 def _fitted(op: Operation, step: Step, found: dict[str, Any]) -> dict[str, Any]:
     """What one event's amendment stores."""
-    found = step.event.prepare(found, step.event, throw)
+    found = prepared(op, type(step.event), found, step.event)
     _drop_what_it_replaces(step.event, found)
     if hasattr(step.event, "thrown") and "thrown" not in found:
         # Any earlier version's dice, as undoing another amendment would bring them back.
@@ -151,7 +168,7 @@ def _fitted(op: Operation, step: Step, found: dict[str, Any]) -> dict[str, Any]:
         if any(thrown and thrown.field in found for thrown in ever):
             found["thrown"] = None
     if isinstance(step.event, ev.Condition):
-        _retime(op, step, found)
+        _retime(step.event, found)
     found = dict(msgspec.to_builtins(found))
     _check(op, step, found)
     return found
@@ -215,7 +232,7 @@ def _put(
     elif name == "about":
         found[name] = op.event(value).number
     else:
-        put(op, found, name, field, value)
+        found[name] = clean(op, field, value)
         if name in step.event.extras:
             field.check(f"The {field.title(name).lower()}", found[name])
 
@@ -229,12 +246,23 @@ def _drop_what_it_replaces(event: ev.StoryEvent, found: dict[str, Any]) -> None:
                 found.setdefault(other, None)
 
 
-def _retime(op: Operation, step: Step, found: dict[str, Any]) -> None:
-    """A condition that now ends another way needs to know the turn that it was given in."""
-    had = ev.fields_of(step.event)
-    if found.keys() & ev.TIMINGS and not (found.get("rounds") and "rounds" in had):
-        found |= dict.fromkeys(had.keys() & {"turn", "acted"})
-        found |= circumstances.timing(op.story(), step.position, had | found)
+def _retime(condition: ev.Condition, fields: dict[str, Any]) -> None:
+    """An old condition that now ends another way no longer goes by the turn that it stored."""
+    if fields.keys() & ev.TIMINGS and not (fields.get("rounds") and condition.rounds):
+        fields |= dict.fromkeys(ev.fields_of(condition).keys() & _STORED_TURN)
+
+
+def retime_old_conditions(op: Operation, numbers: Iterable[int]) -> None:
+    """After a move or a union. Before format 4 a condition stored the turn that it was given in,
+    and one whose turn is now another has that taken out."""
+    story = op.story()
+    for record in story.log.records(numbers).values():
+        if (record.kind, record.version) == (ev.Condition.kind, 1):
+            step = story.step(record.number)
+            renewed = replace(step.event, old_rules=False)
+            if moment.matters_to(renewed) and step.status != UNDONE:
+                if periods.moment(story, step.position).filled_in(renewed) != renewed:
+                    op.record(ev.Amend(step.number, dict.fromkeys(_STORED_TURN)))
 
 
 def _check(op: Operation, step: Step, found: dict[str, Any]) -> None:

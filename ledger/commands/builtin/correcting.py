@@ -5,13 +5,26 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec.structs import replace
 
+from ledger import dice
 from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.commands.builtin import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import LAST, RANGE, EventNumber, Place, Score, Stretch, Switch, Text
+from ledger.fields import (
+    LAST,
+    RANGE,
+    Amount,
+    EventNumber,
+    Place,
+    Score,
+    Stretch,
+    Switch,
+    Text,
+    declared,
+)
+from ledger.games import registry
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
 from ledger.store.story import periods
@@ -229,6 +242,26 @@ def _latest_undone(op: Operation) -> set[int]:
     )
 
 
+def _event_and_amount(words: list[str]) -> list[str]:
+    """The amount may be several words, as in `amend 5 7 * 2` or `amend 5 4 fire`."""
+    if words[2:] and (dice.goes_on(*words[1:3]) or words[2].lower() in _damage_types()):
+        return [words[0], " ".join(words[1:])]
+    return words
+
+
+def _damage_types() -> set[str]:
+    hits = (game.events["hit"] for game in registry.installed() if "hit" in game.events)
+    amounts = (field for hit in hits for field in declared(hit).values())
+    return {word for field in amounts if isinstance(field, Amount) for word in field.types}
+
+
+class _AnyAmount(Score):
+    """How a sum or dice are read depends on the event, so they stay as text until that is known."""
+
+    def parse(self, text: str) -> Any:
+        return text if " " in text.strip() else super().parse(text)
+
+
 @command(
     "amend",
     CORRECT,
@@ -236,12 +269,13 @@ def _latest_undone(op: Operation) -> set[int]:
     RECORDS,
     more=amendment.options,
     method="amend",
+    regroup=_event_and_amount,
 )
 def amend(
     op: Operation,
     event: Annotated[int | str, EventNumber("The event to change.")],
     number: Annotated[
-        float | str | None, Score("Its own number, as a hit's damage.", metavar="[NUMBER]")
+        float | str | None, _AnyAmount("Its own number, as a hit's damage.", metavar="[NUMBER]")
     ] = None,
     *,
     unset: Annotated[Sequence[str], Text("Remove an option.", metavar="OPTION", many=True)] = (),
@@ -292,3 +326,4 @@ def move(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
     if (beside := op.before or op.after) in events:
         raise Refused(f"Event {beside} is one of those that move", "Choose a neighbour that stays.")
     exposure.record(op, ev.Move(tuple(events), op.played, op.before, op.after, reason=reason))
+    amendment.retime_old_conditions(op, events)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from ledger import events as ev
 from ledger.advice import Advice
-from ledger.commands.builtin import exposure
+from ledger.commands.builtin import amendment, exposure
 from ledger.commands.declare import CORRECT, RECORDS, command
 from ledger.commands.values import flat
 from ledger.errors import Refused
@@ -40,6 +40,7 @@ def unite(
     first = story.step(extra)
     played = first.played if story.position(kept) > first.position else None
     exposure.record(op, ev.Unite(extra, kept, tuple(events), played, reason=reason))
+    amendment.retime_old_conditions(op, events)
 
 
 def _duplicate(op: Operation, given: Sequence[Who], kept: int) -> int:

@@ -63,7 +63,7 @@ def proposed(
     if whole and values.keys() & {"target", "name", *op.game.events[record.kind].extras}:
         raise UsageError("That is about one target, and not the whole", "Leave out --whole.")
     (made,) = amendment.amendments(op, record.number, values)
-    if op.ranges:
+    if op.ranges or op.blind:
         raise Refused("A remedy can't roll dice", "Give the number that it should be.")
     step = op.story().step(record.number)
     if amended(step.event, made.fields) == step.event and "played" not in made.fields:

@@ -149,7 +149,7 @@ def start_combat(
     op: Operation, name: Annotated[str | None, Phrase("Its name.", metavar="[NAME]")] = None
 ) -> None:
     """Start a combat in round 1, which ends any that is open. An encounter of that name joins."""
-    op.record(ev.CombatStart(name, clears=periods.in_combat(op.story(), op.at)))
+    op.record(ev.CombatStart(name))
     if name is None:
         return
     prepared = Prepared(op.story())
@@ -170,7 +170,7 @@ def end_combat(
     ] = False,
 ) -> None:
     """End the combat."""
-    op.record(ev.CombatEnd(clears=True))
+    op.record(ev.CombatEnd())
     if clear:
         extras = {id: state for id, state in op.table().items() if state.extra}
         seated = {id for seat in seats.every(op.story()).values() for id in seat.characters}

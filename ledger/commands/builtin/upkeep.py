@@ -3,15 +3,18 @@
 from typing import Annotated, Any
 
 from ledger import events as ev
+from ledger.advice import Advice, Caution, Named
 from ledger.commands.declare import FIGHT, TELLS, TIME, command
 from ledger.commands.kinds import options_of
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import Choice, Name, Number, Someone, declared
+from ledger.fields import MINUTES, Choice, Name, Number, Someone, declared
+from ledger.games import limits
 from ledger.games.timers import counter_named
 from ledger.history import names
 from ledger.store.story.name_resolver import Who
 from ledger.store.writing.operation import Operation
+from ledger.text import listed
 
 Whose = Annotated[Who, Someone("Whose counter.", open=True)]
 Label = Annotated[str, Name("The counter, or the start of it.", metavar="LABEL", open=True)]
@@ -94,7 +97,7 @@ def pass_(
     op: Operation,
     length: Annotated[int, Number("How long.", 1)],
     unit: Annotated[
-        str, Choice("Minutes, hours, days or weeks.", choices=tuple(ev.MINUTES), metavar="UNIT")
+        str, Choice("Minutes, hours, days or weeks.", choices=tuple(MINUTES), metavar="UNIT")
     ],
     **care: Any,
 ) -> None:
@@ -104,4 +107,26 @@ def pass_(
         one.kind for one in op.game.care(1, event)
     }:
         raise UsageError(f"{op.game.title} has no `{asked}` to give everyone", "Leave that out.")
+    limits.check(event, op.log.opening_rules)
+    _check_nobody_needs_aid(op)
     op.record(event)
+
+
+def _check_nobody_needs_aid(op: Operation) -> None:
+    """Passing time wouldn't make them worse, as it must. This is no rule of the fold, so a `pass`
+    that a correction puts in this position is not stranded."""
+    game, rules = op.game, op.rules()
+    living = (game.character(id, s, rules) for id, s in sorted(op.table().items()) if not s.dead)
+    in_need = [(who, word) for who in living if (word := game.needs_aid(who))]
+    for is_npc in (False, True):
+        if not (these := [(who, word) for who, word in in_need if who.npc == is_npc]):
+            continue
+        plight = listed([f"{who.name} is {word}" for who, word in these])
+        first = Named(these[0][0].id, these[0][0].name)
+        advice = Advice("die", (first,), "records a death")
+        if game.first_aid:
+            advice = Advice(game.first_aid, (first,), f"gives aid, and {str(advice)[:-1]}")
+        if not is_npc:
+            plain = f"Time can't pass while {plight}. Give aid, or record a death, first."
+            raise Refused(f"Time can't pass while {plight}", advice, plain=plain)
+        op.warnings.append(Caution(f"{plight}, and the time left them no worse.", advice))

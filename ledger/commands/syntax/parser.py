@@ -10,12 +10,13 @@ from typing import Any
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
+from ledger import dice
 from ledger.commands import catalogue
 from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
 from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.fields import Choices, Someone, Switch, given_twice
+from ledger.fields import Amount, Choices, Duration, Number, Someone, Switch, given_twice
 from ledger.games import registry
 from ledger.reports.reader import Reader
 from ledger.store.story.name_parsing import completes
@@ -23,6 +24,7 @@ from ledger.store.story.name_parsing import completes
 HELP = Param("help", Switch("Show this help.", open=True))
 GROUPS = ("session", "combat", "rules", "bestiary", "encounter")
 _DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)(?:(=.*)|[.,!])?", re.DOTALL)
+_OPTION = re.compile(r"--|-(?!d[\d%])[a-zA-Z]")
 _SECRECY = ("--secret", "--hidden", "--npc")
 """Where a command lacks one of these, it is refused, and doesn't end up as public text."""
 
@@ -152,15 +154,44 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
     return TyperCommand("ledger", params=[words, *options], add_help_option=False)
 
 
+def _whole_values(command: Command, words: list[str]) -> list[str]:
+    """An option's value needs no quotes in `--heal 1d4 + 1` or in `--lasts 8 hours`."""
+    options = {param.option: param.field for param in command.params if not param.positional}
+    joined: list[str] = []
+    for word in words:
+        flag, value = ["", "", *joined[-2:]][-2:]
+        field = options.get(flag)
+        if (
+            isinstance(field, Amount) and not _OPTION.match(word) and dice.goes_on(value, word)
+        ) or (isinstance(field, Duration) and Duration.read(f"{value} {word}")):
+            joined[-1] = f"{value} {word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _with_minus_signs(command: Command, words: list[str]) -> list[str]:
+    """With a true minus sign, Typer doesn't take the -1 of `1d20 -1` for an option."""
+    numbers = [p.field for p in command.own if p.positional and isinstance(p.field, Number)]
+    may_be_negative = any(number.low < 0 for number in numbers)
+    may_be_a_sum = any(isinstance(number, Amount) for number in numbers)
+
+    def is_minus(earlier: str, word: str) -> bool:
+        if _OPTION.match(earlier) or not word.startswith("-") or _OPTION.match(word):
+            return False
+        in_a_sum = dice.starts_like_one(earlier) or not earlier[:1].isalpha()
+        return may_be_negative or (may_be_a_sum and bool(earlier) and in_a_sum)
+
+    return [
+        f"−{word[1:]}" if is_minus(earlier, word) else word
+        for earlier, word in pairwise(["", *words])
+    ]
+
+
 def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dict[str, Any]]:
     """The words that are no options, and the options as they were typed."""
     reader = _reader(params(call, command))
-    if any(param.positional and getattr(param.field, "low", 0) < 0 for param in command.own):
-        # With a true minus sign, Typer doesn't take a negative number for an option.
-        words = [
-            word if earlier.startswith("-") else re.sub(r"^-(?=\.?\d)", "−", word)
-            for earlier, word in pairwise(["", *words])
-        ]
+    words = _with_minus_signs(command, _whole_values(command, words))
     try:
         found, *_ = reader.make_parser(typer.Context(reader)).parse_args(list(words))
     except typer.TyperException as error:

@@ -28,6 +28,7 @@ def take_wound(state: State, hit: Hit, number: int, level: int, rules: Rules) ->
         worst_wound=level if level > state.worst_wound else state.worst_wound,
         bleeding=state.bleeding + bleed,
         fresh_impact=state.fresh_impact + impact_of(level),
+        early_impact=state.early_impact + (impact_of(level) if hit.old_rules else 0),
     )
 
 
@@ -77,12 +78,16 @@ def refresh(state: State, *_: object) -> State:
     """The pool is whole again."""
     if not (state.impact or state.dice_spent):
         return state
-    return replace(state, fresh_impact=0, fading_impact=0, dice_spent=0)
+    return _new_tempo(state, 0)
+
+
+def _new_tempo(state: State, impact: int) -> State:
+    return replace(state, fresh_impact=0, early_impact=0, fading_impact=impact, dice_spent=0)
 
 
 def pass_round(state: State, rules: Rules) -> State:
     if state.fresh_impact or state.fading_impact or state.dice_spent:
-        state = replace(state, fresh_impact=0, fading_impact=state.fresh_impact, dice_spent=0)
+        state = _new_tempo(state, state.fresh_impact)
     if state.worst_wound < rules.severe_level or state.blood_lost >= rules.blood_pool:
         return state
     severe = sum(wound.bleed for wound in state.wounds if wound.level >= rules.severe_level)

@@ -30,6 +30,7 @@ FIXED = {
     "worst-wound": Rule(_S, "Base TN", "6 unhurt; the worst wound alone sets it", PUBLISHED),
     "fatigue": Rule(_S, "Fatigue", "Base TN is at least 6 + fatigue, to 10", HOUSE),
     "impact": Rule(_S, "Impact", "discard 2 dice per wound level, once", PUBLISHED),
+    "impact-due": Rule(_S, "Impact comes off", "the next tempo's pool alone", PUBLISHED),
     "impact-ends": Rule(_S, "Impact ends", "at the second round after the hit", INFERRED),
     "roll": Rule(_S, "A roll", "each d10 at or above the TN succeeds", PUBLISHED),
     "bandage": Rule(_S, "A bandage", "sets Blood Loss to 0", HOUSE),

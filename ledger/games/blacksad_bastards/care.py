@@ -14,15 +14,8 @@ def rest(state: State, event: Rest, number: int, rules: Rules) -> State:
     lost = state.blood_lost
     if lost and not state.bleeding:
         lost = max(0, lost - rules.rest_blood)
-    return replace(
-        state,
-        resistance=blacksad.cap(state, state.health, rules),
-        fatigue=0,
-        fresh_impact=0,
-        fading_impact=0,
-        dice_spent=0,
-        blood_lost=lost,
-    )
+    cap = blacksad.cap(state, state.health, rules)
+    return replace(bastards.refresh(state), resistance=cap, fatigue=0, blood_lost=lost)
 
 
 def bandage(state: State, event: Bandage, number: int, rules: Rules) -> State:

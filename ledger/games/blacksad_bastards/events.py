@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from ledger import games
 from ledger.dice import MOST_DICE
 from ledger.errors import UsageError
+from ledger.events import OldRules
 from ledger.fields import not_together
 from ledger.games import (
     Amount,
@@ -20,6 +21,7 @@ from ledger.games import (
     Throw,
 )
 from ledger.games.blacksad_bastards.state import BASTARDS, BLACKSAD, HEALTH, WOUND_TYPES
+from ledger.games.damage_types import by_type
 
 _BODY = ("head", "face", "neck", "shoulder", "arm", "hand", "chest", "belly", "back", "leg", "foot")
 _SEEN: dict[str, Any] = {"public": True, "open": True}
@@ -91,14 +93,17 @@ class Hit(CharacterEvent, frozen=True):
 
     kind, example, player = "hit", "hit john 9 --by t1 --location arm", "character"
     actions, one_of = ("damage", "wound"), ("damage", "level")
+    stored_version = 2
     damage: Annotated[
-        int | None, Amount("The damage.", bare=True, adds=True, book=BLACKSAD, **_SEEN)
+        int | None,
+        Amount("The damage.", bare=True, adds=True, book=BLACKSAD, types=WOUND_TYPES, **_SEEN),
     ] = None
     level: Annotated[
         int | None,
         Amount(
             "The wound's level, 0 to 5.",
             high=5,
+            types=WOUND_TYPES,
             bare=True,
             flag="--level",
             book=BASTARDS,
@@ -131,6 +136,16 @@ class Hit(CharacterEvent, frozen=True):
     ] = None
     weapon: games.With = None
     thrown: games.Rolled = None
+    old_rules: OldRules = False
+
+    @classmethod
+    def to_roll(cls, given: dict[str, Any], old: Any) -> dict[str, Any]:
+        for name in given.keys() & {"damage", "level"}:
+            (amount, type), *others = by_type(given[name], given.get("type"), WOUND_TYPES)
+            if others:
+                raise UsageError("A hit has one type in this game", "Record a hit for each.")
+            given = given | {name: amount} | ({"type": type} if type else {})
+        return given
 
 
 class Drive(CharacterEvent, frozen=True):

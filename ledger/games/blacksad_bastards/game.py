@@ -79,6 +79,7 @@ class BlacksadAndBastards(games.Game):
         "health",
         {"bleeding": lambda who: who.blood == "bleeding" or who.bleeding},
     )
+    first_aid = ev.Bandage.kind
     exported_keys = ("net_damage", "severity")
     read = staticmethod(character.reading)
     effect = staticmethod(character.stored)
@@ -117,6 +118,9 @@ class BlacksadAndBastards(games.Game):
 
     def peril(self, who: Any) -> str | None:
         return "Dying" if who.health == "dying" else None
+
+    def needs_aid(self, who: Any) -> str | None:
+        return self.peril(who) or ("bleeding" if who.bleeding else None)
 
     def lasting(self, who: Any) -> Iterable[tuple[int, str]]:
         for wound in getattr(who, "wounds", None) or ():
@@ -161,11 +165,11 @@ class BlacksadAndBastards(games.Game):
         if (
             seen.kind == "roll"
             and seen.fields.keys().isdisjoint(ev.SIX_SIDED)
-            and seen.moves
-            and (who := seen.moves[0][1]).impact
+            and seen.effects
+            and (who := seen.effects[0].after).impact_due
         ):
-            dice = counted(who.impact, "die", "dice")
-            yield f"{who.name} has Impact: {dice} to discard, once. The ledger took none off."
+            dice = counted(who.impact_due, "die", "dice")
+            yield f"{who.name} has Impact: {dice} off this tempo's pool. The ledger took none off."
         if seen.kind in ("round", "bleed", "combat-end", "session-end"):
             if dying := [who.name for who in table() if self.peril(who)]:
                 verbs = "is Dying, and dies" if len(dying) == 1 else "are Dying, and die"

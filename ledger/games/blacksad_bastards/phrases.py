@@ -175,6 +175,8 @@ def hit_in_full(seen: Seen, plain: str) -> str:
         wound += f", bleeding {after.bleeding}" if after.bleeding else ""
     out = "unconscious" if before.conscious and not after.conscious else ""
     first, *rest = [part for part in (", ".join(body), wound, out) if part] or ["no wound"]
-    if after.pool_left is not None:
-        rest.append(f"{counted(after.pool_left, 'die', 'dice')} left of {after.combat_pool}")
+    state = seen.effects[0].after
+    if state.combat_pool is not None and state.fresh_impact:
+        left = counted(max(0, state.combat_pool - state.fresh_impact), "die", "dice")
+        rest.append(f"{left} left of {state.combat_pool} for the next tempo")
     return ". ".join([first, *map(capital, rest)])

@@ -31,7 +31,9 @@ class State(games.State, frozen=True):
     health: int = HEALTHY
     rounds_dying: int = 0
     fresh_impact: int = 0
+    """From this tempo's wounds. It comes off the next tempo's pool."""
     fading_impact: int = 0
+    """From the last tempo's wounds. It comes off this tempo's pool."""
     fatigue: int = 0
     blood_lost: int = 0
     # These two sum up `wounds`, so that no reading has to walk them.
@@ -41,6 +43,8 @@ class State(games.State, frozen=True):
     combat_pool: int | None = None
     dice_spent: int = 0
     """From the pool, in this tempo."""
+    early_impact: int = 0
+    """Before format 4, a hit's Impact also came off the pool of its own tempo."""
 
     @property
     def whole_protection(self) -> int:
@@ -49,7 +53,11 @@ class State(games.State, frozen=True):
 
     @property
     def pool_left(self) -> int | None:
-        return self.combat_pool and max(0, self.combat_pool - self.impact)
+        return self.combat_pool and max(0, self.combat_pool - self.impact_due)
+
+    @property
+    def impact_due(self) -> int:
+        return self.fading_impact + self.early_impact
 
     @property
     def impact(self) -> int:

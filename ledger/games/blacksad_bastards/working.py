@@ -35,7 +35,9 @@ def cap_sum(state: State, rules: Rules) -> tuple[str, str]:
 
 
 def pool_sum(state: State) -> str:
-    return f"Combat Pool {state.combat_pool} less Impact {state.impact} leaves {state.pool_left}"
+    return (
+        f"Combat Pool {state.combat_pool} less Impact {state.impact_due} leaves {state.pool_left}"
+    )
 
 
 def _health(state: State) -> str:
@@ -68,6 +70,9 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
         tn = f"level {wound.level} wound: TN {rules.wound_tn[wound.level - 1]}"
         yield "base_tn", tn, tn_mark(wound.level, rules)
         yield "impact", f"Impact 2 × {wound.level} = {new.impact - old.impact}", mark("impact")
+        if new.combat_pool and new.impact_due == old.impact_due:
+            later = f"Impact {new.impact - old.impact} comes off the next tempo's pool"
+            yield "pool_left", later, mark("impact-due")
         if wound.bleed:
             sort = "" if wound.type == "generic" else f", {wound.type}"
             source = "as given" if "bleed" in seen.fields else f"level {wound.level}{sort}"

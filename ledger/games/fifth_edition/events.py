@@ -5,7 +5,9 @@ from itertools import product
 from typing import Annotated, Any
 
 from ledger import dice, games
-from ledger.fields import not_together
+from ledger.errors import BadValue, quoted
+from ledger.events import OldRules
+from ledger.fields import Roller, not_together
 from ledger.games import (
     Among,
     Amount,
@@ -19,10 +21,16 @@ from ledger.games import (
     Text,
     Throw,
 )
-from ledger.games.fifth_edition.parts import TYPES, Part, Parts
+from ledger.games.fifth_edition.parts import (
+    NONMAGICAL,
+    TYPES,
+    Part,
+    Parts,
+    with_critical,
+    with_types,
+)
 from ledger.text import normalise
 
-CONCENTRATING = "concentrating"
 _SEEN: dict[str, Any] = {"public": True, "open": True}
 _HP: dict[str, Any] = {
     "low": 1,
@@ -32,8 +40,12 @@ _HP: dict[str, Any] = {
 }
 
 
+def is_concentration(condition: str) -> bool:
+    return normalise(condition).strip().startswith("concentrat")
+
+
 def _types(help: str, *columns: str) -> Choices:
-    roster, every = tuple(f"damage {word}" for word in columns), (*TYPES, "all")
+    roster, every = tuple(f"damage {word}" for word in columns), (*TYPES, NONMAGICAL, "all")
     return Choices(help, metavar="TYPE,…", choices=every, columns=columns, roster=roster, open=True)
 
 
@@ -87,11 +99,11 @@ class Condition(games.Condition, frozen=True):
     vulnerable: Vulnerable = None
     immune: Immune = None
     ends_at_zero: Annotated[bool, Switch(fixed=True)] = False
-    """Before format 3, `concentrating` didn't."""
+    """It is concentration. Earlier formats gave this to fewer names, or to none."""
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
-        if normalise(str(given.get("condition"))).strip() == CONCENTRATING:
+        if is_concentration(str(given.get("condition"))):
             return given | {"ends_at_zero": True}
         renamed = old and old.ends_at_zero and given.keys() & {"condition", "off"}
         return given | {"ends_at_zero": None} if renamed else given
@@ -105,14 +117,21 @@ class Hit(CharacterEvent, frozen=True):
     extras = {
         "saved": Among("They made their save, and take half.", sets="half", sign="½", open=True)
     }
-    damage: Annotated[int, Amount("The damage as rolled.", bare=True, adds=True, **_SEEN)]
+    damage: Annotated[
+        int, Amount("The damage as rolled.", bare=True, adds=True, types=TYPES, **_SEEN)
+    ]
     by: By = None
     type: Annotated[
         str | None, Choice("The damage type.", choices=TYPES, columns=("damage type",), **_SEEN)
     ] = None
     half: Annotated[bool, Switch("Halve it, as after a saving throw.", columns=(), **_SEEN)] = False
     critical: Annotated[
-        bool, Switch("At 0 hit points, it is two failed saves.", columns=("crit",), **_SEEN)
+        bool,
+        Switch(
+            "Dice are rolled twice. At 0 hit points, it is two failed saves.",
+            columns=("crit",),
+            **_SEEN,
+        ),
     ] = False
     weapon: games.With = None
     plus: Annotated[
@@ -121,19 +140,27 @@ class Hit(CharacterEvent, frozen=True):
             'More damage of another type, as "8 poison".', metavar='"N TYPE"', many=True, **_SEEN
         ),
     ] = ()
-    ignore_resistance: Annotated[
-        bool, Switch("Resistance and vulnerability don't count.", **_SEEN)
-    ] = False
+    ignore_resistance: Annotated[bool, Switch("Resistance doesn't count.", **_SEEN)] = False
     knock_out: Annotated[
         bool, Switch("Whoever it would drop is left unconscious at 1 hit point.", **_SEEN)
     ] = False
     thrown: Rolled = None
+    magical: Annotated[
+        bool, Switch("It gets past defences against nonmagical weapons.", **_SEEN)
+    ] = False
+    keeps_vulnerability: Annotated[bool, Switch(fixed=True, public=True)] = False
+    """Without it, `ignore_resistance` skips vulnerability too: as before format 4, and for an
+    imported amount that is already final."""
+
+    @classmethod
+    def to_roll(cls, given: dict[str, Any], old: Any) -> dict[str, Any]:
+        return with_critical(with_types(given), old)
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
         if "plus" in given:
             dice.check_count(_dice_in(given.get("thrown"), given["plus"] or ()))
-        return given
+        return given | {"keeps_vulnerability": True} if given.get("ignore_resistance") else given
 
     @property
     def has_ledger_dice(self) -> bool:
@@ -168,8 +195,7 @@ class Roll(games.Roll, frozen=True):
     @property
     def d20(self) -> int | None:
         """The face of the one d20 that counts, if that is known."""
-        terms = dice.kept(self.thrown.formula, self.thrown.faces) if self.thrown else ()
-        faces = [face for term, some in terms if term.dice and term.size == 20 for face in some]
+        faces = dice.kept(self.thrown, 20) if self.thrown else []
         return faces[0] if len(faces) == 1 else self.natural
 
 
@@ -182,13 +208,47 @@ class Drain(CharacterEvent, frozen=True):
     thrown: Rolled = None
 
 
+class _SaveRoll(Amount):
+    """The first term is the die, and the rest a bonus."""
+
+    def rolled(self, name: str, value: Any, roller: Roller) -> dict[str, Any]:
+        if not dice.is_formula(value):
+            return {name: value}
+        die = dice.first_term(value)
+        ends = dice.range_of(die)
+        if ends.low < 1 or (ends.high or 21) > 20 or ("d20" in value and "d20" not in die):
+            raise BadValue(
+                f"A death save starts with its d20, and {quoted(die)} is not that",
+                "Put the die first and any bonus after it, as in 18+2 or 1d20+1d4.",
+            )
+        fields = Amount("", -99, 999).rolled(name, value, roller)
+        face = dice.total(die, fields["thrown"].faces)
+        return fields | {name: face, "bonus": fields[name] - face or None}
+
+    def check(self, label: str, value: Any) -> None:
+        if type(value) is int and 20 < value < 100:
+            raise BadValue(
+                f"A d20 can't show {value}",
+                "Give a number from 1 to 20, and any bonus after it, as in 18+4.",
+            )
+        super().check(label, value)
+
+
 class Save(CharacterEvent, frozen=True):
     """Record a death save."""
 
     kind, example, player, actions = "save", "save ada 14", "character", ("death-save",)
     form_title = "Death save"
-    d20: Annotated[int, Amount("What the d20 showed.", 1, 20, bare=True, each=True, open=True)]
+    d20: Annotated[
+        int,
+        _SaveRoll("What the d20 showed, and any bonus.", 1, 20, bare=True, each=True, open=True),
+    ]
     thrown: Rolled = None
+    bonus: Annotated[int | None, Number("", -999, 999, label="bonus", fixed=True)] = None
+
+    @classmethod
+    def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        return {"bonus": None} | given if old and "d20" in given else given
 
 
 class Heal(CharacterEvent, frozen=True):
@@ -223,11 +283,12 @@ class Rest(CharacterEvent, frozen=True):
     """Take a long rest: full hit points, and no temporary ones."""
 
     kind, example, several, actions = "rest", "rest --all", True, ()
-    form_title, quick = "Long rest", False
+    form_title, quick, stored_version = "Long rest", False, 2
     everyone = "Everyone on the table who can."
     short: Annotated[
-        bool, Switch("A short rest, which only refills its counters.", public=True)
+        bool, Switch("A short rest, of an hour, which heals nothing.", public=True)
     ] = False
+    old_rules: OldRules = False
 
 
 class Overrule(CharacterEvent, frozen=True):

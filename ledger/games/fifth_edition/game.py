@@ -14,7 +14,7 @@ from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
 from ledger.games.parts import LoggedAmount
-from ledger.text import listed, normalise
+from ledger.text import listed
 
 
 class FifthEdition(games.Game):
@@ -33,6 +33,7 @@ class FifthEdition(games.Game):
         Kind(ev.Bandage, rules.bandage, phrases.bandage, effect=changes),
         Kind(ev.Rest, rules.rest, phrases.rest, effect=changes, skipped="didn't rest"),
         Kind(ev.Overrule, rules.overrule, phrases.overrule, effect=changes),
+        Kind(games.Pass, rules.time_passes, working=working.time_passes),
     )
     options, refusals, topics = book.OPTIONS, book.REFUSALS, topics.TOPICS
     figures = totals.FIGURES
@@ -40,7 +41,8 @@ class FifthEdition(games.Game):
     exported_keys = ("net_damage",)
     spells = {"dying": dying}
     flags = {"save-skipped": "a turn while dying, with no death save"}
-    rolls_initiative = True
+    rolls_initiative, first_aid = True, ev.Bandage.kind
+    died = staticmethod(rules.died)
     harm = staticmethod(totals.harm)
     harm_by_type = staticmethod(totals.harm_by_type)
     count = staticmethod(totals.count)
@@ -67,6 +69,11 @@ class FifthEdition(games.Game):
     def roll(self, event: Any, effect: Any) -> games.RollResult | None:
         return rules.result(event, effect.after) if type(event) is ev.Roll else None
 
+    def minutes_taken(self, event: Any) -> int:
+        if type(event) is not ev.Rest or event.old_rules:
+            return 0
+        return rules.SHORT_REST if event.short else rules.LONG_REST
+
     def initiative_dice(self, who: Any) -> str:
         return f"1d20{who.initiative_bonus:+}" if who.initiative_bonus else "1d20"
 
@@ -78,6 +85,9 @@ class FifthEdition(games.Game):
 
     def peril(self, who: Any) -> str | None:
         return "dying" if dying(who) else None
+
+    def needs_aid(self, who: Any) -> str | None:
+        return "at 0 hit points and not stable" if dying(who) else None
 
     def unhurt(self, state: Any, start: Any) -> bool:
         return state.whole and not (state.dead or state.knocked_out)
@@ -94,7 +104,9 @@ class FifthEdition(games.Game):
             first, *rest = map(Part, blow.sizes, blow.sorts)
             return fields | {"damage": first.damage, "type": first.type, "plus": tuple(rest)}
         for key in ("immune",) if blow.final else rules.DEFENCES:
-            if "type" not in fields and (met := {*blow.sorts} & {*state.types(key)}):
+            defence = {*state.types(key)} - {"all"}
+            met = [sort for sort in blow.sorts if rules.covers(defence, sort, fields)]
+            if met and "type" not in fields:
                 raise Refused(
                     f"{quoted(state.name)} has a defence against {min(met)}, and the amount"
                     " doesn't say how much of it is that",
@@ -118,7 +130,8 @@ class FifthEdition(games.Game):
             )
         if seen.kind == "hit" and (damage := totals.net(seen)):
             who = seen.moves[0][1]
-            if who.hp and any(normalise(one.name) == ev.CONCENTRATING for one in who.conditions):
+            held = [one.name for one in who.conditions if ev.is_concentration(one.name)]
+            if who.hp and held:
                 dc = min(30, max(10, damage // 2))
                 yield Caution(
                     f"{who.name} is concentrating: a Constitution save, DC {dc}.",
@@ -126,7 +139,7 @@ class FifthEdition(games.Game):
                         "condition",
                         (Named(who.id, who.name),),
                         "if it fails",
-                        {"off": ev.CONCENTRATING},
+                        {"off": held[-1]},
                     ),
                 )
         if seen.kind in ("combat-end", "session-end"):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ledger.games import Seen
-from ledger.games.fifth_edition.rules import DEFENCES, SUCCESS, shares
+from ledger.games.fifth_edition.rules import DEFENCES, save_succeeds, save_total, shares
 from ledger.games.wording import Values, bracketed, given, joins, thrown
 from ledger.text import counted
 
@@ -11,6 +11,7 @@ LABELS = dict(zip(DEFENCES, ("resists", "vulnerable to", "immune to"), strict=Tr
 _MANNERS = {
     "half": "half",
     "critical": "critical",
+    "magical": "magical",
     "ignore_resistance": "ignoring resistance",
     "knock_out": "to knock out",
 }
@@ -35,7 +36,9 @@ def set_(who: str, f: Values) -> str:
 def hit(who: str, f: Values) -> str:
     taken = f"{f['damage']}{given(f, 'type', ' {}')}{thrown(f)}"
     taken += "".join(f" and {p['damage']} {p['type']}{thrown(p)}" for p in f.get("plus", ()))
-    how = bracketed([word for key, word in _MANNERS.items() if f.get(key)])
+    doubled = any("undoubled" in part.get("thrown", ()) for part in (f, *f.get("plus", ())))
+    manners = _MANNERS | ({"critical": "critical, so its dice are doubled"} if doubled else {})
+    how = bracketed([word for key, word in manners.items() if f.get(key)])
     return f"{who} takes {taken}{how}{given(f, 'by', ' from {}')}{given(f, 'weapon', ' with {}')}"
 
 
@@ -50,7 +53,8 @@ def drain(who: str, f: Values) -> str:
 
 
 def save(who: str, f: Values) -> str:
-    return f"{who} rolls{given(f, 'd20', ' {} on')} a death save"
+    total = f" {save_total(f)}{thrown(f)} on" if "d20" in f else ""
+    return f"{who} rolls{total} a death save"
 
 
 def heal(who: str, f: Values) -> str:
@@ -121,4 +125,4 @@ def temp_in_full(seen: Seen, plain: str) -> str:
 def save_in_full(seen: Seen, plain: str) -> str:
     if not seen.effects:
         return plain
-    return f"{'passed' if seen.fields['d20'] >= SUCCESS else 'failed'}, {changes(seen)}"
+    return f"{'passed' if save_succeeds(seen.fields) else 'failed'}, {changes(seen)}"

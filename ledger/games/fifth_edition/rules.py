@@ -1,25 +1,28 @@
 """The rules: from a state and an event to the next state."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from ledger.events import fields_of
-from ledger.games import Forbidden, RollResult, Rules
+from ledger.games import Forbidden, Pass, RollResult, Rules
 from ledger.games.fifth_edition import events as ev
+from ledger.games.fifth_edition.parts import NONMAGICAL, WEAPON_TYPES
 from ledger.games.fifth_edition.state import State
 
 SAVES = 3
 """So many successes make someone stable, and so many failures kill."""
 SUCCESS = 10
+SHORT_REST, LONG_REST, LONGEST_STABLE = 60, 8 * 60, 4 * 60
+"""In minutes. The rules leave someone stable for 1d4 hours, and we take the longest."""
 DEFENCES = ("resist", "vulnerable", "immune")
 
 
 def _fallen(state: State, hp: int) -> State:
     held = (one for one in state.conditions if ("ends_at_zero", True) not in one.changes)
-    return replace(state, hp=hp, knocked_out=bool(hp), conditions=tuple(held))
+    return replace(state, hp=hp, knocked_out=bool(hp), minutes_out=0, conditions=tuple(held))
 
 
 def _at(state: State, hp: int) -> State:
@@ -40,7 +43,7 @@ def _maximum(state: State, whole: int, drained: int) -> State:
 
 
 def _stable(state: State) -> State:
-    return replace(state, death_successes=0, death_failures=0, stable=True)
+    return replace(state, death_successes=0, death_failures=0, stable=True, minutes_out=0)
 
 
 def _failed(state: State, count: int) -> State:
@@ -82,6 +85,18 @@ class Share(NamedTuple):
         return self.steps[-1][1] if self.steps else self.damage
 
 
+def covers(defence: Collection[str], type: str | None, hit: Mapping[str, Any]) -> bool:
+    """Whether a list of resistances, vulnerabilities or immunities applies to a hit's damage."""
+    is_mundane = type in WEAPON_TYPES and not hit.get("magical")
+    return type in defence or "all" in defence or (is_mundane and NONMAGICAL in defence)
+
+
+def _ignored(hit: Mapping[str, Any]) -> tuple[str, ...]:
+    if not hit.get("ignore_resistance"):
+        return ()
+    return ("resist",) if hit.get("keeps_vulnerability") else ("resist", "vulnerable")
+
+
 def shares(state: State | None, hit: Mapping[str, Any]) -> Iterator[Share]:
     """From a hit's fields. With no state, no defence applies."""
     by_type = Counter[str | None]()
@@ -92,8 +107,7 @@ def shares(state: State | None, hit: Mapping[str, Any]) -> Iterator[Share]:
         if hit.get("half"):
             share.steps.append(("half", damage // 2))
         for key, times, over in zip(DEFENCES, (1, 2, 0), (2, 1, 1), strict=True):
-            ignored = times and hit.get("ignore_resistance")
-            if state and not ignored and (type in (types := state.types(key)) or "all" in types):
+            if state and key not in _ignored(hit) and covers(state.types(key), type, hit):
                 share.steps.append((key, share.net * times // over))
         yield share
 
@@ -109,7 +123,8 @@ def result(roll: ev.Roll, state: State) -> RollResult:
     if roll.against and roll.d20 in (1, 20):
         passed = roll.d20 == 20
     faces = roll.thrown.faces if roll.thrown else ()
-    return RollResult(faces or None, goal, int(bool(passed)), int(bool(passed)), roll.total, passed)
+    successes, critical = int(bool(passed)), bool(roll.against) and roll.d20 == 20
+    return RollResult(faces or None, goal, successes, successes, roll.total, passed, critical)
 
 
 def dies_at_zero(state: State, rules: Rules) -> bool:
@@ -132,11 +147,20 @@ def hit(state: State, event: ev.Hit, number: int, rules: Rules) -> State:
     return _failed(state, 2 if event.critical else 1)
 
 
+def save_succeeds(save: Mapping[str, Any]) -> bool:
+    """From its fields. No bonus changes what a natural 1 or 20 does."""
+    return bool(save["d20"] == 20 or (save["d20"] > 1 and save_total(save) >= SUCCESS))
+
+
+def save_total(save: Mapping[str, Any]) -> int:
+    return int(save["d20"] + save.get("bonus", 0))
+
+
 def save(state: State, event: ev.Save, number: int, rules: Rules) -> State:
     _require_dying(state)
     if event.d20 == 20:
         return _at(state, 1)
-    if event.d20 < SUCCESS:
+    if not save_succeeds(fields_of(event)):
         return _failed(state, 2 if event.d20 == 1 else 1)
     successes = state.death_successes + 1
     return _stable(state) if successes == SAVES else replace(state, death_successes=successes)
@@ -158,12 +182,26 @@ def bandage(state: State, event: ev.Bandage, number: int, rules: Rules) -> State
 
 
 def rest(state: State, event: ev.Rest, number: int, rules: Rules) -> State:
-    if not (state.hp or (event.short and state.stable)):
+    if not (state.hp or (event.old_rules and event.short and state.stable)):
         raise Forbidden("down")
     if event.short:
         return _woken(state)
     whole = state.max_hp + state.drained
     return replace(state, hp=whole, max_hp=whole, drained=0, temp_hp=0, knocked_out=False)
+
+
+def time_passes(state: State, event: Pass, number: int, rules: Rules) -> State:
+    if event.old_rules or not (state.stable or state.knocked_out):
+        return state
+    minutes = state.minutes_out + event.minutes
+    if minutes < (LONGEST_STABLE if state.stable else SHORT_REST):
+        return replace(state, minutes_out=minutes)
+    return _at(_woken(state), max(1, state.hp))
+
+
+def died(state: State) -> State:
+    held = tuple(one for one in state.conditions if not ev.is_concentration(one.name))
+    return replace(_fallen(state, 0), stable=False, conditions=held)
 
 
 def overrule(state: State, event: ev.Overrule, number: int, rules: Rules) -> State:

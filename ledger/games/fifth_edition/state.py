@@ -20,6 +20,8 @@ class State(games.State, frozen=True):
     drained: int = 0
     """How far `max_hp` is below the sheet's."""
     knocked_out: bool = False
+    minutes_out: int = 0
+    """How long they have been stable, or knocked out."""
 
     @property
     def bloodied(self) -> bool:

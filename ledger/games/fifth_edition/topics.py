@@ -38,7 +38,7 @@ def _hp(s: State, rules: Rules) -> Summary:
     notes = (
         s.bloodied and "bloodied at half or less",
         s.drained and f"drained of {s.drained} until a long rest",
-        s.knocked_out and "knocked out until healed, bandaged or rested",
+        s.knocked_out and "knocked out until healed, bandaged or rested, or for an hour",
     )
     return value, [(note, PUBLISHED) for note in notes if isinstance(note, str)]
 

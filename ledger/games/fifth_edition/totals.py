@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ledger.games import Figure, Game, Seen
-from ledger.games.fifth_edition.rules import SUCCESS, shares
+from ledger.games.fifth_edition.rules import save_succeeds, shares
 from ledger.games.sql import Sql
 
 FIGURES = (
     *Game.figures,
     Figure("hp_healed", private=True),
     Figure("death_saves", "Saves", private=True, parts=("passed", "failed")),
+    Figure("critical_hits", "Crits"),
 )
 
 
@@ -35,7 +36,7 @@ def count(seen: Seen) -> Iterator[tuple[int, str, int]]:
         if seen.kind == "heal" and effect.before:
             yield seen.subject, "hp_healed", effect.after.hp - effect.before.hp
         elif seen.kind == "save":
-            yield seen.subject, "passed" if seen.fields["d20"] >= SUCCESS else "failed", 1
+            yield seen.subject, "passed" if save_succeeds(seen.fields) else "failed", 1
 
 
 def views(sql: Sql) -> dict[str, str]:

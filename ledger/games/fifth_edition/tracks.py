@@ -43,7 +43,14 @@ TRACKS = (
         change="saves passed {} → {}".format,
     ),
     Track("death_failures", "saves failed", quiet=True),
-    Track("stable", "Stable", switch=("not stable", "stable"), quiet=True, living=True),
+    Track(
+        "stable",
+        "Stable",
+        switch=("not stable", "stable"),
+        quiet=True,
+        living=True,
+        change=lambda _, stable: "stable" if stable else "no longer stable",
+    ),
     *(Track(key, label, sheet=True, quiet=True) for key, label in LABELS.items()),
     Track("ac", "AC", column="AC", sheet=True),
     Track("initiative_bonus", "initiative bonus", sheet=True, quiet=True),
@@ -58,7 +65,7 @@ def sheet(who: Any, limits: Any) -> Iterator[tuple[str, Track | None, str]]:
     elif not who.dead:
         yield "Bloodied", None, "yes" if bloodied else "no"
     if who.hp and not (who.conscious or who.dead):
-        yield "Knocked out", None, "until healed, bandaged or rested"
+        yield "Knocked out", None, "until healed, bandaged or rested, or for an hour"
     if who.drained:
         yield "Drained", None, f"{who.drained}, until a long rest"
     if who.ac is not None:

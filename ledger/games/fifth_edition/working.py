@@ -7,9 +7,17 @@ from collections.abc import Iterator
 
 from ledger.games import HOUSE, INFERRED, PUBLISHED, Rules, Seen, Sum
 from ledger.games.fifth_edition.phrases import saves
-from ledger.games.fifth_edition.rules import SUCCESS, Share, dies_at_zero, shares
+from ledger.games.fifth_edition.rules import (
+    SUCCESS,
+    Share,
+    covers,
+    dies_at_zero,
+    save_succeeds,
+    save_total,
+    shares,
+)
 from ledger.games.fifth_edition.state import Effect, State
-from ledger.games.wording import bracketed
+from ledger.games.wording import Values, bracketed
 
 _STEPS = {
     "half": "half: {} ÷ 2 = {}",
@@ -37,18 +45,20 @@ def sheet(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
 
 def roll(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if (made := seen.roll) and made.total is not None and made.passed is not None:
-        if made.tn is not None and made.passed == (made.total >= made.tn):
+        if made.critical:
+            yield "roll", "a natural 20 is a critical hit", PUBLISHED
+        elif made.tn is not None and made.passed == (made.total >= made.tn):
             goal = f"{'AC' if 'against' in seen.fields else 'DC'} {made.tn}"
             yield "roll", f"{made.total} {'≥' if made.passed else '<'} {goal}", PUBLISHED
         else:
-            yield "roll", f"a natural {'20 hits' if made.passed else '1 misses'}", PUBLISHED
+            yield "roll", "a natural 1 misses", PUBLISHED
 
 
-def _adjusted(old: State, share: Share, named: bool) -> Iterator[Sum]:
+def _adjusted(old: State, hit: Values, share: Share, named: bool) -> Iterator[Sum]:
     damage, sort = share.damage, f"{share.type}, " if named and share.type else ""
     for step, left in share.steps:
         rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
-        lent = (n for n, types in old.lent(step) if n and {share.type, "all"} & {*types})
+        lent = (n for n, types in old.lent(step) if n and covers(types, share.type, hit))
         said = sort + _STEPS[step].format(damage, left) + rounded + bracketed([*lent])
         yield "hp", said, PUBLISHED
         damage = left
@@ -59,7 +69,7 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     every = [*shares(old, f)]
     damage = sum(share.net for share in every)
     for share in every:
-        yield from _adjusted(old, share, named=bool(every[1:]))
+        yield from _adjusted(old, f, share, named=bool(every[1:]))
     if every[1:]:
         parts = " + ".join(str(share.net) for share in every)
         yield "hp", f"each type on its own: {parts} = {damage}", INFERRED
@@ -90,13 +100,16 @@ def hit(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
 
 
 def save(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
-    if (d20 := seen.fields["d20"]) == 20:
+    d20, bonus = seen.fields["d20"], seen.fields.get("bonus")
+    total = f"{d20} {'+' if bonus > 0 else '−'} {abs(bonus)} = " if bonus else ""
+    total += str(save_total(seen.fields))
+    if d20 == 20:
         yield "hp", "a 20 gives 1 hit point", PUBLISHED
-    elif d20 >= SUCCESS:
+    elif save_succeeds(seen.fields):
         third = " for the third time" if e.after.stable else ""
-        yield "saves", f"{d20} ≥ {SUCCESS} succeeds{third}: {_tally(e.after)}", PUBLISHED
+        yield "saves", f"{total} ≥ {SUCCESS} succeeds{third}: {_tally(e.after)}", PUBLISHED
     else:
-        fails = "a 1 fails twice" if d20 == 1 else f"{d20} < {SUCCESS} fails"
+        fails = "a 1 fails twice" if d20 == 1 else f"{total} < {SUCCESS} fails"
         yield "saves", f"{fails}: {_tally(e.after)}", PUBLISHED
 
 
@@ -110,6 +123,14 @@ def temp(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     old, points = (e.before or e.after).temp_hp, seen.fields["points"]
     if old and "replace" not in seen.fields:
         yield "temp_hp", f"the higher of {old} and {points} is {e.after.temp_hp}", PUBLISHED
+
+
+def time_passes(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    old, new = e.before or e.after, e.after
+    if old.stable and new.hp and "heal" not in seen.fields:
+        yield "hp", "stable for four hours: 1 hit point", INFERRED
+        if new.hp > 1:
+            yield "hp", f"a long rest: HP 1 → {new.hp}", PUBLISHED
 
 
 def others(seen: Seen, effect: Effect, rules: Rules) -> Iterator[Sum]:

@@ -178,7 +178,7 @@ def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> 
     return [
         f"{flag(cls, name).lstrip('-')} {was} → {now}"
         for name in fields
-        if not declared(cls).get(name, TEXT).fixed
+        if not ((field := declared(cls).get(name, TEXT)).fixed and not field.label)
         and (was := _value(reader, old, name)) != (now := _value(reader, new, name))
     ]
 

@@ -54,11 +54,17 @@ def effect(game: Game, seen: Seen) -> str:
     if (roll := seen.roll) or seen.landed is not None:
         count = roll_in_words(roll) if roll and roll.total is None else ""
         verdict = _LANDED[seen.landed] or _PASSED[roll.passed if roll and not count else None]
-        return ", ".join(filter(None, (count, verdict)))
+        return ", ".join(filter(None, (count, "a critical hit" if seen.critical else verdict)))
     if not seen.personal:
         # That a combat's end clears the order goes without saying.
         unsaid = (*game.passing, "initiative", "excused")
-        lasting = ([c for c in changes(*move) if c.field not in unsaid] for move in seen.moves)
+        # Nor is it news how a fight wears down the conditions of those who are out of it.
+        moves = (
+            (before, after)
+            for before, after in seen.moves
+            if seen.kind in ("pass", "rule") or not (before.dead or before.retired)
+        )
+        lasting = ([c for c in changes(*move) if c.field not in unsaid] for move in moves)
         each = [(some[0].name, in_words(game, some)) for some in lasting if some]
         said = [f"{name} {words}" for name, words in each if words]
         return "; ".join([*said[:6], f"and {len(said) - 6:,} more"] if len(said) > 7 else said)

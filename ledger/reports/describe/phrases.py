@@ -40,6 +40,7 @@ def sheet_in_words(sheet: Values) -> list[str]:
 
 def _condition(game: Game, who: str, f: Values) -> str:
     lasting = f" for {counted(f['rounds'], 'round')}" if f.get("rounds") else ""
+    lasting += given(f, "lasts", " for {}")
     lasting += given(f, "until", " until {}'s next turn") + given(
         f, "through", " through {}'s next turn"
     )

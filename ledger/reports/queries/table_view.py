@@ -1,7 +1,7 @@
 """The table at one moment of the story, with the way to the moments beside it."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import msgspec
 
@@ -25,6 +25,8 @@ class TableView(msgspec.Struct):
     next: int | None
     mark: int
     """How far along the log its place is, for a slider."""
+    critically_hit: list[int]
+    """Those whom an attack has just scored a critical hit on, with its damage yet to come."""
 
 
 def before(reader: Reader) -> Iterator[Seen]:
@@ -45,6 +47,15 @@ def stop_near(reader: Reader, mark: int) -> int:
     return next(_stops(before(reader.moved(positions.appended(max(1, mark))))))
 
 
+def _critically_hit(recent: list[Seen]) -> list[int]:
+    latest: dict[int, bool] = {}
+    counting = (seen for seen in recent if seen.status == COUNTS and seen.kind != "note")
+    for seen in takewhile(lambda seen: seen.personal, counting):
+        if target := seen.subject if seen.kind == "hit" else seen.fields.get("against"):
+            latest.setdefault(target, seen.critical)
+    return [target for target, critical in latest.items() if critical]
+
+
 def table_view(reader: Reader) -> TableView:
     past = reader.viewpoint.point is not None
     told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
@@ -57,4 +68,5 @@ def table_view(reader: Reader) -> TableView:
         next(islice(_stops(chain(recent, told)), 1, None), None),
         next(_stops(after(reader)), None) if past else None,
         positions.appended_before(reader.at + "0") if past else reader.story.known,
+        _critically_hit(recent),
     )

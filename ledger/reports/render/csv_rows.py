@@ -73,7 +73,9 @@ def tallies(found: "Stats") -> CsvRows:
     from ledger.reports.stats.tallies import SHARED
 
     figures = found.view.plays.figures
-    whole = ["id", "name", *(figure.key for figure in figures if not figure.parts)]
+    keys = [figure.key for figure in figures if not figure.parts]
+    newest = [key for key in keys if key == "critical_hits"]  # It goes last, so no column moves.
+    whole = ["id", "name", *(key for key in keys if key not in newest)]
     parts = [(figure.key, part) for figure in figures for part in figure.parts]
     later = [
         *(figure.key for figure in SHARED if figure.key not in whole),
@@ -94,12 +96,15 @@ def tallies(found: "Stats") -> CsvRows:
             *((getattr(t, k) or {}).get(p) for k, p in parts),
             *(getattr(t, key) for key in later[:-2]),
             *(getattr(t.lowest, key, None) for key in ("value", "event")),
+            *(getattr(t, key) for key in newest),
         ]
         for period, some in every
         for t in some
     )
     return CsvRows(
-        found.view, [*filter(None, [found.by]), *whole, *(part for _, part in parts), *later], rows
+        found.view,
+        [*filter(None, [found.by]), *whole, *(part for _, part in parts), *later, *newest],
+        rows,
     )
 
 

@@ -47,7 +47,7 @@ def news(said: Answer) -> Iterator[Sentence]:
     def lead(*numbers: int) -> str:
         return "" if said.dry_run else "–".join(f"#{number}" for number in numbers) + " "
 
-    yield from (Sentence(f"{r.formula} gives {r.low} to {r.high}.") for r in said.ranges)
+    yield from (Sentence(f"{ends}.") for ends in said.ranges)
     if not said.previewed:
         yield Sentence("What comes of it is shown once it is recorded.")
     for _, (first, *crowd) in groupby(() if said.correction else said.lines, _likeness):

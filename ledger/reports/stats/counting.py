@@ -57,6 +57,8 @@ class Count:
         self._secret: set[tuple[int | None, str]] = set()
         self._lowest: dict[int, tuple[object, int, Vitals]] = {}
         self._last_hit_by: dict[int, int | None] = {}
+        self._critical_rolls: set[tuple[int, int | None]] = set()
+        """The attacker and target of each, until its hit is recorded or the turn is over."""
         self._spellings: dict[str, str] = {}
         self._first_combat: dict[int, int] = {}
         self._combats = reader.story.count("combat-start", START, just_before(low))
@@ -75,6 +77,7 @@ class Count:
             self.breakdowns[key].update(map(self.spelled, words(seen)))
         for before, after in seen.moves:
             self._move(seen, by, before, after)
+        self._count_critical(seen, by)
         if seen.kind == "hit":
             self._hit(seen, by)
         elif seen.kind == "heal" and seen.moves:
@@ -87,6 +90,18 @@ class Count:
             self._credit(seen, seen.subject, "rolls_passed", int(bool(passed)))
         elif seen.kind == "combat-start":
             self._combats += 1
+
+    def _count_critical(self, seen: Seen, by: int | None) -> None:
+        """A natural 20 and the hit that follows it are one critical hit."""
+        if seen.critical:
+            self._critical_rolls.add((seen.subject, seen.fields.get("against")))
+            self.figures[seen.subject]["critical_hits"] += 1
+        elif seen.kind == "hit" and by:
+            if seen.fields.get("critical") and (by, seen.subject) not in self._critical_rolls:
+                self.figures[by]["critical_hits"] += 1
+            self._critical_rolls.discard((by, seen.subject))
+        elif not seen.personal and seen.kind != "note":
+            self._critical_rolls.clear()
 
     def _move(self, seen: Seen, by: int | None, before: Vitals | None, after: Vitals) -> None:
         id, fell = after.id, "unconscious" in effects.became(self.game, before, after)

@@ -10,7 +10,7 @@ from sqlalchemy import Column, Connection, Index, Integer, MetaData, Table, Text
 from sqlalchemy.event import listens_for
 from sqlalchemy.types import UserDefinedType
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 

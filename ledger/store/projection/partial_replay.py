@@ -9,12 +9,13 @@ from operator import itemgetter
 from ledger import events as ev
 from ledger.games import timers
 from ledger.games.state import State
+from ledger.history import moment
 from ledger.history.positions import FOREVER, START, just_before
 from ledger.history.steps import COUNTS, UNDONE, Step, play
 from ledger.history.table import Table
 from ledger.store.db import schema
 from ledger.store.projection.pending import Pending
-from ledger.store.story import roster
+from ledger.store.story import absentees, periods, roster, turns
 from ledger.store.story.step_rows import StepRow, rows_of
 from ledger.store.story.story import Story
 
@@ -32,6 +33,9 @@ class PartialReplay:
         self.revised.update((step.position, step) for step in now)
         subjects = {step.subject for step in (*was, *now)}  # With 0 for everyone.
         self.start, self.last = min(self.revised), max(self.revised)
+        if any(step.event.kind in turns.TURN_ENDS for step in (*was, *now)):
+            self.last = self._last_to_depend_on_the_clock(was + now)
+        self._knows_moment = False
         self.cast = None if 0 in subjects or len(subjects) > _FEW else subjects
         self.before = just_before(self.start)
         self.old_rules = self.story.rules(self.before)
@@ -45,6 +49,18 @@ class PartialReplay:
         self.renamed: set[int] = set()
         """Those whose name or presence on the table may have changed anywhere."""
 
+    def _last_to_depend_on_the_clock(self, revised: list[Step]) -> str:
+        """A changed turn bears on the conditions given in the rest of its round, and a changed
+        start or end of a combat on the next one."""
+        story, edges = self.story, (ev.CombatStart.kind, ev.CombatEnd.kind)
+        round_end = turns.following(story, turns.RESETS, self.last) or story.end
+        condition = story.nth(ev.Condition.kind, -1, self.last, round_end)
+        if any(step.event.kind in edges for step in revised):
+            next_edge = turns.following(story, edges, self.last)
+        else:
+            next_edge = None
+        return max(next_edge or self.last, condition.position if condition else self.last)
+
     def _load(self, id: int) -> None:
         if id and id not in self._loaded:
             self._loaded.add(id)
@@ -53,6 +69,23 @@ class PartialReplay:
     @cached_property
     def _retired(self) -> list[int]:
         return [stint.id for stint in roster.present(self.story, self.before, retired=True)]
+
+    @cached_property
+    def _absentees(self) -> list[int]:
+        return [*absentees.at(self.story, self.before)]
+
+    def _prepare_table(self, step: Step) -> None:
+        """Looks up whatever this step is the first to need."""
+        if isinstance(step.event, ev.Add):
+            self._loaded.add(step.number)
+        self._load(step.subject)
+        if self.cast is None and isinstance(step.event, ev.Timing):
+            for id in self._retired if isinstance(step.event, ev.Pass) else self._absentees:
+                self._load(id)
+        if not self._knows_moment and moment.matters_to(step.event):
+            retold = self.pending.story(self.known)
+            self.table.moment = periods.moment(retold, just_before(step.position))
+            self._knows_moment = True
 
     def run(self) -> str:
         """Returns the last position that it had to look at."""
@@ -66,12 +99,7 @@ class PartialReplay:
                 event = self.story.event_in(old[0])
                 step = Step(old[0].number, position, event, old[0].played, status)
             if step:
-                if isinstance(step.event, ev.Add):
-                    self._loaded.add(step.number)
-                self._load(step.subject)
-                if isinstance(step.event, ev.Pass) and self.cast is None:
-                    for id in self._retired:
-                        self._load(id)
+                self._prepare_table(step)
             self._compare(old, play(self.table, step) if step else None)
             if position >= self.last and self._settled(position, quiet_after):
                 break
@@ -104,11 +132,12 @@ class PartialReplay:
 
     def _left_alone(self, state: State, position: str) -> bool:
         """Whether nothing later that happens to everyone can reach them."""
+        if timers.is_in_a_fight(state):
+            return False
         if state.retired:
             return state.dead or all(at <= position for at, _ in self.story.passes[-1:])
-        # A house rule may read the dead anew, and a combat's end clears them too.
-        no_rules = position >= self.story.rule_changes[-1][0]
-        return state.dead and no_rules and not timers.is_in_a_fight(state)
+        # A house rule may read the dead anew.
+        return state.dead and position >= self.story.rule_changes[-1][0]
 
     def _compare(self, old: list[StepRow], step: Step | None) -> None:
         if old and old[0].tag == ev.HouseRule.kind:

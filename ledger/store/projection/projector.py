@@ -5,11 +5,11 @@ from collections.abc import Set
 from functools import cached_property
 
 from ledger import events as ev
-from ledger.games import fold
+from ledger.games import fold, timers
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
 from ledger.games.state import State
-from ledger.history import names, positions
+from ledger.history import moment, names, positions
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, landing
 from ledger.history.steps import Step, play
@@ -18,7 +18,7 @@ from ledger.store.db import schema
 from ledger.store.log import Log
 from ledger.store.projection.partial_replay import PartialReplay
 from ledger.store.projection.pending import Pending
-from ledger.store.story import periods, roster, slots
+from ledger.store.story import absentees, periods, roster, slots
 from ledger.store.story.links import links_of
 from ledger.store.story.step_rows import rows_of, usual_row
 from ledger.store.story.story import Story
@@ -33,6 +33,7 @@ class Projector:
         self.reach: tuple[str, str] | None = None
         """The stretch of the story that was retold since this was last cleared."""
         self._table: Table | None = None
+        self._absentees: dict[int, State] | None = None
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         self._corrections: Corrections | None = None
         self._corrected: set[int] = set()
@@ -56,6 +57,7 @@ class Projector:
         if self._table is None:
             self._table = Table(self.log.opening_rules, {})
             self._named.clear()
+            self._absentees = None
             if self.known:
                 story = self.story()
                 self._table.rules = story.rules(story.end)
@@ -84,6 +86,10 @@ class Projector:
         self.table.put(id, state if state and not state.retired else None)
         if state and not state.retired:
             self._named[names.key(state.name)].add(id)
+        if self._absentees is not None:
+            self._absentees.pop(id, None)
+            if state and absentees.is_one(state):
+                self._absentees[id] = state
 
     def project(self, record: Record, event: ev.Event, new: bool) -> None:
         """If a story event is `new`, raises Forbidden rather than strand it."""
@@ -113,12 +119,14 @@ class Projector:
         if away:
             table.put(id, self.state(id))
         before = table.states.get(id)
-        retired = self._retired() if isinstance(event, ev.Pass) else {}
+        retired = self._retired_in_reach(event)
         for one, state in retired.items():
             table.put(one, state)
+        if moment.matters_to(event):
+            table.moment = periods.moment(self.story(), positions.LAST)
         step = play(table, step)
         for one in retired:
-            table.put(one, None)
+            self._seat(one, None, table.states[one])
         if away or kind in ev.PRESENCE:
             after = table.states.get(id)
             self._seat(id, before, after)
@@ -133,12 +141,20 @@ class Projector:
             self.pending.add(schema.layouts, [(number, self.log.game.layout)])
         elif isinstance(event, ev.SessionStart | ev.SessionEnd):
             vars(self).pop("backdated", None)
+        if type(event) is ev.HouseRule:
+            self._absentees = None  # `keep-initiative` bears on who they are.
         if step.cause and new:
             raise Forbidden(step.cause)
         self.pending.add(schema.steps, rows_of(step, number))
 
-    def _retired(self) -> dict[int, State]:
-        return roster.states(story := self.story(), story.end, retired=True)
+    def _retired_in_reach(self, event: ev.StoryEvent) -> dict[int, State]:
+        if isinstance(event, ev.Pass):
+            return roster.states(story := self.story(), story.end, retired=True)
+        if not timers.reaches_everyone(event):
+            return {}
+        if self._absentees is None:
+            self._absentees = absentees.at(story := self.story(), story.end)
+        return dict(self._absentees)
 
     def _insert(self, record: Record, event: ev.StoryEvent, new: bool) -> None:
         number, story = record.number, self.story()
@@ -195,6 +211,7 @@ class Projector:
         reach = (replay.start, replay.run(), *(self.reach or ()))
         self.reach = min(reach), max(reach)
         vars(self).pop("backdated", None)
+        self._absentees = None
         if any(isinstance(step.event, ev.HouseRule) for step in replay.revised.values() if step):
             self._rule_changes = None
         if replay.table.rules != replay.old_rules:

@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 from sqlalchemy import Table as SqlTable
 
 from ledger import events as ev
-from ledger.games import fold
+from ledger.games import fold, timers
 from ledger.games.house import Rules
 from ledger.games.state import State
 from ledger.history.layout import Beliefs, Layout, Retold, Tellings
+from ledger.history.moment import Moment, matters_to
 from ledger.history.positions import appended
 from ledger.history.steps import COUNTS, Step, play
 from ledger.history.table import Restless, Table
@@ -54,10 +55,11 @@ class WholeReplay:
         self._table = Table(log.opening_rules, {})
         """Those who have one version, and only while the rules have one."""
         self._rules: Beliefs[Rules] = {0: log.opening_rules}
+        self._moments: Beliefs[Moment] = {0: Moment()}
         self._others: dict[int, Beliefs[State | None]] = {}
         """Those set apart from the table, to be followed in each version."""
         self._present: set[int] = set()
-        """Those of the others who are on the table in some version."""
+        """Those of the others whom a house rule can bear on, in some version."""
         self._restless = Restless()
         self._presence = Presence(log.game)
 
@@ -96,11 +98,23 @@ class WholeReplay:
         tellings: Tellings = {number: step}
         if len(self._rules) > 1 or step.subject in self._others or event.kind == "rule":
             return self._retell(number, tellings)
+        if matters_to(event):
+            self._moments = _since(self._moments, number)
+            if len(self._moments) > 1:
+                return self._retell(number, tellings)
+            self._table.moment = self._moments[number]
         rows = rows_of(play(self._table, step), number)
-        if self._others and isinstance(event, ev.ClockEvent):
-            if moved := self._moved(number, tellings):
-                return sorted(rows + self._follow(moved, number, tellings))
+        if isinstance(event, ev.ClockEvent):
+            if self._others and (moved := self._moved(number, tellings)):
+                rows = sorted(rows + self._follow(moved, number, tellings))
+            self._advance_moments(number, tellings)
         return rows
+
+    def _advance_moments(self, horizon: int, tellings: Tellings) -> None:
+        old, self._moments = _since(self._moments, horizon), {}
+        for known, (step, moment) in _together(_since(tellings, horizon), old):
+            counts = step and step.status == COUNTS
+            _add(self._moments, known, moment.after(step.event) if counts else moment)
 
     def _retell(self, horizon: int, tellings: Tellings) -> RowBatch:
         self._rules = _since(self._rules, horizon)
@@ -111,6 +125,8 @@ class WholeReplay:
         if everyone:
             ids.update(self._present if event.kind == "rule" else self._moved(horizon, tellings))
         rows = self._follow(sorted(ids), horizon, tellings)
+        if isinstance(event, ev.ClockEvent):
+            self._advance_moments(horizon, tellings)
         if event.kind == "rule":
             old, self._rules = self._rules, {}
             for known, (step, rules) in _together(_since(tellings, horizon), old):
@@ -129,35 +145,43 @@ class WholeReplay:
     def _keep(self, id: int, states: Beliefs[State | None]) -> None:
         self._others[id] = states
         self._restless.changed.add(id)
-        here = any(state and not state.retired for state in states.values())
+        here = any(state and timers.is_within_reach(state) for state in states.values())
         (self._present.add if here else self._present.discard)(id)
 
     def _moved(self, horizon: int, tellings: Tellings) -> list[int]:
         """Those set apart whom a clock event would move in some version."""
-        steps = {step.event: step.number for step in tellings.values() if step}
+        steps = {
+            moment.filled_in(step.event): step.number
+            for step in tellings.values()
+            if step and isinstance(step.event, ev.ClockEvent)
+            for moment in self._moments.values()
+        }
         moved = []
-        for id in self._restless.due(next(iter(steps)), self._others.keys):  # type: ignore[arg-type]
+        for id in {id for event in steps for id in self._restless.due(event, self._others.keys)}:
             for state in self._others.get(id, {}).values():
-                self._restless.watch(id, state)
+                self._restless.watch(id, state, next(iter(steps)))
             if id in self._others and any(
-                state and fold.tick(state, id, event, number, rules) != state  # type: ignore[arg-type]
+                state and fold.tick(state, id, event, number, rules) != state
                 for _, (state, rules) in _together(_since(self._others[id], horizon), self._rules)
                 for event, number in steps.items()
             ):
                 moved.append(id)
-        return moved
+        return sorted(moved)
 
     def _follow(self, ids: Iterable[int], horizon: int, tellings: Tellings) -> RowBatch:
         """Their rows at one place. With 0, the event's own."""
         rows: RowBatch = []
         tellings, rules = _since(tellings, horizon), _since(self._rules, horizon)
+        matters = any(step and matters_to(step.event) for step in tellings.values())
+        moments = _since(self._moments, horizon) if matters else {horizon: Moment()}
         for id in ids:
             old, open_ = _since(self._others.pop(id, {}), horizon), None
             states: Beliefs[State | None] = {}
-            for known, (step, these, state) in _together(tellings, rules, old):
+            for known, (step, these, moment, state) in _together(tellings, rules, moments, old):
                 row = None
                 if step and step.subject in (0, id):
                     table = Table(these, {id: state} if state else {})
+                    table.moment = moment
                     row = rows_of(play(table, step), known)[-1]
                     row, state = row if row[1] == id else None, table.states.get(id)
                 _add(states, known, state)

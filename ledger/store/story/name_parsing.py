@@ -7,6 +7,7 @@ from ledger import dice
 from ledger.errors import UsageError, quoted
 from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Amount, Number, Score, whole_number
 from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.text import listed
 
 # A fraction, a sum or dice: no name is without a letter, and none reads like 2d6.
 _NEARLY_A_NUMBER = re.compile(
@@ -46,17 +47,66 @@ def _joined(resolver: NameResolver, words: Sequence[Who]) -> Iterator[Who]:
         start = end
 
 
-def _whole_sums(words: Sequence[Who]) -> list[Who]:
-    """`2d6 + 3` and `2d6 +3` are one word. In `thug 2 +3`, the 2 may be part of the name."""
-    found: list[Who] = []
-    for word in words:
-        last = str(found[-1]) if found else ""
-        signed = str(word).startswith("+") and dice.is_formula(last)
-        if (word in ("+", "-") and last[-1:].isdecimal()) or signed or re.search(r"\d[+-]$", last):
-            found[-1] = f"{last}{word}"
-        else:
-            found.append(word)
-    return found
+def _starts_amount(resolver: NameResolver, word: Who, *, after_name: bool) -> bool:
+    """Whether a word is a number, or is meant as a sum or dice. d4 is also short for Drowned 4."""
+    if not isinstance(word, str):
+        return False
+    if _is_number(word.replace("−", "-")):
+        return True
+    if not dice.starts_like_one(word):
+        return False
+    if re.fullmatch(r"(?i)d\d+", word):
+        return after_name and not _finds(resolver, word)
+    if word.endswith("*"):  # The 7* of `7* 2` is no pattern of names.
+        return after_name and not word[0].isalpha()
+    return dice.is_formula(word) or not _finds(resolver, word)
+
+
+def _may_number(resolver: NameResolver, name: Who, number: str) -> bool:
+    """Whether it could be which of several namesakes is meant, as the 2 in `thug 2 +3` is."""
+    if not (number.isdecimal() and _is_plain(name)) or str(name)[-1:].isdecimal():
+        return False
+    namesakes = resolver.on_table(str(name)[:NAME_LENGTH]).values()
+    whole = resolver.on_table(str(name)[:NAME_LENGTH], whole=True)
+    numbered = not whole and any(other[-1].isdecimal() for other in namesakes)
+    return numbered or completes(resolver, name, number)
+
+
+def _is_type(resolver: NameResolver, field: Amount, word: str, rest: Sequence[Who]) -> bool:
+    """Whether the word after an amount is its type, and not the start of the next name."""
+    if word.lower() not in field.types:
+        return False
+    if not rest or dice.goes_on("", str(rest[0])) or not (people := resolver.on_table(word)):
+        return True
+    if _starts_amount(resolver, rest[0], after_name=True) or _one_name(resolver, [word, rest[0]]):
+        return False
+    raise UsageError(
+        f"{quoted(word)} could be a type, or {listed([*people.values()])}",
+        f"Write [{word}] for the type, or id:{max(people)} for the character.",
+    )
+
+
+def whole_amounts(resolver: NameResolver, words: Sequence[Who], field: Amount) -> list[Who]:
+    """With an amount that was typed with spaces as one word: `7 * 2`, `1d20 -1` or `4 fire`."""
+    joined: list[Who] = []
+    in_amount = False
+    for index, word in enumerate(words):
+        if in_amount and isinstance(word, str):
+            amount, rest = str(joined[-1]), words[index + 1 : index + 2]
+            signed = re.match(r"[-+−][^-+−]", word)
+            if signed and joined[1:] and _may_number(resolver, joined[-2], amount):
+                joined.append(word)
+                continue
+            if dice.goes_on(amount, word) or _is_type(resolver, field, word, rest):
+                joined[-1] = f"{amount} {word}"
+                continue
+            # At the end of the line, the kh3 of `4d6 kh3` can't be a name: it has no number.
+            if not rest and word[:1].isalpha() and "d" in amount and dice.is_formula(amount + word):
+                joined[-1] = amount + word
+                continue
+        in_amount = _starts_amount(resolver, word, after_name=bool(joined))
+        joined.append(word)
+    return joined
 
 
 def completes(resolver: NameResolver, name: Who, number: Who) -> bool:
@@ -81,13 +131,15 @@ def groups(
     found: list[tuple[list[Who], int | None]] = []
     run: list[Who] = []
     rolls = isinstance(number, Amount)
-    tokens = list(_joined(resolver, _whole_sums(words) if rolls else words))
+    if isinstance(number, Amount):
+        words = whole_amounts(resolver, words, number)
+    tokens = list(_joined(resolver, words))
 
     def is_number(word: Who) -> bool:
-        if rolls and dice.is_formula(word):  # d4 is also short for Drowned 4.
-            return not (
-                re.fullmatch(r"(?i)d\d+", str(word)) and (not run or _finds(resolver, word))
-            )
+        # An amount that was put together from several words is known by its first.
+        if rolls and isinstance(word, str) and not _finds_whole(resolver, word):
+            if _starts_amount(resolver, word.partition(" ")[0], after_name=bool(run)):
+                return True
         is_score = (
             isinstance(number, Score) and isinstance(word, str) and Score.WORD.fullmatch(word)
         )
@@ -114,6 +166,11 @@ def groups(
         else:
             run.append(token)
     return [*found, (run, None)] if run else found
+
+
+def _finds_whole(resolver: NameResolver, word: str) -> bool:
+    """Whether several words are the name of someone on the table, such as "7 Veils"."""
+    return " " in word and bool(resolver.on_table(word[:NAME_LENGTH], whole=True))
 
 
 def _finds(resolver: NameResolver, who: Who, retired: bool = False) -> bool:

@@ -9,8 +9,10 @@ import msgspec
 
 from ledger import events as ev
 from ledger.errors import Refused, quoted
+from ledger.fields import MINUTES
 from ledger.games.seen import Clock
 from ledger.history import names, points, times
+from ledger.history.moment import Moment
 from ledger.history.positions import START, just_before
 from ledger.history.steps import COUNTS, Step
 from ledger.store.story import turns
@@ -104,8 +106,21 @@ def in_combat(story: Story, at: str) -> bool:
     return start is not None and not story.nth(ev.CombatEnd.kind, 0, start.position, at)
 
 
+def moment(story: Story, at: str) -> Moment:
+    taken = turns.taken(story, at)
+    return Moment(in_combat(story, at), taken[-1] if taken else None, frozenset(taken))
+
+
+def last_combat_end(story: Story, at: str) -> Step | None:
+    """The latest `combat end` up to there, or a later start that cut an open combat off."""
+    start, end = (story.nth(cls.kind, -1, START, at) for cls in (ev.CombatStart, ev.CombatEnd))
+    if start and (end is None or end.position < start.position):
+        return start if in_combat(story, just_before(start.position)) else end
+    return end
+
+
 def day_of(minutes: int) -> int:
-    return 1 + minutes // ev.MINUTES["days"]
+    return 1 + minutes // MINUTES["days"]
 
 
 def day(story: Story, number: int) -> Span:

@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 from msgspec.structs import astuple
 
 from ledger import events as ev
+from ledger.games import timers
 from ledger.games.refusals import Forbidden
 from ledger.games.sql import STILL
 from ledger.history.positions import appended
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.history.table import Table
 
+LEFT_MID_FIGHT, LEFT_WITH_TIMER = "left:fight", "left:timer"
+"""Tags of a `retire` whose character time can still change: until the combat ends, or later."""
 _UNUSUAL = frozenset((*ev.PRESENCE, ev.Condition.kind))
 
 
@@ -36,6 +39,9 @@ def _tag(step: Step) -> str | None:
     event = step.event
     if step.status != COUNTS:
         return STRANDED if step.status == STRANDED else None
+    if isinstance(event, ev.Retire) and timers.is_in_a_fight(state := step.effects[0].after):
+        lasting = any(map(timers.outlasts_combat, state.conditions))
+        return LEFT_WITH_TIMER if lasting else LEFT_MID_FIGHT
     if step.subject and not isinstance(event, ev.Condition):
         return f"ruling:{step.subject}" if getattr(event, "ruling", "") else None
     return f"about:{event.about}" if type(event) is ev.Note and event.about else event.kind

@@ -101,7 +101,8 @@ class Story(Links):
 
     def event_in(self, row: StepRow) -> ev.StoryEvent:
         try:
-            event: ev.StoryEvent = self.game.decoders[row.kind, ev.VERSION](row.body)
+            version = self.game.events[row.kind].stored_version
+            event: ev.StoryEvent = self.game.decoders[row.kind, version](row.body)
         except (msgspec.DecodeError, KeyError):
             raise bad_projections("The projections are damaged") from None
         return event
@@ -291,6 +292,9 @@ class Story(Links):
 
     def places_of(self, tag: str, low: str, high: str) -> list[str]:
         return [row[0] for row in self._tagged(_PLACES, tag, low, high)]
+
+    def subjects(self, tag: str, low: str, high: str) -> set[int]:
+        return {row[1] for row in self._tagged(_WHOSE, tag, low, high)}
 
     def _tagged(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
         return self.db.rows(query, tag=tag, low=low, high=high, **more, **self.scope)

@@ -62,7 +62,7 @@ class Done(msgspec.Struct, gc=False):
     ranges: Sequence[Range] = ()
     """Of each formula that the ledger rolled."""
     blind: bool = False
-    """A preview of it would give a secret away."""
+    """A preview of it would show dice that are yet to be rolled, or give a secret away."""
     everyone: bool = False
     """It was given `--all`."""
     dry_run: bool = False
@@ -243,7 +243,7 @@ class Operation:
             number,
             self.first,
             event.kind,
-            ev.VERSION,
+            event.stored_version,
             ev.encode(event),
             self.author,
             self.writer.began,

@@ -58,6 +58,7 @@ function show(content, { set = "{}", about, as, number }, id) {
       if (field.name in preset) field.closest("label").hidden = !(field.required = false);
     }
     for (const list of $$("fieldset[data-mine]", form)) list.hidden = list.elements.length === 1;
+    tickCritical(form);
     if ($(".encounters", form)) offerEncounters(form);
     form.dataset.key = newKey();
   }
@@ -67,6 +68,15 @@ function show(content, { set = "{}", about, as, number }, id) {
   const first = $("[autofocus]", form) ?? typed.find((field) => field.offsetParent && !field.value);
   (first ?? $(".finish button", form)).focus({ preventScroll: true });
   if (form.dataset.command) preview(form);
+}
+
+// After a natural 20, the next hit on its target starts as a critical hit, in plain sight.
+function tickCritical(form) {
+  const { critical } = form.elements;
+  if (form.dataset.command !== "hit" || !critical || context.before || critical.dataset.touched) return;
+  const targets = $$("[name=who]:checked", form).map(({ value }) => value);
+  critical.checked = targets.length === 1 && table().critical.split(" ").includes(targets[0]);
+  if (critical.checked) $(".fields", form).prepend(critical.closest("label"));
 }
 
 function askForReason(form) {
@@ -236,6 +246,8 @@ sheet.addEventListener("input", ({ target, target: { form } }) => {
     for (const person of $$(".chips input", form)) person.checked = false; // It stands for names.
   }
   if (target.dataset.offers) offer(target);
+  if (target.name === "critical") target.dataset.touched = true;
+  if (target.name === "who") tickCritical(form);
   if (target.name === "who" && "changes" in form.dataset) showPresent(form, people());
   form.dataset.typed = true;
   if (form.dataset.command) preview(form);
