@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
+from types import NoneType
 from typing import Any, ClassVar
 
 import msgspec
@@ -82,6 +83,19 @@ class Field:
     """The track that shows it, for a field of a sheet whose name differs."""
     choices: Sequence[str] = ()
     """The words that a `Choice` takes, or that a `Text` offers."""
+    also: tuple[type, ...] = ()
+    """Further types that a Python call may give it as."""
+    takes: ClassVar[tuple[type, ...]] = (object,)
+    is_list: ClassVar[bool] = False
+    """One value of it is several of what it `takes`."""
+
+    def check_type(self, label: str, value: Any) -> None:
+        """For a value from Python, before anything else looks at it."""
+        if isinstance(value, list | tuple) and (self.many or self.is_list):
+            for item in value:
+                self.check_type(label, item)
+        elif value is not None:
+            check_type(label, value, *self.takes, *self.also)
 
     def parse(self, text: str) -> Any:
         """A typed word, as a Python call would give it."""
@@ -121,6 +135,7 @@ class Number(Field):
     metavar: str = "N"
     adds: bool = False
     """It is added to something, so that a plus sign misleads nobody."""
+    takes: ClassVar[tuple[type, ...]] = (int,)
 
     def parse(self, text: str) -> Any:
         number = whole_number(text.removeprefix("#"))
@@ -149,6 +164,7 @@ class Amount(Number):
     """Everyone who is named gets a roll of their own."""
     types: Sequence[str] = ()
     """Words that may follow it as labels, as in "4 fire". Its event's `to_roll` reads them."""
+    takes: ClassVar[tuple[type, ...]] = (int, str)
 
     def parse(self, text: str) -> Any:
         text = text.strip().replace("−", "-")
@@ -191,6 +207,7 @@ class Score(Amount):
     """An initiative. It may be negative, have two decimals, or be the word `out`."""
 
     low: int = -MOST
+    takes: ClassVar[tuple[type, ...]] = (int, float, str)
     WORD = re.compile(r"(?i)[-−]?(?:\d{0,9}[.,])?\d{1,9}|out")
 
     def parse(self, text: str) -> Any:
@@ -215,6 +232,7 @@ class EventNumber(Number):
 
     low: int = 1
     high: int = MOST_EVENTS
+    takes: ClassVar[tuple[type, ...]] = (int, str)
 
     def parse(self, text: str) -> Any:
         return LAST if text.lower() == LAST else super().parse(text)
@@ -230,6 +248,8 @@ class Place(EventNumber):
 class Stretch(Place):
     """The same, or a range such as 38-49."""
 
+    takes = (int, str, range)
+
     def parse(self, text: str) -> Any:
         return text if RANGE.fullmatch(text) else super().parse(text)
 
@@ -242,6 +262,7 @@ class Someone(Field):
     metavar: str = "NAME"
     several: bool = False
     """More than one may be named. `many` only says that a name may be several words."""
+    takes: ClassVar[tuple[type, ...]] = (str, int)
     _ID: ClassVar = EventNumber()
 
     def check(self, label: str, value: Any) -> None:
@@ -265,6 +286,7 @@ class Text(Field):
     """Any text up to `longest` characters. Its `choices` are only offered."""
 
     longest: int = TEXT_LENGTH
+    takes: ClassVar[tuple[type, ...]] = (str,)
 
     def check(self, label: str, value: Any) -> None:
         if not isinstance(value, str) or not value.strip():
@@ -322,6 +344,8 @@ class Duration(Text):
 class Choice(Field):
     """One of its `choices`, or any clear start of one."""
 
+    takes = (str,)
+
     def clean(self, value: Any) -> Any:
         return chosen(value, self.choices) if isinstance(value, str) else value
 
@@ -332,6 +356,8 @@ class Choice(Field):
 
 class Choices(Choice):
     """Several of its `choices`, with commas between; `none` is none of them."""
+
+    is_list = True
 
     def parse(self, text: str) -> Any:
         return text.replace(",", " ").split()
@@ -348,6 +374,8 @@ class Choices(Choice):
 class Switch(Field):
     """True if its option is given."""
 
+    takes = (bool,)
+
     def check(self, label: str, value: Any) -> None:
         if not isinstance(value, bool):
             raise BadValue(f"{label} can't be {quoted(value)}", "Give true or false.")
@@ -358,6 +386,11 @@ class Dice(Field):
     """The faces of some dice with so many `sides`, typed with commas between."""
 
     sides: int = 10
+
+    def check_type(self, label: str, value: Any) -> None:
+        check_type(label, value, list, tuple, range, NoneType)
+        for face in value or ():
+            check_type(label, face, int)
 
     def parse(self, text: str) -> Any:
         return [whole_number(die) for die in text.replace(",", " ").split()]
@@ -374,6 +407,17 @@ class Dice(Field):
 
 
 TEXT, TITLE = Text(), Text("", NAME_LENGTH)
+
+
+def check_type(label: str, value: object, *types: type) -> None:
+    # To Python, True is also a whole number.
+    is_bool_for_number = isinstance(value, bool) and bool not in types and object not in types
+    if is_bool_for_number or not isinstance(value, types):
+        wanted = " or ".join(sort.__name__ for sort in types if sort is not NoneType)
+        raise UsageError(
+            f"{label} can't be {quoted(repr(value))[1:-1]}, of type {type(value).__name__}",
+            f"Give a value of type {wanted}.",
+        )
 
 
 def check_text(label: str, value: str) -> None:

@@ -37,6 +37,7 @@ def _apart(tmp_path, monkeypatch):
     for name in ("LEDGER_DB", "LEDGER_CAMPAIGN", "LEDGER_WAIT", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     ours = {"LEDGER_AUTHOR": "gm", "LEDGER_DEBUG": "1", "COLUMNS": "80", "TZ": "UTC"}
+    ours["LEDGER_BACKUPS"] = "off"
     for name, value in {**ours, "XDG_CONFIG_HOME": str(tmp_path / "config")}.items():
         monkeypatch.setenv(name, value)
     if hasattr(time, "tzset"):

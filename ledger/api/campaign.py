@@ -1,10 +1,11 @@
 """A campaign: opening it, starting it, and running a line on it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from datetime import date
 from pathlib import Path
+from types import NoneType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from ledger.api import signatures
@@ -18,6 +19,7 @@ from ledger.commands.reply import Reply, reply
 from ledger.commands.syntax import completion
 from ledger.commands.unit import UnitOfWork, author_or_login
 from ledger.errors import Damaged, NoCampaign, Refused, TableLost, quoted
+from ledger.fields import check_type
 from ledger.games import registry
 from ledger.games.blacksad_bastards.state import Character
 from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
@@ -29,6 +31,7 @@ from ledger.store.db.address import Address
 
 def _anchored(db: str | os.PathLike[str]) -> Address:
     """A program may change its folder while the campaign is open."""
+    check_type("The database", db, str, os.PathLike)
     address = Address(db)
     address.path = address.path and address.path.absolute()
     return address
@@ -57,6 +60,7 @@ class Campaign(Reports[C], signatures.Shared):
         author: str | None = None,
     ) -> Self:
         """`db` is a path or a PostgreSQL URL. `campaign` is needed if it holds several."""
+        check_type("The campaign", campaign, str, NoneType)
         with ExitStack() as on_failure:
             try:
                 opened = cls(UnitOfWork.open(_anchored(db), campaign, author))
@@ -85,6 +89,9 @@ class Campaign(Reports[C], signatures.Shared):
     ) -> Self:
         """Starts a campaign, and the database too if there is none. With `source`, it has that
         campaign's story, and `sheet` fills in what that one's game didn't keep."""
+        for label, text in (("name", name), ("game", game), ("note", note), ("source", source)):
+            check_type(f"The {label}", text, str, NoneType)
+        check_type("The date", played, str, date, NoneType)
         game = game or cls._plays or registry.DEFAULT
         founding = Founding(name, game, author, note, played, key, source, sheet)
         cls._require(founding.game.name)
@@ -147,6 +154,11 @@ class Campaign(Reports[C], signatures.Shared):
         With `player`, it is run with that player's seat and eyes. With `public`, it is the GM's
         command, answered for the players to see. It never prints, and a refusal is a Reply.
         """
+        check_type("The line", line, str)
+        check_type("The player", player, str, NoneType)
+        check_type("The author", author, str, NoneType)
+        check_type("The key", key, str, int, NoneType)
+        check_type("Public", public, bool)
         return reply(Call(self._unit, author=author, player=player, public=public, key=key), line)
 
     def import_file(
@@ -177,14 +189,34 @@ class Campaign(Reports[C], signatures.Shared):
         from ledger.commands import importing
         from ledger.spreadsheets.importer import ImportOptions
 
+        for label, switch in (("Skip bad", skip_bad), ("Dry run", dry_run)):
+            check_type(label, switch, bool)
+        check_type("The file", file, str, os.PathLike)
         how = importing.Handling(skip_bad, dry_run, options.pop("key", None))
+        choices = ImportOptions(**options)
+        for label, text in (("sheet", choices.sheet), ("encoding", choices.encoding)):
+            check_type(f"The {label}", text, str, NoneType)
+        check_type("The map", choices.map, list, tuple)
+        check_type("The stranger", choices.stranger, Mapping)
         if not dry_run:
-            self._unit.keep_copy()
+            self._unit.keep_copy(copies.BEFORE_IMPORT)
         run = getattr(importing, sort)
-        return Reply(run(Call(self._unit), Path(file), ImportOptions(**options), how))
+        return Reply(run(Call(self._unit), Path(file), choices, how))
+
+    def rename_campaign(self, name: str) -> None:
+        """Its receipts and links go on working."""
+        self._ask("campaign rename", name=name)
+
+    def remove_campaign(self) -> Path:
+        """Takes it out of the database, without asking. Returns the export that is kept."""
+        from ledger.maintenance.removal import remove
+
+        return remove(self._unit.log)
 
     def complete(self, line: str, *, player: str | None = None) -> list[str]:
         """What the last word of an unfinished line could be."""
+        check_type("The line", line, str)
+        check_type("The player", player, str, NoneType)
         return completion.offers(Call(self._unit, player=player), *completion.last_word(line))
 
     if not TYPE_CHECKING:

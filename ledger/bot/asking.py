@@ -75,8 +75,8 @@ def run(asks: Asks, share: bool, on: Connection, who: Asker) -> Told:
         return Told(["The channel has it, in the players' view."], messages(shown))
     own.call.key = who.key
     result = line.run(own.call, request)
-    if request.command == "session end":
-        copies.keep(on.db.address)
+    if records and own.call.unit.ended_session:
+        copies.keep(on.db.address, copies.SESSION_END)
     return Told(messages(result))
 
 

@@ -15,6 +15,7 @@ from ledger.files.drafts import unused
 from ledger.history import times
 from ledger.maintenance import copies, jsonl
 from ledger.maintenance.backup import backup
+from ledger.maintenance.removal import remove
 from ledger.maintenance.repair import repair
 from ledger.maintenance.restore import restore_file
 from ledger.reports.queries.log import whole_story
@@ -26,6 +27,8 @@ from ledger.text import counted, listed
 
 
 class File(Text):
+    takes = (Path,)
+
     def parse(self, text: str) -> Path:
         return Path(text)
 
@@ -92,8 +95,8 @@ def backups(
     found = [*copies.every(*(home.glob("*") if all and home else [place]))]
     said = []
     for one in found:
-        held = listed([*map(_with_length, one.campaigns, one.events)])
-        said += [f"{times.local(one.made)}  {held}", f"  {one.path}"]
+        why = f", {one.reason}" if one.reason else ""
+        said += [f"{times.local(one.made)}{why}: {one.contents()}", f"  {one.path}"]
     if found:
         said.append("`restore FILE` brings one back.")
     elif run.path is None and not all:
@@ -105,8 +108,25 @@ def backups(
     return Result({"backups": found, "folder": place and str(place)}, lambda: map(say, said))
 
 
-def _with_length(campaign: str, events: int) -> str:
-    return f"{quoted(campaign)} ({counted(events, 'event')})"
+@command("campaign remove", FILES, "campaign remove", local=True)
+def remove_campaign(
+    run: Run, *, force: Annotated[bool, Switch("Don't ask first.")] = False
+) -> Result:
+    """Take this campaign out of the database. An export of it is kept."""
+    log = run.unit.log
+    if not force:
+        run.agree(
+            f"Remove {quoted(log.name)} ({counted(log.length(projected=False), 'event')}) from"
+            f" {run.label}? An export is kept, but its links will stop working."
+        )
+    export = remove(log)
+    run.close()
+    run.stored = "It was removed"
+    sentences = [
+        f"Removed {quoted(log.name)} from {run.label}. It is kept in {export}.",
+        f"{copies.way_back(str(export), Address(run.db))} brings it back.",
+    ]
+    return Result({"campaign": log.name, "kept": str(export)}, lambda: map(say, sentences))
 
 
 @command("restore", FILES, "restore noir-copy.db", local=True)

@@ -100,7 +100,7 @@ def import_(
             f"{file} is a database", "Open it with --db, put it back with `restore`, or `merge` it."
         )
     if not dry_run:
-        copies.keep(Address(run.db), if_sound=True)
+        copies.keep(Address(run.db), copies.BEFORE_IMPORT, if_sound=True)
     if not jsonl.is_export(file):
         if rejects and user_files.same(rejects, file):
             raise Refused(f"{rejects} is the file being imported", "Give --rejects another name.")
@@ -114,6 +114,7 @@ def import_(
     if not dry_run:
         run.stored = "It was stored"
         run.adopt(done.campaign)
+        copies.keep(Address(run.db), copies.AFTER_IMPORT)
     verb = "Dry run: would add" if dry_run else "Added"
     said = f"{verb} {counted(done.added, 'event')} of {done.total:,} to {quoted(done.campaign)}"
     return Result(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
@@ -132,7 +133,7 @@ def bestiary_import(
 ) -> Result:
     """Bring a list of monsters into the bestiary, or update them."""
     if not more.get("dry_run"):
-        copies.keep(Address(run.db), if_sound=True)
+        copies.keep(Address(run.db), copies.BEFORE_IMPORT, if_sound=True)
     choices = ImportOptions(map or (), sheet, encoding=encoding)
     return importing.monsters(run, file, choices, Handling(skip_bad, **more))
 

@@ -65,7 +65,7 @@ class Run(Call):
     own: ClassVar[tuple[str, ...]] = (
         *("init", "demo", "play", "table", "invite", "serve", "discord", "campaigns"),
         *("export", "import", "merge", "backup", "backups", "restore", "rebuild"),
-        "bestiary import",
+        *("bestiary import", "campaign remove"),
     )
     modules: ClassVar[tuple[str, ...]] = (
         "ledger.cli.start",
@@ -114,6 +114,14 @@ class Run(Call):
         self.show([dim("It would say:"), *answers.effects(preview), question], error=True)
         if (typed := sys.stdin.readline()).strip().lower() not in ("", "y", "yes") or not typed:
             raise Refused("Nothing was recorded", "Name an event without its #, as in `undo 3`.")
+
+    def agree(self, question: str) -> None:
+        """Raises Refused, unless someone at a terminal answers yes."""
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise Refused("That is asked first, and nobody is there to answer", "Add --force.")
+        self.show([Text(visible(f"{question} [y/N]"))], error=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Refused("Nothing was changed", "Answer y to go ahead.")
 
     @contextmanager
     def sandboxed(self) -> Iterator["Run"]:

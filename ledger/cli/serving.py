@@ -89,7 +89,7 @@ def table(
     if not no_browser:  # In a thread, as some browsers return only once they are closed.
         local = join_links.link(server.local_url, token)
         Thread(target=webbrowser.open, args=[local], daemon=True).start()
-    with copies.hourly(address):
+    with copies.while_open(address):
         server.run(app.make_table(guests, server.is_ours))
 
 
@@ -185,5 +185,5 @@ def discord_(run: Run) -> None:
         said = "The bot is running, until Ctrl-C. This link adds it to a server:"
         run.answer(Result({"link": link}, lambda: [say(said), say(link, "bold")]))
 
-    with copies.hourly(address):
+    with copies.while_open(address):
         client.Bot(address, announce).serve(token)

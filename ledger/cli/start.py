@@ -15,6 +15,7 @@ from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phra
 from ledger.errors import UsageError, quoted
 from ledger.fields import Number, Switch, Text, declared
 from ledger.games import registry
+from ledger.maintenance import copies
 from ledger.maintenance.copy_log import destination
 from ledger.reports.queries import periods
 from ledger.reports.render import csv_rows
@@ -49,7 +50,9 @@ def init(
     founding = Founding(name or run.campaign_name, game, run.author, note, when, key, source, given)
     with closing(opening.connect(run.db)) if source else destination(run.db, dry_run=dry_run) as db:
         log = founding.carry_out(db, keep=not dry_run)
-        several = len(catalog.logs(db)) + dry_run > 1
+        present = [other.uid for other in catalog.logs(db)]
+    several = len(present) + dry_run > 1
+    offered = copies.offer(Address(run.db), present)
     played = founding.game
     if not dry_run:
         run.stored = "It was stored"
@@ -65,6 +68,8 @@ def init(
                 yield say(
                     f"Not carried over: {left.what}, at {event_numbers(left.events)}.", "yellow"
                 )
+        if offered:
+            yield say(offered[1], "yellow")
         others = " or ".join(
             f"--game {other}" for other in registry.names() if other != played.name
         )
@@ -79,7 +84,7 @@ def init(
         "events": [] if dry_run else [*range(1, founding.length + 1)],
         "changes": [],
         "stranded": [],
-        "warnings": [],
+        "warnings": [offered[1]] if offered else [],
         "not_carried": founding.left,
     }
     return Result(data, shown, {"campaign": log.name, "game": played.name, "dry_run": dry_run})
@@ -108,11 +113,9 @@ def play(
 ) -> None:
     """Stay open at a prompt, or run commands from a file or a pipe."""
     not_within_play(run, "play")
-    from ledger.maintenance import copies
-
     with (
         run.sandboxed() if sandbox else nullcontext(run) as own,
-        nullcontext() if sandbox else copies.hourly(Address(run.db)),
+        nullcontext() if sandbox else copies.while_open(Address(run.db)),
     ):
         if file is None and sys.stdin is not None and sys.stdin.isatty():
             from ledger.cli.prompt import play_at_prompt

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -17,13 +18,15 @@ TASKS = START, CHARACTERS, PREPARE, FIGHT, TIME, CORRECT, LOOK, HISTORY, FILES =
     *("Look and audit", "History", "Files and proof"),
 )
 
+POINTS = (int, date)
+"""What Python may give a point in time as, besides text."""
 RECORDS: Fields = {
     "dry_run": Switch("Show what would change; store nothing.", open=True),
-    "key": Text("A repeat with the same key records nothing.", open=True),
+    "key": Text("A repeat with the same key records nothing.", open=True, also=(int,)),
 }
 DESCRIBES: Fields = {
     "note": Text("A note on the event.", open=True),
-    "played": Text("When it was played, if not now.", metavar="WHEN"),
+    "played": Text("When it was played, if not now.", metavar="WHEN", also=(date,)),
     **RECORDS,
 }
 TELLS: Fields = {
@@ -39,11 +42,14 @@ At = Annotated[
         "Just after an event number, session:3, combat:2:3, a name or a date.",
         metavar="POINT",
         open=True,
+        also=POINTS,
     ),
 ]
 KnownAt = Annotated[
     str | None,
-    Text("What the table believed then, before corrections.", metavar="POINT", open=True),
+    Text(
+        "What the table believed then, before corrections.", metavar="POINT", open=True, also=POINTS
+    ),
 ]
 Player = Annotated[bool, Switch("The players' view, without the GM's secrets.", open=True)]
 Csv = Annotated[bool, Switch("Print CSV.", open=True)]
@@ -59,10 +65,16 @@ Turns = Annotated[bool, Switch("The turns and initiatives too.", open=True)]
 Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
 Session = Annotated[
     str | None,
-    Text("Only this session: a number, a title, or a range such as 2-4.", metavar="N", open=True),
+    Text(
+        "Only this session: a number, a title, or a range such as 2-4.",
+        metavar="N",
+        open=True,
+        also=(int,),
+    ),
 ]
 Combat = Annotated[
-    str | None, Text("Only this combat: a number, a name or a range.", metavar="N", open=True)
+    str | None,
+    Text("Only this combat: a number, a name or a range.", metavar="N", open=True, also=(int,)),
 ]
 
 

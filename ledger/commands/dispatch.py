@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ledger.commands import players
+from ledger.commands import piling, players
 from ledger.commands.call import Call, RecordingResult, Result
 from ledger.commands.declare import Command
 from ledger.commands.unit import fingerprint
@@ -19,6 +19,12 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
     """`values` are by the names of the command's parameters. Raises LedgerError."""
     if call.player is not None:
         players.permit(command, values)
+    if call.player is not None or call.words:
+        piling.check_lists(command, values, only_names=call.player is None)
+    for param in command.params:
+        # False takes an option off an amended event, whatever its type.
+        if param.name in values and not (command.name == "amend" and values[param.name] is False):
+            param.field.check_type(param.label, values[param.name])
     args, options = list[Any](), dict(values)
     for param in command.own:
         if param.required and param.name not in values:
@@ -31,13 +37,14 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
         result: Result = command.run(call, *args, **options)
         return result
     if command.name == "merge" and not options.get("dry_run"):
-        call.unit.keep_copy()
+        from ledger.maintenance.copies import BEFORE_MERGE
+
+        call.unit.keep_copy(BEFORE_MERGE)
     if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in options:
         outcome = _record_once_confirmed(call, command, options)
     else:
         outcome = _record(call, command, args, options)
-    if (ends := command.name == "session end") and outcome.events:
-        call.unit.keep_copy()
+    ends = command.name == "session end"
     if call.lazy or not outcome.events:
         return RecordingResult(outcome, {})
     call.stored = f"It was stored as {event_numbers(outcome.events)}"

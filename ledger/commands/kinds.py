@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from ledger import events as ev
-from ledger.commands import circumstances
+from ledger.commands import circumstances, piling
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
 from ledger.commands.values import clean, fields_from, flat, prepared, rolled, singled_out, unrolled
 from ledger.errors import Refused, UsageError
@@ -53,6 +53,9 @@ def _runs(
 ) -> list[tuple[list[int], Any]]:
     """Some characters with their number: one for all, one each, or else typed among the words."""
     if isinstance(who, Mapping):
+        for name, own in who.items():
+            Someone().check_type("A name", name)
+            field.check_type("The number", own)
         return [([op.one(one)], own) for one, own in who.items()]
     if number is not None or len(flat([who])) < 2:
         return [(named(op, cls, flat([who]), True), number)]
@@ -140,6 +143,8 @@ def tell(
         made = cls(id, **prepared(op, cls, fields))
         if ev.subject(0, made) != id:
             check_present(op, id)
+        if isinstance(made, ev.Condition | ev.Counter) and (state := op.state(id)):
+            piling.check_state(state, made)
         if isinstance(made, ev.Condition | ev.Return) and (state := op.state(id)):
             limits.check(made, op.log.opening_rules)
             return structs.replace(made, **circumstances.of(op.story(), op.at, made, state))
@@ -210,6 +215,7 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
             metavar=f"[{usage}]" if cls.everyone else usage,
             many=True,
             several=several,
+            also=(Mapping,) if bare else (),
             open=is_open,
         )
         own.insert(0, Param("who", who, positional=True, required=not cls.everyone))

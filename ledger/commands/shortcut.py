@@ -10,6 +10,7 @@ from typing import Any
 from ledger import events as ev
 from ledger.commands.kinds import options_of
 from ledger.commands.values import throw
+from ledger.errors import Refused
 from ledger.fields import Amount, EventNumber, Someone, declared
 from ledger.games import limits
 from ledger.games.refusals import Forbidden
@@ -26,7 +27,7 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
     cls = game.events.get(method)
     if not (cls and issubclass(cls, ev.CharacterEvent) and cls.example):
         return None
-    if method in (*ev.PRESENCE, ev.Condition.kind, ev.Initiative.kind):
+    if method in (*ev.PRESENCE, ev.Condition.kind, ev.Counter.kind, ev.Initiative.kind):
         return None
     bare, seated, now = game.number_field(cls), projector.seated, writer.began
     plain = {
@@ -37,9 +38,7 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
 
     amounts = [name for name, field in declared(cls).items() if isinstance(field, Amount)]
 
-    def append(args: Sequence[Any], given: dict[str, Any], author: str) -> Record | None:
-        if len(args) != (2 if bare else 1) or args[-1] is None or projector.backdated:
-            return None
+    def plain_event(args: Sequence[Any], given: dict[str, Any]) -> ev.CharacterEvent | None:
         fields = {bare: args[1]} if bare else {}
         for name, value in given.items():
             if value is None or name not in plain or (value := plain[name](value)) is None:
@@ -50,7 +49,19 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
                 return None
         if not (id := seated(args[0])):
             return None
-        limits.check(event := cls(id, **cls.prepare(fields, None, throw)), rules)
+        event = cls(id, **cls.prepare(fields, None, throw))
+        limits.check(event, rules)
+        return event
+
+    def append(args: Sequence[Any], given: dict[str, Any], author: str) -> Record | None:
+        if len(args) != (2 if bare else 1) or args[-1] is None or projector.backdated:
+            return None
+        try:
+            event = plain_event(args, given)
+        except (Refused, TypeError):  # The long way says what is wrong with it.
+            return None
+        if event is None:
+            return None
         number = projector.known + 1
         body = ev.encode(event)
         record = Record(number, number, method, cls.stored_version, body, author, now, now)

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from hashlib import sha256
@@ -10,14 +11,16 @@ from weakref import WeakValueDictionary
 
 from ledger.commands.shortcut import Shortcut, shortcut
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.events import AS_PLAYER, Merge
-from ledger.fields import TITLE, Text
+from ledger.events import AS_PLAYER, Merge, SessionEnd, SessionStart
+from ledger.fields import TITLE, Text, check_type
 from ledger.history.chain import key_owner
+from ledger.history.positions import START
 from ledger.reports.outcome import Outcome
 from ledger.reports.reader import Reader
 from ledger.store import catalog, opening
 from ledger.store.db.address import Target
 from ledger.store.log import Log
+from ledger.store.story.story import Story
 from ledger.store.writing.operation import Done, Operation, Options
 from ledger.store.writing.writer import Writer
 
@@ -30,6 +33,7 @@ def author_or_login(author: str | None) -> str:
             author = getpass.getuser()
         except (KeyError, OSError, ImportError):
             author = "gm"
+    check_type("The author", author, str)
     TITLE.check("The author", author)
     return author.strip().replace(AS_PLAYER, " (player)")
 
@@ -60,7 +64,9 @@ class UnitOfWork:
 
     def __init__(self, log: Log, author: str | None = None, *, keeps_copies: bool = True) -> None:
         """A server doesn't have it keep copies, which would hold up the next command."""
-        self._keeps_copies, self._copy_due = keeps_copies, False
+        self._keeps_copies, self._hourly_check = keeps_copies, 0.0
+        self.ended_session = False
+        """The latest transaction did."""
         self.log, self.author = log, author_or_login(author)
         self._writer = Writer(log)
         self._batching = self._dry_run = self._spoiled = False
@@ -99,23 +105,40 @@ class UnitOfWork:
             with self._writer.transaction(keep=not dry_run):
                 self._batching, self._spoiled, self._dry_run = True, False, dry_run
                 self._shortcuts.clear()
+                length = self._writer.length
                 try:
                     yield
                     self._check_batch()
                 finally:
                     self._batching = self._spoiled = False
-                    due, self._copy_due = self._copy_due and not dry_run, False
-            if due:
-                self.keep_copy()
+            self.ended_session = not dry_run and self._has_ended_session()
+            if self._writer.length > length and not dry_run:
+                self._keep_copy_if_due()
 
-    def keep_copy(self) -> None:
-        """One of the ledger's own dated copies: now, or else once the open batch is stored."""
-        if self._batching:
-            self._copy_due = True
-        elif self._keeps_copies and not self.log.db.sandbox:
+    def keep_copy(self, reason: str) -> None:
+        """One of the ledger's own dated copies. It lacks whatever an open batch has recorded."""
+        in_dry_run = self._batching and self._dry_run
+        if self._keeps_copies and not (self.log.db.sandbox or in_dry_run):
             from ledger.maintenance import copies
 
-            copies.keep(self.log.db.address)
+            copies.keep(self.log.db.address, reason)
+
+    def _has_ended_session(self) -> bool:
+        if (edges := self._writer.session_edges) != [SessionStart.kind]:
+            return bool(edges)
+        story = Story(self.log, self._writer.length)
+        earlier = story.nth(SessionStart.kind, -2, START, story.end)
+        return bool(earlier and not story.nth(SessionEnd.kind, 0, earlier.position, story.end))
+
+    def _keep_copy_if_due(self) -> None:
+        is_due = self.ended_session or time.monotonic() > self._hourly_check
+        if is_due and self._keeps_copies and not self.log.db.sandbox:
+            from ledger.maintenance import copies
+
+            if self.ended_session:
+                self.keep_copy(copies.SESSION_END)
+            else:
+                self._hourly_check = time.monotonic() + copies.keep_if_due(self.log.db.address)
 
     def _check_batch(self) -> None:
         if self._spoiled:
@@ -203,6 +226,7 @@ class UnitOfWork:
         return op.done()
 
     def _first(self, key: str, request: str | None, author: str) -> Done | None:
+        check_type("The key", key, str)
         KEY.check("The key", key)
         every = self.current_log().with_key(key)
         used = [record for record in every if key_owner(record.author) == key_owner(author)]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from ledger.events.base import Event
-from ledger.fields import EventNumber, Name, Number, Someone, Text
+from ledger.fields import MOST_EVENTS, EventNumber, Name, Number, Someone, Text
 
 
 class Aside(Event, frozen=True):
@@ -121,7 +121,9 @@ class Unite(Correction, frozen=True):
 class Merge(Correction, frozen=True):
     """Another copy's `records` after the `fork`, exactly as they were, with our number for each.
 
-    Those that were new follow it. A merge that came in by a merge keeps only their numbers.
+    The first few are `skipped` if earlier merges hold them, and `start` is the hash of the last of
+    those: see `history/kept.py`. Copies of the records that were new follow it.
+    A merge that came in by a merge keeps only their numbers.
     If it is `rebased`, the records are the merging copy's own, added to the other copy's log.
     """
 
@@ -131,3 +133,5 @@ class Merge(Correction, frozen=True):
     records: tuple[dict[str, Any], ...] = ()
     before: Beside = None
     rebased: bool = False
+    start: str | None = None
+    skipped: Annotated[int, Number(high=MOST_EVENTS)] = 0

@@ -294,7 +294,7 @@ class Note(Noted, frozen=True):
 class HouseRule(Noted, frozen=True):
     kind = "rule"
     key: Annotated[str, Text(fixed=True)]
-    value: Annotated[str, Text("A house rule's value.", metavar="VALUE", bare=True)]
+    value: Annotated[str, Text("A house rule's value.", metavar="VALUE", bare=True, also=(int,))]
 
 
 Timing = Turn | Round | CombatStart | CombatEnd | Pass

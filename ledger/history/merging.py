@@ -12,66 +12,90 @@ from ledger import events as ev
 from ledger.fields import EventNumber, Someone, declared
 from ledger.games.game import Game
 from ledger.history.chain import Record, digest, key_owner
-
-Branch = tuple[int, list[Record]]
-"""A fork, and the records that another copy had after it."""
+from ledger.history.kept import Kept, merges_among
 
 
-def kept(merge: ev.Merge) -> list[Record]:
-    return msgspec.convert(merge.records, list[Record])
+class Merging:
+    """Works out merges, given all those that the logs in question have so far."""
 
+    def __init__(self, merges: Iterable[Record], game: Game) -> None:
+        self.kept, self._game = Kept(merges), game
+        self._sound = set(self.kept)
+        """The kept merges that need no checking again."""
+        self._origins_by_merge: dict[str, dict[int, str]] = {}
 
-def _merges(records: Iterable[Record]) -> Iterator[tuple[int, ev.Merge]]:
-    told = ((r.number, r.event()) for r in records if r.kind == ev.Merge.kind)
-    return ((n, event) for n, event in told if isinstance(event, ev.Merge) and event.records)
+    def _origins(self, records: Iterable[Record]) -> dict[int, str]:
+        """For each copy that the merges among these brought, the hash that it was first stored
+        with. That tells an event that has been here before, whichever way it came back."""
+        origins: dict[int, str] = {}
+        for record, merge in merges_among(records):
+            if record.hash not in self._origins_by_merge:
+                inner = self._origins(theirs := self.kept.branch(merge))
+                self._origins_by_merge[record.hash] = {
+                    ours: inner.get(original.number, original.hash)
+                    for original, ours in zip(theirs[merge.skipped :], merge.numbers, strict=True)
+                    if ours > record.number
+                }
+            origins |= self._origins_by_merge[record.hash]
+        return origins
 
+    def keeps(self, ours: list[Record], record: Record) -> bool:
+        """Whether our merges keep another copy's record, and so all that came before it."""
+        return any(r.hash == record.hash for _, theirs in self.kept.branches(ours) for r in theirs)
 
-def _origins(records: Iterable[Record]) -> dict[int, str]:
-    """For each copy that the merges among these brought, the hash that it was first stored with.
-    That is what tells an event that has been here before, whichever way it came back."""
-    found = {}
-    for number, merge in _merges(records):
-        inner = _origins(theirs := kept(merge))
-        for record, ours in zip(theirs, merge.numbers, strict=True):
-            if ours > number:
-                found[ours] = inner.get(record.number, record.hash)
-    return found
+    def is_trunk(self, theirs: list[Record], ours: list[Record]) -> bool:
+        """Whether their log is the one that both copies go on from, as it has taken ours in before.
+        Both follow the fork. If each has taken the other in, both copies choose the same one."""
 
+        def claim(own: list[Record], other: list[Record]) -> tuple[bool, bool, str]:
+            rebased = any(merge.rebased for _, merge in merges_among(own))
+            return self.keeps(own, other[0]) or rebased, self.keeps(own, other[-1]), own[0].hash
 
-def branches(records: Iterable[Record]) -> Iterator[Branch]:
-    """Every other copy's log that the merges among these keep, and that those keep in turn."""
-    for _, merge in _merges(records):
-        yield merge.fork, (theirs := kept(merge))
-        for fork, inner in branches(theirs):
-            yield min(fork, merge.fork), [*(r for r in theirs if r.number <= fork), *inner]
+        return bool(ours and theirs) and claim(theirs, ours) > max(claim(ours, theirs), (True,))
 
+    def matched(
+        self, ours: list[Record], theirs: list[Record], *, by_key: bool = True
+    ) -> list[int | None]:
+        """Our number for each of their records, if it has been here. Both follow the fork."""
+        here, there = self._origins(ours), self._origins(theirs)
+        known = {here.get(record.number, record.hash): record.number for record in ours}
+        numbers = [known.get(there.get(record.number, record.hash)) for record in theirs]
+        taken = set(numbers)
+        twins = _twins([r for r in ours if r.number not in taken], theirs) if by_key else {}
+        return [n or twins.get(record.number) for n, record in zip(numbers, theirs, strict=True)]
 
-def keeps(ours: list[Record], record: Record) -> bool:
-    """Whether the merges among these keep another copy's record, and so all that came before it."""
-    return any(one.hash == record.hash for _, theirs in branches(ours) for one in theirs)
+    def numbers(
+        self, fork: int, ours: list[Record], theirs: list[Record], *, by_key: bool = True
+    ) -> tuple[int, ...]:
+        """The same as `matched`, with new numbers for the rest, if the merge is the next event."""
+        fresh = count(fork + len(ours) + 2)
+        return tuple(number or next(fresh) for number in self.matched(ours, theirs, by_key=by_key))
 
+    def owed(self, merge: ev.Merge, log: Callable[[int], list[Record]]) -> list[Record]:
+        """The copies that must follow a merge. Raises ValueError or LookupError if it is unsound.
 
-def is_trunk(theirs: list[Record], ours: list[Record]) -> bool:
-    """Whether their log is the one that both copies go on from, as it has taken ours in before.
-    Both follow the fork. If each has taken the other in, both copies choose the same one."""
+        `log` gives the events before the merge, from some number on. The merges among the kept
+        records are checked as well, as a receipt that only they hold must prove no less.
+        """
+        self.kept.add(merge)
+        (fork, *ours), theirs = log(merge.fork), self.kept.branch(merge)
+        own = merge.fork + len(ours) + 1
+        # Format 2 took no notice of retry keys.
+        either = (self.numbers(merge.fork, ours, theirs, by_key=k) for k in (True, False))
+        numbers = next((some for some in either if some[merge.skipped :] == merge.numbers), ())
+        if not numbers or max([0, *numbers[: merge.skipped]]) > own or not _is_chain(fork, theirs):
+            raise ValueError("the merge doesn't fit its records")
 
-    def claim(one: list[Record], other: list[Record]) -> tuple[bool, bool, str]:
-        partly = keeps(one, other[0]) or any(merge.rebased for _, merge in _merges(one))
-        return partly, keeps(one, other[-1]), one[0].hash
+        def their_log(end: int, start: int) -> list[Record]:
+            shared = (record for record in log(start) if record.number <= merge.fork)
+            return [*shared, *(record for record in theirs if start <= record.number < end)]
 
-    return bool(ours and theirs) and claim(theirs, ours) > max(claim(ours, theirs), (True,))
-
-
-def matched(ours: list[Record], theirs: list[Record], *, by_key: bool = True) -> list[int | None]:
-    """Our number for each of their records, if it has been here before. Both follow the fork."""
-    here, there = _origins(ours), _origins(theirs)
-    known = {here.get(record.number, record.hash): record.number for record in ours}
-    found = [known.get(there.get(record.number, record.hash)) for record in theirs]
-    taken = set(found)
-    twins = (
-        _twins([record for record in ours if record.number not in taken], theirs) if by_key else {}
-    )
-    return [n or twins.get(record.number) for n, record in zip(found, theirs, strict=True)]
+        for record, inner in merges_among(r for r in theirs if r.hash not in self._sound):
+            for copy in self.owed(inner, partial(their_log, record.number)):
+                if not is_copy(theirs[copy.number - merge.fork - 1], copy, self._game):
+                    raise ValueError("a kept merge is not followed by its copies")
+            self._sound.add(record.hash)
+        return [*_copies(own, merge, theirs, numbers, self._game)]
 
 
 def _twins(ours: list[Record], theirs: list[Record]) -> dict[int, int]:
@@ -85,39 +109,6 @@ def _twins(ours: list[Record], theirs: list[Record]) -> dict[int, int]:
     own = {(r.operation, r.number - r.operation, r.kind): r.number for r in ours}
     places = {r.number: (same.get(r.operation, 0), r.number - r.operation, r.kind) for r in theirs}
     return {number: own[place] for number, place in places.items() if place in own}
-
-
-def numbers(
-    fork: int, ours: list[Record], theirs: list[Record], *, by_key: bool = True
-) -> tuple[int, ...]:
-    """The same as `matched`, with new numbers for the rest, if the merge is the next event."""
-    fresh = count(fork + len(ours) + 2)
-    return tuple(number or next(fresh) for number in matched(ours, theirs, by_key=by_key))
-
-
-def is_sound(merge: ev.Merge, log: Callable[[int], list[Record]], game: Game) -> bool:
-    """`log` gives the events before the merge, from some number on. The merges among the kept
-    records are checked as well, as a receipt that only they hold must prove no less."""
-    (fork, *ours), theirs = log(merge.fork), kept(merge)
-
-    def their_log(end: int, start: int) -> list[Record]:
-        shared = (record for record in log(start) if record.number <= merge.fork)
-        return [*shared, *(record for record in theirs if start <= record.number < end)]
-
-    return (
-        bool(theirs)
-        and _is_chain(fork, theirs)
-        # Format 2 took no notice of retry keys.
-        and any(merge.numbers == numbers(merge.fork, ours, theirs, by_key=k) for k in (True, False))
-        and all(
-            is_sound(inner, partial(their_log, number), game)
-            and all(
-                is_copy(theirs[copy.number - merge.fork - 1], copy, game)
-                for copy in copies(number, inner, game)
-            )
-            for number, inner in _merges(theirs)
-        )
-    )
 
 
 def is_copy(record: Record, copy: Record, game: Game) -> bool:
@@ -152,10 +143,11 @@ def _renumbered(event: ev.Event, ours: Mapping[int, int], game: Game) -> ev.Even
     return event
 
 
-def copies(number: int, merge: ev.Merge, game: Game) -> Iterator[Record]:
+def _copies(
+    number: int, merge: ev.Merge, theirs: list[Record], numbers: tuple[int, ...], game: Game
+) -> Iterator[Record]:
     """What must follow merge `number`, without hashes."""
-    theirs = kept(merge)
-    ours = dict(zip((record.number for record in theirs), merge.numbers, strict=True))
+    ours = dict(zip((record.number for record in theirs), numbers, strict=True))
     operations: dict[int, int] = {}
     for record in (record for record in theirs if ours[record.number] > number):
         event, own = record.event(game.decoders), ours[record.number]

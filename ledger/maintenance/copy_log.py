@@ -14,8 +14,8 @@ from sqlalchemy import delete, select
 from ledger.errors import NoCampaign, Refused
 from ledger.games import limits
 from ledger.games.sql import STILL
-from ledger.history import merging
 from ledger.history.chain import Record
+from ledger.history.kept import Kept
 from ledger.maintenance.validate_records import sound
 from ledger.progress import Progress, part, tracked
 from ledger.store import catalog, opening
@@ -36,16 +36,17 @@ def restore(
     progress: Progress | None = None,
     *,
     keep: bool = True,
+    name: str = "",
 ) -> tuple[Log, int]:
     """Founds or extends a campaign from its whole log, whose chain the caller checks.
-    Returns it, with the number of events that were new."""
+    Returns it, with the number of events that were new. `name` is what it is called by now."""
     first = next(records)
     init = founding(first)
     log = catalog.with_uid(db, init.id)
     with db.transaction(log.id if log else WHOLE_DATABASE, keep=keep):
         if log is None:
             limits.check_values(init, opening_rules(init))
-            log = catalog.create_campaign(db, init)
+            log = catalog.create_campaign(db, init, catalog.free_name(db, name or init.name))
         log.init = init
         had = head.number if (head := log.head(projected=True)) else 0
         theirs = tracked(chain([first], records), total, part(progress, 0, FIRST_PASS))
@@ -83,16 +84,16 @@ def _append(log: Log, records: Iterator[Record]) -> None:
     writer.projector.pending.flush()
 
 
-def copy(source: Log, db: Database, progress: Progress | None = None) -> None:
+def copy(source: Log, db: Database, progress: Progress | None = None) -> Log:
     """Checks a campaign, and replays it into another database."""
     length = source.length(projected=False)
-    restore(db, whole(source, None, length), length, progress)
+    return restore(db, whole(source, None, length), length, progress, name=source.name)[0]
 
 
 def copy_rows(log: Log, db: Database) -> None:
     """A campaign as it is stored, without replaying it, which would take its game."""
     with log.db.transaction(log.id), db.transaction(WHOLE_DATABASE):
-        id = catalog.create_campaign(db, log.init).id
+        id = catalog.create_campaign(db, log.init, log.name).id
         for table in (schema.events, *schema.PROJECTIONS):
             every = select(*list(table.c)[1:]).where(table.c.campaign == log.id)
             db.insert(table, log.db.rows(every.order_by(*table.primary_key)), id)
@@ -101,7 +102,8 @@ def copy_rows(log: Log, db: Database) -> None:
 def lacking(present: Log, other: Log) -> list[int]:
     """The numbers of the events of `present` that `other` neither has nor has merged."""
     found: list[int] = []
-    kept = {record.hash for _, theirs in merging.branches(other.merges()) for record in theirs}
+    merges = other.merges()
+    kept = {record.hash for _, theirs in Kept(merges).branches(merges) for record in theirs}
     for ours in chunks(present.backward(STILL), 50):
         theirs = other.records(record.number for record in ours)
         for record in ours:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ledger.errors import Refused, StoreError, newer_release
+from ledger.fields import Name
 from ledger.files import user_files
 from ledger.history.chain import Receipt, Record, checked
 from ledger.maintenance.copy_log import destination, restore
@@ -73,6 +74,8 @@ def _header(path: Path) -> Header:
         )
     if header.version > VERSION:
         raise newer_release(str(path))
+    if header.campaign:
+        Name().check("The campaign's name", header.campaign)
     return header
 
 
@@ -106,6 +109,8 @@ def import_(
     opening_rules(founding(first))
     with destination(db, dry_run=dry_run) as database:
         every = chain([first], records)
-        log, added = restore(database, every, header.events, progress, keep=not dry_run)
+        log, added = restore(
+            database, every, header.events, progress, keep=not dry_run, name=header.campaign
+        )
     last = replace(first, number=header.events, hash=header.hash)
     return Restored(log.name, added, header.events, str(Receipt.of(log.uid, last)))

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
-from ledger import events as ev
 from ledger.errors import BrokenLog, Refused, quoted
 from ledger.files import user_files
-from ledger.history import merging
 from ledger.history.chain import Record, digest
+from ledger.history.merging import Merging
 from ledger.maintenance import restore
 from ledger.maintenance.copy_log import copy, erase
 from ledger.maintenance.merge_warnings import concerns
@@ -38,10 +37,17 @@ def merge(op: Operation, path: Path, reason: str | None) -> None:
             )
         story, op.merged = op.story(), True
         fork = _fork(story, other)
-        if merging.is_trunk(Story(other).since(fork + 1), story.since(fork + 1)):
+        if _merging(story, Story(other)).is_trunk(
+            Story(other).since(fork + 1), story.since(fork + 1)
+        ):
             _rebase(op, Story(other), path, fork, reason)
         else:
             _take_in(op, Story(other), path, fork, reason)
+
+
+def _merging(*stories: Story) -> Merging:
+    merges = (r for story in stories for _, r in sorted(story.log.records(story.merges).items()))
+    return Merging(merges, stories[0].game)
 
 
 def _take_in(
@@ -50,7 +56,7 @@ def _take_in(
     """Appends what only `other` has. Returns our numbers for all its events after the fork."""
     story = op.story()
     ours, theirs = story.since(fork + 1), other.since(fork + 1)
-    numbers = merging.numbers(fork, ours, theirs)
+    numbers = (merging := _merging(story, other)).numbers(fork, ours, theirs)
     standing = (n for there, n in enumerate(numbers, fork + 1) if there not in other.masked)
     for number in story.masked.intersection(standing):
         undone = story.masker(number)
@@ -67,18 +73,16 @@ def _take_in(
         op.warnings += ["That copy was merely ahead, so there is no merge to undo."] * bool(theirs)
         _append(op, path, theirs)
     elif theirs and not merging.keeps(ours, theirs[-1]):
-        kept = msgspec.to_builtins(tuple(theirs))
-        event = ev.Merge(fork, numbers, kept, op.before, rebased, reason=reason)
+        own = _merging(story)
+        event = own.kept.merge_of(fork, theirs, numbers, story.known + 1)
+        event = replace(event, before=op.before, rebased=rebased, reason=reason)
         if len((first := op.stamped(event)).body) > _MOST_KEPT:
             raise Refused(
                 f"{path} has gone on too far to merge",
-                "Merge the other way round, and then merge the result here.",
+                f"Nothing was changed. One merge takes {_MOST_KEPT // 10**6} MB of new events.",
             )
-        records = [first, *merging.copies(first.number, event, op.game)]
-        if len(first.body) > _MOST_KEPT // 100 and any(merging.branches(theirs)):
-            op.warnings.append(
-                "Merges of merges grow fast. Merge this into the other copy before that goes on."
-            )
+        with _vetted(path):
+            records = [first, *own.owed(event, story.since)]
         previous = story.log.record(story.known).hash
         for record in records:
             previous = record.hash = digest(previous, record)
@@ -132,7 +136,7 @@ def _append(op: Operation, path: Path, records: list[Record]) -> None:
 def _vetted(path: Path) -> Iterator[None]:
     try:
         yield
-    except BrokenLog:
+    except (BrokenLog, ValueError, LookupError):
         # The error's own hint would have the GM restore this campaign, which is sound.
         raise Refused(
             f"{path} can't be merged: it holds an event that the ledger could not have recorded",

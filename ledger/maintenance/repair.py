@@ -168,15 +168,15 @@ def _stamp(db: Database) -> bool:
 
 
 def _list_campaigns(db: Database) -> bool:
-    """Each campaign's row repeats its event 1. Returns whether any didn't."""
-    listed, changed = set(db.rows(select(schema.campaigns))), False
+    """Each campaign's row has the id in its event 1. Returns whether any didn't."""
+    listed, changed = {(log.id, log.uid) for log in catalog.logs(db)}, False
     for id, *fields in db.rows(select(schema.events).where(schema.events.c.number == 1)):
         row = None
         with suppress(StoreError):  # That is for the check of its log to report.
             init = founding(next(checked([Record(*fields)])))
             row = (id, init.id, init.name)
-        if row and row not in listed:
+        if row and row[:2] not in listed:
             db.run(delete(schema.campaigns).where(schema.campaigns.c.id == id))
-            db.insert(schema.campaigns, [row])
+            db.insert(schema.campaigns, [(*row[:2], catalog.free_name(db, row[2]))])
             changed = True
     return changed

@@ -13,7 +13,6 @@ import msgspec
 from ledger.errors import Damaged, Refused, StoreError, quoted
 from ledger.files import user_files
 from ledger.files.drafts import COMPANIONS, unused
-from ledger.history import names
 from ledger.history.chain import Receipt
 from ledger.maintenance import copies, jsonl, repair
 from ledger.maintenance.copy_log import copy, erase, lacking
@@ -58,7 +57,7 @@ def restore_file(
     with checked(path, campaign, progress) as sources:
         if uid is not None and not (sources := [log for log in sources if log.uid == uid]):
             raise Refused(f"{path} doesn't hold this campaign", "Nothing was changed.")
-        copies.keep(address, if_sound=True)
+        copies.keep(address, copies.BEFORE_RESTORE, if_sound=True)
         try:
             with repair.opened(target, create=True) as db:
                 done = _in_place(db, path, sources, force, progress)
@@ -68,7 +67,7 @@ def restore_file(
             with user_files.named(address.path), Salvage(target) as salvage:
                 done = _in_new_file(salvage, path, sources, force, progress)
     # Or the newest copy would be of what was just thrown away.
-    copies.keep(address, if_sound=True)
+    copies.keep(address, copies.AFTER_RESTORE, if_sound=True)
     return done
 
 
@@ -122,16 +121,15 @@ def _in_place(
             kept = []
             for log in present.values():
                 if log.head():
-                    kept.append(_keep(log))
+                    kept.append(set_aside(log, "replaced"))
                     on_failure.callback(kept[-1].unlink)
                 erase(log)
-            for source in sources:
-                copy(source, db, progress)
+            copied = [copy(source, db, progress) for source in sources]
             if emptied:
                 done = {source.uid for source in sources}
                 rebuild_all(log for log in catalog.logs(db) if log.uid not in done)
             on_failure.pop_all()  # Before the commit, which may take effect even if it fails.
-        return Recovery(plan, [str(file) for file in kept])
+        return _named(Recovery(plan, [str(file) for file in kept]), copied, present)
 
 
 def _in_new_file(
@@ -147,27 +145,30 @@ def _in_new_file(
                 dropped = lacking(present[source], source)
         plan.append(_replaced(source, dropped))
     _refuse_loss(plan, path, force)
-    for source in sources:
-        salvage.take(source, progress)
+    copied = [salvage.take(source, progress) for source in sources]
     salvage.take_the_rest(force=force)
     if any(one.dropped is None for one in plan):
         salvage.warnings.append(
             f"{salvage.old.label} was too damaged to tell whether it held more than {path}."
         )
-    return Recovery(plan, [salvage.swap()], salvage.warnings)
+    return _named(Recovery(plan, [salvage.swap()], salvage.warnings), copied, present)
 
 
 def _counterparts(present: list[Log], sources: list[Log]) -> dict[Log, Log]:
-    found = {}
-    for source, log in product(sources, present):
-        if log.uid == source.uid:
-            found[source] = log
-        elif names.key(log.name) == names.key(source.name):
-            raise Refused(
-                f"{log.db.label} has another campaign that is also named {quoted(log.name)}",
-                "Nothing was changed. Restore into another database with --db.",
+    return {source: log for source, log in product(sources, present) if log.uid == source.uid}
+
+
+def _named(done: Recovery, copied: list[Log], present: dict[Log, Log]) -> Recovery:
+    """With the name that each campaign now has."""
+    known = {log.uid for log in present}
+    for restored, log in zip(done.restored, copied, strict=True):
+        if restored.campaign != log.name and log.uid not in known:
+            done.warnings.append(
+                f"Another campaign here is named {quoted(restored.campaign)}, so this one is"
+                f" {quoted(log.name)}. Either can be renamed or removed."
             )
-    return found
+        restored.campaign = log.name
+    return done
 
 
 def _replaced(source: Log, dropped: Sequence[int] | None) -> RestoredCampaign:
@@ -187,9 +188,9 @@ def _refuse_loss(plan: list[RestoredCampaign], path: Path, force: bool) -> None:
         )
 
 
-def _keep(log: Log) -> Path:
+def set_aside(log: Log, why: str) -> Path:
     """An export, as it holds a log just as it is, even a broken one, and can be restored."""
-    path = unused(log.db.path or Path(f"ledger-{log.uid[:8]}"), "replaced", ".jsonl")
+    path = unused(log.db.path or Path(f"ledger-{log.uid[:8]}"), why, ".jsonl")
     with user_files.writing(path, force=False, database=log.db.path) as draft:
         jsonl.export(log, draft)
     return path

@@ -52,15 +52,21 @@ class Salvage:
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
 
-    def take(self, log: Log, progress: Progress | None = None) -> None:
-        """Copies a campaign into the new file, under the id that it had in the old."""
+    def take(self, log: Log, progress: Progress | None = None) -> Log:
+        """Copies a campaign into the new file, under the id and name that it had in the old."""
         ids = {old.uid: old.id for old in self.logs}
         others = (one.id for one in (*self.logs, *catalog.logs(self._new)))
         id = ids.get(log.uid) or max(others, default=0) + 1
         with self._new.transaction(id):
-            self._new.insert(schema.campaigns, [(id, log.uid, log.name)])
-            copy(log, self._new, progress)
+            self._new.insert(schema.campaigns, [(id, log.uid, self._name_for(log))])
+            taken = copy(log, self._new, progress)
         self._taken.add(log.uid)
+        return taken
+
+    def _name_for(self, log: Log) -> str:
+        present = {old.uid: old.name for old in self.logs}
+        taken = [*present.values(), *(other.name for other in catalog.logs(self._new))]
+        return present.get(log.uid) or catalog.name_apart(log.name, taken)
 
     def take_the_rest(self, *, force: bool) -> None:
         """The other campaigns, and the tables that no log can make again."""

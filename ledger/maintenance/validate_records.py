@@ -47,6 +47,7 @@ def sound(
     rules, game, author, operation, number = log.opening_rules, log.game, None, 0, 0
     older: dict[int, Record] = {}
     owed: deque[Record] = deque()
+    merges: merging.Merging | None = None
     recent: deque[Record] = deque(maxlen=_RECENT)
     for record in records:
         number, kind, event = record.number, record.kind, record.event(game.decoders)
@@ -65,8 +66,10 @@ def sound(
             if owed:
                 fits = fits and merging.is_copy(record, owed.popleft(), game)
             elif fits and type(event) is ev.Merge:
-                fits = merging.is_sound(event, since, game)
-                owed.extend(merging.copies(number, event, game) if fits else ())
+                if merges is None:
+                    store()
+                    merges = merging.Merging((r for r in log.merges() if r.number < number), game)
+                owed.extend(merges.owed(event, since))
         except (Refused, msgspec.ValidationError, TypeError, LookupError, ValueError):
             fits = False
         joins = record.operation == operation > 0 and _may_follow(recent[-1].kind, kind)

@@ -32,7 +32,7 @@ def verify(log: Log, receipt: Receipt | None = None, progress: Progress | None =
     init = founding(next(whole(log, None, length)))
     fresh = Log(log.db, log.id, log.uid, log.name)  # It remembers no earlier event 1.
     deque(sound(fresh, whole(log, part(progress, 0, FIRST_PASS), length)), maxlen=0)
-    if (log.uid, log.name) != (init.id, init.name):
+    if log.uid != init.id:
         raise bad_projections("Event 1 doesn't match the campaign that it is under", event=1)
     if receipt:
         receipts.held(log, receipt, length)

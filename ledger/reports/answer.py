@@ -159,9 +159,8 @@ def _renumbered(first: Record, numbers: range) -> dict[int, int]:
     merge = first.event() if first.kind == ev.Merge.kind else None
     if not isinstance(merge, ev.Merge) or max(first.named(), default=first.number) != numbers[-1]:
         return {number: number for number in numbers}
-    return {
-        theirs: ours for theirs, ours in enumerate(merge.numbers, merge.fork + 1) if ours in numbers
-    }
+    pairs = enumerate(merge.numbers, merge.fork + merge.skipped + 1)
+    return {theirs: ours for theirs, ours in pairs if ours in numbers}
 
 
 def _tell(said: Answer, reader: Reader, old: Story, first: Record, steps: list[Step]) -> None:

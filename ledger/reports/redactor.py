@@ -270,10 +270,40 @@ class Redactor:
         causes = {r.number: self.withdrawn(r.number) for r in named if r.kind not in ev.PLACELESS}
         return bool(causes.get(number)) or any(cause >= number for cause in causes.values())
 
+    def plainly_shown(self, start: str) -> set[int]:
+        """Most of the story events from there on that the players see, found without reading each:
+        those that no secret comes near."""
+        story = self._present
+        suspects = story.ever_secret()
+        doubtful = [kind for kind, cls in self.game.events.items() if cls.unseen]
+        numbers, rest = story.sifted(start, doubtful, suspects)
+        return numbers | {seen.number for seen in filter(None, map(self.see, story.as_steps(rest)))}
+
     def guards(self, number: int) -> bool:
         """Whether words about this event, such as a note or a reason, could give a secret away."""
         if not self.player or number in self._asking:  # Notes may be about each other.
             return False
+        if (guarded := self._guarded.get(number)) is None:
+            for earlier in () if self._asking else reversed(self._thread(number)):
+                self._judge(earlier)
+            guarded = self._judge(number)
+        return guarded
+
+    def _thread(self, number: int) -> list[int]:
+        """What a note or a dispute is about, and what that is about, and so on. Judged from the
+        far end, a long thread needs no deep recursion."""
+        thread: dict[int, None] = {}
+        while number not in self._guarded:
+            record = self._present.log.record(number)
+            is_note = record.kind == ev.Note.kind
+            notes = self._notes([self._row(number, self._present)] if is_note else [])
+            number = next((note.about or 0 for note in notes), record.about())
+            if not number or number in thread:
+                break
+            thread[number] = None
+        return [*thread]
+
+    def _judge(self, number: int) -> bool:
         if (guarded := self._guarded.get(number)) is None:
             self._asking.add(number)
             guarded = self._guards(self._present.log.record(number))

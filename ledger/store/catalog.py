@@ -1,13 +1,16 @@
 """What a database holds: its tables, its format, and its campaigns."""
 
-from sqlalchemy import func, select, text
+from itertools import chain, count
+
+from sqlalchemy import func, select, text, update
 
 from ledger import events as ev
 from ledger.errors import Refused, TableLost, quoted
+from ledger.fields import NAME_LENGTH, declared
 from ledger.history import names
 from ledger.history.chain import RESTORE
 from ledger.store.db import failures, schema
-from ledger.store.db.database import Database, no_campaign
+from ledger.store.db.database import WHOLE_DATABASE, Database, no_campaign
 from ledger.store.log import Log
 
 
@@ -84,15 +87,43 @@ def find(db: Database, name: str | None) -> Log:
     )
 
 
-def create_campaign(db: Database, init: ev.Init) -> Log:
+def _check_free(others: list[Log], name: str, hint: str) -> None:
+    for log in others:
+        if names.key(log.name) == names.key(name):
+            raise Refused(
+                f"{log.db.label} already has a campaign named {quoted(name)}",
+                hint,
+                plain="Another campaign has that name.",
+            )
+
+
+def free_name(db: Database, name: str) -> str:
+    return name_apart(name, [log.name for log in logs(db)])
+
+
+def name_apart(name: str, in_use: list[str]) -> str:
+    """For a campaign that is brought back, perhaps beside another of its name."""
+    taken, stem = {*map(names.key, in_use)}, name[: NAME_LENGTH - 20]
+    others = (f"{stem} (restored{f' {n}' if n > 1 else ''})" for n in count(1))
+    return next(free for free in chain([name], others) if names.key(free) not in taken)
+
+
+def rename(log: Log, name: str) -> None:
+    """The name is no part of the log, so every hash and receipt stays as it is."""
+    field, db = declared(ev.Init)["name"], log.db
+    field.check("The name", name := field.clean(name))
+    with db.transaction(WHOLE_DATABASE):
+        log.head()  # Refuses a campaign that is no longer there.
+        _check_free([other for other in logs(db) if other.id != log.id], name, "Choose another.")
+        db.run(update(schema.campaigns).where(schema.campaigns.c.id == log.id).values(name=name))
+    log.name = name
+
+
+def create_campaign(db: Database, init: ev.Init, name: str = "") -> Log:
     """Makes room for a new campaign, in a transaction that holds the whole database."""
-    every = logs(db)
-    if any(names.key(log.name) == names.key(init.name) for log in every):
-        raise Refused(
-            f"{db.label} already has a campaign named {quoted(init.name)}",
-            "Give the new one another name, or another database with --db.",
-        )
-    log = Log(db, max([_last_id(db), *(log.id for log in every)]) + 1, init.id, init.name)
+    every, name = logs(db), name or init.name
+    _check_free(every, name, "Give the new one another name, or another database with --db.")
+    log = Log(db, max([_last_id(db), *(log.id for log in every)]) + 1, init.id, name)
     db.insert(schema.campaigns, [(log.id, log.uid, log.name)])
     log.init = init
     return log

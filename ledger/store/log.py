@@ -28,11 +28,14 @@ _SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
 _KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
-_OWN_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), true())
+_NAMED_HEAD = _HEAD.add_columns(
+    _UID.with_only_columns(campaigns.c.name).scalar_subquery(), _UID.scalar_subquery()
+)
+_OWN_HEAD = _NAMED_HEAD.add_columns(true())
 _LAYOUT = select(layouts.c.layout).where(
     layouts.c.campaign == bindparam("c"), exists().where(steps.c.campaign == bindparam("c"))
 )
-_PROJECTED_HEAD = _HEAD.add_columns(_UID.scalar_subquery(), _LAYOUT.scalar_subquery())
+_PROJECTED_HEAD = _NAMED_HEAD.add_columns(_LAYOUT.scalar_subquery())
 _ONWARD = (
     _RECORDS.where(_e.number.between(bindparam("cursor"), bindparam("last")))
     .order_by(_e.number)
@@ -102,7 +105,9 @@ class Log:
         rows = self.db.rows(_PROJECTED_HEAD if projected else _OWN_HEAD, c=self.id)
         if (rows[0][-2] if rows else self.db.value(_UID, c=self.id)) != self.uid:
             raise Replaced(
-                f"{self.db.label} was replaced by another campaign's while it was open",
+                f"{self.db.label} was replaced by another campaign's while it was open"
+                if rows
+                else f"{quoted(self.name)} was removed from {self.db.label} while it was open",
                 "Nothing was recorded. Open it again; at the prompt, just enter the command again.",
                 replaced=True,
             )
@@ -112,7 +117,10 @@ class Log:
             raise bad_projections(
                 f"The stored states are from another version of {self.game.title}"
             )
-        return Record(*rows[0][:-2]) if rows else None
+        if not rows:
+            return None
+        self.name = rows[0][-3]  # Another program may have renamed it.
+        return Record(*rows[0][:-3])
 
     def length(self, *, projected: bool = True) -> int:
         if (head := self.head(projected=projected)) is None:

@@ -30,6 +30,7 @@ _MARKS = select(
         select(one).select_from(schema.invites).where(_THEIRS).scalar_subquery()
         for one in invites.MARK
     ),
+    _c.name,
 )
 _MOST_COMPARED = 100
 
@@ -40,7 +41,7 @@ class Pulse(NamedTuple):
     campaign: str = ""
     number: int = 0
     mark: tuple[object, ...] = ()
-    """It changes with the log and with the invitations."""
+    """It changes with the log, the invitations and the campaign's name."""
     receipt: str = ""
     follows: str = ""
     """The receipt before this one, if the story has only been added to since."""
@@ -56,7 +57,7 @@ def marks(db: Database) -> dict[str, tuple[object, ...]]:
 def pulse(log: Log, last: Pulse) -> Pulse:
     """`last` itself, if nothing has changed."""
     head = log.head(projected=True) or log.record(1)
-    if (mark := (head.hash, *invites.mark(log))) == last.mark:
+    if (mark := (head.hash, *invites.mark(log), log.name)) == last.mark:
         return last
     near = (
         last.mark and log.uid == last.campaign and 0 <= head.number - last.number < _MOST_COMPARED

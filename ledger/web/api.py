@@ -42,11 +42,13 @@ async def run(visit: Visit) -> Response:
     if sent.line is None and not sent.command:
         raise Denied(400, "That request has no line", "Send a JSON object with one.")
     request, lane = await visit.work(Lane.WATCH, partial(_request, sent))
-    data = await visit.work(lane, partial(_answer, request, sent, paged))
+    data, ended_session = await visit.work(
+        lane, partial(_answer_and_whether_ended, request, sent, paged)
+    )
     if lane is Lane.RECORD and data.get("events"):
         with suppress(LedgerError):
             await visit.feed.look()
-        if "receipt" in data:  # A session has ended.
+        if ended_session:
             await _keep_copy(visit.feed.connections, data)
     status = 503 if data.get("unavailable") else 200
     return Response(msgspec.json.encode(data), status, media_type="application/json")
@@ -54,7 +56,7 @@ async def run(visit: Visit) -> Response:
 
 async def _keep_copy(connections: Connections, data: dict[str, Any]) -> None:
     if copies.folder(address := connections.address):
-        if failure := await connections.apart(partial(copies.keep, address)):
+        if failure := await connections.apart(partial(copies.keep, address, copies.SESSION_END)):
             data["warnings"].append(failure)
             data.get("said", []).append(f"! {failure}")
 
@@ -75,6 +77,12 @@ def _request(sent: Posted, viewing: Viewing) -> tuple[Request | LedgerError | No
     except LedgerError as error:
         return error, Lane.WATCH
     return request, Lane.LONG if request.command in _LONG else viewing.viewer.lane
+
+
+def _answer_and_whether_ended(
+    request: Request | LedgerError | None, sent: Posted, paged: bool, viewing: Viewing
+) -> tuple[dict[str, Any], bool]:
+    return _answer(request, sent, paged, viewing), viewing.call.unit.ended_session
 
 
 def _answer(
@@ -99,8 +107,6 @@ def _answer(
 
 def _news(result: RecordingResult) -> list[Caution]:
     said: Answer = result.data.answer
-    if said.dry_run and any(told.fields.get("rolled_by_ledger") for told in said.lines):
-        return [Caution("The ledger rolls the dice when you confirm.")]
     # A page folds all but the first few lines away, so the gravest lead.
     found = [Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN]]
     found += (Caution(str(one)) for one in sorted(news(said), key=lambda one: one.tone != "turn"))

@@ -209,6 +209,7 @@ def make_table(guests: Guests, is_ours: Callable[[str], bool]) -> Starlette:
         access.route("/backup", backups.download, who=Who.GM),
         access.route("/backups", _page(backups.page, fresh=True), who=Who.GM),
         access.route("/api/restore", backups.restore, "POST", Who.GM, lobby=True),
+        access.route("/api/remove", partial(joining.remove, guests), "POST", Who.GM),
         access.route("/campaigns", lobby, who=Who.OWNER, lobby=True),
         access.route("/api/start", partial(joining.choose, guests), "POST", Who.OWNER, lobby=True),
     ]

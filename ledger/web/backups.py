@@ -34,13 +34,16 @@ def _back_up(path: Path, viewing: Viewing) -> str:
 
 
 def page(asked: Asked, viewing: Viewing) -> Page:
-    """Each copy is shown as if it held this campaign alone."""
-    log, own = viewing.log, list[copies.Copy]()
-    for one in copies.every(place := copies.folder(log.db.address)):
-        if log.uid in one.ids:
-            events = one.events[one.ids.index(log.uid)]
-            own.append(copies.Copy(one.path, one.made, [log.name], [events], [log.uid]))
-    body = viewing.render("backups.html", copies=own, postgres=log.db.postgres, kept=bool(place))
+    log, place = viewing.log, copies.folder(viewing.log.db.address)
+    own = [copy for copy in copies.every(place) if log.uid in copy.ids]
+    body = viewing.render(
+        "backups.html",
+        copies=own,
+        only=[log.uid],
+        name=log.name,
+        postgres=log.db.postgres,
+        kept=bool(place),
+    )
     return Page("Backups", body, "reports")
 
 
@@ -71,4 +74,4 @@ def _restore(
         said = refusal.message.replace(str(path), "That copy" if made else "That file")
         return {"ok": False, "error": visible(said), "dropped": refusal.details.get("dropped", 0)}
     each = [f"{one.campaign} ({counted(one.events, 'event')})" for one in done.restored]
-    return {"ok": True, "said": visible(f"Restored {listed(each)}.")}
+    return {"ok": True, "said": visible(" ".join([f"Restored {listed(each)}.", *done.warnings]))}

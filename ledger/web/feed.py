@@ -39,10 +39,14 @@ class Feed:
             try:
                 found = await self.work(Lane.WATCH, lambda on: watching.pulse(on.log, self.pulse))
             except LedgerError:
-                self._publish(self.pulse, reachable=False)
+                self.lose_touch()
                 raise
             self._publish(found, reachable=True)
         return found
+
+    def lose_touch(self) -> None:
+        """Ends the streams, so that each page says that it is out of touch."""
+        self._publish(self.pulse, reachable=False)
 
     async def work(self, lane: Lane, work: Callable[[UnitOfWork], T]) -> T:
         return await self.connections.work(self.pulse.campaign, lane, work)

@@ -13,6 +13,8 @@ from ledger.web.viewer import Viewer
 
 _POLL, _POLL_WHILE_LISTENING = 0.05, 5
 """Seconds between looks for what other processes have recorded."""
+_SILENCE = 8
+"""Seconds without an answer, after which the pages are told that the database is out of reach."""
 _IDLE = 300
 """Seconds after which a campaign with no open page is forgotten."""
 
@@ -61,9 +63,13 @@ class Feeds:
             listener.stop()
 
     async def _look(self, watched: list[Feed]) -> None:
-        marks = {}
+        marks, connections = {}, self.connections
+        asked = asyncio.create_task(connections.run(Lane.WATCH, lambda on: watching.marks(on.db)))
+        if not (await asyncio.wait([asked], timeout=_SILENCE))[0]:
+            for feed in watched:
+                feed.lose_touch()
         with suppress(LedgerError):
-            marks = await self.connections.run(Lane.WATCH, lambda on: watching.marks(on.db))
+            marks = await asked
         for feed in watched:
             if marks.get(feed.pulse.campaign) != feed.pulse.mark:
                 with suppress(LedgerError):

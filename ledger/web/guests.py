@@ -9,15 +9,20 @@ import re
 import secrets
 import time
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
+from anyio import to_thread
+
 from ledger.errors import LedgerError, NoCampaign, Replaced
-from ledger.store import catalog, invites
+from ledger.maintenance import copies
+from ledger.store import catalog, invites, opening
+from ledger.store.db.address import Address
 from ledger.store.db.database import no_campaign
 from ledger.store.invites import Invite
+from ledger.store.log import Log
 from ledger.web import join_links
 from ledger.web.connections import Connection, Lane
 from ledger.web.feed import Feed
@@ -53,6 +58,13 @@ def _label(agent: str) -> str:
     return f"{browser} on {system}" if system else browser
 
 
+def sound_logs(address: Address) -> list[Log]:
+    """On a connection of its own, as the file may have gone since the others were opened."""
+    with closing(opening.connect(address)) as db:
+        db.check_pages()
+        return catalog.logs(db)
+
+
 class Guests:
     def __init__(self, feeds: Feeds, owner: str, url: str, name: str | None = None) -> None:
         """With a `name`, it serves only that campaign."""
@@ -68,8 +80,9 @@ class Guests:
         self._noting: set[asyncio.Task[None]] = set()
         uid = ""
         try:
+            sound_logs(self.connections.address)
             uid = self.connections.now(Lane.WATCH, self._first)
-        except NoCampaign as error:
+        except copies.LOST as error:
             self.missing = error
         self._link = Invite(self._owner, uid, owner, 1, invites.now())
         self._unstored[self._owner] = self._link
@@ -106,14 +119,22 @@ class Guests:
         with suppress(LedgerError):
             self._known = await self.connections.run(Lane.WATCH, lambda on: invites.hashes(on.db))
 
+    async def check_file(self, hash: str) -> None:
+        """If the owner's campaign is lost, damaged or removed, their link leads to the lobby, where
+        they can restore it."""
+        if hash == self._owner:
+            try:
+                logs = await to_thread.run_sync(sound_logs, self.connections.address)
+                if self._link.campaign not in ("", *(log.uid for log in logs)):
+                    raise no_campaign(self.connections.address.label)
+            except copies.LOST as error:
+                self.missing, self._link = error, self._link._replace(campaign="")
+                self._unstored[hash] = self._link
+
     async def find(self, hash: str) -> tuple[Invite, Feed] | None:
         """With their campaign's feed, which is up to date."""
-        if hash == self._owner and (file := self.connections.address.path) and not file.exists():
-            # From the lobby, they can restore it.
-            self.missing, self._unstored[hash] = (
-                no_campaign(file.name),
-                self._link._replace(campaign=""),
-            )
+        if (file := self.connections.address.path) and not file.exists():
+            await self.check_file(hash)
         if waiting := self._unstored.get(hash):
             if not waiting.campaign:
                 return waiting, self.feeds[""]
@@ -155,7 +176,7 @@ class Guests:
             if one.handover == hash:
                 self._unstored[one.hash] = one._replace(handover=None)
                 return one
-        with suppress(NoCampaign):
+        with suppress(*copies.LOST):
             if offer := await self.connections.run(
                 Lane.RECORD, lambda on: invites.offering(on.db, hash)
             ):
@@ -191,7 +212,7 @@ class Guests:
         """A database's first campaign becomes that of the owner's link."""
         join_links.remember(uid, self.url)
         if self.missing and (link := self._unstored.get(self._owner)):
-            self._unstored[self._owner] = link._replace(campaign=uid)
+            self._link = self._unstored[self._owner] = link._replace(campaign=uid)
         self.missing, self.only = None, self.only or (None if self.name is None else uid)
 
 

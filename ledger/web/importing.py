@@ -99,7 +99,7 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
     how = importing.Handling("skip-bad" in asked, not key, key)
     run = importing.monsters if monsters else importing.spreadsheet
     if key:
-        copies.keep(viewing.log.db.address, if_sound=True)
+        copies.keep(viewing.log.db.address, copies.BEFORE_IMPORT, if_sound=True)
     try:
         result = run(viewing.call, path, _choices(asked, game), how)
     except Refused as refusal:

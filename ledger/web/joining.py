@@ -1,6 +1,6 @@
 """The routes by which people get in: following a link, making one, and choosing a campaign."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
 import msgspec
@@ -11,15 +11,14 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from ledger.commands.builtin.founding import Founding
 from ledger.errors import NoCampaign
 from ledger.games import registry
-from ledger.maintenance import copies
-from ledger.store import catalog, invites, opening
+from ledger.maintenance import copies, removal
+from ledger.store import invites, opening
 from ledger.store.db.address import Address
 from ledger.store.invites import Invite
-from ledger.store.log import Log
 from ledger.web import join_links
 from ledger.web.access import COOKIE, ERA, STRANGER, Visit, bearer, body
 from ledger.web.connections import Lane
-from ledger.web.guests import Guests
+from ledger.web.guests import Guests, sound_logs
 from ledger.web.rate_limits import Denied
 from ledger.web.viewer import render
 
@@ -50,11 +49,11 @@ class Invitation(msgspec.Struct):
 
 
 async def _admitted(
-    guests: Guests, request: Request, sent: Arrival, by: Invite, uid: str
+    guests: Guests, request: Request, sent: Arrival, by: Invite, uid: str, **more: str
 ) -> Response:
     agent = request.headers.get("user-agent", "")
     made = await guests.admit(by, uid, agent, sent.paths, hands_over=not by.path)
-    response = JSONResponse({"ok": True, "path": made.path, "handover": made.handover})
+    response = JSONResponse({"ok": True, "path": made.path, "handover": made.handover, **more})
     secure = sent.https or request.scope["scheme"] == "https"
     response.set_cookie(
         COOKIE, made.cookie, _YEAR, path=f"/t/{made.path}/", secure=secure, httponly=True
@@ -71,7 +70,8 @@ async def join(guests: Guests, request: Request) -> Response:
     if sent.handover:
         by = await guests.handed_over(sent.handover)
     else:
-        found = await guests.find(invites.hashed(token))
+        await guests.check_file(hash := invites.hashed(token))
+        found = await guests.find(hash)
         by = found[0] if found and not found[0].path else None
     if by is None:
         raise Denied(401, *STRANGER)
@@ -85,12 +85,16 @@ async def lobby(guests: Guests, visit: Visit) -> Response:
     """For the owner: the campaigns to choose from, and the ways to start or restore one."""
     listed: list[tuple[str, str]] = []
     address = guests.connections.address
-    with suppress(NoCampaign):
-        logs = await to_thread.run_sync(_logs, address)
+    damaged = False
+    try:
+        logs = await to_thread.run_sync(sound_logs, address)
         listed = sorted(((log.uid, log.name) for log in logs), key=lambda one: one[1].casefold())
+    except copies.LOST as error:
+        damaged = not isinstance(error, NoCampaign)
     page = render(
         "start.html",
         campaigns=listed,
+        damaged=damaged,
         games=sorted(registry.installed(), key=lambda game: game.name != registry.DEFAULT),
         copies=await guests.connections.apart(partial(listed_copies, address)),
         name=guests.name,
@@ -100,14 +104,8 @@ async def lobby(guests: Guests, visit: Visit) -> Response:
     return HTMLResponse(page)
 
 
-def _logs(address: Address) -> list[Log]:
-    """On a connection of its own, as the file may have gone since the others were opened."""
-    with closing(opening.connect(address)) as db:
-        return catalog.logs(db)
-
-
 def listed_copies(address: Address) -> list[copies.Copy]:
-    return [*copies.every(copies.folder(address))]
+    return copies.every(copies.folder(address))
 
 
 async def choose(guests: Guests, visit: Visit) -> Response:
@@ -124,6 +122,19 @@ async def choose(guests: Guests, visit: Visit) -> Response:
 def _found(address: Address, founding: Founding) -> str:
     with closing(opening.connect(address, create=True)) as db:
         return founding.carry_out(db).uid
+
+
+async def remove(guests: Guests, visit: Visit) -> Response:
+    """The owner goes on to the list of campaigns. Anyone else's link ends with the campaign."""
+    sent = await body(visit.request, Arrival)
+    export = await visit.work(Lane.RECORD, lambda on: removal.remove(on.log))
+    sentence = (
+        f"The campaign is removed, and kept in {export.name} on the computer that runs the table."
+        " To get it back, open the link that the table printed, and restore that file."
+    )
+    if not visit.viewer.owner:
+        return JSONResponse({"ok": True, "said": sentence})
+    return await _admitted(guests, visit.request, sent, visit.invite, "", said=sentence)
 
 
 async def invite(guests: Guests, visit: Visit) -> Response:

@@ -1,10 +1,14 @@
 """The copies that the ledger keeps by itself."""
 
+import json
 import shutil
+import signal
 import stat
+import subprocess
 import time
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
@@ -16,7 +20,7 @@ from tests.support.cli import Ledger, at_prompt
 
 
 @pytest.fixture(autouse=True)
-def kept(tmp_path, monkeypatch):
+def kept(john, tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER_BACKUPS", str(tmp_path / "kept"))
     return tmp_path / "kept"
 
@@ -26,7 +30,8 @@ def listed(ledger):
 
 
 def evening(ledger):
-    ledger.play("session start", "hit john 0", "session end")
+    with Campaign.open() as campaign, campaign.batch():
+        campaign.start_session(), campaign.hit("john", 0), campaign.end_session()
 
 
 def test_they_go_in_the_users_data_folder_as_private_as_the_file(john, monkeypatch, tmp_path):
@@ -65,12 +70,86 @@ def test_an_open_prompt_keeps_one_an_hour(john):
         time.sleep(0.1)
     send("hit john 1")
     time.sleep(3)
-    assert process.communicate("") == ("", "") and len(listed(john)) == 1
+    assert [copy["events"] for copy in listed(john)] == [[3]]
+    assert process.communicate("") == ("", "")
+    assert [(c["events"], c["reason"]) for c in listed(john)] == [
+        ([4], "on stopping"),
+        ([3], "hourly"),
+    ]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("words", [["play"], ["table", "--no-browser", "--port", "0"]])
+def test_stopping_makes_one(john, words, stop):
+    john("hit john 1")
+    process = john.start("--json", *words, stdin=subprocess.PIPE)
+    process.stdin.write("status\n")
+    process.stdin.flush()
+    if url := json.loads(process.stdout.readline()).get("url"):
+        urlopen(f"{url}join").close()
+    john("hit john 1")
+    process.send_signal(stop)
+    process.wait(60)
+    assert "Traceback" not in process.communicate()[1] and listed(john)[0]["events"] == [4]
+
+
+def test_a_session_that_the_next_one_ends_is_copied_and_the_list_tells_them_apart(john):
+    john.play("session start Docks", "hit john 1", "session start Pier", "hit john 1")
+    assert [(c["events"], c["reason"]) for c in listed(john)] == [
+        ([5], "after a session"),
+        ([3], "hourly"),
+    ]
+    assert 'after a session: "Noir" (session 2, Pier; 5 events)' in john("backups")
+
+
+def test_a_large_file_is_copied_without_holding_up_the_hit(john, monkeypatch):
+    monkeypatch.setattr(copies, "_QUICK", 0)
+    john("hit john 1")
+    deadline = time.monotonic() + 60
+    while not listed(john) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert listed(john)[0]["events"] == [3]
+
+
+def test_the_copy_before_a_merge_comes_first_in_a_batch_too(john):
+    john.play("backup other.db", "hit john 1", "hit john 1")
+    Ledger("other.db")("hit john 2")
+    with Campaign.open() as campaign, campaign.batch():
+        campaign.merge("other.db")
+    assert [c["events"] for c in listed(john) if c["reason"] == "before a merge"] == [[4]]
+
+
+def test_a_copy_from_a_clock_that_was_ahead_is_judged_by_what_it_holds(john):
+    age(john, timedelta(-365))
+    evening(john)
+    assert [copy["events"] for copy in listed(john)] == [[6], [3]]
+    age(john, timedelta(-300))
+    Path("campaign.db").unlink()
+    assert "7 events" in john.run("status").err
+
+
+def test_restoring_the_oldest_never_prunes_it(john):
+    for _ in range(copies.LATEST):
+        evening(john)
+    john("hit john 1")
+    oldest = listed(john)[-1]["path"]
+    john.refused("restore", oldest)
+    john("restore --force", oldest)
+    assert listed(john)[0]["events"] == [5] and Path(oldest).exists()
+
+
+def test_starting_again_under_the_same_name_loses_nothing(john):
+    evening(john)
+    receipt = john("receipt").strip()
+    Path("campaign.db").unlink()
+    way_back = john("init Noir").split("`ledger ")[1].partition("`")[0]
+    assert '"Noir (restored)"' in john(way_back)
+    john("verify --campaign", "Noir (restored)", "--receipt", receipt)
 
 
 def test_nothing_is_left_by_the_demo_a_sandbox_a_dry_run_or_off(john, kept, monkeypatch):
     Path("script.txt").write_text("session start\nsession end\n")
-    john.play("play script.txt --sandbox", "session start", "session end --dry-run")
+    john.play("session end --dry-run", "play script.txt --sandbox")
     Ledger()("demo")
     Ledger("ledger-demo.db").play("backups")
     monkeypatch.setenv("LEDGER_BACKUPS", "off")
@@ -80,7 +159,6 @@ def test_nothing_is_left_by_the_demo_a_sandbox_a_dry_run_or_off(john, kept, monk
 
 def test_a_failure_is_said_and_fails_no_command(john, kept):
     kept.write_text("in the way")
-    john("session start")
     ended = john.process("session", "end")
     assert ended.code == 0 and "No copy of campaign.db was kept" in ended.out + ended.err
 

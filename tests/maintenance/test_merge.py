@@ -416,3 +416,28 @@ def test_the_python_api(home, laptop):
         assert [who.name for who in campaign.status(known_at=just_before).characters] == ["John"]
         campaign.hit("t1", 1)
         assert campaign.character("t1").resistance == 1
+
+
+@pytest.mark.parametrize("both_ways", [False, True])
+def test_merges_grow_only_with_play(john, both_ways):
+    def size(file):
+        return Ledger(file).rows("SELECT sum(length(body)) FROM events")[0][0]
+
+    john("backup laptop.db")
+    sizes, receipts = [], []
+    for _ in range(9):
+        for file in ("campaign.db", "laptop.db"):
+            with Campaign.open(file) as campaign:
+                campaign.hit(["john"], 0), campaign.note(f"{file} {len(sizes)}")
+                receipts.append(campaign.receipt())
+            shutil.copy(file, f"sent-{file}")
+        john("merge sent-laptop.db")
+        if both_ways:
+            Ledger("laptop.db")("merge sent-campaign.db")
+        sizes.append(size("campaign.db"))
+    assert sizes[-1] - sizes[-2] < 1.1 * (sizes[4] - sizes[3])
+    john.play("export all.jsonl")
+    Ledger("fresh.db")("import all.jsonl")
+    with Campaign.open("fresh.db") as fresh:
+        assert len(fresh.log(kind="note").events) == 18
+        assert all(map(fresh.verify, receipts))

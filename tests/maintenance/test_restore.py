@@ -52,7 +52,9 @@ def test_only_the_files_campaigns_are_replaced(any_ledger):
 def test_another_campaign_of_the_same_name_is_not_replaced(any_ledger):
     saved(Ledger("other.db"))
     any_ledger("init Noir")
-    assert "also named" in any_ledger.refused("restore early.db --force")
+    any_ledger("restore early.db")
+    both = [(one["name"], one["events"]) for one in any_ledger.json("campaigns")["campaigns"]]
+    assert both == [("Noir", 1), ("Noir (restored)", 3)]
 
 
 @pytest.mark.parametrize("file", FILES)

@@ -113,7 +113,7 @@ def device(browser):
         page.on("pageerror", faults.append)
         page.on("request", lambda r: urlsplit(r.url).netloc == origin or faults.append(r.url))
         page.goto(address)
-        page.locator("#main, #start").wait_for()
+        page.locator("#main, #restoring").first.wait_for()
         page.wait_for_load_state()
         return page
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -109,3 +110,17 @@ def test_a_link_has_the_default_routes_address(wifi, other):
     ask = [sys.executable, "-c", "from ledger.web.join_links import *; print(*lan_addresses())"]
     said = subprocess.check_output(["unshare", "-rn", "sh", "-c", script, "sh", *ask], text=True)
     assert said.split() == ["10.1.2.3", "192.168.56.1"]
+
+
+def test_a_table_outlives_its_killed_connections_without_a_traceback(postgres_url, table):
+    (ledger := Ledger(postgres_url)).play("init", "add John --endurance 4")
+    served = table(ledger)
+    pushes = served.pushes(served.token)
+    next(pushes)
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    deadline = time.monotonic() + 30
+    while not ledger.rows(f"SELECT 1 {others} AND query LIKE 'LISTEN%%'"):
+        assert time.monotonic() < deadline
+    ledger.rows(f"SELECT pg_terminate_backend(pid) {others}")
+    ledger("hit john 3")
+    assert "John takes 3" in next(pushes)["html"]

@@ -27,7 +27,7 @@ _COUNT = Number("Add this many numbered extras.", 1, 500)
 Count = Annotated[int | None, _COUNT]
 Like = Annotated[
     int | str | None,
-    Text("Copy this sheet: from the bestiary, or a character's.", metavar="SOURCE"),
+    Text("Copy this sheet: from the bestiary, or a character's.", metavar="SOURCE", also=(int,)),
 ]
 _ROLES = ("npc", "hidden", "initiative")
 

@@ -11,6 +11,7 @@ from ledger.commands.call import Call, Result
 from ledger.commands.declare import (
     HISTORY,
     LOOK,
+    POINTS,
     At,
     Force,
     Gm,
@@ -120,7 +121,9 @@ def audit_(
     call: Call,
     combat: Annotated[
         str | None,
-        Phrase("A number or name; by default the latest.", metavar="[COMBAT]", open=True),
+        Phrase(
+            "A number or name; by default the latest.", metavar="[COMBAT]", open=True, also=(int,)
+        ),
     ] = None,
     *,
     all: Annotated[bool, Switch("The whole campaign.", open=True)] = False,
@@ -149,7 +152,9 @@ def recap_(
     call: Call,
     session: Annotated[
         str | None,
-        Phrase("A number or title; by default the latest.", metavar="[SESSION]", open=True),
+        Phrase(
+            "A number or title; by default the latest.", metavar="[SESSION]", open=True, also=(int,)
+        ),
     ] = None,
     *,
     brief: Annotated[bool, Switch("Without the events: one message in a chat.", open=True)] = False,
@@ -172,8 +177,8 @@ def recap_(
 @command("diff", LOOK, "diff 2 3", public=True)
 def diff_(
     call: Call,
-    start: Annotated[str, Text("From just after this point.", metavar="POINT")],
-    end: Annotated[str, Text("To just after this one.", metavar="POINT")],
+    start: Annotated[str, Text("From just after this point.", metavar="POINT", also=POINTS)],
+    end: Annotated[str, Text("To just after this one.", metavar="POINT", also=POINTS)],
     *names: Names,
     known_at: KnownAt = None,
 ) -> Result:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.advice import Advice
+from ledger.commands import piling
 from ledger.commands.builtin import remedies
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import LOOK, RECORDS, KnownAt, Phrase, Player, command
@@ -26,12 +27,19 @@ def dispute(
     *,
     amend: Annotated[
         int | str | Mapping[str, Any] | None,
-        Text("Propose this amendment, as `amend` takes it.", metavar='"6 --by t1"', open=True),
+        Text(
+            "Propose this amendment, as `amend` takes it.",
+            metavar='"6 --by t1"',
+            open=True,
+            also=(int, Mapping),
+        ),
     ] = None,
     undo: Annotated[bool, Switch("Propose that it be undone.", open=True)] = False,
 ) -> None:
     """Put an objection on the record, with its remedy if you like."""
     record = op.event(event)
+    piling.check_reply(op, record.number)
+    piling.check_disputes(op)
     if undo and amend is not None:
         raise not_together("--amend", "--undo")
     if undo:
@@ -88,7 +96,9 @@ def disputes_(call: Call, *, known_at: KnownAt = None, player: Player = False) -
 @command("since", LOOK, "since 12", open=True)
 def since_(
     call: Call,
-    mark: Annotated[str, Text("A receipt, or an event's number.", metavar="RECEIPT", open=True)],
+    mark: Annotated[
+        str, Text("A receipt, or an event's number.", metavar="RECEIPT", open=True, also=(int,))
+    ],
     *,
     player: Player = False,
 ) -> Result:

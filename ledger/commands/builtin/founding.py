@@ -85,7 +85,10 @@ class Founding:
                 rules = {key: old.opening_rules.value(key) for key in self.init.rules}
                 self.init = replace(self.init, rules=rules)
             log = catalog.create_campaign(db, self.init)
-            unit, options = UnitOfWork(log, self.author), {"played": self.played, "key": self.key}
+            unit, options = (
+                UnitOfWork(log, self.author, keeps_copies=False),
+                {"played": self.played, "key": self.key},
+            )
             with unit.batch():
                 unit.record(lambda op: op.record(self.init), options, self.request)
                 if old:

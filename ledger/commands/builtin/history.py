@@ -10,6 +10,7 @@ from ledger.commands.declare import (
     CHARACTERS,
     FILES,
     HISTORY,
+    POINTS,
     TIME,
     At,
     Combat,
@@ -19,12 +20,13 @@ from ledger.commands.declare import (
     Html,
     KnownAt,
     Names,
+    Phrase,
     Player,
     Session,
     Turns,
     command,
 )
-from ledger.errors import Refused, UsageError
+from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Someone, Switch, Text
 from ledger.history.chain import Receipt
 from ledger.history.positions import LAST
@@ -37,7 +39,7 @@ from ledger.reports.render.terminal import timeline as render_timeline
 from ledger.reports.render.terminal.base import say
 from ledger.reports.stats import stats, timeline
 from ledger.reports.stats.party import party as whole_party
-from ledger.store import user_sql
+from ledger.store import catalog, user_sql
 from ledger.store.story import receipts, seats
 from ledger.text import counted, listed
 
@@ -64,10 +66,12 @@ def log_(
     session: Session = None,
     combat: Combat = None,
     start: Annotated[
-        str | None, Text("From the start of this.", flag="--from", metavar="POINT", open=True)
+        str | None,
+        Text("From the start of this.", flag="--from", metavar="POINT", open=True, also=POINTS),
     ] = None,
     end: Annotated[
-        str | None, Text("To the end of this.", flag="--to", metavar="POINT", open=True)
+        str | None,
+        Text("To the end of this.", flag="--to", metavar="POINT", open=True, also=POINTS),
     ] = None,
     text: Annotated[str | None, Text("Words in the line or note.", open=True)] = None,
     became: Annotated[
@@ -291,3 +295,24 @@ def verify_(
         )
         said += ["None of those rewrites the past."] * (not found and length > held.shared)
     return Result(data, lambda: map(say, said))
+
+
+@command("campaign", FILES, 'campaign rename "Noir days"')
+def campaign(
+    call: Call, word: Annotated[str | None, Phrase(metavar="rename|remove")] = None
+) -> None:
+    """Rename this campaign, or remove it."""
+    hint = "Use `campaign rename NAME` or `campaign remove`; `campaigns` lists them."
+    raise UsageError("No such command: `campaign` needs rename or remove", hint)
+
+
+@command("campaign rename", FILES, 'campaign rename "Noir days"')
+def rename_campaign(
+    call: Call, name: Annotated[str, Phrase("Its new name.", metavar="NAME")]
+) -> Result:
+    """Give this campaign another name. Its receipts and links go on working."""
+    was = (log := call.unit.log).name
+    catalog.rename(log, name)
+    call.stored = "It was renamed"
+    sentence = f"{quoted(was)} is now called {quoted(log.name)}."
+    return Result({"campaign": log.name, "was": was}, lambda: [say(sentence)])

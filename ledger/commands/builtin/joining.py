@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Annotated
 
@@ -92,7 +93,9 @@ def _ever_naming(op: Operation, id: int) -> Iterator[int]:
 )
 def merge(
     op: Operation,
-    file: Annotated[str, Text("The other copy's database or export.", metavar="FILE")],
+    file: Annotated[
+        str, Text("The other copy's database or export.", metavar="FILE", also=(PathLike,))
+    ],
     *,
     reason: ev.Reason = None,
 ) -> None:

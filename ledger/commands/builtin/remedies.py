@@ -57,6 +57,9 @@ def proposed(
     for other in values.keys() & {"reason", "dry_run", "key"}:
         option = Field().option(other)
         raise UsageError(f"A remedy takes no {option}", "Give only what should change.")
+    for name, field in amendment.options(op.game).items():
+        if values.get(name) is not False:
+            field.check_type(field.title(name), values.get(name))
     whole = bool(values.pop("whole", False))
     if op.player is not None:
         _check_open(op, record, values)

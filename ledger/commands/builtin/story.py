@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.advice import Advice, Caution
+from ledger.commands import piling
 from ledger.commands.builtin import adding
 from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
 from ledger.commands.kinds import check_present, options_of
@@ -202,6 +203,7 @@ def note(
     """Write a note into the story."""
     if "about" in given:
         given["about"] = op.event(given["about"]).number
+        piling.check_reply(op, given["about"])
     op.record(ev.Note(text, **given))
 
 
@@ -215,7 +217,7 @@ def note(
 def set_rule(
     op: Operation,
     rule: Annotated[str, Text("The rule.", metavar="KEY")],
-    value: Annotated[str, Phrase("Its value from here on.", metavar="VALUE")],
+    value: Annotated[str, Phrase("Its value from here on.", metavar="VALUE", also=(int,))],
 ) -> None:
     """Change a house rule from this point of the story on."""
     key = chosen(rule, op.game.house_rules)

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from ledger.commands import players
 from ledger.commands.call import Call, Result
 from ledger.commands.dispatch import perform
-from ledger.commands.syntax import help, parser
+from ledger.commands.syntax import help, parser, tokens
 from ledger.errors import Refused, UsageError, quoted
+
+_MOST_OPTIONS = 200
 
 
 class Request(NamedTuple):
@@ -20,6 +22,9 @@ class Request(NamedTuple):
 
 
 def parse(call: Call, words: list[str]) -> Request:
+    tokens.check_length(words)
+    if sum(word.startswith("-") for word in words) > _MOST_OPTIONS:
+        raise UsageError(f"The line has over {_MOST_OPTIONS} options", "Shorten it.")
     call.words = words = parser.undashed(words, parser.settings(call))
     command, words = parser.split(call, words)
     if command is None:

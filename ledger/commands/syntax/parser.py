@@ -22,7 +22,7 @@ from ledger.reports.reader import Reader
 from ledger.store.story.name_parsing import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
-GROUPS = ("session", "combat", "rules", "bestiary", "encounter")
+GROUPS = ("session", "combat", "rules", "bestiary", "encounter", "campaign")
 _DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)(?:(=.*)|[.,!])?", re.DOTALL)
 _OPTION = re.compile(r"--|-(?!d[\d%])[a-zA-Z]")
 _SECRECY = ("--secret", "--hidden", "--npc")

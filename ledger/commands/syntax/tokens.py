@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ledger.errors import UsageError
 
-LONGEST_LINE = 50_000
+LONGEST_LINE, MOST_WORDS = 50_000, 5_000
 _OPENING = re.compile(r"""(--?[\w-]+=|\w+=)?(["“„'‘])""")
 # A quote closes only at the end of a word, so an apostrophe inside one is a letter.
 _DOUBLE = re.compile(r'(.*?)(?:(?<!\\)["”“](?=\s|$)|"(?=\s*$))', re.DOTALL)
@@ -36,7 +36,13 @@ def split(line: str, *, unfinished: bool = False) -> list[str]:
             else:
                 raise UsageError("A quotation mark is never closed", 'End the text with ".')
         words.append(text)
+        check_length(words)
     return words[1:] if words[:1] == ["ledger"] else words
+
+
+def check_length(words: list[str]) -> None:
+    if len(words) > MOST_WORDS:
+        raise UsageError(f"The line has over {MOST_WORDS:,} words", "Shorten it.")
 
 
 def _closed(line: str, start: int, single: bool) -> tuple[str, int] | None:

@@ -65,6 +65,7 @@ FILTERS = {
             "At least this wound level or injury.",
             choices=SEVERITIES[1:],
             metavar="LEVEL",
+            also=(int,),
             open=True,
         ),
         _at_least,

@@ -75,7 +75,8 @@ def effect(game: Game, seen: Seen) -> str:
         drawn = (track for track in game.tracks if track.scale and track.value(after))
         return ", ".join(f"{track.label} {track.value(after)}" for track in drawn)
     # The event's own phrase has said the rest.
-    known = ("dead", "conscious") if seen.kind == "die" else ()
+    of_the_living = (track.key for track in game.tracks if track.living)
+    known = ("dead", "conscious", *of_the_living) if seen.kind == "die" else ()
     moved = [c for c in changes(before, after) if c.field not in known]
     news = [c for c in moved if not game.by_key[c.field].sheet]
     if not ((own := game.by_kind.get(seen.kind)) and own.effect):

@@ -58,8 +58,7 @@ def since(reader: Reader, mark: int | str) -> Since:
     shown = [n for n in sorted(found) if edits.get(n)]
     rest = set(range(held.shared + 1, story.known + 1)) - held.later - found.keys()
     if reader.redactor.player:
-        steps = story.steps(positions.appended(held.shared), story.end)
-        plain = {seen.number for seen in reader.seen(steps)}
+        plain = reader.redactor.plainly_shown(positions.appended(held.shared))
         rest = {n for n in rest if n in plain or reader.redactor.shows_event(n)}
     effects = [answer(reader, Done(range(n, n + 1), found[n])) for n in shown[-_MOST_TOLD:]]
     return Since(

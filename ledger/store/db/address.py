@@ -19,6 +19,14 @@ from ledger.errors import StoreError
 OLDEST_SQLITE = (3, 31)
 _MISTYPED_URL = re.compile(r"postgres(ql)?:(?!//)|.*\bpassword=(?<![?&]password=)")
 _URL_HINT = "Give a file's path, or postgresql://USER:PASSWORD@HOST/DATABASE."
+_TIME_OUTS = {
+    "connect_timeout": 10,
+    # Without these, a connection that goes silent is waited on for a quarter of an hour or more.
+    "keepalives_idle": 4,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
 
 
 def patience() -> float:
@@ -124,7 +132,7 @@ def _settings(rest: str) -> dict[str, Any]:
         settings = None
     if settings is None or not re.fullmatch(r"[\d,]*", str(settings.get("port", ""))):
         raise StoreError("The database URL can't be read", _URL_HINT)
-    return {"connect_timeout": 10, **settings, "client_encoding": "utf8"}
+    return {**_TIME_OUTS, **settings, "client_encoding": "utf8"}
 
 
 def _label(settings: dict[str, Any]) -> str:
@@ -153,7 +161,11 @@ def _postgres(settings: dict[str, Any]) -> Connection:
         return driver
 
     connection = create_engine(
-        "postgresql+psycopg://", creator=connect, poolclass=NullPool, isolation_level="AUTOCOMMIT"
+        "postgresql+psycopg://",
+        creator=connect,
+        poolclass=NullPool,
+        isolation_level="AUTOCOMMIT",
+        pool_reset_on_return=None,  # It would log a traceback for a connection that was killed.
     ).connect()
     if len(schemas) > 1:  # A table that ours lacks must not be found in the next.
         connection.execution_options(schema_translate_map={None: schemas[0]})

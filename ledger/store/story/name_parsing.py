@@ -13,7 +13,7 @@ from ledger.text import listed
 _NEARLY_A_NUMBER = re.compile(
     r"[+-]?[\d.,]*\d[\d.,]*[de]\d+(?:[k+-].*)?|(?!@)(?=.*\d)[\W\d]+", re.IGNORECASE
 )
-_LONGEST_NAME = 6
+_LONGEST_NAME, _FEW = 6, 20
 
 
 def _is_number(word: Who) -> bool:
@@ -44,7 +44,18 @@ def _joined(resolver: NameResolver, words: Sequence[Who]) -> Iterator[Who]:
         ends = range(min(len(words), start + _LONGEST_NAME), start + 1, -1)
         end = next((end for end in ends if _one_name(resolver, words[start:end])), start + 1)
         yield " ".join(map(str, words[start:end])) if end > start + 1 else words[start]
+        if end == start + 1 and len(words) - end > _FEW and _is_nobody(resolver, words[start]):
+            yield from words[end:]  # The line will be refused, so the rest needs no queries.
+            return
         start = end
+
+
+def _is_nobody(resolver: NameResolver, word: Who) -> bool:
+    return (
+        str(word)[:1].isalpha()
+        and not dice.starts_like_one(str(word))
+        and not (Score.WORD.fullmatch(str(word)) or _finds(resolver, word))
+    )
 
 
 def _starts_amount(resolver: NameResolver, word: Who, *, after_name: bool) -> bool:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ledger.errors import Refused
-from ledger.history import merging
 from ledger.history.chain import Receipt
+from ledger.history.merging import Merging
 from ledger.store.log import Log
 from ledger.store.story.story import Story
 
@@ -27,7 +27,9 @@ def held(log: Log, receipt: Receipt, length: int) -> Held:
         )
     if receipt.number <= length and log.receipt(receipt.number) == receipt:
         return Held(receipt.number, set())
-    for fork, theirs in merging.branches(log.merges()):
+    merges = log.merges()
+    merging = Merging(merges, log.game)
+    for fork, theirs in merging.kept.branches(merges):
         had = [record for record in theirs if record.number <= receipt.number]
         if had and Receipt.of(log.uid, had[-1]) == receipt:
             ours = Story(log, length).since(fork + 1)

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Table, bindparam, case, func, select
 
 from ledger import events as ev
 from ledger.games.house import Rules
@@ -42,6 +42,7 @@ _BACKWARD = (
     .order_by(_s.position.desc())
     .limit(bindparam("size"))
 )
+_AT_PLACES = _ROWS.where(_s.position.in_(bindparam("places", expanding=True))).order_by(_s.position)
 _THEIRS = _s.character_id == bindparam("id")
 _LATEST = (
     select(_s.position, _s.effect)
@@ -156,6 +157,38 @@ class Story(Links):
     def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
         """From `low` to `high` inclusive, with the filters that `rows` takes."""
         return self.as_steps(self.rows(low, high, **only))
+
+    def ever_secret(self) -> set[int]:
+        """The characters who were ever hidden, withdrawn, or given a secret condition."""
+        marked = _s.body.contains('"hidden":true') | _s.body.contains('"secret":true')
+        withdrawn = (_s.kind == ev.Add.kind) & (_s.status != COUNTS)
+        query = select(_s.character_id).where(_s.campaign == self.log.id, _s.character_id > 0)
+        query = query.where(_s.kind.in_((ev.Add.kind, ev.Condition.kind, ev.Hide.kind)))
+        query = query.where(marked | withdrawn | (_s.kind == ev.Hide.kind))
+        return {row[0] for row in self.db.rows(query.distinct())}
+
+    def sifted(
+        self, low: str, kinds: Collection[str], ids: set[int]
+    ) -> tuple[set[int], list[StepRow]]:
+        """The story from there on, in two parts. The second has the rows of the events of these
+        kinds or characters, and of notes that may be secret. The first has the others' numbers."""
+        is_note = (_s.kind == ev.Note.kind) & (
+            _s.body.contains('"secret":true') | _s.body.contains('"about":') | (_s.status != COUNTS)
+        )
+        # A turn and an attack roll are not stored under the character whom they are about.
+        body = case((is_note | _s.kind.in_((ev.Turn.kind, "roll") if ids else ()), _s.body))
+        query = select(_s.position, _s.number, _s.character_id, _s.kind, body)
+        query = query.where(believed(steps), _s.position >= low)
+        plain, doubtful = set[int](), dict[int, str]()
+        for at, number, id, kind, text in self.db.rows(query, **self.scope):
+            about = msgspec.json.decode(text).get("character") if text else id
+            if id in ids or about in ids or kind in kinds or (text and kind == ev.Note.kind):
+                doubtful[number] = at
+            else:
+                plain.add(number)
+        places = chunks(sorted(doubtful.values()))
+        rows = (self.db.rows(_AT_PLACES, places=some, **self.scope) for some in places)
+        return plain - doubtful.keys(), [StepRow._make(row) for some in rows for row in some]
 
     def versions(self, low: str, high: str) -> Iterator[StepRow]:
         """Every row known so far in a stretch of the story, replaced ones too."""

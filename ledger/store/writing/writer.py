@@ -13,6 +13,8 @@ from ledger.store.db import schema
 from ledger.store.log import Log
 from ledger.store.projection.projector import Projector
 
+_SESSION_EDGES = (ev.SessionStart.kind, ev.SessionEnd.kind)
+
 
 class Writer:
     """What it remembers of the table lasts between transactions, until someone else writes."""
@@ -22,6 +24,8 @@ class Writer:
         self.projector = Projector(log, 0)
         self.began = ""
         """When the open transaction got its turn, which is when its events are recorded."""
+        self.session_edges: list[str] = []
+        """The kind of each start and end of a session in that transaction."""
         self._hash: str | None = None
 
     @property
@@ -32,6 +36,7 @@ class Writer:
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
         with self.log.db.transaction(self.log.id, keep=keep):
             self.catch_up()
+            self.session_edges = []
             self.began = times.stamp(datetime.now(UTC))
             try:
                 yield
@@ -57,3 +62,5 @@ class Writer:
         self.projector.project(record, event, new)
         self.projector.pending.add(schema.events, (astuple(record),))
         self._hash = record.hash
+        if record.kind in _SESSION_EDGES:
+            self.session_edges.append(record.kind)

@@ -1,6 +1,6 @@
 // The GM's command line.
 import { $, ask, make, serially } from "/static/net.js";
-import { newKey, send, waiting } from "/static/outbox.js";
+import { newKey, send } from "/static/outbox.js";
 
 const entered = [];
 let back = 0;
@@ -47,7 +47,7 @@ inConsole("submit", async (event, form, input) => {
   input.value = "";
   $(".offers", form).replaceChildren();
   log.append(make("b", {}, `\n\n› ${line}\n`), answer);
-  const reply = await send(waiting({ line }) ?? { key: newKey(), line, label: line });
+  const reply = await send({ key: newKey(), line, label: line });
   answer.textContent = reply?.printed ?? "Not sent. It waits behind this sheet, to retry or discard.";
   answer.className = reply?.ok ? "" : "refused";
   log.scrollTop = log.scrollHeight;

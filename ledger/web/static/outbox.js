@@ -1,10 +1,12 @@
-// Every entry is kept on the device, under its retry key, until the ledger has answered for it.
+// Every entry is kept on the device, under its retry key, until the ledger has stored it, or its
+// author has seen why not.
 import { $, ask, make, own, serially } from "/static/net.js";
 
 const box = own("unsent", []);
 const sending = new Set();
 const DOUBLE_TAP = 350;
 let fading, resting;
+let queue = Promise.resolve();
 
 export function newKey() {
   const bytes = crypto.getRandomValues(new Uint8Array(16)); // randomUUID needs HTTPS.
@@ -43,25 +45,54 @@ export function toast(lines, refused = false, advice = [], stays = lines.length 
 export const tell = (reply) => toast(reply.said, !reply.ok, reply.advice, reply.receipt ? true : undefined);
 
 const asked = ({ line, command, values }) => ({ line, command, values });
-const same = (one, other) => JSON.stringify(asked(one)) === JSON.stringify(asked(other));
-export const waiting = (request) => box.get().find((entry) => same(entry, request));
+const isWaiting = (entry) => !entry.refusal;
+export const waiting = () => box.get().filter(isWaiting);
+
+function keep(entry) {
+  const entries = box.get();
+  const isThere = entries.some(({ key }) => key === entry.key);
+  box.set(isThere ? entries.map((other) => (other.key === entry.key ? entry : other)) : [...entries, entry]);
+  draw();
+}
 
 function forget(entry) {
   box.set(box.get().filter((other) => other.key !== entry.key));
   draw();
 }
 
+// Nobody may be looking at a refusal by the time that it comes, so the entry stays with it.
+export const keepRefused = (entry, reply) => keep({ ...entry, refusal: reply.said.join(" ") });
+
+async function post(entry) {
+  const reply = await ask("/api/run", { ...asked(entry), key: entry.key }).catch(() => {});
+  return reply && { said: [`${reply.error}.`], printed: reply.error, ...reply };
+}
+
+// Entries go in the order of their making, as a hit depends on the turn that came before it.
+async function sendInOrder(entry) {
+  const entries = box.get();
+  const place = entries.findIndex(({ key }) => key === entry.key);
+  for (const earlier of place < 0 ? [] : entries.slice(0, place).filter(isWaiting)) {
+    if (!box.get().some(({ key }) => key === earlier.key)) continue; // Discarded meanwhile.
+    const reply = await post(earlier);
+    if (!reply) return;
+    if (reply.ok) forget(earlier);
+    else keepRefused(earlier, reply);
+  }
+  const reply = await post(entry);
+  if (reply) forget(entry);
+  return reply;
+}
+
 // Gives the ledger's answer, or nothing if the entry is still unsent.
 export async function send(entry) {
   if (sending.has(entry.key)) return;
   sending.add(entry.key);
-  if (!box.get().some((other) => other.key === entry.key)) box.set([...box.get(), entry]);
-  draw();
-  const reply = await ask("/api/run", { ...asked(entry), key: entry.key }).catch(() => {});
+  keep({ ...entry, refusal: undefined });
+  const reply = await (queue = queue.then(() => sendInOrder(entry)));
   sending.delete(entry.key);
-  if (!reply) return draw();
-  forget(entry);
-  return { said: [`${reply.error}.`], printed: reply.error, ...reply };
+  draw();
+  return reply;
 }
 
 export async function sendAndSay(entry) {
@@ -81,7 +112,9 @@ const reconcile = serially(async () => {
 });
 
 async function retry(entry) {
-  if (!(await sendAndSay(entry))) toast([`Still not sent: ${entry.label}. The ledger can't be reached.`], true);
+  const reply = await sendAndSay(entry);
+  if (!reply) toast([`Still not sent: ${entry.label}. The ledger can't be reached.`], true);
+  else if (!reply.ok) keepRefused(entry, reply);
 }
 
 function discard(entry) {
@@ -101,7 +134,7 @@ function row(entry) {
   return make(
     "li",
     { className: busy ? "notice sending" : "notice unsent" },
-    make("p", {}, make("b", {}, busy ? "Sending: " : "Not sent: "), entry.label),
+    make("p", {}, make("b", {}, busy ? "Sending: " : entry.refusal ? "Refused: " : "Not sent: "), entry.label, entry.refusal ? make("small", {}, ` ${entry.refusal}`) : ""),
     button("Retry", retry),
     button("Discard", discard),
   );

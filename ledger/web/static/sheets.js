@@ -1,7 +1,7 @@
 // The sheet that a tap opens: its form, the result shown before it is confirmed, and the sending.
 import { fill, isReady, pick, showPresent, label, request } from "/static/forms.js";
 import { $, $$, base, ask, make, parsed } from "/static/net.js";
-import { newKey, rest, send, sendAndSay, tell, toast, waiting, withAdvice } from "/static/outbox.js";
+import { keepRefused, newKey, rest, send, sendAndSay, tell, toast, waiting, withAdvice } from "/static/outbox.js";
 
 const UNREACHABLE = "The ledger can't be reached just now.";
 const sheet = $("#sheet");
@@ -13,6 +13,13 @@ const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
 const offers = () => JSON.parse(table().offers);
 const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
+
+// The page lags behind any Next that is still unsent.
+function whoseTurn() {
+  const passed = waiting().filter(({ command }) => ["next", "round"].includes(command));
+  if (passed.some(({ command, values }) => command === "round" || values.who)) return undefined;
+  return passed.length ? table().upcoming.split(" ")[passed.length - 1] : table().turn;
+}
 
 function say(form, lines, refused = false, advice = []) {
   $("output", form).replaceChildren(...withAdvice(lines, advice));
@@ -46,7 +53,7 @@ function show(content, { set = "{}", about, as, number }, id) {
   if ($("[data-why]", content)) dress(content);
   if (form) {
     const who = as ?? context.who;
-    const { turn, mine } = table();
+    const [turn, { mine }] = [whoseTurn(), table()];
     const attacks = form.dataset.command === "hit" && turn && turn !== who && !context.before;
     const by = $("select[data-mine]", form) ? as : attacks ? turn : undefined;
     const values = { who: context.ticked ?? who, duplicate: who, by, before: context.before, ...preset };
@@ -161,7 +168,8 @@ const isResting = () => document.body.classList.contains("resting");
 async function confirm(form) {
   if (form.dataset.sent) return;
   form.dataset.sent = $(".finish button", form).disabled = true;
-  const reply = await send({ key: form.dataset.key, ...request(form), label: label(form) });
+  const entry = { key: form.dataset.key, ...request(form), label: label(form) };
+  const reply = await send(entry);
   const showing = sheet.open && form.isConnected;
   if (reply && !reply.ok && showing) {
     delete form.dataset.sent;
@@ -171,6 +179,7 @@ async function confirm(form) {
     return say(form, reply.said, true, reply.advice);
   }
   if (reply) tell(reply);
+  if (reply && !reply.ok) keepRefused(entry, reply);
   if (showing) sheet.close();
   rest();
   if (form.dataset.command === "combat start" && !context.before) fightFrom = reply?.events?.at(-1);
@@ -184,8 +193,7 @@ function run({ run, values = "{}", label }) {
   const asked = { command: run, values: { ...JSON.parse(values), ...(sheet.open && { who }) } };
   rest();
   sheet.close();
-  // Tapping again what hasn't been answered is a retry.
-  sendAndSay(waiting(asked) ?? { key: newKey(), ...asked, label: [label, ...who.map(nameOf)].join(" · ") });
+  sendAndSay({ key: newKey(), ...asked, label: [label, ...who.map(nameOf)].join(" · ") });
 }
 
 async function invite(request, form) {

@@ -111,6 +111,10 @@ addEventListener("popstate", () => {
   wanted = address();
   refresh();
 });
+addEventListener("leaving", () => {
+  source?.close();
+  clearTimeout(watchdog);
+});
 addEventListener("offline", lost);
 addEventListener("online", connect);
 addEventListener("pageshow", (event) => event.persisted && connect());
