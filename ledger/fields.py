@@ -184,6 +184,8 @@ class Amount(Number):
         # Damage or healing that falls short of a penalty does nothing.
         floor = 0 if self.low == 0 else ends.low
         ends = dice.Range(formula, max(floor, ends.low), ends.high and max(floor, ends.high))
+        if ends.high is None and self.high < MOST:  # Or the roll itself could be refused.
+            raise BadValue(f"{formula} has no upper end", f"It must stay within {self.high:,}.")
         for end in (ends.low, ends.high):
             if end is not None and not self.low <= end <= self.high:
                 message = f"{formula} {'could come' if has_dice else 'comes'} to {end:,}"

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Control codes, the marks that reorder text, and bytes that were never text.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -104,3 +107,9 @@ def escaped(text: str) -> str:
     """For Markdown."""
     # The joiner keeps a chat from reading a name as a mention of everyone.
     return _MARKUP.sub(r"\\\g<0>", visible(text)).replace("@", "@\u200d")
+
+
+def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk

@@ -24,6 +24,7 @@ from ledger.games import registry
 from ledger.games.blacksad_bastards.state import Character
 from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
 from ledger.maintenance import copies
+from ledger.reading.audience import GM, PLAYERS, one_player
 from ledger.reports.queries.status import C
 from ledger.store import opening
 from ledger.store.db.address import Address
@@ -159,7 +160,8 @@ class Campaign(Reports[C], signatures.Shared):
         check_type("The author", author, str, NoneType)
         check_type("The key", key, str, int, NoneType)
         check_type("Public", public, bool)
-        return reply(Call(self._unit, author=author, player=player, public=public, key=key), line)
+        audience = (PLAYERS if public else GM) if player is None else one_player(player)
+        return reply(Call(self._unit, audience, author=author, key=key), line)
 
     def import_file(
         self,
@@ -201,7 +203,7 @@ class Campaign(Reports[C], signatures.Shared):
         if not dry_run:
             self._unit.keep_copy(copies.BEFORE_IMPORT)
         run = getattr(importing, sort)
-        return Reply(run(Call(self._unit), Path(file), choices, how))
+        return Reply(run(Call(self._unit, GM), Path(file), choices, how))
 
     def rename_campaign(self, name: str) -> None:
         """Its receipts and links go on working."""
@@ -217,7 +219,8 @@ class Campaign(Reports[C], signatures.Shared):
         """What the last word of an unfinished line could be."""
         check_type("The line", line, str)
         check_type("The player", player, str, NoneType)
-        return completion.offers(Call(self._unit, player=player), *completion.last_word(line))
+        call = Call(self._unit, GM if player is None else one_player(player))
+        return completion.offers(call, *completion.last_word(line))
 
     if not TYPE_CHECKING:
 

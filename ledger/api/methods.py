@@ -8,6 +8,7 @@ from ledger.commands.declare import Command
 from ledger.commands.dispatch import perform
 from ledger.commands.unit import UnitOfWork
 from ledger.commands.values import flat
+from ledger.reading.audience import GM
 from ledger.reports.outcome import Outcome
 
 
@@ -17,7 +18,7 @@ def method(unit: UnitOfWork, command: Command) -> Callable[..., Outcome]:
     def record(*args: Any, **kwargs: Any) -> Outcome:
         if outcome := unit.quickly(name, args, kwargs):
             return outcome
-        call = Call(unit, author=kwargs.pop("author", None), lazy=True)
+        call = Call(unit, GM, author=kwargs.pop("author", None), lazy=True)
         outcome = perform(call, command, _values(command, args, kwargs)).data
         assert isinstance(outcome, Outcome)
         return outcome

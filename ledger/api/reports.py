@@ -10,6 +10,9 @@ from ledger.commands.unit import UnitOfWork
 from ledger.commands.values import flat
 from ledger.errors import UsageError, quoted
 from ledger.games.seen import Clock
+from ledger.history.names import Who
+from ledger.history.points import Point
+from ledger.reading.audience import GM
 from ledger.reports.audit.audit import Audit
 from ledger.reports.audit.recap import Recap
 from ledger.reports.queries.check import Check
@@ -25,8 +28,6 @@ from ledger.reports.queries.why import Why
 from ledger.reports.stats.party import Party
 from ledger.reports.stats.stats import Stats
 from ledger.reports.stats.timeline import Timeline
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.viewpoint import Point
 from ledger.store.user_sql import Rows
 
 Which = int | str | None
@@ -62,7 +63,7 @@ class Reports(Generic[C]):
         for unknown in values.keys() - command.keywords:
             raise TypeError(f"{name}() got an unexpected keyword argument {unknown!r}")
         given = {key: value for key, value in values.items() if value is not None}
-        return perform(Call(self._unit, wants_data=False), command, given).data
+        return perform(Call(self._unit, GM, wants_data=False), command, given).data
 
     def status(self, *who: People, all: bool = False, **view: Unpack[Looking]) -> Status[C]:
         return cast("Status[C]", self._ask("status", names=flat(who), all=all, **view))

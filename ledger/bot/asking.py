@@ -14,8 +14,6 @@ from ledger.maintenance import copies
 from ledger.store import catalog, channels, invites
 from ledger.store.channels import Tie
 from ledger.store.log import Log
-from ledger.store.story import seats
-from ledger.store.story.story import Story
 from ledger.text import escaped, tidy
 from ledger.web import forms
 from ledger.web.connections import Connection
@@ -91,11 +89,11 @@ def seat(
         raise Refused("You are the GM, and can record for anyone", "Seat someone else.")
     others = channels.members(own.log, tie)
     was = others.pop(member, None)
-    name = tidy(chosen) or (was.player if was else _unused(own.log, name))
+    name = tidy(chosen) or (was.player if was else _unused(own, name))
     if name.casefold() in (one.player.casefold() for one in others.values()):
         raise Refused(f"Another member is {name}", "Leave `player` out, or give another name.")
     said = [f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."]
-    if not (gm or (chosen and not plays and seats.of(Story(own.log), name))):
+    if not (gm or (chosen and not plays and name.casefold() in own.reader().seats())):
         given: forms.Filled = {"who": plays} if plays else {"off": True}
         given["player"] = name
         said = run(lambda it: forms.request(it, "seat", given), False, on, who).own
@@ -103,11 +101,11 @@ def seat(
     return Told(said)
 
 
-def _unused(log: Log, name: str) -> str:
+def _unused(gm: Viewing, name: str) -> str:
     name = _plain(name)
     taken = {
-        *seats.every(Story(log)),
-        *(one.player.casefold() for one in invites.every(log).values()),
+        *gm.reader().seats(),
+        *(one.player.casefold() for one in invites.every(gm.log).values()),
     }
     numbered = (f"{name} {n}" if n > 1 else name for n in count(1))
     return next(one for one in numbered if one.casefold() not in taken)

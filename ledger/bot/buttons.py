@@ -6,13 +6,16 @@ import discord
 
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
-from ledger.store.log import Log
+from ledger.reading import entries
+from ledger.reading.reader import Reader
 from ledger.web.viewer import Viewing
 
 
-def button(log: Log, does: str, number: int) -> str:
+def button(reader: Reader, does: str, number: int) -> str:
     """After a restore or a merge, that number may be another event's."""
-    mark = sha256(f"{log.uid} {log.record(number).recorded}".encode()).hexdigest()[:12]
+    mark = sha256(
+        f"{reader.campaign_id} {entries.get(reader, number).recorded}".encode()
+    ).hexdigest()[:12]
     return f"ledger {does} {number} {mark}"
 
 
@@ -32,11 +35,12 @@ def objection(id: str) -> discord.ui.Modal:
 
 def pressed(id: str, filled: dict[str, str], viewing: Viewing) -> Request:
     does, number = id.split()[1], int(id.split()[2])
-    if number > viewing.log.length() or button(viewing.log, does, number) != id:
+    reader = viewing.reader()
+    if not entries.among(reader, [number]) or button(reader, does, number) != id:
         raise Refused("That event is no longer there", "`/log` has the story as it is now.")
     if does == "why":
-        whom = viewing.reader().story.step(number).event
-        return Request("why", [{"words": [getattr(whom, "character", 0)], "at": number}])
+        hit = reader.event(number)
+        return Request("why", [{"words": [hit.subject if hit else 0], "at": number}])
     if does == "accept":
         return Request("settle", [{"dispute": number, "accept": True}])
     return Request("dispute", [{"event": number, **filled}])

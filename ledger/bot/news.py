@@ -12,21 +12,19 @@ from ledger.bot.buttons import button
 from ledger.commands.call import Result
 from ledger.commands.syntax import line
 from ledger.errors import Refused
-from ledger.history.chain import Receipt, Record
+from ledger.history.chain import Receipt
+from ledger.reading import aftermath, entries
+from ledger.reading.calendar import clock
+from ledger.reading.entries import Entry
+from ledger.reading.reader import Reader
 from ledger.reports.answer import answer
 from ledger.reports.describe.edits import Edits
 from ledger.reports.describe.lines import Line, lines
 from ledger.reports.describe.phrases import person
 from ledger.reports.queries import disputes
-from ledger.reports.queries.status import clock
-from ledger.reports.reader import Reader
 from ledger.reports.render.terminal import answers
 from ledger.store import channels
 from ledger.store.channels import Tie
-from ledger.store.log import Log
-from ledger.store.story import receipts, seats
-from ledger.store.story.story import Story
-from ledger.store.writing.operation import Done
 from ledger.text import capital, counted, escaped
 from ledger.web import notices
 from ledger.web.connections import Connection
@@ -52,89 +50,82 @@ class News(NamedTuple):
 
 def news(tie: Tie, on: Connection) -> News:
     viewing = Viewing(on.unit(tie.campaign), Viewer(False))
-    story, posts = (reader := viewing.reader()).story, list[Post]()
+    reader, posts = viewing.reader(), list[Post]()
     try:
-        held = receipts.held(story.log, Receipt.parse(tie.receipt), story.known)
+        held = entries.held(reader, Receipt.parse(tie.receipt))
     except Refused:
-        held, posts = receipts.Held(story.known, set()), [Post(_BROKEN)]
-    later = (r for r in story.since(held.shared + 1) if r.number not in held.later)
-    every = ([*some] for _, some in groupby(later, attrgetter("operation")))
-    shown = [some for some in every if any(reader.redactor.shows_event(r.number) for r in some)]
-    if untold := len(shown[:-_MOST_COMMANDS]):
+        held, posts = entries.Held(reader.known, set()), [Post(_BROKEN)]
+    later = entries.among(reader, {*range(held.shared + 1, reader.known + 1)} - held.later)
+    commands = [[*command] for _, command in groupby(later, attrgetter("operation"))]
+    if untold := len(commands[:-_MOST_COMMANDS]):
         posts.append(Post(f"{counted(untold, 'earlier command')}: see `/log`."))
-    for records in shown[-_MOST_COMMANDS:]:
-        posts += _told(viewing, reader, records)
-    kinds = {r.kind for some in shown for r in some if reader.redactor.shows_event(r.number)}
+    for command in commands[-_MOST_COMMANDS:]:
+        posts += _posts(viewing, reader, command)
+    kinds = {entry.kind for entry in later}
     if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and _turn_moved(reader, held.shared)):
-        posts += _turn(reader, tie)
+        posts += _turn(viewing, reader, tie)
     status = messages(_report(viewing, "status"), 1)[0]
-    return News(
-        story.log.token(story.known) or tie.receipt, posts, status, ev.CombatStart.kind in kinds
-    )
+    return News(entries.token(reader) or tie.receipt, posts, status, ev.CombatStart.kind in kinds)
 
 
 def _report(viewing: Viewing, command: str, **values: object) -> Result:
     return line.run(viewing.call, line.Request(command, [values]))
 
 
-def _hit_buttons(log: Log, told: list[Line]) -> list[dict[str, str]]:
+def _hit_buttons(reader: Reader, told: list[Line]) -> list[dict[str, str]]:
     hits = [one for one in told if one.kind == "hit"][:_MOST_ROWS]
     return [
         {
-            button(log, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
+            button(reader, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
             for does in ("Why", "Dispute")
         }
         for one in hits
     ]
 
 
-def _told(viewing: Viewing, reader: Reader, records: list[Record]) -> Iterator[Post]:
-    first, log = records[0], reader.story.log
-    if first.kind not in ev.PLACELESS and not first.inserted:
-        said = answer(reader, Done(range(first.number, records[-1].number + 1)))
+def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[Post]:
+    first = command[0]
+    if first.in_story and not first.is_late:
+        said = answer(aftermath.of(reader, first.number, command[-1].number))
         if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
             return
         *texts, last = messages(Result(said, lambda: answers.answer(said, None)))
-        yield from (*map(Post, texts), Post(last, _hit_buttons(log, said.lines)))
+        yield from (*map(Post, texts), Post(last, _hit_buttons(reader, said.lines)))
         for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
             recap = _report(viewing, "recap", session=str(end.session), brief=True)
             yield from map(Post, messages(recap))
         return
-    numbers = [r.number for r in records[:_MOST_ROWS] if r.inserted]
-    edited = (r.number for r in records[:1] if r.kind not in ev.ASIDES)
-    for edit in Edits(reader).all(edited):
-        if notice := notices.correction(reader, edit, None):
-            text = " ".join([notice.text, *notice.leads.values()])
-            late = reader.seen(map(reader.story.step, numbers))
-            rows = _hit_buttons(log, lines(reader, [*late]))
-            yield Post(f"**Corrected.** {escaped(text)}", rows)
-    for record in (r for r in records if reader.redactor.shows_event(r.number)):
-        if record.kind == ev.Dispute.kind:
-            (one,) = disputes.described(reader, [(record, None)])
-            text = f"{capital(person(one.author))} disputes #{one.about}"
-            text += f": “{one.text}”" if one.text else "."
-            text += f" The remedy: {one.remedy}." if one.remedy else ""
-            accept = {button(log, "accept", record.number): "Accept the remedy"}
-            yield Post(f"**Dispute {record.number}.** {escaped(text)}", [accept] * bool(one.remedy))
-        elif record.kind == ev.Settle.kind:
-            (one,) = disputes.described(reader, [(log.record(record.about()), record)])
-            did = "accepted the remedy of" if one.accepted else "ruled on"
-            ruling = escaped(f": “{one.ruling}”" if one.ruling else ".")
-            yield Post(f"**The GM {did} dispute {one.event}**{ruling}")
+    edit = None if first.aside else Edits(reader).get(first.number)
+    if notice := edit and notices.correction(reader, edit):
+        text = " ".join([notice.text, *notice.leads.values()])
+        late = (reader.event(entry.number) for entry in command[:_MOST_ROWS] if entry.is_late)
+        rows = _hit_buttons(reader, lines(reader, [*filter(None, late)]))
+        yield Post(f"**Corrected.** {escaped(text)}", rows)
+    for entry in command:
+        if entry.kind == ev.Dispute.kind:
+            (dispute,) = disputes.described(reader, [(entry, None)])
+            text = f"{capital(person(dispute.author))} disputes #{dispute.about}"
+            text += f": “{dispute.text}”" if dispute.text else "."
+            text += f" The remedy: {dispute.remedy}." if dispute.remedy else ""
+            accept = {button(reader, "accept", entry.number): "Accept the remedy"}
+            rows = [accept] if dispute.remedy else []
+            yield Post(f"**Dispute {entry.number}.** {escaped(text)}", rows)
+        elif entry.kind == ev.Settle.kind:
+            (dispute,) = disputes.described(reader, [(entries.get(reader, entry.about), entry)])
+            did = "accepted the remedy of" if dispute.accepted else "ruled on"
+            ruling = escaped(f": “{dispute.ruling}”" if dispute.ruling else ".")
+            yield Post(f"**The GM {did} dispute {dispute.event}**{ruling}")
 
 
 def _turn_moved(reader: Reader, known: int) -> bool:
-    then = Reader.of(Story(reader.story.log, known), player=True)
-    return clock(then).turn != clock(reader).turn
+    return clock(reader.as_known_at(known)).turn != clock(reader).turn
 
 
-def _turn(reader: Reader, tie: Tie) -> Iterator[Post]:
-    whose, taken = clock(reader).turn, seats.every(reader.story)
-    members = [
-        id
-        for id, one in channels.members(reader.story.log, tie).items()
-        if whose in getattr(taken.get(one.player.casefold()), "characters", ())
-    ]
+def _turn(viewing: Viewing, reader: Reader, tie: Tie) -> Iterator[Post]:
+    whose = clock(reader).turn
+    players = {name for name, seat in reader.seats().items() if whose in seat.characters}
+    seated = channels.members(viewing.log, tie).items()
+    members = [id for id, member in seated if member.player.casefold() in players]
     if whose and members:
-        name = escaped(reader.name_of(whose, reader.at))
+        name = escaped(reader.name_of(whose))
         yield Post(f"{' '.join(f'<@{id}>' for id in members)} It is {name}'s turn.", [], members)

@@ -17,6 +17,7 @@ from ledger.commands.syntax import completion, tokens
 from ledger.errors import LedgerError, NoCampaign
 from ledger.games import registry
 from ledger.maintenance import copies
+from ledger.reading import entries
 from ledger.reports.queries.status import Status, moment_in_words, status
 from ledger.reports.render.terminal.base import dim, say
 from ledger.store.db.address import Address
@@ -49,7 +50,7 @@ class _Bar:
     def __call__(self) -> str:
         try:
             reader = self._run.next_line(None).reader()
-            if (now := reader.story.log.receipt(reader.story.known)) != self._seen:
+            if (now := entries.get(reader, reader.known).hash) != self._seen:
                 self._seen, self._text = now, _summary(status(reader))
         except LedgerError as error:
             return visible(error.message)

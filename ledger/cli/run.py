@@ -26,6 +26,7 @@ from ledger.files import csv_out
 from ledger.games import registry
 from ledger.games.game import Game
 from ledger.progress import Progress
+from ledger.reading.audience import GM
 from ledger.reports.answer import Answer
 from ledger.reports.render.terminal import answers
 from ledger.reports.render.terminal.base import dim, plain
@@ -75,6 +76,7 @@ class Run(Call):
     )
 
     def __post_init__(self) -> None:
+        self.audience = GM  # Whoever has the command line has the database too.
         self._defaults = {name: getattr(self, name) for name in SETTINGS}
         self._failed: dict[tuple[str, str | None], LedgerError] = {}
 

@@ -22,6 +22,7 @@ from ledger.reports.render.terminal.base import dim, say
 from ledger.store import invites, opening
 from ledger.store.db.address import Address
 from ledger.store.story import seats
+from ledger.store.story.story import Story
 from ledger.text import counted, tidy, typed
 
 Port = Annotated[int, Number("8642 by default; 0 picks a free one.")]
@@ -126,7 +127,7 @@ def invite(
         raise UsageError(
             f"{quoted(url)} is not a web address", "Start it with https:// or http://."
         )
-    story = run.reader().story
+    story = Story(run.unit.log)
     token = invites.issue(story.log, player, gm=gm)
     link, seat = (
         join_links.link(url or join_links.recall(story.log.uid), token),
@@ -159,7 +160,7 @@ def serve(
     with _web("serve"):
         from ledger.web import app
         from ledger.web.server import Server
-    log = run.reader().story.log
+    log = Story(run.unit.log).log  # It refuses a damaged campaign now, and not on each page.
     server = Server(host, port, allow_host or (), gm=gm)
     whose = "The GM's view" if gm else "The players' view"
     run.answer(

@@ -15,9 +15,9 @@ from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phra
 from ledger.errors import UsageError, quoted
 from ledger.fields import Number, Switch, Text, declared
 from ledger.games import registry
+from ledger.history.chain import Listing
 from ledger.maintenance import copies
 from ledger.maintenance.copy_log import destination
-from ledger.reports.queries import periods
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal import lists
 from ledger.reports.render.terminal.base import dim, say
@@ -131,6 +131,6 @@ def play(
 def campaigns(run: Run, *, csv: Csv = False) -> Result:
     """List the campaigns in the database."""
     with closing(opening.connect(run.db)) as db:
-        found = periods.campaigns(db)
-    table = csv_rows.structs(None, periods.Listing, found) if csv else None
+        found = catalog.listings(db)
+    table = csv_rows.structs(None, Listing, found) if csv else None
     return Result({"campaigns": found}, lambda: lists.campaigns(found), rows=table)

@@ -13,12 +13,13 @@ from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
 from ledger.fields import Switch, not_together
 from ledger.games.game import Game
+from ledger.history.points import Point
+from ledger.reading.audience import PLAYERS, Audience
+from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer
 from ledger.reports.outcome import Outcome
-from ledger.reports.reader import Reader
 from ledger.reports.render.csv_rows import CsvRows
 from ledger.reports.render.terminal import answers
-from ledger.store.story.viewpoint import Point
 
 T = TypeVar("T")
 
@@ -68,14 +69,16 @@ class RecordingResult(Result):
 
 
 class Call:
-    """Who asks. With `player` they are that player; with `public` the answer is for the players."""
+    """Who asks, and who reads the answer.
 
-    author: str | None = None
+    With the audience `PLAYERS` and no `player`, it is the GM's command, answered in public.
+    """
+
+    audience: Audience
     player: str | None = None
-    public: bool = False
-    shared: bool = False
-    """What this player reads goes to the other players too, so their seat shows them no more."""
-    key: str | None = None
+    """The player who gives the command, and so may do only what their seat allows."""
+    author: str | None = None
+    key: str | int | None = None
     words: Sequence[str] = ()
     """Those of the line, if one was typed."""
     lazy = False
@@ -90,9 +93,28 @@ class Call:
     modules: ClassVar[tuple[str, ...]] = ()
     """Where those are declared."""
 
-    def __init__(self, unit: UnitOfWork, **who: Any) -> None:
-        self._unit = unit
-        vars(self).update(who)
+    def __init__(
+        self,
+        unit: UnitOfWork,
+        audience: Audience,
+        *,
+        player: str | None = None,
+        author: str | None = None,
+        key: str | int | None = None,
+        lazy: bool = False,
+        wants_data: bool = True,
+    ) -> None:
+        """`player` is needed only where their answer is shared with all the players."""
+        if not isinstance(audience, Audience) or (audience.is_gm and player is not None):
+            raise TypeError(f"{audience!r} is not an audience for this call")
+        self._unit, self.audience = unit, audience
+        self.player = player if audience.player is None else audience.player
+        self.author, self.key, self.lazy, self.wants_data = author, key, lazy, wants_data
+
+    @property
+    def public(self) -> bool:
+        """The GM or a spectator asks, and all the players may read the answer."""
+        return not self.audience.is_gm and self.player is None
 
     @property
     def unit(self) -> UnitOfWork:
@@ -133,7 +155,7 @@ class Call:
         if player and gm:
             raise not_together("--player", "--gm")
         own = self.reader(at, known_at, player)
-        if gm or not handout or own.redactor.player:
+        if gm or not handout or not self.audience.is_gm or player:
             return (found := make(own)), found
         try:
             shown = make(self.reader(at, known_at, player=True))
@@ -147,8 +169,6 @@ class Call:
     def reader(
         self, at: Point | None = None, known_at: Point | None = None, player: bool = False
     ) -> Reader:
-        strict = self.player is not None
-        log = self.unit.current_log()
-        seat = None if self.shared else self.player
-        player = player or strict or self.public
-        return Reader.on(log, at, known_at, player=player, seat=seat, strict=strict)
+        """With `player`, the GM reads as the players do."""
+        audience = PLAYERS if player and self.audience.is_gm else self.audience
+        return Reader.on(self.unit.current_log(), audience, at, known_at)

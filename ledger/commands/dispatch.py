@@ -9,6 +9,7 @@ from ledger.commands.declare import Command
 from ledger.commands.unit import fingerprint
 from ledger.errors import Refused, UsageError
 from ledger.events import UNDO_REDO
+from ledger.reading import refusals
 from ledger.reports.outcome import Outcome
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
@@ -40,10 +41,15 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
         from ledger.maintenance.copies import BEFORE_MERGE
 
         call.unit.keep_copy(BEFORE_MERGE)
-    if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in options:
-        outcome = _record_once_confirmed(call, command, options)
-    else:
-        outcome = _record(call, command, args, options)
+    try:
+        if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in options:
+            outcome = _record_once_confirmed(call, command, options)
+        else:
+            outcome = _record(call, command, args, options)
+    except Refused as refusal:
+        if call.public:  # It was the GM's command, so its refusal knows the secrets.
+            raise refusals.fit_for(call.reader(), refusal, call.words) from None
+        raise
     ends = command.name == "session end"
     if call.lazy or not outcome.events:
         return RecordingResult(outcome, {})

@@ -14,12 +14,11 @@ from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Par
 from ledger.commands.values import clean, fields_from, flat, prepared, rolled, singled_out, unrolled
 from ledger.errors import Refused, UsageError
 from ledger.fields import Amount, Field, Number, Someone, Switch, declared, not_together
-from ledger.games import fold, limits
+from ledger.games import limits
 from ledger.games.game import Game
-from ledger.games.refusals import Forbidden
 from ledger.history import names
+from ledger.history.names import Who
 from ledger.store.story import name_parsing
-from ledger.store.story.name_resolver import Who
 from ledger.store.writing.operation import Operation
 from ledger.text import typed
 
@@ -93,14 +92,6 @@ def _numbered(
             yield id, made[key] | {name: True for name, some in switches.items() if id in some}
 
 
-def objection(op: Operation, event: ev.CharacterEvent) -> Refused | None:
-    try:
-        fold.apply(op.state(id := ev.subject(0, event)), event, op.first, op.rules())
-    except Forbidden as forbidden:
-        return op.refusal(forbidden.cause, id)
-    return None
-
-
 def check_present(op: Operation, id: int) -> None:
     """For whoever acts in an event that is not played on their own state."""
     if (state := op.state(id)) is None or state.frozen:
@@ -124,7 +115,7 @@ def _without_misfits(
     swept = name_parsing.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
     for one in told:
         limits.check(one, op.log.opening_rules)
-    misfits = {one: why for one in told if one.character in swept and (why := objection(op, one))}
+    misfits = {one: why for one in told if one.character in swept and (why := op.objection(one))}
     op.warnings += (f"Passed over: {why.message}." for why in misfits.values())
     return [one for one in told if one not in misfits] or told
 
@@ -161,7 +152,7 @@ def tell(
                 plain=f"For everyone, give the {cls.everyone_needs}.",
             )
         limits.check(event(1), op.log.opening_rules)
-        if not (told := [one for one in map(event, sorted(op.table())) if not objection(op, one)]):
+        if not (told := [one for one in map(event, sorted(op.table())) if not op.objection(one)]):
             raise Refused(
                 f"`{cls.kind}` applies to nobody on the table",
                 "See `status`.",

@@ -1,7 +1,6 @@
-"""What a player may record, and what the table may be told of the GM's refusals."""
+"""What a player may record."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -9,35 +8,26 @@ from msgspec.structs import replace
 
 from ledger import events as ev
 from ledger.commands.declare import Command
-from ledger.errors import LedgerError, Refused
+from ledger.errors import Refused
 from ledger.events import AS_PLAYER
 from ledger.fields import declared
-from ledger.games import Rules
-from ledger.games.refusals import CAUSES
+from ledger.games import Rules, limits
 from ledger.games.state import State
-from ledger.history import names
 from ledger.history.chain import Record
-from ledger.reports.reader import Reader
-from ledger.reports.redactor import OPEN
-from ledger.store.story import roster, seats, turns
-from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.history.names import Who
+from ledger.reading.audience import one_player
+from ledger.reading.reader import Reader
+from ledger.reading.screen import Screen
+from ledger.store.story import seats
+from ledger.store.story.name_resolver import NameResolver
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
 from ledger.text import tidy
 
 DEEDS = ("hit", "heal")
 _ASK = "Ask the GM."
-_GUARDED = (
-    "--hidden",
-    "--secret",
-    "--npc",
-    "--count",
-    "--like",
-    "--encounter",
-    "bestiary",
-    "encounter",
-)
-"""The refusal of a line with one of these may name a secret."""
+_IN_PLAIN_SIGHT = ("absent", "dead", "retired", "no-condition")
+"""Why the rules may refuse an event about a foe, without the refusal telling a secret."""
 
 
 def author_of(story: Story, player: str) -> str:
@@ -76,12 +66,20 @@ class PlayerOperation(Operation):
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader.of(self.story(), player=True, seat=self.player, strict=True)
+        """The story as it stood before this command."""
+        return Reader(self._screen.present, self._screen)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        self.projector.pending.flush()
+        return Screen(Story(self.log, self.first - 1), one_player(self.player))
 
     @cached_property
     def _seated(self) -> tuple[int, ...]:
-        redactor = self._reader.redactor
-        return tuple(filter(redactor.shows, redactor.own))
+        return tuple(filter(self._screen.shows, self._screen.own))
+
+    def sees(self, id: int) -> bool:
+        return self._screen.shows(id)
 
     @cached_property
     def resolver(self) -> NameResolver:
@@ -89,60 +87,72 @@ class PlayerOperation(Operation):
 
     def resolver_at(self, at: str) -> NameResolver:
         # Unlike a report, a new event can't name someone who has gone out of sight.
-        shows = self._reader.redactor.shows
-        return NameResolver(self.story(), at, shown=lambda id, _: shows(id))
+        return NameResolver(self.story(), at, shown=lambda id, _: self.sees(id))
 
     def one(self, who: Who) -> int:
         return self.resolver.one(who)
 
     def event(self, number: object) -> Record:
-        return self._reader.event(number)
-
-    def refusal(self, cause: str, id: int) -> Refused:
-        if (
-            cause in CAUSES and cause not in ("no-counter", "too-few")
-        ) or self._reader.redactor.standing(id) == OPEN:
-            return super().refusal(cause, id)
-        return Refused(f"That can't be recorded for {self.name_of(id)}", _ASK)
+        return self.log.record(self._reader.number(number))
 
     def state(self, id: int) -> State | None:
-        state, redactor = super().state(id), self._reader.redactor
-        state = state and redactor.state(state)
-        return replace(state, held_counters=()) if state and redactor.masks(id) else state
+        state = super().state(id)
+        state = state and self._screen.state(id, state, self._screen.present)
+        return replace(state, held_counters=()) if state and self._screen.masks(id) else state
+
+    def objection(self, event: ev.CharacterEvent) -> Refused | None:
+        """Only one that the player could have seen coming: it holds before the command has changed
+        anything, and rests on nothing secret. Any other would tell them a foe's numbers, or let
+        them throw away a roll that they didn't like."""
+        id = ev.subject(0, event)
+        if id not in self._states_before:
+            self._states_before[id] = super().state(id)
+        cause = self.obstacle(event, self._states_before[id])
+        is_plain = cause in _IN_PLAIN_SIGHT or not self._screen.masks(id)
+        return self.refusal(cause, id) if cause and is_plain else None
+
+    @cached_property
+    def _states_before(self) -> dict[int, State | None]:
+        return {}
 
     def record(self, event: ev.Event, **more: Any) -> None:
-        if isinstance(event, ev.CharacterEvent):
-            self._check_event(event)
-            self.blind |= self._reader.redactor.masks(ev.subject(0, event))
-            if self.dry_run and event.kind == "hit":
-                self._lift_secret_conditions(event.character)
-        elif isinstance(event, ev.Undo):
-            self._check_undo(event.events)
         if isinstance(event, ev.Condition):
             event = replace(event, by_player=True)
-        super().record(event, **more)
+        if isinstance(event, ev.Undo):
+            self._check_undo(event.events)
+        if isinstance(event, ev.CharacterEvent):
+            self._check_event(event)
+            limits.check(event, self.log.opening_rules)
+            if refusal := self.objection(event):
+                raise refusal
+            self.blind |= self._screen.masks(id := ev.subject(0, event))
+            if cause := self.obstacle(event, super().state(id)):
+                return self._pass_over(event, id, cause)
+            if self.dry_run and event.kind == "hit":
+                self._lift_secret_conditions(id)
+        return super().record(event, **more)
+
+    def _pass_over(self, event: ev.CharacterEvent, id: int, cause: str) -> None:
+        if self._screen.masks(id) and cause not in _IN_PLAIN_SIGHT:
+            # The try goes on the record, or it would be a free way to learn how the foe is.
+            super().record(ev.Note(f"A {event.kind} does nothing for {self.name_of(id)}."))
+        elif not (self.dry_run and (self.blind or self.ranges)):
+            self.warnings.append(f"Passed over: {self.refusal(cause, id).message}.")
 
     def _lift_secret_conditions(self, id: int) -> None:
         """For a dry run, whose arithmetic would tell of them."""
-        for one in getattr(super().state(id), "conditions", ()):
-            if one.secret and one.changes:
-                super().record(self.game.Condition(id, off=one.name, secret=True))
+        for held in getattr(super().state(id), "conditions", ()):
+            if held.secret and held.changes:
+                super().record(self.game.Condition(id, off=held.name, secret=True))
 
     def check_seat(self, id: int) -> None:
         if id not in self._seated:
             raise Refused(f"You don't play {self.name_of(id)}", "The GM gives seats, with `seat`.")
 
-    def _whose_turn(self) -> int | None:
-        """As the players see it, or a refusal would tell them that someone hidden is acting."""
-        taken = turns.taken(self.story(), self.at)
-        return next(filter(self._reader.redactor.shows, reversed(taken)), None)
-
-    def may_end_turn(self) -> bool:
-        if (whose := self._whose_turn()) not in self._seated:
+    def check_turn(self) -> None:
+        if self._screen.whose_turn(self.at) not in self._seated:
             raise Refused("It isn't your turn", "The GM passes other people's turns on.")
-        self.blind = True
-        self.warnings.append("Your turn is over.")
-        return whose == turns.taken(self.story(), self.at)[-1]
+        self.blind = True  # A round's end may be the end of a foe.
 
     def _check_event(self, event: ev.CharacterEvent) -> None:
         if event.character not in self._seated and is_deed(type(event), self.rules()):
@@ -162,7 +172,7 @@ class PlayerOperation(Operation):
                     "Sitting a fight out is" if event.out else f"{state.name}'s initiative is now"
                 )
                 raise Refused(f"{what} for the GM to change", _ASK)
-        if self._reader.redactor.masks(event.character):
+        if self._screen.masks(event.character):
             # Trying values until one is taken would give their numbers away.
             for name in ev.fields_of(event):
                 if not (field := declared(type(event))[name]).public:
@@ -179,7 +189,7 @@ class PlayerOperation(Operation):
                 "On your character's turn, add --by and their name.",
             )
         self.check_seat(event.by)
-        if self._whose_turn() != event.by:
+        if self._screen.whose_turn(self.at) != event.by:
             raise Refused(
                 f"It isn't {self.name_of(event.by)}'s turn", "Wait for it, or ask the GM."
             )
@@ -193,7 +203,7 @@ class PlayerOperation(Operation):
         for record in () if passed_on else story.log.records(numbers).values():
             if (event := story.log.event(record)).has_ledger_dice:
                 raise Refused("A roll that the ledger made can't be taken back", _ASK)
-            if isinstance(event, ev.Roll) and self._reader.redactor.masks(event.against or 0):
+            if isinstance(event, ev.Roll) and self._screen.masks(event.against or 0):
                 # Rolling and taking it back would find a foe's AC.
                 raise Refused("An attack on a non-player character can't be taken back", _ASK)
             touched |= self._concerned(record)
@@ -204,7 +214,7 @@ class PlayerOperation(Operation):
         if any(ruling and record.number in numbers for record, ruling in story.disputes()):
             raise Refused("The GM has ruled on that, so it can't be taken back", _ASK)
         for record in story.log.onward(numbers[-1] + 1, story.known):
-            if record.author == self.author or not self._reader.redactor.shows_event(record.number):
+            if record.author == self.author or not self._screen.shows_event(record.number):
                 continue
             if passed_on:
                 raise Refused("The next turn has begun, so that can't be taken back", _ASK)
@@ -217,47 +227,10 @@ class PlayerOperation(Operation):
 
     def _concerned(self, record: Record) -> set[int]:
         """Whom an event is about or by, as the players see it."""
-        story = self._reader.story
+        story = self._screen.present
         if record.kind in ev.PLACELESS:
             targets = record.named() if record.kind in ev.CORRECTIONS else ()
             return set().union(*map(self._concerned, story.log.records(targets).values()))
-        told = self._reader.seen([story.step(record.number)])
+        told = filter(None, [self._reader.event(record.number)])
         named = ((seen.subject, *map(seen.fields.get, ("by", "against"))) for seen in told)
         return {id for some in named for id in some if id}
-
-
-def _ever_named(story: Story) -> list[roster.Stint]:
-    return [*roster.named(story, {names.key(name) for name in roster.every_name(story)})]
-
-
-def hidden_in(reader: Reader, text: str) -> list[str]:
-    """The hidden whom some text names: in whole, or by a word of theirs that isn't a short one."""
-    every, said = _ever_named(reader.story), names.words(text)
-    known = {word for s in every if reader.redactor.shows(s.id) for word in names.words(s.name)}
-
-    def is_named(name: str) -> bool:
-        own = names.words(name)
-        whole = any(said[at : at + len(own)] == own for at in range(len(said)))
-        telling = (w for w in own if w[3:] and w not in known)
-        return whole or any(word in (w, f"{w}s") for w in telling for word in said)
-
-    return sorted({s.name for s in every if not reader.redactor.shows(s.id) and is_named(s.name)})
-
-
-def fit_for_players(reader: Reader, error: LedgerError, words: Sequence[str]) -> LedgerError:
-    """The GM's refusal if no name or number in it can be a secret's, and otherwise a blank one."""
-    story, redactor = reader.story, reader.redactor
-    said = f"{error.message} {error.hint}"
-    typed = {word for word in names.words(f"{said} {' '.join(words)}"[:20_000]) if word[2:]}
-    hidden = [stint for stint in _ever_named(story) if not redactor.shows(stint.id)]
-    numbers = {int(n) for n in re.findall(r"\d{1,9}", said)}
-    secret = (
-        redactor.standing(error.about) != OPEN
-        or any(word.lower().startswith(_GUARDED) for word in words)
-        or any(redactor.guards(number) for number in numbers if 0 < number <= story.known)
-        or any(stint.name in said for stint in hidden)
-        or any(part.startswith(w) for s in hidden for part in names.words(s.name) for w in typed)
-    )
-    if secret:
-        return Refused("The ledger refused that", "The GM can run it in private to see why.")
-    return Refused(error.message, error.hint)

@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from ledger.commands import players
 from ledger.commands.call import Call, Result
 from ledger.commands.syntax import line, tokens
 from ledger.commands.syntax.line import Request
@@ -119,14 +118,9 @@ def refused(error: LedgerError) -> Result:
 
 def as_told(call: Call, error: LedgerError) -> LedgerError:
     """The error as this caller may hear it."""
-    try:
-        if call.player is None and call.public and not isinstance(error, StoreError):
-            return players.fit_for_players(call.reader(), error, call.words)
-    except StoreError as failure:
-        error = failure
     if not isinstance(error, StoreError):
         return error
-    if call.player is None and not call.public:
+    if call.audience.is_gm:
         return StoreError(error.message, error.hint, **error.details, unavailable=True)
     # Its own words name the GM's files.
     return StoreError(

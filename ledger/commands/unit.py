@@ -15,8 +15,9 @@ from ledger.events import AS_PLAYER, Merge, SessionEnd, SessionStart
 from ledger.fields import TITLE, Text, check_type
 from ledger.history.chain import key_owner
 from ledger.history.positions import START
+from ledger.reading.audience import GM
+from ledger.reading.reader import Reader
 from ledger.reports.outcome import Outcome
-from ledger.reports.reader import Reader
 from ledger.store import catalog, opening
 from ledger.store.db.address import Target
 from ledger.store.log import Log
@@ -167,7 +168,7 @@ class UnitOfWork:
         )
 
     def _reader(self) -> Reader:
-        return Reader.on(self.current_log())
+        return Reader.on(self.current_log(), GM)
 
     def record(
         self,

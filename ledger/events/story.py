@@ -239,6 +239,9 @@ was stored only in format 3."""
 class CombatStart(ClockEvent, frozen=True):
     kind, actions, stored_version = "combat-start", (), 2
     name: Title = None
+    shown_as: Annotated[
+        str | None, Text("The name that the players see.", NAME_LENGTH, flag="--as")
+    ] = None
     clears: Clears = False
     old_rules: OldRules = False
 

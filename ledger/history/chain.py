@@ -111,3 +111,13 @@ class Receipt(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.campaign}-{self.number}-{self.hash}"
+
+
+class Listing(msgspec.Struct):
+    """A campaign, in a list of those in a database."""
+
+    name: str
+    game: str
+    events: int
+    created: str
+    last_recorded: str

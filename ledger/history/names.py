@@ -8,6 +8,9 @@ from itertools import groupby
 
 from ledger.text import normalise
 
+Who = str | int
+"""A name, the start of one, or an id."""
+
 
 def _sort(letter: str) -> str:
     if letter.isdecimal():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ledger.errors import Refused, quoted
 from ledger.history import times
 
+Point = int | str | date
 FORMS = "A point is an event, session:3, combat:2, combat:2:3, day:12, a combat's name or a date."
 
 

@@ -21,10 +21,11 @@ from ledger.progress import Progress, part, tracked
 from ledger.store import catalog, opening
 from ledger.store.db import guards, schema
 from ledger.store.db.database import WHOLE_DATABASE, Database
-from ledger.store.log import Log, chunks, founding, opening_rules
+from ledger.store.log import Log, founding, opening_rules
 from ledger.store.projection.pending import Pending
 from ledger.store.projection.rebuild import FIRST_PASS, project, whole, wipe
 from ledger.store.writing.writer import Writer
+from ledger.text import chunks
 
 _FEW = 100
 

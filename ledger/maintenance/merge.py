@@ -15,12 +15,12 @@ from ledger.maintenance.copy_log import copy, erase
 from ledger.maintenance.merge_warnings import concerns
 from ledger.maintenance.validate_records import sound
 from ledger.progress import tracked, watching
-from ledger.store.log import Log, chunks
+from ledger.store.log import Log
 from ledger.store.story import roster
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation, TakenUp
 from ledger.store.writing.writer import Writer
-from ledger.text import event_numbers
+from ledger.text import chunks, event_numbers
 
 # The merge is one line of an export, which has a limit.
 _MOST_KEPT = 15_000_000

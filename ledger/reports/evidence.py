@@ -1,19 +1,17 @@
 """The facts around an event. They are looked up and not linked, so old logs have them too."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import msgspec
 
-from ledger import events as ev
 from ledger.games import Game, Seen, Vitals
 from ledger.history.positions import just_before
-from ledger.history.steps import COUNTS, Step
+from ledger.reading import calendar, entries
+from ledger.reading.reader import Reader, View
 from ledger.reports.describe.lines import Line, line
 from ledger.reports.describe.phrases import person
 from ledger.reports.describe.standing import standing
-from ledger.reports.reader import Reader, View
-from ledger.store.story import turns
-from ledger.store.story.story import Story
 
 _ROLLS = ("roll", "save")
 _MOST_ROLLS = 20
@@ -39,35 +37,35 @@ class Evidence(msgspec.Struct):
 
 def evidence(reader: Reader, number: int) -> Evidence | None:
     """For an event about a character, or a dispute of one."""
-    story, record = reader.story, reader.story.log.record(number)
-    if record.kind in ev.PLACELESS:
-        return evidence(reader, record.about()) if record.about() else None
-    if (seen := reader.redactor.see(story.step(number))) is None or not seen.personal:
+    entry = next(iter(entries.among(reader, [number])), None)
+    if entry and entry.about:
+        return evidence(reader, entry.about)
+    if not (entry and entry.in_story and (seen := reader.event(number)) and seen.personal):
         return None
     target, before = seen.fields.get("against", seen.subject), just_before(seen.position)
-    start = turns.latest(story, (*turns.TURN_ENDS, *turns.ROUND_ENDS), before)
-    end = turns.following(story, (*turns.TURN_ENDS, *turns.ROUND_ENDS), seen.position) or story.end
-    earlier = story.steps(start, before, kinds=_ROLLS, backward=True)
+    ends = (*calendar.TURN_ENDS, *calendar.ROUND_ENDS)
+    start = calendar.last_of(reader, ends, before)
+    end = calendar.next_of(reader, ends, seen.position) or reader.end
+    earlier = reader.events(start, before, kinds=_ROLLS, backward=True)
     return Evidence(
         number,
         _rolls(reader, earlier, {target, seen.subject, seen.fields.get("by")})[::-1],
-        _rolls(reader, story.steps(seen.position + "0", end, kinds=_ROLLS), {target}),
+        _rolls(reader, reader.events(seen.position + "0", end, kinds=_ROLLS), {target}),
         reader.moved(before).sheets([target]).get(target),
     )
 
 
-def _rolls(reader: Reader, steps: Iterable[Step], ids: set[int | None]) -> list[RollMade]:
+def _rolls(reader: Reader, rolls: Iterable[Seen], ids: set[int | None]) -> list[RollMade]:
     """The undone ones too: rolling again is what a dispute may be about."""
-    found = []
-    for step in steps:
-        if ev.about(step.number, step.event) in ids and (seen := reader.redactor.see(step)):
-            author = reader.story.log.record(step.number).author
-            found.append(
-                RollMade(step.number, line(reader, seen), author, step.event.has_ledger_dice)
-            )
-        if len(found) == _MOST_ROLLS:
-            break
-    return found
+    return [
+        RollMade(
+            seen.number,
+            line(reader, seen),
+            entries.get(reader, seen.number).author,
+            entries.has_ledger_dice(reader, seen),
+        )
+        for seen in islice((seen for seen in rolls if seen.subject in ids), _MOST_ROLLS)
+    ]
 
 
 def in_words(view: View, found: Evidence) -> list[tuple[str, str]]:
@@ -101,31 +99,34 @@ def _tops(game: Game) -> set[object]:
 def hits_after_misses(reader: Reader, low: str, high: str) -> dict[int, int]:
     """The hits whose attacker's latest roll against that target in the round missed, each with
     that roll. It looks from the start of the round that `low` is in."""
-    story, found = reader.story, dict[int, int]()
-    rolls = story.steps(turns.latest(story, turns.ROUND_ENDS, low), high, kinds=["roll"])
-    if (first := next((s for s in rolls if getattr(s.event, "against", None)), None)) is None:
-        return found
-    latest: dict[object, Seen] = {}
-    steps = story.steps(first.position, high, kinds=["roll", "hit", *turns.ROUND_ENDS])
-    for step in (step for step in steps if step.status == COUNTS):
-        if not step.subject:
-            latest.clear()
-        elif isinstance(step.event, ev.Roll):
-            if seen := reader.redactor.see(step):
-                latest[seen.subject, seen.fields.get("against")] = seen
-        elif roll := latest.get((getattr(step.event, "by", None), step.subject)):
-            if roll.landed is False and (seen := reader.redactor.see(step)) and "by" in seen.fields:
-                found[step.number] = roll.number
-    return found
+    start = calendar.last_of(reader, calendar.ROUND_ENDS, low)
+    attacks = (
+        seen for seen in reader.events(start, high, kinds=["roll"]) if "against" in seen.fields
+    )
+    if (first := next(attacks, None)) is None:
+        return {}
+    latest_rolls: dict[object, Seen] = {}
+    after_misses: dict[int, int] = {}
+    kinds = ["roll", "hit", *calendar.ROUND_ENDS]
+    for seen in reader.events(first.position, high, kinds=kinds, counting=True):
+        if not seen.subject:
+            latest_rolls.clear()
+        elif seen.kind == "roll":
+            latest_rolls[seen.subject, seen.fields.get("against")] = seen
+        elif (
+            roll := latest_rolls.get((seen.fields.get("by"), seen.subject))
+        ) and roll.landed is False:
+            after_misses[seen.number] = roll.number
+    return after_misses
 
 
 def is_skipped(reader: Reader, turn: Seen, kind: str) -> bool:
     """Whether a turn has ended without an event of that kind for its character."""
-    story = reader.story
-    end = turns.following(story, turns.TURN_ENDS, turn.position)
-    ended = end is not None and end <= reader.at
-    return ended and not has_recorded(story, turn.subject, kind, turn.position, end or "")
+    end = calendar.next_of(reader, calendar.TURN_ENDS, turn.position)
+    if end is None or end > reader.at:
+        return False
+    return not has_recorded(reader, turn.subject, kind, turn.position, end)
 
 
-def has_recorded(story: Story, id: int, kind: str, low: str, high: str) -> bool:
-    return any(r.status == COUNTS for r in story.rows(low, high, characters=[id], kinds=[kind]))
+def has_recorded(reader: Reader, id: int, kind: str, low: str, high: str) -> bool:
+    return any(reader.events(low, high, characters=[id], kinds=[kind], counting=True))

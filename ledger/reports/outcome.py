@@ -6,10 +6,10 @@ from typing import Any
 
 from ledger.errors import StoreError
 from ledger.games.state import Change, RollResult
+from ledger.reading.aftermath import Aftermath, Done, is_in_the_log
+from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer, answer
 from ledger.reports.describe.consequences import Consequence
-from ledger.reports.reader import Reader
-from ledger.store.writing.operation import Done
 
 
 class Outcome:
@@ -27,11 +27,9 @@ class Outcome:
     @cached_property
     def answer(self) -> Answer:
         """All of it, as `--json` gives it."""
-        reader, numbers = self._reader(), self._done.numbers
-        for record in (reader.story.log.records([n]).get(n) for n in numbers[:1]):
-            if record is None or record.hash != self._done.hash:
-                raise StoreError("Those events are no longer in the log", "Read `status` instead.")
-        return answer(reader, self._done)
+        if not is_in_the_log(reader := self._reader(), self._done):
+            raise StoreError("Those events are no longer in the log", "Read `status` instead.")
+        return answer(Aftermath(reader, self._done))
 
     @property
     def changes(self) -> list[Change]:

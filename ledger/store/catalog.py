@@ -8,7 +8,7 @@ from ledger import events as ev
 from ledger.errors import Refused, TableLost, quoted
 from ledger.fields import NAME_LENGTH, declared
 from ledger.history import names
-from ledger.history.chain import RESTORE
+from ledger.history.chain import RESTORE, Listing
 from ledger.store.db import failures, schema
 from ledger.store.db.database import WHOLE_DATABASE, Database, no_campaign
 from ledger.store.log import Log
@@ -127,3 +127,11 @@ def create_campaign(db: Database, init: ev.Init, name: str = "") -> Log:
     db.insert(schema.campaigns, [(log.id, log.uid, log.name)])
     log.init = init
     return log
+
+
+def listings(db: Database) -> list[Listing]:
+    def listing(log: Log) -> Listing:
+        first, last = log.record(1), log.record(log.length(projected=False))
+        return Listing(log.name, log.init.game, last.number, first.recorded, last.recorded)
+
+    return [*map(listing, logs(db))]

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, starmap
-from typing import TypeVar
+from itertools import starmap
 
 from sqlalchemy import bindparam, exists, select, true
 
@@ -18,8 +17,7 @@ from ledger.history.layout import Layout, Stored
 from ledger.store.db.database import Database
 from ledger.store.db.failures import bad_projections
 from ledger.store.db.schema import campaigns, events, layouts, steps
-
-T = TypeVar("T")
+from ledger.text import chunks
 
 _e = events.c
 _MINE = _e.campaign == bindparam("c")
@@ -50,12 +48,6 @@ _BACKWARD = (
     .order_by(_e.number.desc())
     .limit(bindparam("size"))
 )
-
-
-def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
 
 
 def founding(record: Record) -> ev.Init:

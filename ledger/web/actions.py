@@ -6,9 +6,9 @@ from ledger import events as ev
 from ledger.commands.players import is_deed
 from ledger.fields import Amount, declared
 from ledger.games import Clock, Forbidden, Vitals, fold
+from ledger.reading import calendar
+from ledger.reading.reader import Reader
 from ledger.reports import evidence
-from ledger.reports.reader import Reader
-from ledger.store.story import turns
 from ledger.web.forms import Form
 
 
@@ -26,7 +26,7 @@ def offers(
     def applies(form: Form) -> bool:
         cls: Any = game.events.get(form.command)
         if form.deed:
-            on_turn = clock.turn == id and is_deed(cls, reader.story.rules(reader.at))
+            on_turn = clock.turn == id and is_deed(cls, reader.rules())
             return on_turn and who.conscious
         if cls is ev.Initiative:
             return bool(clock.combat) and who.initiative is None and not who.excused
@@ -37,8 +37,8 @@ def offers(
     actions = [] if who.dead else [form for form in forms if applies(form)]
     wanted = None
     if clock.turn == id and (due := game.due(who)):
-        began = turns.latest(reader.story, [ev.Turn.kind], reader.at)
-        wanted = None if evidence.has_recorded(reader.story, id, due, began, reader.at) else due
+        began = calendar.last_of(reader, [ev.Turn.kind], reader.at)
+        wanted = None if evidence.has_recorded(reader, id, due, began, reader.at) else due
     elif clock.round == 1 or any(other.initiative is not None for other in people.values()):
         wanted = ev.Initiative.kind
     return Offers(actions, next((form for form in actions if form.command == wanted), None))
@@ -66,7 +66,7 @@ def possible(reader: Reader, who: Vitals) -> list[str]:
 def _allows(reader: Reader, cls: Any, who: Vitals, number: str = "") -> bool:
     """Whether the rules would take the plainest such event, as far as the players can tell."""
     game = reader.game
-    if reader.redactor.masks(who.id):
+    if not reader.knows_numbers(who.id):
         hurt = any(track.levels and track.alarm(who) for track in game.tracks)
         return not who.dead and (hurt or not who.conscious)
     bare = number or game.number_field(cls) or ""
@@ -78,7 +78,7 @@ def _allows(reader: Reader, cls: Any, who: Vitals, number: str = "") -> bool:
     }
     try:
         event = cls(who.id, **sample)
-        fold.apply(reader.table[who.id], event, 0, reader.story.rules(reader.at))
+        fold.apply(reader.state_of(who.id), event, 0, reader.rules())
     except Forbidden:
         return False
     return True

@@ -70,7 +70,7 @@ class Feed:
     async def _once(
         self, what: Hashable, viewer: Viewer, lane: Lane, make: Callable[[Viewing], T]
     ) -> T:
-        key, made = (what, viewer.audience), self._made
+        key, made = (what, viewer.peers), self._made
         if key not in made:
             if len(made) >= _KEPT:
                 del made[next(iter(made))]

@@ -29,8 +29,8 @@ from ledger.fields import (
     whole_number,
 )
 from ledger.games.game import Game
+from ledger.games.seen import Seen
 from ledger.history import times
-from ledger.history.steps import Step
 from ledger.text import capital
 from ledger.web.viewer import Viewing
 
@@ -281,12 +281,12 @@ def changing(
     return inputs, more
 
 
-def amending(game: Game, step: Step, alike: int) -> Form:
-    cls, had = type(step.event), ev.fields_of(step.event) | {"played": times.local(step.played)}
+def amending(game: Game, seen: Seen, alike: int) -> Form:
+    cls, had = game.events[seen.kind], seen.fields | {"played": times.local(seen.played)}
     offered = {**declared(cls), **cls.extras, "played": DESCRIBES["played"]}
     inputs, more = changing(game, cls, offered, had, alike)
     inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
-    return Form("amend", f"Amend #{step.number}", "", "", inputs, more)
+    return Form("amend", f"Amend #{seen.number}", "", "", inputs, more)
 
 
 def request(viewing: Viewing, name: str, filled: Filled) -> Request:

@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history.chain import Receipt
-from ledger.history.positions import FOREVER, START
+from ledger.reading import aftermath, entries
+from ledger.reading.entries import Entry
+from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer, answer
 from ledger.reports.describe import consequences, effects
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.phrases import person
 from ledger.reports.queries import disputes
-from ledger.reports.queries.since import rewrites
-from ledger.reports.reader import Reader
-from ledger.store.story import receipts
-from ledger.store.writing.operation import Done
 from ledger.text import capital, counted, visible
 from ledger.web.viewer import Viewing, address_number
 
@@ -60,44 +58,43 @@ class Since(NamedTuple):
 def since(receipt: str, kept: str, viewing: Viewing) -> Since:
     """Whether the log continues a phone's receipt; and, if there is news, its notices afresh.
     Those that it has `kept`, by number, may hold words that are now withdrawn."""
-    story = (reader := viewing.reader()).story
-    token = story.log.token(story.known)
+    reader = viewing.reader()
+    token = entries.token(reader)
     try:
-        held = receipts.held(story.log, parsed := Receipt.parse(receipt), story.known)
+        held = entries.held(reader, parsed := Receipt.parse(receipt))
     except Refused:
         return Since(token, False, [])
-    later = {record.number: record.kind for record in story.since(held.shared + 1)}
-    rulings = [n for n, kind in later.items() if kind == ev.Settle.kind and n not in held.later]
+    lacking = (n for n in range(held.shared + 1, reader.known + 1) if n not in held.later)
+    later = entries.among(reader, lacking, [ev.Settle.kind, ev.Undo.kind])
     old = [n for n in map(address_number, filter(None, kept.split(","))) if 0 < n <= held.shared]
-    new, renumbered = rewrites(story, held), held.shared < parsed.number  # As a merge may do.
-    if not (new or rulings or renumbered or (old and ev.Undo.kind in later.values())):
+    rulings = [entry.number for entry in later if entry.kind == ev.Settle.kind]
+    new, renumbered = entries.rewrites(reader, held), held.shared < parsed.number  # By a merge.
+    if not (new or rulings or renumbered or (old and later)):
         return Since(token)
-    records = story.log.records([*old[-_MOST:], *new, *rulings])
-    edits = Edits(reader).all(n for n, record in records.items() if record.kind not in ev.ASIDES)
-    told = (correction(reader, edit, new.get(edit.number)) for edit in edits[-_MOST:])
-    notices = [*filter(None, told), *_rulings(reader, set(records))]
+    noticed = entries.among(reader, [*old[-_MOST:], *new, *rulings])
+    edits = Edits(reader).all(entry.number for entry in noticed if not entry.aside)
+    corrections = filter(None, (correction(reader, edit) for edit in edits[-_MOST:]))
+    notices = [*corrections, *_rulings(reader, [e for e in noticed if e.kind == ev.Settle.kind])]
     return Since(token, True, sorted(notices), len(edits[:-_MOST]))
 
 
-def _rulings(reader: Reader, numbers: set[int]) -> Iterator[Notice]:
-    story, shows = reader.story, reader.redactor.shows_event
-    rulings = [r for r in story.log.records(numbers).values() if r.kind == ev.Settle.kind]
-    undone = story.corrections(n for r in rulings for n in (r.number, r.about())).undone
-    standing = (r for r in rulings if undone.isdisjoint((r.number, r.about())) and shows(r.number))
-    for one in disputes.described(reader, ((story.log.record(r.about()), r) for r in standing)):
-        did = "accepted your remedy for" if one.accepted else "ruled on your dispute of"
-        text = f"The GM {did} #{one.about}" + (f": “{one.ruling}”" if one.ruling else ".")
-        if one.author.endswith(ev.AS_PLAYER):
-            yield Notice(one.settled_by or 0, text, person(one.author), is_ruling=True)
+def _rulings(reader: Reader, rulings: list[Entry]) -> Iterator[Notice]:
+    standing = (
+        (entries.get(reader, ruling.about), ruling)
+        for ruling in rulings
+        if not any(entries.is_undone(reader, number) for number in (ruling.number, ruling.about))
+    )
+    for dispute in disputes.described(reader, standing):
+        did = "accepted your remedy for" if dispute.accepted else "ruled on your dispute of"
+        text = f"The GM {did} #{dispute.about}" + (
+            f": “{dispute.ruling}”" if dispute.ruling else "."
+        )
+        if dispute.author.endswith(ev.AS_PLAYER):
+            yield Notice(dispute.settled_by or 0, text, person(dispute.author), is_ruling=True)
 
 
-def correction(reader: Reader, edit: Edit, reach: tuple[str, str] | None) -> Notice | None:
-    story = reader.story
-    if reach is None:
-        named = story.concerned(edit.events[:_MOST]).values()
-        places = (at for record in named for at in story.slots(record.number).values())
-        reach = START if edit.events[_MOST:] else min(places, default=START), FOREVER
-    said = answer(reader, Done(range(edit.number, edit.number + 1), reach))
+def correction(reader: Reader, edit: Edit) -> Notice | None:
+    said = answer(aftermath.of(reader, edit.number))
     unseen = said.revisions and not (edit.withdrawn or _shows_a_change(said))
     if unseen and edit.kind != ev.Move.kind:
         return None

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ledger.errors import Refused
 from ledger.fields import TEXT
 from ledger.history.positions import START
+from ledger.reading import entries
 from ledger.reports.audit.audit import audit_of
 from ledger.reports.describe.phrases import sheet_in_words
 from ledger.reports.queries import disputes, table_view
@@ -43,7 +44,7 @@ def moment(asked: Asked, viewing: Viewing) -> TableState:
     reader, at = viewing.reader(), asked.get("at")
     if "near" in asked:
         mark = address_number(asked["near"])
-        at = str(table_view.stop_near(reader, mark)) if mark < reader.story.known else None
+        at = str(table_view.stop_near(reader, mark)) if mark < reader.known else None
     return table_state(viewing, viewing.reader(at))
 
 
@@ -84,10 +85,10 @@ def recap_(asked: Asked, viewing: Viewing) -> Page:
 
 
 def reports(asked: Asked, viewing: Viewing) -> Page:
-    entries, earlier = contents(reader := viewing.reader(asked.get("at")), rounds=False)
+    periods, earlier = contents(reader := viewing.reader(asked.get("at")), rounds=False)
     # A long campaign's picture takes a while, so its page asks for that afterwards.
-    party = viewing.ask("timeline", party=True) if reader.story.known <= _DRAWN_AT_ONCE else None
-    body = viewing.render("reports.html", entries=entries, earlier=earlier, party=party)
+    party = viewing.ask("timeline", party=True) if reader.known <= _DRAWN_AT_ONCE else None
+    body = viewing.render("reports.html", entries=periods, earlier=earlier, party=party)
     return Page("Reports", body, "reports")
 
 
@@ -106,10 +107,10 @@ def timeline(asked: Asked, viewing: Viewing) -> Page:
 
 def jump(asked: Asked, viewing: Viewing) -> Page:
     session = asked.get("session")
-    entries, earlier = contents(
+    periods, earlier = contents(
         viewing.reader(f"session:{session}" if session else asked.get("at"))
     )
-    return Page("Go back", viewing.render("jump.html", entries=entries, earlier=earlier))
+    return Page("Go back", viewing.render("jump.html", entries=periods, earlier=earlier))
 
 
 def stats(asked: Asked, viewing: Viewing) -> Page:
@@ -169,7 +170,7 @@ def disputes_(asked: Asked, viewing: Viewing) -> Page:
     """The open ones, and then the latest of the settled ones."""
     reader, before = viewing.reader(), address_number(asked.get("before", "0"))
     waiting = [] if before else disputes.every(reader, only_open=True)
-    told = (pair for pair in disputes.ruled(reader, before=before or None) if pair[1])
+    told = (pair for pair in entries.disputes(reader, before=before or None) if pair[1])
     settled = disputes.described(reader, islice(told, _SETTLED))
     body = viewing.render(
         "disputes.html",

@@ -7,19 +7,16 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
-from ledger import events as ev
-from ledger.commands.builtin import exposure
 from ledger.fields import TEXT, declared
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
 from ledger.history import names
+from ledger.reading import entries
+from ledger.reading.reader import Reader
 from ledger.reports.describe.edits import Edits
 from ledger.reports.queries import disputes, prepared
 from ledger.reports.queries.status import in_turn_order
 from ledger.reports.queries.table_view import TableView, table_view
-from ledger.reports.reader import Reader
-from ledger.store.story import seats
-from ledger.store.story.authors import undoable
 from ledger.text import visible
 from ledger.web import actions, forms
 from ledger.web.viewer import Viewer, Viewing, render
@@ -102,10 +99,10 @@ def roster(game: Game, people: list[Vitals], states: Mapping[int, State] | None 
 
 def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     reader, viewer = reader or viewing.reader(), viewing.viewer
-    table = table_view(reader)
+    table = table_view(reader, undone=viewer.gm)
     turn, people = table.status.clock.turn, in_turn_order(table.status)
     by_id = {who.id: who for who in people}
-    seated = seats.every(reader.story) if viewer.player else {}
+    seated = reader.seats() if viewer.player else {}
     taken = {name: seat.characters for name, seat in seated.items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids}
     own = (
@@ -114,7 +111,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         else []
     )
     offers = {id: actions.offers(reader, own, by_id, table.status.clock, id) for id in played}
-    card = partial(_card, viewing, reader, table, repr(reader.story.rules(reader.at)))
+    card = partial(_card, viewing, reader, table, repr(reader.rules()))
     return TableState(
         viewing.game,
         table,
@@ -124,12 +121,14 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         {who.id: card(who) for who in people},
         {id: card(by_id[id], theirs.actions) for id, theirs in offers.items()},
         viewing.render("story.html", lines=table.recent),
-        escape(roster(viewing.game, people, reader.table if viewer.runs else None)),
+        escape(
+            roster(viewing.game, people, {id: reader.state_of(id) for id in by_id if viewer.runs})
+        ),
         taken,
         disputes.every(reader, only_open=True) if viewer.runs else [],
         _undo(reader, viewer.name) if viewer.gm and viewer.name else None,
         offers,
-        {name for name, ids in taken.items() if any(map(reader.redactor.masks, ids))},
+        {name for name, ids in taken.items() if not all(map(reader.knows_numbers, ids))},
         _offers(reader) if viewer.runs else {},
     )
 
@@ -169,11 +168,11 @@ def _offers(reader: Reader) -> dict[str, object]:
     """The encounters; and each recent condition, with the values of a form that gives it again."""
     own = declared(reader.game.Condition)
     usual: dict[str, dict[str, str]] = {}
-    for step in reader.story.latest(ev.Condition.kind, _RECENT):
-        fields = ev.fields_of(step.event)
+    for seen in reader.latest_conditions(_RECENT):
+        fields = seen.fields
         if name := fields.get("condition"):
             # "self" stands for whoever gets it.
-            fields |= {k: "self" for k in ("until", "through") if fields.get(k) == step.subject}
+            fields |= {k: "self" for k in ("until", "through") if fields.get(k) == seen.subject}
             given = (k for k in fields.keys() - {"character", "note"} if not own[k].fixed)
             usual.setdefault(name, {key: own[key].typed(fields[key]) for key in given})
     for name in own["condition"].choices:
@@ -185,10 +184,11 @@ def _offers(reader: Reader) -> dict[str, object]:
 def _undo(reader: Reader, author: str) -> UndoButton | None:
     """By number, so that a retry can't take back something else than the button said. But not
     for a secret's mark, which one tap too many must not lift."""
-    if not (numbers := undoable(reader.story, author)):
+    numbers, keeps_a_secret = entries.undoable(reader, author)
+    if not numbers:
         return None
     more = f", and {len(numbers) - 1:,} more" if numbers[1:] else ""
-    bare = len(numbers) > _MOST_NAMED or exposure.marks(reader.story, numbers)
+    bare = len(numbers) > _MOST_NAMED or keeps_a_secret
     named = map(str, () if bare else numbers)
     what = disputes.subject(reader, Edits(reader), numbers[0])
     return UndoButton([*named], f"#{numbers[0]} {what}{more}")

@@ -13,10 +13,11 @@ from ledger.commands.syntax import completion, line, parser
 from ledger.commands.syntax.line import Request
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
+from ledger.history.points import Point
+from ledger.reading.audience import GM, PLAYERS, Audience, one_player
+from ledger.reading.reader import Reader
 from ledger.reports.describe.phrases import person
-from ledger.reports.reader import Reader
 from ledger.reports.render import html
-from ledger.store.story.viewpoint import Point
 from ledger.web.connections import Lane
 
 T = TypeVar("T")
@@ -43,8 +44,14 @@ class Viewer(NamedTuple):
         return self.gm and self.name is not None
 
     @property
-    def audience(self) -> object:
-        """Those who are shown the same. Each GM has an `undo` of their own."""
+    def audience(self) -> Audience:
+        if self.gm:
+            return GM
+        return PLAYERS if self.shared or self.name is None else one_player(self.name)
+
+    @property
+    def peers(self) -> object:
+        """Equal for those who are shown the same pages. Each GM has an `undo` of their own."""
         return self.gm, None if self.shared else self.name, self.shared
 
     @property
@@ -55,10 +62,8 @@ class Viewer(NamedTuple):
 class Viewing:
     def __init__(self, unit: UnitOfWork, viewer: Viewer) -> None:
         self.viewer, self.log, self.game = viewer, unit.log, unit.log.game
-        author, public = viewer.name if viewer.gm else None, viewer.name is None and not viewer.gm
-        self.call = Call(
-            unit, author=author, player=viewer.player, public=public, shared=viewer.shared
-        )
+        author = viewer.name if viewer.gm else None
+        self.call = Call(unit, viewer.audience, player=viewer.player, author=author)
 
     def reader(self, at: Point | None = None) -> Reader:
         return self.call.reader(at)

@@ -99,7 +99,7 @@ async def test_a_fight_is_played_disputed_and_settled(any_ledger):
         any_ledger.has("wren", hp=24)
         assert "12 → 6" in den.latest("Corrected").content and den.latest("accepted the remedy")
 
-        any_ledger.play("next", "next", "hit tam 3")
+        any_ledger.play("next", "hit tam 3")
         await den.catches_up()
         assert [one.id for one in den.latest("Tam's turn").mentions] == [ravi.id]
         (status,) = (one for one in den.posted if "24/30" in one.content)

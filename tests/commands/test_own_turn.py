@@ -32,7 +32,7 @@ def test_a_player_records_a_whole_turn(fight):
     ):
         assert kim(fight, line).ok, line
     assert fight.character("bram").hp == 17 and fight.character("ogre").hp < 611
-    assert fight.clock().turn == 5 and fight.verify()
+    assert fight.clock().turn == 3 and fight.verify()
 
 
 @pytest.mark.parametrize(
@@ -101,11 +101,6 @@ def test_a_summoner_alone_sees_the_creatures_numbers_but_not_the_gms_notes(fight
     assert "XQ" not in str([kim(fight, line).data for line in ("log --recorded", "why ogre")])
     for other in (fight.run("status", player="Lee"), fight.run("status", public=True)):
         assert "600" not in other.text
-
-
-def test_no_answer_tells_that_the_next_turn_is_a_hidden_characters(fight):
-    first, again = kim(fight, "next"), kim(fight, "next")
-    assert first.text == again.text == "! Your turn is over." and fight.clock().turn == 5
 
 
 def test_a_foes_ac_and_a_secret_weakness_cannot_be_found_by_trying(fight):

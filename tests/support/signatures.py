@@ -23,7 +23,7 @@ from typing import Unpack
 
 from ledger.api.reports import People
 from ledger.reports.outcome import Outcome
-from ledger.store.story.name_resolver import Who
+from ledger.history.names import Who
 from ledger.store.writing.operation import Options, StoryOptions
 """
 TYPES = {

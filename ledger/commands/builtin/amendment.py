@@ -1,9 +1,8 @@
 """From the options of an `amend` to the fields that it stores."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -17,13 +16,13 @@ from ledger.errors import Refused, UsageError
 from ledger.fields import OUT, Among, Field, Someone, declared, not_together
 from ledger.games import limits
 from ledger.games.game import Game
-from ledger.history import moment, names, times
+from ledger.history import moment, times
 from ledger.history.chain import Record
 from ledger.history.corrections import amended
 from ledger.history.positions import just_before
 from ledger.history.steps import UNDONE, Step
 from ledger.store.story import periods
-from ledger.store.story.story import Story
+from ledger.store.story.authors import alike
 from ledger.store.writing.operation import Operation
 
 _STORED_TURN = ("turn", "acted", "old_rules")
@@ -108,22 +107,6 @@ def named_fields(op: Operation, number: int, values: Mapping[str, Any]) -> list[
     found = [_field(op, step, one)[0] for one in (*keywords, *flat([values.get("unset", ())]))]
     bare = op.game.number_field(type(step.event)) if "number" in values else None
     return [*found, bare] if bare else found
-
-
-def alike(story: Story, record: Record) -> list[int]:
-    """The others of its kind that the same command, or the same imported row, recorded."""
-
-    def likeness(one: Record) -> object:
-        event = story.log.event(one)
-        return one.kind, isinstance(event, ev.Add) and names.unnumbered(event.name)
-
-    def along(records: Iterable[Record]) -> Iterator[Record]:
-        mark = record.operation, record.source
-        return takewhile(lambda other: (other.operation, other.source) == mark, records)
-
-    sides = story.log.backward(record.number - 1), story.log.onward(record.number + 1, story.known)
-    found = {r.number for side in sides for r in along(side) if likeness(r) == likeness(record)}
-    return sorted(found - story.corrections(found).undone)
 
 
 def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -27,13 +27,13 @@ from ledger.commands.declare import (
 from ledger.errors import Refused
 from ledger.fields import EventNumber, Someone, Switch, Text
 from ledger.files import user_files
+from ledger.history.names import Who
+from ledger.reading.reader import View
 from ledger.reports.audit import audit, recap
 from ledger.reports.queries import check, diff, show, why
-from ledger.reports.reader import View
 from ledger.reports.render import markdown
 from ledger.reports.render.terminal import audit as render
 from ledger.reports.render.terminal.base import say
-from ledger.store.story.name_resolver import Who
 
 Report = audit.Audit | recap.Recap
 

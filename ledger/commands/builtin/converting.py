@@ -17,11 +17,13 @@ from ledger.history.chain import Record
 from ledger.history.positions import START
 from ledger.history.steps import UNDONE, Step
 from ledger.progress import tracked, watching
-from ledger.reports.redactor import Redactor
-from ledger.store.log import Log, chunks
+from ledger.reading.audience import PLAYERS
+from ledger.reading.screen import Screen
+from ledger.store.log import Log
 from ledger.store.story import seats
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
+from ledger.text import chunks
 
 
 class Left(msgspec.Struct):
@@ -55,7 +57,7 @@ class Conversion:
 
         self._unit, self._sheet, self._game = unit, sheet, unit.log.game
         self._story = Story(source)
-        self._players = Redactor(self._story, player=True)
+        self._players = Screen(self._story, PLAYERS)
         self._ours = {1: 1}
         self._still_secret: set[int] = set()
         """The old events whose copies the new campaign withholds by their own fields."""
@@ -145,7 +147,7 @@ class Conversion:
         if isinstance(event, ev.Note):
             if event.secret or event.about in self._still_secret:
                 self._still_secret.add(number)
-            elif not self._players.see(step):
+            elif not self._players.see(step, self._story):
                 self._still_secret.add(number)
                 return replace(event, secret=True), None
         elif self._players.withholds(number, event, step.position):

@@ -27,7 +27,7 @@ from ledger.fields import (
 from ledger.games import registry
 from ledger.history.chain import Record
 from ledger.history.steps import UNDONE
-from ledger.store.story import periods
+from ledger.store.story import periods, secrecy
 from ledger.store.story.authors import recorded_by, undoable
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
@@ -152,7 +152,7 @@ def undo(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
             f"{op.author} has nothing left to undo",
             "`undo N` takes back anyone's event; `log` shows the numbers.",
         )
-    merges, marks = story.merges.keys() & events, exposure.marks(story, events)
+    merges, marks = story.merges.keys() & events, secrecy.marks(story, events)
     for number in () if flat(which) else merges:
         if "rebased" in ev.fields_of(op.log.record(number).event()):
             raise Refused(
@@ -207,7 +207,7 @@ def redo(
     if which and (earlier := _undone_before(story, events, undos) - named):
         op.warnings.append(f"Left out {event_numbers(earlier)}, which had been undone before.")
         events = [number for number in events if number not in earlier]
-    reveals, since = exposure.reveals(story, events), min(undos[number] for number in events)
+    reveals, since = secrecy.reveals(story, events), min(undos[number] for number in events)
     # With nothing recorded since the undo, the players have seen all that comes back.
     meant = all(record.kind in ev.UNDO_REDO for record in op.log.onward(since, story.known))
     meant |= {*events} == named and named <= {*reveals, *story.merges}

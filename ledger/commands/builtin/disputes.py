@@ -9,12 +9,14 @@ from ledger.commands import piling
 from ledger.commands.builtin import remedies
 from ledger.commands.call import Call, Result
 from ledger.commands.declare import LOOK, RECORDS, KnownAt, Phrase, Player, command
-from ledger.commands.players import hidden_in
 from ledger.errors import Refused, UsageError
 from ledger.fields import EventNumber, Switch, Text, not_together
 from ledger.games import limits
+from ledger.reading.audience import PLAYERS
+from ledger.reading.reader import Reader
+from ledger.reading.refusals import hidden_in
+from ledger.reading.screen import Screen
 from ledger.reports.queries import disputes, since
-from ledger.reports.reader import Reader
 from ledger.reports.render.terminal import disputes as render
 from ledger.store.writing.operation import Operation
 
@@ -78,11 +80,12 @@ def settle(
     if accept:
         remedies.accept(op, record)
     op.record(made)
-    players = Reader.of(op.story(), player=True)
-    if read := players.redactor.words(op.log.record(op.numbers[-1]), text):
+    op.projector.pending.flush()
+    players = Reader.on(op.log, PLAYERS)
+    if text and (made.to_player or not Screen(op.story(), PLAYERS).guards(op.numbers[-1])):
         op.warnings += (
             f"The players will read this ruling, and it names {name}, who is hidden."
-            for name in hidden_in(players, read)
+            for name in hidden_in(players, text)
         )
 
 

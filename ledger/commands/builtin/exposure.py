@@ -1,7 +1,6 @@
 """Keeping a correction from giving a secret away.
 
-A *mark* is an event that makes something secret: a `hide`, or an amendment such as `--hidden`.
-Only a command that is meant to reveal may lift one.
+Only a command that is meant to reveal may lift a mark (see `store/story/secrecy.py`).
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,44 +9,18 @@ from functools import cache, partial
 from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history.steps import COUNTS, Step
-from ledger.store.story.secrecy import MARKING, Cover, cover
+from ledger.store.story.secrecy import (
+    MARKING,
+    REARRANGING,
+    RISKY,
+    Cover,
+    cover,
+    marks,
+    risky_events,
+    switched,
+)
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
-
-_SWITCHES = ("hidden", "npc", "secret")
-_REARRANGING = {ev.Move.kind, ev.Unite.kind}
-_RISKY = {ev.Hide.kind, ev.Reveal.kind, ev.Amend.kind, ev.Merge.kind, *_REARRANGING}
-
-
-def _switched(event: ev.Event) -> dict[str, bool]:
-    fields = event.fields if isinstance(event, ev.Amend) else {}
-    return {name: bool(fields[name]) for name in _SWITCHES if name in fields}
-
-
-def _events(story: Story, numbers: Iterable[int]) -> Iterator[tuple[int, ev.Event]]:
-    records = story.log.records(numbers).items()
-    return ((n, story.log.event(one)) for n, one in sorted(records) if one.kind in _RISKY)
-
-
-def marks(story: Story, numbers: Iterable[int]) -> list[int]:
-    """Those of these events that keep something secret."""
-
-    def holds(number: int, event: ev.Event) -> bool:
-        if not isinstance(event, ev.Hide):
-            return {*_switched(event).values()} == {True}
-        step = story.step(number)
-        return step.position >= cover(story, step.subject).hidden_from
-
-    return [number for number, event in _events(story, numbers) if holds(number, event)]
-
-
-def reveals(story: Story, numbers: Iterable[int]) -> list[int]:
-    """Those of these events that take a mark off."""
-    return [
-        number
-        for number, event in _events(story, numbers)
-        if isinstance(event, ev.Reveal) or False in _switched(event).values()
-    ]
 
 
 def keep_marks(op: Operation, merge: int) -> None:
@@ -55,10 +28,10 @@ def keep_marks(op: Operation, merge: int) -> None:
     story = op.story()
     brought = set(story.merges[merge])
     standing = brought - story.corrections(brought).undone
-    for number, event in _events(story, marks(story, standing)):
+    for number, event in risky_events(story, marks(story, standing)):
         if isinstance(event, ev.Amend):
             for ours in (n for n in ev.targets(event) if n not in brought):
-                op.record_apart(ev.Amend(ours, _switched(event)), {})
+                op.record_apart(ev.Amend(ours, switched(event)), {})
         elif (step := story.step(number)).status == COUNTS and step.subject not in brought:
             op.record_apart(ev.Hide(step.subject), {"before": number})
 
@@ -72,9 +45,9 @@ def record(op: Operation, correction: ev.Correction, *, may_reveal: bool = False
     op.projector.pending.flush()
     before, after = Story(op.log, known), op.story()
     named = after.concerned([after.known]).values()
-    if not (kinds := {one.kind for one in named} & _RISKY):
+    if not (kinds := {one.kind for one in named} & RISKY):
         return
-    rearranges = not kinds.isdisjoint(_REARRANGING)
+    rearranges = not kinds.isdisjoint(REARRANGING)
     suspects = (
         one.number
         for one in named

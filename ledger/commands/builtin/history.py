@@ -30,7 +30,8 @@ from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Someone, Switch, Text
 from ledger.history.chain import Receipt
 from ledger.history.positions import LAST
-from ledger.reports.queries import log, periods, since
+from ledger.reading import entries
+from ledger.reports.queries import log, periods
 from ledger.reports.queries.rulebook import Stated, rulebook
 from ledger.reports.render import csv_rows
 from ledger.reports.render.terminal import lists
@@ -40,7 +41,6 @@ from ledger.reports.render.terminal.base import say
 from ledger.reports.stats import stats, timeline
 from ledger.reports.stats.party import party as whole_party
 from ledger.store import catalog, user_sql
-from ledger.store.story import receipts, seats
 from ledger.text import counted, listed
 
 _NOT_A_FILTER = "--author says who records. To filter, use --recorded-by NAME."
@@ -214,10 +214,7 @@ def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = Fal
 def seats_(call: Call) -> Result:
     """List who plays whom."""
     reader = call.reader()
-    every = (
-        (s.player, [*filter(reader.redactor.shows, s.characters)])
-        for s in seats.every(reader.story).values()
-    )
+    every = ((seat.player, [*seat.characters]) for seat in reader.seats().values())
     found = [
         {"player": player, "characters": ids, "names": [reader.name_of(id, LAST) for id in ids]}
         for player, ids in every
@@ -243,7 +240,7 @@ def sql(
 ) -> Result:
     """Ask the corrected story anything, in read-only SQL."""
     reader = call.reader()
-    found = user_sql.ask(reader.story.log, text, user_sql.SECONDS if seconds is None else seconds)
+    found = user_sql.ask(call.unit.log, text, user_sql.SECONDS if seconds is None else seconds)
     table = csv_rows.CsvRows(reader.view, *found) if csv else None
     return Result(
         found._asdict(),
@@ -256,11 +253,12 @@ def sql(
 @command("receipt", FILES, "receipt", public=True)
 def receipt(call: Call, *, known_at: KnownAt = None) -> Result:
     """Print a token of the log so far, for the players to keep."""
-    story = call.reader(None, known_at).story
-    if (token := story.log.token(story.known)) is None:
+    reader = call.reader(None, known_at)
+    if (token := entries.token(reader)) is None:
         raise Refused("A sandbox gives no receipts", "Leave it with `exit`, and ask the real log.")
     return Result(
-        {"receipt": token, "campaign": story.log.name, "event": story.known}, lambda: [say(token)]
+        {"receipt": token, "campaign": reader.view.campaign, "event": reader.known},
+        lambda: [say(token)],
     )
 
 
@@ -282,8 +280,8 @@ def verify_(
     said = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
     data: dict[str, Any] = {"verified": length, "receipt": log.token(length), "receipt_check": None}
     if token:
-        reader, held = call.reader(), receipts.held(log, token, length)
-        found = [*filter(reader.redactor.shows_event, since.rewrites(reader.story, held))]
+        held = entries.held(reader := call.reader().as_known_at(length), token)
+        found = entries.rewrites(reader, held)
         data |= {"receipt_check": "continues", "rewrites": found}
         later = counted(length - held.shared - len(held.later), "event")
         said.append(

@@ -14,9 +14,9 @@ from ledger.commands.values import flat
 from ledger.errors import Refused
 from ledger.fields import Place, Someone, Text, declared
 from ledger.history.corrections import amended, naming
+from ledger.history.names import Who
 from ledger.history.steps import UNDONE
 from ledger.store.story import name_parsing
-from ledger.store.story.name_resolver import Who
 from ledger.store.story.secrecy import cover
 from ledger.store.writing.operation import Operation
 

@@ -17,7 +17,9 @@ from ledger.games import limits
 from ledger.history.chain import Record
 from ledger.history.corrections import amended
 from ledger.history.steps import UNDONE
-from ledger.reports.reader import Reader
+from ledger.reading import entries
+from ledger.reading.audience import GM, Audience, one_player
+from ledger.reading.reader import Reader
 from ledger.store.writing.operation import Operation
 
 _FOR_THE_GM = ("note", "reason", "hidden", "npc", "secret")
@@ -25,23 +27,24 @@ _FOR_THE_GM = ("note", "reason", "hidden", "npc", "secret")
 
 def open_fields(reader: Reader, number: int) -> dict[str, Field]:
     """Those of an event that a player can see, and so may propose to change."""
-    if reader.story.log.record(number).kind in ev.PLACELESS:
+    seen = reader.event(number) if entries.get(reader, number).in_story else None
+    if not (seen and seen.personal) or seen.status == UNDONE:
         return {}
-    step = reader.story.step(number)
-    seen = reader.redactor.see(step)
-    if not (seen and seen.personal) or step.status == UNDONE:
-        return {}
-    masked = reader.redactor.masks(seen.subject)
+    masked = not reader.knows_numbers(seen.subject)
     return {
         name: field
-        for name, field in declared(type(step.event)).items()
+        for name, field in declared(reader.game.events[seen.kind]).items()
         if not (field.fixed or name in _FOR_THE_GM) and (field.public or not masked)
         if not (name == "weapon" and seen.by_someone)
     }
 
 
+def _audience(op: Operation) -> Audience:
+    return GM if op.player is None else one_player(op.player)
+
+
 def _typed(op: Operation, record: Record, text: str) -> dict[str, Any]:
-    call, command = Call(UnitOfWork(op.log), player=op.player), catalogue.find("amend", op.game)
+    call, command = Call(UnitOfWork(op.log), _audience(op)), catalogue.find("amend", op.game)
     assert command
     words = parser.undashed([str(record.number), *tokens.split(text)], command.params)
     words, options = parser.read(call, command, parser.rejoined(call, command, words))
@@ -76,7 +79,7 @@ def proposed(
 
 def _check_open(op: Operation, record: Record, values: Mapping[str, Any]) -> None:
     """Before anything is tried, as whether it would fit may tell what is secret."""
-    own = open_fields(Reader.of(op.story(), player=True, seat=op.player), record.number)
+    own = open_fields(Reader.on(op.log, _audience(op)), record.number)
     if not own:
         raise Refused(f"Event {record.number} has nothing that you can amend", "Try --undo.")
     cls = op.game.events[record.kind]

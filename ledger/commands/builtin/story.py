@@ -13,10 +13,10 @@ from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Someone, Switch, Text, declared, not_together
 from ledger.history import names
+from ledger.history.names import Who
 from ledger.history.steps import COUNTS
 from ledger.store import invites
 from ledger.store.story import name_parsing, periods, roster, seats, turns
-from ledger.store.story.name_resolver import Who
 from ledger.store.story.prepared import Prepared
 from ledger.store.writing.operation import Operation
 from ledger.text import chosen, tidy
@@ -84,10 +84,10 @@ def next_turn(
     *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
 ) -> None:
     """Give the turn to whoever is next. Once all have had one, a new round starts."""
-    if not op.may_end_turn():
-        return
+    op.check_turn()
     in_combat = periods.in_combat(story := op.story(), op.at)
-    if not (order := turns.order(story, op.table(), in_combat=in_combat)):
+    order = turns.order(story, op.table(), in_combat=in_combat)
+    if not any(map(op.sees, order)):
         if in_combat:
             raise Refused(
                 "Nobody on the table can take a turn", "`add` someone, or give one an initiative."
@@ -102,13 +102,20 @@ def next_turn(
         check_present(op, waiting[0])
     else:
         taken = turns.taken(story, op.at)
-        if not (waiting := [id for id in order if id not in taken]):
+        waiting = [id for id in order if id not in taken]
+        if not any(map(op.sees, waiting)):
+            for hidden in waiting:
+                op.record(ev.Turn(hidden))
             op.record(ev.Round())
             story = op.story()  # The round itself may kill.
-            table = roster.states(story, story.position(op.first))
+            table = (
+                roster.states(story, story.position(op.numbers[-1])) if op.inserted else op.table()
+            )
             waiting = turns.order(story, table, in_combat=in_combat)
-    if waiting:
-        op.record(ev.Turn(waiting[0]))
+    # To a player, a hidden character's turn doesn't exist, so theirs are recorded on the way.
+    through = next((count for count, id in enumerate(waiting, 1) if op.sees(id)), 0)
+    for id in waiting[:through]:
+        op.record(ev.Turn(id))
 
 
 def _start_or_end(sort: str) -> UsageError:
@@ -147,10 +154,13 @@ def combat(call: object, word: StartOrEnd = None) -> None:
 
 @command("combat start", TIME, 'combat start "Bar fight"', TELLS, method="start_combat")
 def start_combat(
-    op: Operation, name: Annotated[str | None, Phrase("Its name.", metavar="[NAME]")] = None
+    op: Operation,
+    name: Annotated[str | None, Phrase("Its name.", metavar="[NAME]")] = None,
+    *,
+    shown_as: Annotated[str | None, declared(ev.CombatStart)["shown_as"]] = None,
 ) -> None:
     """Start a combat in round 1, which ends any that is open. An encounter of that name joins."""
-    op.record(ev.CombatStart(name))
+    op.record(ev.CombatStart(name, shown_as))
     if name is None:
         return
     prepared = Prepared(op.story())

@@ -12,7 +12,7 @@ from ledger.fields import MINUTES, Choice, Name, Number, Someone, declared
 from ledger.games import limits
 from ledger.games.timers import counter_named
 from ledger.history import names
-from ledger.store.story.name_resolver import Who
+from ledger.history.names import Who
 from ledger.store.writing.operation import Operation
 from ledger.text import listed
 

@@ -13,7 +13,6 @@ from ledger.fields import Field, Someone, Switch, Text, declared
 from ledger.history import names
 from ledger.history.positions import START
 from ledger.reports.queries import prepared
-from ledger.store.story import roster
 from ledger.text import normalise, visible
 
 _RECENT = 200
@@ -68,14 +67,11 @@ def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
 def values(call: Call, command: Command, param: Param) -> Iterator[str]:
     game, name = call.game(), param.name
     if isinstance(param.field, Someone):
-        reader = call.reader()
-        here = roster.present(reader.story, reader.at, retired=command.name == "return")
-        yield from (stint.name for stint in here if reader.redactor.shows(stint.id))
+        yield from call.reader().names(retired=command.name == "return")
     elif isinstance(param.field, Text) and param.field.choices:
         yield from texts(call, param.field)
-    elif name == "label" and call.player is None:
-        held = (state.held_counters for state in call.reader().table.values())
-        yield from () if call.public else (one.name for some in held for one in some)
+    elif name == "label":
+        yield from (one.name for who in call.reader().characters() for one in who.counters or ())
     elif (
         name in ("encounter", "title") and command.name.startswith(("add", "encounter"))
     ) or command.name == "combat start":
@@ -96,8 +92,9 @@ def texts(call: Call, wanted: Field) -> list[str]:
         if field.choices is wanted.choices
     }
     kinds, reader = {kind for kind, _ in alike}, call.reader()
-    steps = reader.story.steps(START, reader.at, kinds=kinds, backward=True) if kinds else ()
-    recent = reader.seen(islice(steps, _RECENT))
+    recent = islice(
+        reader.events(START, reader.at, kinds=kinds, backward=True), _RECENT if kinds else 0
+    )
     used = (
         value for seen in recent for key, value in seen.fields.items() if (seen.kind, key) in alike
     )

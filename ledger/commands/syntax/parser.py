@@ -18,7 +18,8 @@ from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
 from ledger.fields import Amount, Choices, Duration, Number, Someone, Switch, given_twice
 from ledger.games import registry
-from ledger.reports.reader import Reader
+from ledger.reading.audience import GM
+from ledger.reading.reader import Reader
 from ledger.store.story.name_parsing import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
@@ -226,12 +227,12 @@ def rejoined(call: Call, command: Command, words: list[str]) -> list[str]:
         rest = [name, *words[at + 1 : at + 2]] if joined else words[at + 1 : at + 3]
         if flag in flags and len(rest) > 1 and rest[1].isdecimal():
             # The GM may name the hidden in what is recorded, even if the answer is public.
-            player = (
-                call.player is not None
-                or "--player" in words
-                or (call.public and not command.method)
+            names_are_the_gms = call.public and command.method and "--player" not in words
+            log = call.unit.current_log()
+            reader = (
+                Reader.on(log, GM) if names_are_the_gms else call.reader(player="--player" in words)
             )
-            if completes(Reader.on(call.unit.current_log(), player=player).resolver, *rest):
+            if completes(reader.resolver, *rest):
                 later = words[at + (2 if joined else 3) :]
                 return [*words[:at], flag, " ".join(rest), *rejoined(call, command, later)]
     return words

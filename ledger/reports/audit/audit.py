@@ -4,22 +4,18 @@ from itertools import groupby
 
 import msgspec
 
-from ledger import events as ev
 from ledger.errors import Refused
 from ledger.games.seen import Clock
 from ledger.history.positions import START
-from ledger.reports.audit.audit_rows import AuditRow, entries
+from ledger.reading import calendar, entries, versions
+from ledger.reading.calendar import Span
+from ledger.reading.reader import Reader, View
+from ledger.reports.audit.audit_rows import AuditRow, audited
 from ledger.reports.audit.summary import Summary, summary
 from ledger.reports.describe.edits import Edits
-from ledger.reports.describe.versions import Versions, versions
 from ledger.reports.queries import disputes
 from ledger.reports.queries import periods as spans
-from ledger.reports.reader import Reader, View
-from ledger.reports.redactor import OPEN, Redactor
 from ledger.reports.stats.timeline import Series, series
-from ledger.store.story import periods
-from ledger.store.story.periods import Span
-from ledger.store.story.story import Story
 
 
 def gm_copy(secret: bool) -> str:
@@ -51,9 +47,9 @@ class Audit(msgspec.Struct):
 def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) -> Audit:
     """Of one combat, by default the latest; or of the whole campaign."""
     if which is not None:
-        span: Span | None = spans.find(reader.story, "combat", which)
+        span: Span | None = spans.find(reader, "combat", which)
     else:
-        span = None if all else periods.latest(reader.story, "combat", reader.at)
+        span = None if all else calendar.latest(reader, "combat")
     if span and span.start.position > reader.at:
         raise Refused(
             f"{spans.title(span)} had not started at that point",
@@ -64,47 +60,29 @@ def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) 
 
 def audit_of(reader: Reader, span: Span | None, since: str = START) -> Audit:
     """With no span, it runs from `since` to the reader's place."""
-    story = reader.story
     low, high = (span.start.position, min(span.stop, reader.at)) if span else (since, reader.at)
-    told = list(versions(story, low, high))
+    told = list(versions.between(reader, low, high))
     raised = disputes.every(reader, only_open=True)
     edits = Edits(reader)
-    found = list(entries(reader, edits, told, (one.about for one in raised)))
+    found = list(audited(reader, edits, told, (one.about for one in raised)))
     sections = [
         _section(clock, [one.entry for one in group])
         for clock, group in groupby(found, lambda one: _place(one.clock))
     ]
     appended = [
-        one.first.number for one in told if not one.late and low <= one.first.position <= high
+        one.now.number for one in told if not one.late and low <= one.first_position <= high
     ]
     played = sorted((one.played for one in found if one.played), key=lambda seen: seen.position)
     return Audit(
         reader.view,
         spans.title(span) if span else "The whole campaign",
         summary(reader, edits, span, high, found, told, appended, raised),
-        span and spans.period(story, span),
+        span and spans.periods(reader, [span])[0],
         sections,
         series(reader.game, (one.now for one in found), played),
         [one.now.number for one in found if one.entry.flags],
-        story.log.token(story.known),
-        not reader.redactor.player
-        and _holds_secrets(Redactor(Story(story.log), player=True), told),
-    )
-
-
-def _holds_secrets(players: Redactor, told: list[Versions]) -> bool:
-    return any(
-        players.standing(id, step.position) != OPEN
-        for one in told
-        for step in (one.first, one.last)
-        for id in (
-            ev.about(step.number, step.event),
-            *(effect.character for effect in step.effects),
-        )
-    ) or any(
-        players.withholds(step.number, step.event, step.position)
-        for one in told
-        for step in (one.first, one.last)
+        entries.token(reader),
+        versions.hold_secrets(reader, told),
     )
 
 

@@ -8,19 +8,19 @@ import msgspec
 
 from ledger import events as ev
 from ledger.games.seen import Clock, Seen
-from ledger.games.state import State
-from ledger.history.positions import START
-from ledger.history.steps import COUNTS, Step
+from ledger.games.state import Vitals
+from ledger.history.steps import COUNTS
+from ledger.reading import corrections
+from ledger.reading.calendar import clocks
+from ledger.reading.reader import Reader
+from ledger.reading.versions import WITHDRAWN, Versions
 from ledger.reports import evidence
 from ledger.reports.audit.flags import FLAGS, flags
 from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.effects import roll_in_words
-from ledger.reports.describe.lines import Line, clocks, line
-from ledger.reports.describe.versions import Versions
+from ledger.reports.describe.lines import Line, line
 from ledger.reports.describe.working import working
-from ledger.reports.reader import Reader
-from ledger.reports.redactor import WITHDRAWN
 from ledger.text import capital, event_numbers
 
 
@@ -46,71 +46,70 @@ class Audited(NamedTuple):
     now: Seen
 
 
-def entries(
-    reader: Reader, edits: Edits, told: list[Versions], disputed: Iterable[int] = ()
+def audited(
+    reader: Reader, edits: Edits, stretch: list[Versions], disputed: Iterable[int] = ()
 ) -> Iterator[Audited]:
-    numbers, open_ = [one.last.number for one in told], set(disputed)
-    direct = corrections_of(reader, numbers)
+    if not stretch:
+        return
+    numbers, disputed = [event.now.number for event in stretch], set(disputed)
+    positions = [event.now.position for event in stretch]
+    direct = corrections.of_events(reader, numbers)
     notes = _notes(reader, direct, numbers)
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}
-    reader.namer.learn({by for one in told if (by := getattr(one.last.event, "by", None))})
-    ends = (told[0].last.position, told[-1].last.position) if told else (START, START)
-    after_misses = evidence.hits_after_misses(reader, *ends)
-    previous: Step | None = None
-    states: dict[int, State | None] = {}
-    for one, clock in zip(told, clocks(reader, [v.last.position for v in told]), strict=True):
-        first, seen = one.seen(reader)
-        if seen is None or (
-            seen.number in beside and not (one.causes or one.late or notes[seen.number])
-        ):
+    reader.learn_names({by for event in stretch if (by := event.now.fields.get("by"))})
+    after_misses = evidence.hits_after_misses(reader, positions[0], positions[-1])
+    previous: Seen | None = None
+    latest: dict[int, Vitals | None] = {}
+    for event, clock in zip(stretch, clocks(reader, positions), strict=True):
+        first, seen, number = event.played, event.now, event.now.number
+        own = [number, *direct.get(number, ())]
+        if number in beside and not (event.late or notes[number] or edits.all(own[1:])):
             continue
         now, played = line(reader, seen, clock), None
-        if one.causes and first and _gist(reader, first) != _gist(reader, seen):
+        if first and first is not seen and _gist(reader, first) != _gist(reader, seen):
             played = line(reader, first, clock)
         if seen.kind == WITHDRAWN:
-            cause = edits.touching([seen.number], [reader.redactor.withdrawn(seen.number)])
-            yield Audited(
-                clock, AuditRow(now, None, None, cause, [WITHDRAWN], [], "Withdrawn"), seen, seen
-            )
+            cause = edits.touching([number], [event.withdrawer])
+            row = AuditRow(now, None, None, cause, [WITHDRAWN], [], "Withdrawn")
+            yield Audited(clock, row, seen, seen)
             continue
-        own = [seen.number, *direct[seen.number]]
-        blamed = _blamed(reader, one, first) if played and first else ()
-        changed = edits.touching(own, [*own[not one.late :], *blamed])
-        marks = list(flags(one, seen, previous, clock, changed, played is not None))
+        blamed = _blamed(reader, event, first) if played and first else ()
+        changed = edits.touching(own, [*(own if event.late else own[1:]), *blamed])
+        marks = list(flags(reader, event, previous, clock, changed, played is not None))
         if seen.status == COUNTS:
             marks += reader.game.flagged(seen, clock)
-            states.update((effect.character, effect.after) for effect in one.last.effects)
+            latest.update((after.id, after) for _, after in seen.moves)
             # A turn and some attack rolls are not played on the state of whoever has them.
-            if by := seen.fields.get("by") or (seen.subject != one.last.subject and seen.subject):
-                if by not in states:
-                    states[by] = reader.story.state(by, seen.position)
-                marks += _of_doer(reader, seen, by, states[by])
-            marks += ["hit-after-miss"] if seen.number in after_misses else []
-            previous = previous if seen.kind == "note" else one.last
-        marks += ["noted"] * bool(notes[seen.number]) + ["disputed"] * (not open_.isdisjoint(own))
+            if by := seen.subject if seen.kind in ("turn", "roll") else seen.fields.get("by"):
+                if by not in latest:
+                    latest[by] = reader.moved(seen.position).sheets([by]).get(by)
+                marks += _of_doer(reader, seen, latest[by])
+            marks += ["hit-after-miss"] if number in after_misses else []
+            previous = previous if seen.kind == "note" else seen
+        marks += ["noted"] if notes[number] else []
+        marks += [] if disputed.isdisjoint(own) else ["disputed"]
         verdict = _verdict(played, now)
-        warning = _warning(reader, seen.number, marks, changed, verdict) if marks else ""
-        entry = AuditRow(now, played, verdict, changed, marks, notes[seen.number], warning)
-        yield Audited(clock, entry, None if one.late else first, seen)
+        warning = _warning(reader, number, marks, changed, verdict) if marks else ""
+        row = AuditRow(now, played, verdict, changed, marks, notes[number], warning)
+        yield Audited(clock, row, None if event.late else first, seen)
 
 
-def _of_doer(reader: Reader, seen: Seen, id: int, state: State | None) -> Iterator[str]:
+def _of_doer(reader: Reader, seen: Seen, doer: Vitals | None) -> Iterator[str]:
     if seen.kind != ev.Turn.kind:
-        if state is None or state.frozen:
-            yield "by-dead" if state and state.dead else "by-absent"
-    elif state and not reader.redactor.masks(id) and (kind := reader.game.due(state)):
+        if doer is None or doer.dead or doer.retired:
+            yield "by-dead" if doer and doer.dead else "by-absent"
+    elif doer and reader.knows_numbers(doer.id) and (kind := reader.game.due(doer)):
         if evidence.is_skipped(reader, seen, kind):
             yield f"{kind}-skipped"
 
 
-def _blamed(reader: Reader, told: Versions, played: Seen) -> Iterator[int]:
+def _blamed(reader: Reader, event: Versions, played: Seen) -> Iterator[int]:
     """The corrections that changed what its line says, not merely the numbers beneath it."""
-    if len(told.causes) == 1:
-        yield from told.causes
+    if len(event.causes) == 1:
+        yield from event.causes
         return
     gist = _gist(reader, played)
-    for cause, step in told.history(reader.story):
-        seen = reader.redactor.see(step)
+    for cause, seen in event.history():
         if gist != (gist := seen and _gist(reader, seen)):
             yield cause
 
@@ -129,7 +128,7 @@ def _gist(reader: Reader, seen: Seen) -> object:
     game = reader.game
     if seen.personal:
         return seen.fields, seen.status, seen.cause, effects.effect(game, seen)
-    sums = working(seen, reader.story.rules(seen.position), named=False)
+    sums = working(seen, reader.rules(seen.position), named=False)
     became = [effects.became(game, *move) for move in seen.moves]
     return (
         seen.fields,
@@ -145,24 +144,12 @@ def _verdict(played: Line | None, now: Line) -> str | None:
     return f"played as {roll_in_words(played.roll)}, now {roll_in_words(now.roll, brief=True)}"
 
 
-def corrections_of(reader: Reader, numbers: Iterable[int]) -> defaultdict[int, list[int]]:
-    """For each story event, the corrections of it and of its amendments."""
-    found: defaultdict[int, list[int]] = defaultdict(list)
-    amended: dict[int, int] = {}
-    for number, target, kind in reader.story.links(numbers):
-        found[amended.get(target, target)].append(number)
-        if kind not in ev.UNDO_REDO:
-            amended[number] = target
-    return found
-
-
 def _notes(
     reader: Reader, corrections: dict[int, list[int]], numbers: list[int]
 ) -> defaultdict[int, list[Line]]:
     """For each story event, the notes about it or about a correction of it."""
     owner = {n: number for number in numbers for n in (number, *corrections.get(number, ()))}
     found: defaultdict[int, list[Line]] = defaultdict(list)
-    steps = sorted(reader.story.notes_about(owner), key=lambda step: step.position)
-    for seen in reader.seen(step for step in steps if step.position <= reader.at):
+    for seen in (seen for seen in reader.notes_about(owner) if seen.position <= reader.at):
         found[owner[seen.fields["about"]]].append(line(reader, seen))
     return found

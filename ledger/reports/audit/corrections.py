@@ -1,7 +1,7 @@
 """The corrections in a verdict: whom each was about, and what it did to them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import cache
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -10,15 +10,14 @@ from msgspec.structs import asdict
 from ledger import events as ev
 from ledger.games.state import Change, Vitals, changes
 from ledger.history import times
+from ledger.reading import corrections
+from ledger.reading.calendar import Span
+from ledger.reading.reader import Reader
+from ledger.reading.versions import Versions
 from ledger.reports.audit.audit_rows import Audited
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import brief_lines
 from ledger.reports.describe.standing import difference
-from ledger.reports.describe.versions import Versions
-from ledger.reports.reader import Reader
-from ledger.store.story import roster
-from ledger.store.story.periods import Span
-from ledger.store.story.story import Story
 from ledger.text import capital
 
 _MOST_EVENTS, _MOST_CHARACTERS = 3, 8
@@ -48,22 +47,22 @@ def of_stretch(
     fighters: set[int],
 ) -> Made:
     """Those of its own events, and those of earlier ones that changed anyone in it."""
-    story, rows = reader.story, {one.now.number: one for one in audited}
-    touched = _touched(story, span, told, fighters)
+    rows = {one.now.number: one for one in audited}
+    touched = _touched(reader, span, told, fighters)
     named = {edit.number for one in audited for edit in one.entry.edits}
-    named |= set(filter(None, map(story.merge_of, [*rows, *named])))
-    named |= set(_withdrawals(reader, span))
-    stories: dict[int, Story] = {}
+    named |= set(filter(None, (corrections.merge_of(reader, n) for n in [*rows, *named])))
+    named |= set(corrections.withdrawals_from(reader, span) if span else ())
 
+    @cache
     def known(number: int) -> Reader:
-        then = stories.setdefault(number, Story(story.log, number))
-        return reader.moved(min(high, then.end), then)
+        then = reader.as_known_at(number)
+        return then.moved(min(high, then.end))
 
     sides: dict[int, Sides] = {}
     for edit in edits.all([*named, *touched]):
-        last = max([edit.number, *story.merges.get(edit.number, ())])
+        last = corrections.last_of(reader, edit.number)
         before, after = known(edit.number - 1), known(last)
-        ids = [id for id in sorted(touched[edit.number]) if reader.redactor.shows(id, after.at)]
+        ids = [id for id in sorted(touched[edit.number]) if after.shows(id)]
         was, now = before.sheets(ids), after.sheets(ids)
         moved = {id: (was.get(id), now.get(id)) for id in ids if was.get(id) != now.get(id)}
         if moved or edit.number in named:
@@ -81,31 +80,21 @@ def of_stretch(
 
 
 def _touched(
-    story: Story, span: Span | None, told: list[Versions], fighters: set[int]
+    reader: Reader, span: Span | None, told: list[Versions], fighters: set[int]
 ) -> defaultdict[int, set[int]]:
     """For each correction, late entry and merge, the characters whom it may have changed."""
     found: defaultdict[int, set[int]] = defaultdict(set)
     for one in told:
-        ids = {row.character_id for row in one.rows} - {0}
-        for cause in (*one.causes, *([one.first.number] if one.late else ())):
+        ids = one.touched
+        for cause in (*one.causes, *([one.now.number] if one.late else ())):
             found[cause] |= ids
-        if merge := story.merge_of(one.first.number):
+        if merge := corrections.merge_of(reader, one.now.number):
             found[merge] |= ids
     for id in fighters if span else ():
         assert span
-        for cause in story.revisers(id, span.start.position, span.start.number):
+        for cause in corrections.before_span(reader, id, span):
             found[cause].add(id)
     return found
-
-
-def _withdrawals(reader: Reader, span: Span | None) -> Iterator[int]:
-    """What has since taken out of the players' sight someone who was on the table at the start."""
-    if span and reader.redactor.player:
-        then = Story(reader.story.log, span.start.number)
-        for stint in roster.present(then, span.start.position):
-            if not reader.redactor.shows(stint.id, span.start.position):
-                if (cause := reader.redactor.withdrawn(stint.id)) > then.known:
-                    yield cause
 
 
 def _command(edit: Edit) -> object:
@@ -141,10 +130,11 @@ def _point(
 
 def _about(reader: Reader, correction: int, numbers: list[int]) -> str:
     """The story events that a correction bears on, as it found them."""
-    log, records = reader.story.log, reader.story.concerned(numbers[: _MOST_EVENTS + 1]).values()
-    told = sorted(record.number for record in records if record.kind not in ev.PLACELESS)
+    told = corrections.story_events(reader, numbers[: _MOST_EVENTS + 1])
     said = []
     for number in told[:_MOST_EVENTS]:
-        steps = (Story(log, max(number, k)).step(number) for k in (correction - 1, correction))
-        said += [one.what for one in brief_lines(reader, [*islice(reader.seen(steps), 1)])]
+        both = (
+            reader.as_known_at(max(number, n)).event(number) for n in (correction - 1, correction)
+        )
+        said += [one.what for one in brief_lines(reader, [*islice(filter(None, both), 1)])]
     return "; ".join([*said, "and more"] if told[_MOST_EVENTS:] else said)

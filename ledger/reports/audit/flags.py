@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ledger.games.seen import Clock, Seen
-from ledger.history.steps import COUNTS, Step
+from ledger.history.steps import COUNTS
+from ledger.reading.reader import Reader
+from ledger.reading.versions import MOVED, Versions
 from ledger.reports.describe.edits import Edit
-from ledger.reports.describe.versions import MOVED, Versions
 
 FLAGS = {
     "late": "entered late",
@@ -30,16 +29,17 @@ FLAGS = {
 
 
 def flags(
-    told: Versions,
-    seen: Seen,
-    previous: Step | None,
+    reader: Reader,
+    event: Versions,
+    previous: Seen | None,
     clock: Clock,
     edits: list[Edit],
     changed: bool,
 ) -> Iterator[str]:
     """`previous` is the last event that counts and was seen before this one, notes aside."""
+    seen = event.now
     own = {edit.kind for edit in edits if seen.number in edit.events}
-    if told.late:
+    if event.late:
         yield "late"
     if "amend" in own:
         yield "amended"
@@ -54,11 +54,14 @@ def flags(
         yield "restored"
     if changed and not own & {"amend", "move", "unite"}:
         yield "changed"
-    if getattr(event := told.last.event, "ruling", "") and seen.kind != "die":
+    if getattr(reader.game.events[seen.kind], "ruling", "") and seen.kind != "die":
         yield "overruled"
     if seen.kind == "rule" and clock.combat:
         yield "rule-change"
-    # The events themselves, as two hits may look alike with their secrets left out.
-    if seen.kind == "hit" and previous and previous.event.kind == "hit":
-        if replace(event, note=None) == replace(previous.event, note=None):
+    if seen.kind == "hit" and previous and previous.kind == "hit":
+        # Two hits that only look alike, with their secrets left out, are not the same.
+        amount = reader.game.number_field(reader.game.events["hit"])
+        is_known = reader.knows_numbers(seen.subject) or seen.fields.get(amount or "") is not None
+        is_known &= not (seen.by_someone or previous.by_someone)
+        if is_known and seen.fields | {"note": None} == previous.fields | {"note": None}:
             yield "repeated"

@@ -3,14 +3,14 @@
 import msgspec
 from msgspec.structs import replace
 
+from ledger.reading import calendar
+from ledger.reading.reader import Reader, View
 from ledger.reports.audit.audit import Audit, Section, audit_of
 from ledger.reports.audit.audit_rows import AuditRow
 from ledger.reports.queries import periods as spans
 from ledger.reports.queries.log import TURNS
 from ledger.reports.queries.status import Status, status
-from ledger.reports.reader import Reader, View
 from ledger.reports.stats.stats import Stats, stats
-from ledger.store.story import periods
 from ledger.text import counted
 
 _MOST = 12
@@ -55,13 +55,13 @@ class Recap(msgspec.Struct):
 
 def recap(reader: Reader, which: int | str | None = None, *, turns: bool = False) -> Recap:
     """By default the latest session, or the whole campaign if there is none."""
-    story = reader.story
-    if which is None:
-        span = periods.latest(story, "session", reader.at)
-    else:
-        span = spans.find(story, "session", which)
+    span = (
+        calendar.latest(reader, "session")
+        if which is None
+        else spans.find(reader, "session", which)
+    )
     told = audit_of(reader, span)
     standing = status(reader.moved(span.stop) if span and span.stop < reader.at else reader)
-    told.secret |= not reader.redactor.player and any(who.npc for who in standing.characters)
+    told.secret |= any(who.npc and reader.knows_numbers(who.id) for who in standing.characters)
     totals = stats(reader, f"{span.sort}:{span.number}" if span else None)
     return Recap(reader.view, told.title, told, standing, totals, told.receipt, turns)

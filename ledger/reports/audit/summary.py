@@ -8,6 +8,10 @@ from msgspec.structs import replace
 
 from ledger.games.game import Game
 from ledger.games.state import Vitals, changes
+from ledger.reading import calendar, entries, versions
+from ledger.reading.calendar import Span
+from ledger.reading.reader import Reader
+from ledger.reading.versions import WITHDRAWN, Versions
 from ledger.reports.audit import corrections
 from ledger.reports.audit.audit_rows import Audited
 from ledger.reports.audit.corrections import CorrectionMade
@@ -16,13 +20,7 @@ from ledger.reports.describe import consequences
 from ledger.reports.describe.consequences import Consequence
 from ledger.reports.describe.edits import Edits
 from ledger.reports.describe.standing import difference
-from ledger.reports.describe.versions import Versions
 from ledger.reports.queries.disputes import Dispute
-from ledger.reports.reader import Reader
-from ledger.reports.redactor import WITHDRAWN
-from ledger.store.story.periods import Span
-from ledger.store.story.story import Story
-from ledger.store.story.viewpoint import known_at_end
 
 NOTHING = "Nothing to report: no disputes, corrections or late entries."
 # The corrections say these already.
@@ -67,15 +65,14 @@ class Summary(msgspec.Struct):
     """All of it in words, without the parts that are empty."""
 
 
-def _as_played(story: Story, span: Span | None, high: str, rows: list[int]) -> tuple[Story, str]:
-    """The story as it was known when the stretch ended, and that place in it."""
+def _as_played(reader: Reader, span: Span | None, high: str, rows: list[int]) -> Reader:
+    """The story as it was known when the stretch ended, at that place in it."""
     if span and span.next and span.stop <= high:
-        played = Story(story.log, max(known_at_end(story, span), span.start.number))
-        if span.next.number > played.known:
-            return played, played.end
-    last = story.log.record(max(rows))
-    played = Story(story.log, story.log.operation_end(last, story.known))
-    return played, played.position(last.number)
+        then = reader.as_known_at(max(calendar.known_at_end(reader, span), span.start.number))
+        if span.next.number > then.known:
+            return then
+    then = reader.as_known_at(entries.operation_end(reader, max(rows)))
+    return then.moved(last.now.position) if (last := versions.of(then, max(rows))) else then
 
 
 def _look(game: Game, row: Audited) -> Finding:
@@ -86,10 +83,10 @@ def _look(game: Game, row: Audited) -> Finding:
 
 
 def _endings(
-    reader: Reader, played: Story, at: str, high: str, ids: set[int]
+    reader: Reader, played: Reader, high: str, ids: set[int]
 ) -> Iterator[tuple[Vitals | None, Vitals | None]]:
-    shown = sorted(id for id in ids if reader.redactor.shows(id, max(at, high)))
-    old, new = reader.moved(at, played).sheets(shown), reader.moved(high).sheets(shown)
+    shown = sorted(id for id in ids if reader.shows(id, max(played.at, high)))
+    old, new = played.sheets(shown), reader.moved(high).sheets(shown)
     for was, now in ((old.get(id), new.get(id)) for id in shown):
         if was and now:  # What someone is called is no part of how the fight ended.
             was = replace(was, name=now.name, npc=now.npc, hidden=now.hidden)
@@ -108,12 +105,12 @@ def summary(
     disputes: list[Dispute],
 ) -> Summary:
     """`appended` are the stretch's events that were not entered late or moved there."""
-    game, story, rows = reader.game, reader.story, {one.now.number: one for one in audited}
+    game, rows = reader.game, {one.now.number: one for one in audited}
     ids = {after.id for one in audited for s in (one.played, one.now) if s for _, after in s.moves}
     ids = ids.union(*((one.now.subject, one.now.fields.get("by") or 0) for one in audited)) - {0}
     made = corrections.of_stretch(reader, every, span, high, audited, told, ids)
-    played, at = _as_played(story, span, high, appended or [*rows] or [1])
-    ended = [*_endings(reader, played, at, high, ids)] if played.known < story.known else []
+    played = _as_played(reader, span, high, appended or [*rows] or [1])
+    ended = [*_endings(reader, played, high, ids)] if played.known < reader.known else []
     changed = [one for one in audited if one.played is not one.now]
     turning = consequences.consequences(
         reader, (o.played for o in changed if o.played), (o.now for o in changed)

@@ -9,7 +9,7 @@ import msgspec
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Vitals
-from ledger.reports.reader import Reader
+from ledger.reading.reader import Reader
 from ledger.text import counted, spoken
 
 _OF_A_ROLL = ("successes", "net", "passed")

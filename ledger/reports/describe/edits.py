@@ -12,11 +12,11 @@ from ledger.games.limits import flag
 from ledger.games.seen import Seen
 from ledger.games.wording import bracketed
 from ledger.history import times
-from ledger.history.chain import Record
-from ledger.history.corrections import amended
 from ledger.history.positions import LAST
-from ledger.reports.reader import Reader
-from ledger.store.story.story import Story
+from ledger.reading import corrections, entries
+from ledger.reading.corrections import Correction
+from ledger.reading.entries import Entry
+from ledger.reading.reader import Reader
 from ledger.text import event_numbers
 
 
@@ -45,131 +45,90 @@ class Edit(msgspec.Struct):
 
 
 class Edits:
-    """Describes corrections for one reader, and remembers them."""
+    """Puts corrections into words for one reader, each of them once."""
 
     def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._known: dict[int, Edit | None] = {}
+        self._reader, self._corrections = reader, corrections.Corrections(reader)
+        self._worded: dict[int, Edit | None] = {}
         self._named: dict[int, set[int]] = {}
 
     def get(self, number: int) -> Edit | None:
         """None if the reader may not know of it."""
-        if number not in self._known:
-            self._known[number] = self._edit(self._reader.story.log.record(number))
-        return self._known[number]
+        if number not in self._worded:
+            correction = self._corrections.get(number)
+            self._worded[number] = _edit(self._reader, correction) if correction else None
+        return self._worded[number]
 
     def all(self, numbers: Iterable[int]) -> list[Edit]:
         return [edit for number in sorted(set(numbers)) if (edit := self.get(number))]
 
+    def of(self, event: int) -> list[Edit]:
+        """The corrections of one event, and of its amendments."""
+        return self.all(corrections.of_events(self._reader, [event]).get(event, ()))
+
     def touching(self, own: Collection[int], numbers: Iterable[int]) -> list[Edit]:
         """With `events` cut down to `own`: an undo of a whole import is named beside every row."""
-        found = []
+        edits = []
         for edit in self.all(numbers):
             if edit.number not in self._named:
                 self._named[edit.number] = set(edit.events)
-            found.append(replace(edit, events=[n for n in own if n in self._named[edit.number]]))
-        return found
-
-    def _edit(self, record: Record) -> Edit | None:
-        story, number = self._reader.story, record.number
-        event = story.log.event(record)
-        named = list(record.named()) or [number]
-        if isinstance(event, ev.Amend):
-            what, named = self._amendment(number, event)
-        elif isinstance(event, ev.Unite):
-            extra, kept = (self._reader.name_of(id, LAST) for id in (event.duplicate, event.into))
-            what = (
-                f"united {extra} (#{event.duplicate}) into {kept}" if self._shown(number) else None
-            )
-            named = [*filter(self._shown, named)]
-        elif not (named := [n for n in named if self._shown(n)]):
-            what = None
-        elif isinstance(event, ev.Merge):
-            brought = event_numbers(set(named) - {number}) or "nothing new"
-            what = f"merged another copy, which brought {brought}"
-        elif isinstance(event, ev.Move):
-            place = self._beside(event.before, event.after) or "another place"
-            what = f"moved {event_numbers(named)} to {place}{self._gone(number, named)}"
-        elif isinstance(event, ev.Correction):
-            what = f"{'undid' if isinstance(event, ev.Undo) else 'redid'} {event_numbers(named)}"
-        elif not record.inserted:
-            what = "recorded in this copy alone"
-        else:
-            place = self._beside(record.placed_before, record.placed_after)
-            what = f"entered late, {place}" if place else "entered late"
-        if withdrawn := self._reader.redactor.withdrawn_by(number):
-            gone = f"marked {event_numbers(withdrawn)} as withdrawn"
-            named = sorted({*(named if what else ()), *withdrawn})
-            what = f"{what}, and {gone}" if what else gone
-        if what is None:
-            return None
-        corrects = isinstance(event, ev.Correction)
-        return Edit(
-            number,
-            record.kind if corrects else "insert",
-            what,
-            named,
-            record.author,
-            record.recorded,
-            self._reader.redactor.words(record, getattr(event, "reason" if corrects else "note")),
-            number in story.corrections([number]).undone,
-            withdrawn,
-        )
-
-    def _beside(self, before: int | None, after: int | None) -> str:
-        if not self._shown(anchor := before or after or 0):
-            return ""
-        return f"{'before' if before else 'after'} #{anchor}"
-
-    def _gone(self, number: int, named: list[int]) -> str:
-        """For events that a correction took out of sight, whose first telling the players keep."""
-        redactor, story = self._reader.redactor, self._reader.story
-        stories = story, Story(story.log, number)
-        gone = [
-            n
-            for n in filter(redactor.guards, named)
-            if not any(redactor.see(s.step(n)) for s in stories)
-        ]
-        return f" (withdrawn: {event_numbers(gone)})" if gone else ""
-
-    def _shown(self, number: int) -> bool:
-        redactor = self._reader.redactor
-        if redactor.guards(number) and self._reader.story.log.record(number).kind == ev.Amend.kind:
-            edit = self.get(number)
-            return edit is not None and edit.events != edit.withdrawn
-        return redactor.sees(number)
-
-    def _amendment(self, number: int, event: ev.Amend) -> tuple[str | None, list[int]]:
-        """In words, with the events that this reader sees it change."""
-        reader, shown, gone, moved = self._reader, list[int](), list[int](), list[str]()
-        stories = [Story(reader.story.log, known) for known in (number - 1, number)]
-        for n in sorted(ev.targets(event)):
-            old, new = (reader.redactor.see(story.step(n)) for story in stories)
-            if old and new:
-                moved += differences(reader, old, new, event.fields)
-            if old or new:
-                (gone if not new and self._gone(number, [n]) else shown).append(n)
-        if not moved and not reader.redactor.player:
-            moved = ["to what it was already"]
-        parts = (
-            shown and f"amended {event_numbers(shown)}{bracketed([*dict.fromkeys(moved)])}",
-            gone and f"corrected {event_numbers(gone)} away{self._gone(number, gone)}",
-        )
-        return ", and ".join(part for part in parts if part) or None, sorted(shown + gone)
+            edits.append(replace(edit, events=[n for n in own if n in self._named[edit.number]]))
+        return edits
 
 
-def remedy(reader: Reader, record: Record) -> str | None:
+def _edit(reader: Reader, made: Correction) -> Edit:
+    withdrawal = made.withdrawn and f"marked {event_numbers(made.withdrawn)} as withdrawn"
+    return Edit(
+        made.number,
+        made.kind,
+        ", and ".join(part for part in (_what(reader, made), withdrawal) if part),
+        sorted({*made.events, *made.withdrawn}) if made.withdrawn else made.events,
+        made.author,
+        made.recorded,
+        made.reason,
+        made.undone,
+        made.withdrawn,
+    )
+
+
+def _what(reader: Reader, made: Correction) -> str:
+    if made.kind == corrections.UNEXPLAINED:
+        return "corrected something behind the screen"
+    if made.united:
+        duplicate, kept = (reader.name_of(id, LAST) for id in made.united)
+        return f"united {duplicate} (#{made.united[0]}) into {kept}"
+    if not made.events:
+        return ""
+    named, gone = event_numbers(made.events), event_numbers(made.gone)
+    withdrawn = f" (withdrawn: {gone})" if gone else ""
+    place = "{} #{}".format(*made.beside) if made.beside and made.beside[1] else ""
+    if made.kind == ev.Amend.kind:
+        changes = [text for change in made.amended for text in differences(reader, *change)]
+        changes = changes or (["to what it was already"] if made.complete else [])
+        kept = event_numbers({*made.events} - {*made.gone})
+        amended = kept and f"amended {kept}{bracketed([*dict.fromkeys(changes)])}"
+        return ", and ".join(filter(None, (amended, gone and f"corrected {gone} away{withdrawn}")))
+    if made.kind == ev.Merge.kind:
+        brought = event_numbers({*made.events} - {made.number}) or "nothing new"
+        return f"merged another copy, which brought {brought}"
+    if made.kind == ev.Move.kind:
+        return f"moved {named} to {place or 'another place'}{withdrawn}"
+    if made.kind in ev.UNDO_REDO:
+        return f"{'undid' if made.kind == ev.Undo.kind else 'redid'} {named}"
+    if not made.beside:
+        return "recorded in this copy alone"
+    return f"entered late, {place}" if place else "entered late"
+
+
+def remedy(reader: Reader, dispute: Entry) -> str | None:
     """What a dispute proposes, against the event as it stood then."""
-    dispute = record.event()
-    assert isinstance(dispute, ev.Dispute)
-    if not dispute.fields:
-        return f"undo #{dispute.about}" if dispute.undo else None
-    step = Story(reader.story.log, record.number).step(dispute.about)
-    proposed = replace(step, event=amended(step.event, dispute.fields), effects=[])
-    old, new = map(reader.redactor.see, (step, proposed))
-    moved = differences(reader, old, new, dispute.fields) if old and new else []
-    rest = " and the rest of its command" if dispute.whole else ""
-    return f"amend #{dispute.about}{rest}{bracketed(moved)}"
+    if (proposed := entries.remedy(reader, dispute)) is None:
+        return None
+    if proposed.undo:
+        return f"undo #{dispute.about}"
+    changes = differences(reader, *proposed.amended) if proposed.amended else []
+    rest = " and the rest of its command" if proposed.whole else ""
+    return f"amend #{dispute.about}{rest}{bracketed(changes)}"
 
 
 def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> list[str]:

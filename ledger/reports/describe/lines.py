@@ -1,22 +1,20 @@
 """One story event as a line: what happened, and what came of it."""
 
-from collections.abc import Iterator, Sequence
-from heapq import merge
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import Any
 
 from ledger import events as ev
 from ledger.games.seen import Clock, Seen
 from ledger.games.state import Open, RollResult, Vitals, widened
-from ledger.history.chain import Record
-from ledger.history.positions import LAST, appended, just_before
+from ledger.history.positions import LAST
 from ledger.history.steps import COUNTS
+from ledger.reading.calendar import CLOCK_KINDS, clocks, day_at
+from ledger.reading.entries import Entry
+from ledger.reading.reader import Reader
+from ledger.reading.versions import WITHDRAWN
 from ledger.reports.describe import effects, phrases
 from ledger.reports.describe.edits import remedy
 from ledger.reports.describe.working import Working, working
-from ledger.reports.reader import Reader
-from ledger.reports.redactor import WITHDRAWN
-from ledger.store.story.periods import Calendar, day_of
 from ledger.text import listed
 
 
@@ -53,20 +51,20 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     name, game = _name(reader, seen), reader.game
     by, by_name = seen.fields.get("by"), reader.doer(seen)
     told = {**seen.fields, "by": by_name}
-    if seen.status == COUNTS and seen.kind in Calendar.KINDS:
+    if seen.status == COUNTS and seen.kind in CLOCK_KINDS:
         told["count"] = getattr(clock, seen.kind.partition("-")[0])
     if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition | ev.Roll):
         others = told.keys() & {"until", "through", "against"}
         told |= {key: reader.name_of(told[key], seen.position) for key in others}
     elif seen.status == COUNTS and seen.kind == ev.Pass.kind:
-        told["day"] = day_of(reader.story.minutes(seen.position))
+        told["day"] = day_at(reader, seen.position)
     what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
     cause = seen.cause and game.refusal(seen.cause, name or "").message
     if seen.status != COUNTS and seen.kind != WITHDRAWN:
         effect = f"{seen.status}, as {cause}" if cause else seen.status
     text = f"{what}: {effect}" if effect else what
     brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
-    sums = working(seen, reader.story.rules(seen.position)) if seen.effects else []
+    sums = working(seen, reader.rules(seen.position)) if seen.effects else []
     own = game.line_keys(seen)
     passing = () if seen.personal else game.passing
     return widened(Line, *own)(
@@ -98,38 +96,34 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     )
 
 
-def aside(reader: Reader, record: Record) -> Line | None:
+def aside(reader: Reader, entry: Entry) -> Line:
     """For an event that is on the record, but not in the story."""
-    if not reader.redactor.shows_event(record.number):
-        return None
-    event = record.event()
+    event = entry.aside
+    assert event
     fields = ev.fields_of(event)
     if isinstance(event, ev.Seat):
-        then = appended(record.number)
-        ids = fields["characters"] = [i for i in event.characters if reader.redactor.shows(i, then)]
-        plays = listed([reader.name_of(id, LAST) for id in ids])
-        text = f"{event.player} plays {plays}." if ids else f"{event.player} leaves their seat."
+        fields["characters"] = [*event.characters]
+        plays = listed([reader.name_of(id, LAST) for id in event.characters])
+        text = f"{event.player} plays {plays}." if plays else f"{event.player} leaves their seat."
         text = f"{event.was} is now called {event.player}. {text}" if event.was else text
     elif isinstance(event, ev.Foe):
         text = phrases.prepared(event)
     else:
-        said = fields["text"] = reader.redactor.words(record, fields.get("text"))
-        if reader.redactor.player:  # The words have as much of a remedy as they may see.
-            fields.pop("fields", None)
-        text = f"{record.author} {record.kind}s #{fields['about']}"
-        if isinstance(event, ev.Dispute) and (proposed := remedy(reader, record)):
+        words = fields["text"] = fields.get("text")
+        text = f"{entry.author} {entry.kind}s #{entry.about}"
+        if isinstance(event, ev.Dispute) and (proposed := remedy(reader, entry)):
             text += f", proposing to {proposed}"
         text += ", accepting its remedy" if "accepted" in fields else ""
-        text += f": “{said}”" if said else "."
+        text += f": “{words}”" if words else "."
     return Line(
-        number=record.number,
-        kind=record.kind,
+        number=entry.number,
+        kind=entry.kind,
         text=text,
         what=text.rstrip("."),
         effect="",
         status=COUNTS,
         fields=fields,
-        played=record.played,
+        played=entry.played,
     )
 
 
@@ -145,27 +139,6 @@ def _name(reader: Reader, seen: Seen) -> str | None:
     )
 
 
-def clocks(reader: Reader, positions: Sequence[str]) -> Iterator[Clock]:
-    """The session, combat and round at each of these places, given in story order."""
-    if not positions:
-        return
-    story, stretch = reader.story, (positions[0], positions[-1])
-    calendar = Calendar(story, just_before(positions[0]), reader.redactor.shows)
-    ticks = merge(
-        story.steps(*stretch, characters=[0], kinds=Calendar.KINDS),
-        story.tagged(ev.Turn.kind, *stretch),
-        key=attrgetter("position"),
-    )
-    tick = next(ticks, None)
-    for position in positions:
-        clock = calendar.clock
-        while tick and tick.position <= position:
-            own = calendar.advance(tick)
-            clock = own if tick.position == position else calendar.clock
-            tick = next(ticks, None)
-        yield clock
-
-
 def lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """Lines for events in story order, each with its session, combat and round."""
     times = clocks(reader, [one.position for one in seen])
@@ -174,5 +147,5 @@ def lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
 
 def brief_lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """The same, but the clock is looked up only where the words need it, as in "Round 3"."""
-    timed = any(one.kind in Calendar.KINDS for one in seen)
+    timed = any(one.kind in CLOCK_KINDS for one in seen)
     return lines(reader, seen) if timed else [line(reader, one) for one in seen]

@@ -7,7 +7,7 @@ from ledger.fields import declared
 from ledger.games.game import Game
 from ledger.games.timers import sheet_fields
 from ledger.games.wording import Values, bracketed, given, thrown
-from ledger.reports.redactor import WITHDRAWN
+from ledger.reading.versions import WITHDRAWN
 from ledger.text import counted, listed
 
 
@@ -78,7 +78,10 @@ def prepared(event: ev.Foe) -> str:
 
 
 def _period(sort: str, verb: str) -> Callable[[str, Values], str]:
-    return lambda _, f: f"{sort}{given(f, 'count', ' {}')}{given(f, 'name', ', {},')} {verb}"
+    return lambda _, f: (
+        f"{sort}{given(f, 'count', ' {}')}{given(f, 'name', ', {},')} {verb}"
+        + given(f, "shown_as", ", known to the players as “{}”")
+    )
 
 
 _SHARED: dict[str, Callable[[str, Values], str]] = {

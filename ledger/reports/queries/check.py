@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -10,15 +10,16 @@ import msgspec
 from ledger.errors import UsageError, quoted, suggest
 from ledger.fields import Choices, Score, declared, given_twice
 from ledger.games.game import Game
-from ledger.games.state import State, Vitals
+from ledger.games.seen import Seen
+from ledger.games.state import Vitals
 from ledger.games.tracks import INITIATIVE
 from ledger.history import names
-from ledger.history.positions import START
+from ledger.history.names import Who
+from ledger.history.positions import START, just_before
+from ledger.reading import corrections
+from ledger.reading.reader import Reader, View
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import Line, line
-from ledger.reports.reader import Reader, View
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.story import Story
 from ledger.text import chosen, keyword
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -103,25 +104,28 @@ def check(reader: Reader, who: Sequence[Who], sheet: Sequence[tuple[str, Any]]) 
     return found
 
 
-def _find_the_parting(reader: Reader, claims: dict[str, Any], found: Check) -> None:
-    story, id = reader.story, found.id
+def _find_the_parting(reader: Reader, claims: dict[str, Any], report: Check) -> None:
+    id = report.id
 
-    def is_right(told: Story, position: str, state: State) -> bool:
-        if claims.keys() - reader.game.Vitals.__struct_fields__:
-            state = told.state(id, position) or state
-        return not _differences(claims, reader.game.character(id, state, story.rules(position)))
+    def is_right_after(story: Reader, seen: Seen) -> bool:
+        story = story.moved(seen.position)
+        if claims.keys() - reader.game.Vitals.__struct_fields__:  # The effect has too little.
+            return not _differences(claims, story.character(id))
+        return not _differences(
+            claims, reader.game.character(id, seen.effects[0].after, story.rules())
+        )
 
-    later, since = None, START
-    for step in story.steps(START, reader.at, characters=[id], backward=True):
-        if step.effects and later and is_right(story, step.position, step.effects[0].after):
-            earlier = story.rows(START, later.position, backward=True)
-            found.last_right = next(row.number for row in earlier if row.number != later.number)
-            found.then, since = line(reader, next(reader.seen([later]))), later.position
+    theirs = reader.events(START, reader.at, characters=[id], backward=True)
+    since = START
+    for later, earlier in pairwise(seen for seen in theirs if seen.effects):
+        if is_right_after(reader, earlier):
+            report.last_right = reader.last_event(just_before(later.position))
+            report.then, since = line(reader, later), later.position
             break
-        later = step if step.effects else later
-    for row in takewhile(lambda row: row.position >= since, story.replaced(id, reader.at)):
-        believed = Story(story.log, row.known_until - 1)
-        if is_right(believed, row.position, story.effect_in(row.effect or "").after):
-            found.last_right, found.then = row.number, None
-            found.correction = Edits(reader).get(row.known_until)
+    for seen, correction in corrections.replaced_events(reader, id):
+        if seen.position < since:
+            break
+        if seen.effects and is_right_after(reader.as_known_at(correction - 1), seen):
+            report.last_right, report.then = seen.number, None
+            report.correction = Edits(reader).get(correction)
             break

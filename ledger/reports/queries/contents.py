@@ -7,9 +7,9 @@ from operator import attrgetter
 import msgspec
 
 from ledger import events as ev
+from ledger.reading import calendar
+from ledger.reading.reader import Reader
 from ledger.reports.queries import periods
-from ledger.reports.reader import Reader
-from ledger.store.story import turns
 
 _MOST_ROUNDS = 40
 
@@ -27,24 +27,25 @@ class Entry(msgspec.Struct):
 def contents(reader: Reader, *, rounds: bool = True) -> tuple[list[Entry], int | None]:
     """The latest sessions and fights up to the reader's place, latest first, with each session
     ahead of its fights; and if there are earlier ones, the event to go on from."""
-    story, kinds = reader.story, (ev.SessionStart.kind, ev.CombatStart.kind)
     most = 24 if rounds else 48
-    starts = (story.latest(kind, most + 1, reader.at) for kind in kinds)
-    steps = [*islice(merge(*starts, key=attrgetter("position"), reverse=True), most + 1)]
-    numbers, found = {kind: story.ordinal(kind, reader.at) for kind in kinds}, []
-    done = 0
-    for step in steps[:most]:
-        kind, name = step.event.kind, getattr(step.event, "name", None)
-        sort, number = kind.removesuffix("-start"), numbers[kind]
-        numbers[kind] -= 1
-        found.append(
-            Entry(sort, number, periods.titled(sort, number, name), step.number, step.played)
-        )
-        if sort == "combat" and rounds:
-            end = turns.following(story, (kind, ev.CombatEnd.kind), step.position) or story.end
-            later = story.tagged(ev.Round.kind, step.position, end)[:_MOST_ROUNDS]
-            found[-1].rounds = [step.number, *(one.number for one in later)]
-        elif sort == "session":
-            found.insert(done, found.pop())
-            done = len(found)
-    return found, steps[most].number if steps[most:] else None
+    both = (calendar.starts(reader, sort, most=most + 1) for sort in ("session", "combat"))
+    starts = [*islice(merge(*both, key=attrgetter("position"), reverse=True), most + 1)]
+    listed: list[Entry] = []
+    session_place = 0
+    for start in starts[:most]:
+        title = periods.titled(start.sort, start.number, start.name)
+        entry = Entry(start.sort, start.number, title, start.event, start.played)
+        if start.sort == "session":
+            listed.insert(session_place, entry)
+            session_place = len(listed)
+        else:
+            entry.rounds = _rounds(reader, start) if rounds else []
+            listed.append(entry)
+    return listed, starts[most].event if starts[most:] else None
+
+
+def _rounds(reader: Reader, combat: calendar.Start) -> list[int]:
+    ends = ev.CombatStart.kind, ev.CombatEnd.kind
+    end = calendar.next_of(reader, ends, combat.position) or reader.end
+    later = reader.events(combat.position, end, characters=[0], kinds=["round"], counting=True)
+    return [combat.event, *(seen.number for seen in islice(later, _MOST_ROUNDS))]

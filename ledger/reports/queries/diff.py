@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 from ledger.games.state import Change, changes
-from ledger.reports.reader import Reader, View
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.viewpoint import Point, place
+from ledger.history.names import Who
+from ledger.history.points import Point
+from ledger.reading.reader import Reader, View
 
 
 class Diff(msgspec.Struct):
@@ -19,11 +19,10 @@ class Diff(msgspec.Struct):
 
 
 def diff(reader: Reader, start: Point, end: Point, who: Sequence[Who] = ()) -> Diff:
-    story = reader.story
-    first, last = (reader.moved(place(story, reader.point(point))) for point in (start, end))
+    first, last = (reader.moved(reader.place(point)) for point in (start, end))
     low, high = sorted((first.at, last.at))
     # The earlier place comes first: those who were on the table then are the ones compared.
-    ids = reader.moved(low).named(who) if who else {r.character_id for r in story.rows(low, high)}
+    ids = reader.moved(low).named(who) if who else reader.touched(low, high)
     was, now = first.sheets(ids), last.sheets(ids)
     moved = [c for id in sorted(ids) for c in changes(was.get(id), now.get(id))]
     one, other = first.view.at, last.view.at

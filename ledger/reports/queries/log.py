@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from heapq import merge
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any
 
@@ -18,18 +17,19 @@ from ledger.games import Game
 from ledger.games.seen import Seen
 from ledger.games.state import widened
 from ledger.history import positions
-from ledger.history.chain import Record
-from ledger.history.steps import COUNTS, UNDONE, Step
+from ledger.history.names import Who
+from ledger.history.points import Point
+from ledger.history.steps import COUNTS, UNDONE
+from ledger.reading import calendar, corrections, entries, versions
+from ledger.reading.calendar import clocks
+from ledger.reading.entries import Entry
+from ledger.reading.reader import Reader, View
+from ledger.reading.versions import Versions
 from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edits
-from ledger.reports.describe.lines import Line, aside, clocks, line, lines
-from ledger.reports.describe.versions import MOVED, Versions, versions, versions_of
+from ledger.reports.describe.lines import Line, aside, line, lines
 from ledger.reports.queries import periods
-from ledger.reports.reader import Reader, View
-from ledger.store.log import chunks
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.viewpoint import Point, known_at_end, log_end, log_start, place, start_of
-from ledger.text import chosen, normalise
+from ledger.text import chosen, chunks, normalise
 
 SCREENFUL = 20
 TURNS = (ev.Turn.kind, ev.Initiative.kind)
@@ -106,29 +106,24 @@ def _kinds(game: Game, given: Sequence[str]) -> list[str]:
 
 class _Sieve:
     def __init__(self, reader: Reader, f: Filters, recorded: bool) -> None:
-        self.reader, story, game = reader, reader.story, reader.game
-        start, end = (None if p is None else reader.point(p) for p in (f.start, f.end))
+        self.reader, game = reader, reader.game
         self.low, self.high, _ = periods.scope(reader, f.session, f.combat)
-        self.first, self.last = 1, story.known
+        self.numbers = reader.log_range(*((f.start, f.end) if recorded else (None, None)))
         self.during = range(0)
         """What was recorded while the session or combat ran, whatever it concerns."""
-        if start is not None and recorded:
-            self.first = log_start(story, start)
-        elif start is not None:
-            self.low = max(self.low, start_of(story, start))
-        if end is not None and recorded:
-            self.last = log_end(story, end)
-        elif end is not None:
-            self.high = min(self.high, place(story, end))
+        if f.start is not None and not recorded:
+            self.low = max(self.low, reader.start_of(f.start))
+        if f.end is not None and not recorded:
+            self.high = min(self.high, reader.place(f.end))
         if recorded and (which := f.combat or f.session):
-            span = periods.stretch(story, "combat" if f.combat else "session", which)[0]
-            self.during = range(span.start.number, known_at_end(story, span) + 1)
+            span = periods.stretch(reader, "combat" if f.combat else "session", which)[0]
+            self.during = range(span.start.number, calendar.known_at_end(reader, span) + 1)
         self.author = None if f.recorded_by is None else normalise(f.recorded_by.strip())
-        self.ids = periods.named(reader, f.who, self.low, self.high) or None
-        self.by = periods.named(reader, [] if f.by is None else [f.by], self.low, self.high)
+        self.ids = reader.named_during(f.who, self.low, self.high) or None
+        self.by = reader.named_during([] if f.by is None else [f.by], self.low, self.high)
         self.kinds = _kinds(game, f.kinds) or None
         self.skipped = () if f.turns or self.kinds else TURNS
-        self.undone = f.undone and not reader.redactor.player
+        self.undone = f.undone
         self.became = f.became and _choice("something to become", f.became, effects.outcomes(game))
         if f.text and not isinstance(f.text, str):
             TEXT.check("The text", f.text)
@@ -147,16 +142,18 @@ class _Sieve:
             and all(test(seen) for test in self.tests)
         )
 
-    def takes(self, step: Step) -> bool:
-        return (self.undone or step.status != UNDONE) and step.event.kind not in self.skipped
+    def takes(self, seen: Seen) -> bool:
+        return (self.undone or seen.status != UNDONE) and seen.kind not in self.skipped
 
     def takes_aside(self, number: int) -> bool:
         """It has no place in the story and changes nobody, so those filters leave it out."""
         narrowed = self.ids or self.by or self.became or self.tests
         return not narrowed and (not self.during or number in self.during)
 
-    def wrote(self, record: Record) -> bool:
-        return self.author in (None, normalise(record.author))
+    def has_author(self, seen: Seen) -> bool:
+        return not self.author or self.author == normalise(
+            entries.get(self.reader, seen.number).author
+        )
 
     def says(self, told: Line) -> bool:
         if not self.text or self.text.removeprefix("#") == str(told.number):
@@ -198,88 +195,77 @@ def _listed(reader: Reader, seen: list[Seen], earlier: bool) -> Listed:
 
 
 def _by_number(reader: Reader, numbers: set[int]) -> Listed:
-    strict = Reader(reader.viewpoint, reader.redactor, strict=reader.redactor.player)
-    if ev.PLACELESS.isdisjoint({strict.event(number).kind for number in sorted(numbers)}):
-        told = (versions_of(reader.story, number).seen(reader)[1] for number in numbers)
-        return _listed(reader, sorted(filter(None, told), key=attrgetter("position")), False)
-    sieve, found = _Sieve(reader, Filters(), True), list[Line]()
+    asked_for = [entries.get(reader, number) for number in sorted(numbers)]
+    if all(entry.in_story for entry in asked_for):
+        events = (own.now for number in numbers if (own := versions.of(reader, number)))
+        return _listed(reader, sorted(events, key=attrgetter("position")), False)
+    sieve, recorded = _Sieve(reader, Filters(), True), list[Line]()
     for number in sorted(numbers):
-        sieve.first = sieve.last = number
-        found += _recorded(reader, sieve)
-    return Listed(reader.view, True, found, False)
+        sieve.numbers = range(number, number + 1)
+        recorded += _recorded(reader, sieve)
+    return Listed(reader.view, True, recorded, False)
 
 
 def whole_story(reader: Reader) -> Iterator[Line]:
     """Every line in story order, in memory that doesn't grow with the campaign."""
-    steps = (s for s in reader.story.steps(positions.START, reader.at) if s.status != UNDONE)
-    for chunk in chunks(reader.seen(steps), 5_000):
+    events = (seen for seen in reader.events(positions.START, reader.at) if seen.status != UNDONE)
+    for chunk in chunks(events, 5_000):
         yield from lines(reader, chunk)
 
 
 def _story(reader: Reader, sieve: _Sieve) -> Iterator[Seen]:
-    ids = sieve.ids and [0, *sieve.ids]  # Their turns are stored under nobody.
-    steps = reader.story.steps(
-        sieve.low, sieve.high, characters=ids, kinds=sieve.kinds, backward=True
-    )
-    if ids and getattr(reader.game.events.get("roll"), "on_target", False):
-        # Their attack rolls are stored under the targets.
-        kinds = {"roll"}.intersection(sieve.kinds or ["roll"])
-        rolls = reader.story.steps(sieve.low, sieve.high, kinds=kinds, backward=True)
-        attacks = (step for step in rolls if step.subject not in ids)
-        steps = merge(steps, attacks, key=attrgetter("position"), reverse=True)
-    for seen in reader.seen(filter(sieve.takes, steps)):
+    if sieve.ids:
+        events = reader.events_about(sieve.ids, sieve.low, sieve.high, sieve.kinds)
+    else:
+        events = reader.events(sieve.low, sieve.high, kinds=sieve.kinds, backward=True)
+    for seen in filter(sieve.takes, events):
         if sieve.passes(seen) and (not sieve.text or sieve.says(line(reader, seen))):
-            if sieve.author is None or sieve.wrote(reader.story.log.record(seen.number)):
+            if sieve.has_author(seen):
                 yield seen
 
 
 def _recorded(reader: Reader, sieve: _Sieve) -> Iterator[Recorded]:
-    story, edits = reader.story, Edits(reader)
-    ranged = takewhile(lambda r: r.number >= sieve.first, story.log.backward(sieve.last))
-    versions_at = cache(partial(versions_of, story))
-    for chunk in chunks(filter(sieve.wrote, ranged), 64):
-        ends = (positions.appended(record.number) for record in (chunk[-1], chunk[0]))
-        told = {one.last.number: one for one in versions(story, *ends) if one.last.status != MOVED}
-        for record in chunk:
-            if sieve.kinds and record.kind not in sieve.kinds:
-                continue
-            if record.kind in ev.CORRECTIONS:
-                found = _correction(reader, sieve, edits, record, versions_at)
-            elif record.kind in ev.ASIDES:
-                found = _aside(reader, sieve, record)
-            else:
-                own = told.get(record.number) or versions_at(record.number)
-                found = _as_recorded(reader, sieve, own, record)
-            if found and sieve.says(found):
-                yield found
+    edits, versions_of = Edits(reader), cache(partial(versions.of, reader))
+    for entry, own in entries.backward(reader, sieve.numbers, sieve.kinds, sieve.author):
+        if own:
+            recorded = _as_recorded(reader, sieve, own, entry)
+        elif entry.aside:
+            recorded = _aside(reader, sieve, entry)
+        else:
+            recorded = _correction(reader, sieve, edits, entry, versions_of)
+        if recorded and sieve.says(recorded):
+            yield recorded
 
 
-def _stamped(told: Line, record: Record, **more: Any) -> Recorded:
-    values = msgspec.structs.asdict(told)
-    own = (key for key in values if key not in Line.__struct_fields__)
-    return widened(Recorded, *own)(**values, author=record.author, recorded=record.recorded, **more)
+def _stamped(plain: Line, entry: Entry, *, amended: bool = False) -> Recorded:
+    values = msgspec.structs.asdict(plain)
+    games_own = (key for key in values if key not in Line.__struct_fields__)
+    return widened(Recorded, *games_own)(
+        **values,
+        author=entry.author,
+        recorded=entry.recorded,
+        amended=amended,
+        placed_before=entry.placed_before,
+        placed_after=entry.placed_after,
+    )
 
 
-def _aside(reader: Reader, sieve: _Sieve, record: Record) -> Recorded | None:
-    if not (sieve.takes_aside(record.number) and (told := aside(reader, record))):
+def _aside(reader: Reader, sieve: _Sieve, entry: Entry) -> Recorded | None:
+    if not sieve.takes_aside(entry.number):
         return None
-    if reader.story.corrections([record.number]).undone:
-        told.status = UNDONE
-    return _stamped(told, record)
+    plain = aside(reader, entry)
+    plain.status = UNDONE if entries.is_undone(reader, entry.number) else COUNTS
+    return _stamped(plain, entry)
 
 
-def _as_recorded(reader: Reader, sieve: _Sieve, told: Versions, record: Record) -> Recorded | None:
-    seen, now = told.seen(reader)
-    if not (seen and now and sieve.passes(seen, record.number)):
+def _as_recorded(reader: Reader, sieve: _Sieve, own: Versions, entry: Entry) -> Recorded | None:
+    played, now = own.played, own.now
+    if not (played and sieve.passes(played, entry.number)):
         return None
-    first = line(reader, seen)
+    first = line(reader, played)
     first.status = now.status
     return _stamped(
-        first,
-        record,
-        amended=(seen.fields, seen.played) != (now.fields, now.played),
-        placed_before=record.placed_before,
-        placed_after=record.placed_after,
+        first, entry, amended=(played.fields, played.played) != (now.fields, now.played)
     )
 
 
@@ -287,28 +273,26 @@ def _correction(
     reader: Reader,
     sieve: _Sieve,
     edits: Edits,
-    record: Record,
-    versions_at: Callable[[int], Versions],
+    entry: Entry,
+    versions_of: Callable[[int], Versions | None],
 ) -> Recorded | None:
-    if (edit := edits.get(record.number)) is None:
+    if (edit := edits.get(entry.number)) is None:
         return None
-    named = reader.story.concerned(edit.events).values()
-    told = (versions_at(r.number) for r in named if r.kind not in ev.PLACELESS)
-    both = (seen for one in told for seen in one.seen(reader))
-    if not any(sieve.passes(seen, record.number) for seen in both if seen):
-        aside = all(record.kind in ev.PLACELESS for record in named)
-        if not (aside and sieve.takes_aside(record.number)):
+    named = corrections.story_events(reader, edit.events)
+    both = (seen for own in map(versions_of, named) if own for seen in (own.played, own.now))
+    if not any(sieve.passes(seen, entry.number) for seen in both if seen):
+        if named or not sieve.takes_aside(entry.number):
             return None
     what = f"{edit.author} {edit.what}"
     return widened(Recorded, *reader.game.line_keys(_NOTHING))(
-        number=record.number,
-        kind=record.kind,
+        number=entry.number,
+        kind=entry.kind,
         text=f"{what}: “{edit.reason}”" if edit.reason else f"{what}.",
         what=what,
         effect="",
         status=UNDONE if edit.undone else COUNTS,
         fields={"events": edit.events, "reason": edit.reason},
-        played=record.played,
-        author=record.author,
-        recorded=record.recorded,
+        played=entry.played,
+        author=entry.author,
+        recorded=entry.recorded,
     )

@@ -1,22 +1,17 @@
-"""Sessions, combats and campaigns as lists, and as the scope of other reports."""
+"""Sessions and combats as lists, and as the scope of other reports."""
 
 import re
-from bisect import bisect
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import msgspec
 
 from ledger.errors import Refused
 from ledger.fields import RANGE
-from ledger.history import names
 from ledger.history.positions import START
-from ledger.reports.reader import Reader, View
-from ledger.store import catalog
-from ledger.store.db.database import Database
-from ledger.store.story import name_parsing, periods, roster
-from ledger.store.story.name_resolver import NameResolver, Who
-from ledger.store.story.periods import Span
-from ledger.store.story.story import Story
+from ledger.reading import calendar
+from ledger.reading.calendar import Span
+from ledger.reading.reader import Reader, View
 
 
 class Period(msgspec.Struct):
@@ -35,14 +30,6 @@ class Periods(msgspec.Struct):
     periods: list[Period]
 
 
-class Listing(msgspec.Struct):
-    name: str
-    game: str
-    events: int
-    created: str
-    last_recorded: str
-
-
 def title(span: Span) -> str:
     return titled(span.sort, span.number, span.name)
 
@@ -51,44 +38,47 @@ def titled(sort: str, number: int, name: str | None) -> str:
     return f"{sort.capitalize()} {number}" + (f": {name}" if name else "")
 
 
-def period(story: Story, span: Span, places: list[str] | None = None) -> Period:
-    """`places` are those of the rounds, if the caller has them already."""
-    start = span.start
-    last = span.end.number if span.end else next(story.rows(START, span.stop, backward=True)).number
-    rounds = None
-    if span.sort == "combat":
-        places = story.places_of("round", start.position, span.stop) if places is None else places
-        rounds = 1 + bisect(places, span.stop) - bisect(places, start.position)
-    return Period(
-        span.sort, span.number, span.name, start.number, last, start.played, rounds, span.is_open
-    )
+def periods(reader: Reader, spans: Sequence[Span]) -> list[Period]:
+    rounds = calendar.rounds_of(reader, spans) if spans and spans[0].sort == "combat" else ()
+    return [
+        Period(
+            span.sort,
+            span.number,
+            span.name,
+            span.start.number,
+            span.end.number if span.end else reader.last_event(span.stop),
+            span.start.played,
+            count,
+            span.is_open,
+        )
+        for span, count in zip_longest(spans, rounds)
+    ]
 
 
 def every(reader: Reader, sort: str) -> Periods:
-    spans = periods.every(reader.story, sort, reader.at)
-    places = reader.story.places_of("round", START, reader.story.end) if sort == "combat" else []
-    return Periods(reader.view, [period(reader.story, span, places) for span in spans])
+    return Periods(reader.view, periods(reader, [*calendar.every(reader, sort)]))
 
 
-def find(story: Story, sort: str, which: int | str) -> Span:
+def find(reader: Reader, sort: str, which: int | str) -> Span:
     """By `2`, `combat:2`, `session:3`, `combat:2:3`, `last`, or a name."""
     which = str(which)
-    if found := re.fullmatch(r"(?i)(?:(session|combat):)?(\d{1,9})(?::(\d{1,9}))?", which.strip()):
-        span = periods.find(story, (found[1] or sort).lower(), int(found[2]))
-        if found[3] and span.sort == "combat":
-            return span._replace(stop=periods.round_of(story, span, int(found[3])).stop)
-        if not found[3]:
+    if parts := re.fullmatch(r"(?i)(?:(session|combat):)?(\d{1,9})(?::(\d{1,9}))?", which.strip()):
+        span = calendar.find(reader, (parts[1] or sort).lower(), int(parts[2]))
+        if parts[3] and span.sort == "combat":
+            return span._replace(stop=calendar.round_of(reader, span, int(parts[3])).stop)
+        if not parts[3]:
             return span
-    if which.lower() in ("last", "latest") and (last := periods.latest(story, sort, story.end)):
-        return last
-    return periods.find(story, sort, which)
+    if which.lower() in ("last", "latest"):
+        if last := calendar.latest(reader.moved(reader.end), sort):
+            return last
+    return calendar.find(reader, sort, which)
 
 
-def stretch(story: Story, sort: str, which: int | str) -> tuple[Span, str]:
+def stretch(reader: Reader, sort: str, which: int | str) -> tuple[Span, str]:
     """As `find`, or several such as `2-4` as one span. It comes with its title."""
     if not (ends := RANGE.fullmatch(str(which).strip())):
-        return (span := find(story, sort, which)), title(span)
-    first, last = (periods.find(story, sort, int(end)) for end in ends.groups())
+        return (span := find(reader, sort, which)), title(span)
+    first, last = (calendar.find(reader, sort, int(end)) for end in ends.groups())
     if first.number > last.number:
         raise Refused(f"The range {which} runs backwards", f"Write {last.number}-{first.number}.")
     return last._replace(start=first.start), f"{sort.capitalize()}s {first.number}–{last.number}"
@@ -99,31 +89,9 @@ def scope(
 ) -> tuple[str, str, str]:
     """The first and last position that `--session` and `--combat` leave, and a title."""
     asked = (("session", session), ("combat", combat))
-    found = [stretch(reader.story, sort, which) for sort, which in asked if which is not None]
+    found = [stretch(reader, sort, which) for sort, which in asked if which is not None]
     low = max([START, *(span.start.position for span, _ in found)])
     high = min([reader.at, *(span.stop for span, _ in found)])
     if len(found) > 1 and low > high:
         raise Refused("That combat is not in that session", "Give just one of the two.")
     return low, high, found[-1][1] if found else "The whole campaign"
-
-
-def named(reader: Reader, who: Sequence[Who], low: str, high: str) -> list[int]:
-    """In last month's session, a name means all who had it then."""
-    if not who or low == START:
-        return (reader.moved(high) if high < reader.at else reader).named(who) if who else []
-    shows, stints = reader.redactor.shows, roster.during(reader.story, low, high)
-    there = {stint.id: stint.name for stint in stints if shows(stint.id, max(low, stint.start))}
-    resolver, found = NameResolver(reader.story, high, table=there, shown=shows), list[int]()
-    for name in (name for run, _ in name_parsing.groups(resolver, who) for name in run):
-        alike = resolver.on_table(name[:200]) if isinstance(name, str) else {}
-        found += alike if len({*map(names.key, alike.values())}) == 1 else resolver.every(name)
-    return [*dict.fromkeys(found)]
-
-
-def campaigns(db: Database) -> list[Listing]:
-    found = []
-    for log in catalog.logs(db):
-        first, last = log.record(1), log.record(log.length(projected=False))
-        game = log.init.game
-        found.append(Listing(log.name, game, last.number, first.recorded, last.recorded))
-    return found

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from ledger.fields import TEXT
+from ledger.reading import entries
+from ledger.reading.reader import Reader
 from ledger.reports.describe.phrases import foe
-from ledger.reports.reader import Reader
-from ledger.store.story.prepared import Prepared
 from ledger.text import normalise
 
 
@@ -21,22 +21,21 @@ def bestiary(reader: Reader, text: str | None = None) -> list[dict[str, Any]]:
     """Each has its `name`, and the options of its sheet."""
     if text and not isinstance(text, str):
         TEXT.check("The text", text)
-    entries = {} if reader.redactor.player else Prepared(reader.story).bestiary
     return [
         {"name": one.name, **(one.sheet or {})}
-        for _, one in sorted(entries.items())
+        for _, one in sorted(entries.prepared(reader).bestiary.items())
         if normalise(text or "") in normalise(foe(one.name or "", None, one.sheet or {}))
     ]
 
 
 def encounters(reader: Reader) -> list[Encounter]:
-    found = Prepared(reader.story)
+    found = entries.prepared(reader)
     return [
         Encounter(
             foes[0].encounter or "",
             [{"name": one.name, "count": one.count, **found.sheet(one)} for one in foes],
         )
-        for foes in ([] if reader.redactor.player else found.encounters.values())
+        for foes in found.encounters.values()
     ]
 
 

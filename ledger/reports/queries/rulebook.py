@@ -3,7 +3,7 @@
 import msgspec
 
 from ledger.games.house import HOUSE
-from ledger.reports.reader import Reader, View
+from ledger.reading.reader import Reader, View
 
 
 class Stated(msgspec.Struct):
@@ -24,7 +24,7 @@ class Rulebook(msgspec.Struct):
 
 
 def rulebook(reader: Reader) -> Rulebook:
-    game, rules = reader.game, reader.story.rules(reader.at)
+    game, rules = reader.game, reader.rules()
     keys = {key: rules.value(key) for key, one in game.house_rules.items() if game.plays(one.book)}
     listed = [Stated(None, rule.rule, rule.value, rule.mark) for rule in game.rulebook(rules)]
     for key, value in keys.items():

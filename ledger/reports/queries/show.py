@@ -4,16 +4,13 @@ from typing import Any
 
 import msgspec
 
-from ledger import events as ev
-from ledger.history.chain import Record
+from ledger.reading import aftermath, entries, versions
+from ledger.reading.reader import Reader, View
 from ledger.reports.answer import Answer, answer
-from ledger.reports.audit.audit_rows import AuditRow, entries
+from ledger.reports.audit.audit_rows import AuditRow, audited
 from ledger.reports.describe.edits import Edit, Edits
-from ledger.reports.describe.lines import Line, aside, line
-from ledger.reports.describe.versions import versions_of
+from ledger.reports.describe.lines import Line, line
 from ledger.reports.evidence import Evidence, evidence
-from ledger.reports.reader import Reader, View
-from ledger.store.writing.operation import Done
 
 
 class Shown(msgspec.Struct):
@@ -41,45 +38,26 @@ class Shown(msgspec.Struct):
 
 
 def show(reader: Reader, which: int | str) -> Shown:
-    reader = Reader(reader.viewpoint, reader.redactor, strict=reader.redactor.player)
-    story, record = reader.story, reader.event(which)
-    number, edits = record.number, Edits(reader)
+    entry, edits = entries.get(reader, which), Edits(reader)
+    number = entry.number
     shown = Shown(
         reader.view,
         number,
-        record.operation,
-        record.kind,
-        {k: v for k, v in ev.fields_of(story.log.event(record)).items() if k != "records"},
-        record.author,
-        record.recorded,
-        record.played,
-        record.placed_before,
-        record.placed_after,
-        record.hash,
-        number in story.corrections([number]).undone,
-        edits.all(correction for correction, *_ in story.links([number])),
-        [line(reader, seen) for seen in reader.seen(story.notes_about([number]))],
+        entry.operation,
+        *entries.as_recorded(reader, number),
+        entry.author,
+        entry.recorded,
+        entry.played,
+        entry.placed_before,
+        entry.placed_after,
+        entry.hash,
+        entries.is_undone(reader, number),
+        edits.of(number),
+        [line(reader, seen) for seen in reader.notes_about([number])],
         evidence=evidence(reader, number),
     )
-    if record.kind in ev.PLACELESS:
-        shown.ripple = answer(
-            reader, Done(range(number, story.log.operation_end(record, story.known) + 1))
-        )
-    else:
-        shown.entry = next(entries(reader, edits, [versions_of(story, number)])).entry
-    return _redacted(reader, record, shown) if reader.redactor.player else shown
-
-
-def _redacted(reader: Reader, record: Record, shown: Shown) -> Shown:
-    # With the hashes, a player could try values for the secret fields until one fitted.
-    shows, shown.hash, shown.fields = reader.redactor.shows_event, "", {}
-    if record.kind not in ev.PLACELESS:
-        if seen := versions_of(reader.story, record.number).seen(reader)[0]:
-            shown.kind, shown.fields = seen.kind, seen.fields
-    elif record.kind in ev.ASIDES and (told := aside(reader, record)):
-        shown.fields = told.fields
-    shown.operation = record.operation if shows(record.operation) else record.number
-    shown.placed_before, shown.placed_after = (
-        n if n and shows(n) else None for n in (record.placed_before, record.placed_after)
-    )
+    if not entry.in_story:
+        shown.ripple = answer(aftermath.of(reader, number, entries.operation_end(reader, number)))
+    elif own := versions.of(reader, number):
+        shown.entry = next(audited(reader, edits, [own])).entry
     return shown

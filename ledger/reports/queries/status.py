@@ -4,15 +4,13 @@ import typing
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic
 
-from msgspec.structs import replace
-
 from ledger.games.seen import Clock
 from ledger.games.state import Open, Vitals, widened
+from ledger.history.names import Who
+from ledger.reading import calendar
+from ledger.reading.reader import Reader, View
 from ledger.reports.queries import disputes
-from ledger.reports.reader import Reader, View
-from ledger.store.story import turns
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.periods import Calendar, day_of
+from ledger.text import listed
 
 if TYPE_CHECKING:  # Python has no default for a type variable until 3.13.
     from typing_extensions import TypeVar
@@ -31,33 +29,27 @@ class Status(Open, Generic[C]):
     stranded: list[int]
     disputes: list[int]
     """The open ones."""
+    passed_over: list[int]
+    """The hidden characters whose turns a player's `next` has just gone past."""
 
-
-def clock(reader: Reader) -> Clock:
-    story, at = reader.story, reader.at
-    now = Calendar(story, at, reader.redactor.shows).clock
-    acted = turns.taken(story, at) if now.turn else ()
-    return replace(
-        now,
-        order=tuple(turns.order(story, reader.table, in_combat=bool(now.combat))),
-        acted=tuple(id for id in dict.fromkeys(acted) if id in reader.table),
-        day=day_of(minutes := story.minutes(at)),
-        minutes=minutes,
-    )
+    @property
+    def hidden_turns(self) -> str | None:
+        names = [who.name for id in self.passed_over for who in self.characters if who.id == id]
+        return f"Hidden, and may act before this turn: {listed(names)}." if names else None
 
 
 def status(
     reader: Reader, who: Sequence[Who] = (), *, all: bool = False, alerts: bool = True
 ) -> Status:
     """Without `alerts`, it doesn't look for what is stranded or disputed."""
-    story = reader.story
-    limits = reader.game.limits(story.rules(reader.at))
+    limits = reader.game.limits(reader.rules())
     return widened(Status, *limits)(
         reader.view,
-        clock(reader),
+        calendar.clock(reader),
         reader.characters(who, all=all),
         reader.stranded() if alerts else [],
         disputes.still_open(reader) if alerts else [],
+        calendar.passed_over(reader),
         **limits,
     )
 

@@ -8,9 +8,9 @@ import msgspec
 from ledger.games.seen import Seen
 from ledger.history import positions
 from ledger.history.steps import COUNTS, UNDONE
+from ledger.reading.reader import Reader
 from ledger.reports.describe.lines import Line, brief_lines
 from ledger.reports.queries.status import Status, status
-from ledger.reports.reader import Reader
 
 _RECENT = 12
 
@@ -18,7 +18,7 @@ _RECENT = 12
 class TableView(msgspec.Struct):
     status: Status
     recent: list[Line]
-    """Latest first. The GM's has what is undone too, so that it can be redone."""
+    """Latest first."""
     at: int | None
     """The event that it is just after, or None when it follows the game."""
     previous: int | None
@@ -31,11 +31,11 @@ class TableView(msgspec.Struct):
 
 def before(reader: Reader) -> Iterator[Seen]:
     """What the reader may see up to their place, latest first."""
-    return reader.seen(reader.story.steps(positions.START, reader.at, backward=True))
+    return reader.events(positions.START, reader.at, backward=True)
 
 
 def after(reader: Reader) -> Iterator[Seen]:
-    return reader.seen(reader.story.steps(reader.at + "0", reader.story.end))
+    return reader.events(reader.at + "0", reader.end)
 
 
 def _stops(told: Iterator[Seen]) -> Iterator[int]:
@@ -56,9 +56,10 @@ def _critically_hit(recent: list[Seen]) -> list[int]:
     return [target for target, critical in latest.items() if critical]
 
 
-def table_view(reader: Reader) -> TableView:
-    past = reader.viewpoint.point is not None
-    told = (seen for seen in before(reader) if seen.status != UNDONE or not reader.redactor.player)
+def table_view(reader: Reader, *, undone: bool) -> TableView:
+    """With `undone`, the recent events include those, so that they can be redone."""
+    past = reader.is_past
+    told = (seen for seen in before(reader) if seen.status != UNDONE or undone)
     recent = [*islice(told, _RECENT)]
     found = status(reader, alerts=False)
     return TableView(
@@ -67,6 +68,6 @@ def table_view(reader: Reader) -> TableView:
         found.view.at if past else None,
         next(islice(_stops(chain(recent, told)), 1, None), None),
         next(_stops(after(reader)), None) if past else None,
-        positions.appended_before(reader.at + "0") if past else reader.story.known,
+        positions.appended_before(reader.at + "0") if past else reader.known,
         _critically_hit(recent),
     )

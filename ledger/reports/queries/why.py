@@ -11,11 +11,11 @@ from ledger.games.parts import Past, Topic
 from ledger.games.refusals import Forbidden
 from ledger.games.seen import Seen
 from ledger.games.state import State, Vitals
+from ledger.history.names import Who
 from ledger.history.positions import START
+from ledger.reading.reader import Reader, View
 from ledger.reports.describe.lines import line
 from ledger.reports.describe.working import Working, working
-from ledger.reports.reader import Reader, View
-from ledger.store.story.name_resolver import Who
 
 _MOST_EVENTS = 12
 
@@ -48,15 +48,17 @@ class _Past:
         self._reader, self._id, self._topic = reader, id, topic
 
     def backward(self, kinds: Collection[str] | None = None, since: str = START) -> Iterator[Seen]:
-        story, at = self._reader.story, self._reader.at
-        steps = story.steps(since, at, characters=[self._id], kinds=kinds, backward=True)
-        return (seen for seen in self._reader.seen(steps) if seen.effects)
+        reader = self._reader
+        theirs = reader.events(since, reader.at, characters=[self._id], kinds=kinds, backward=True)
+        return (seen for seen in theirs if seen.effects)
 
     def event(self, number: int) -> Seen:
-        return next(self._reader.seen([self._reader.story.step(number)]))
+        seen = self._reader.event(number)
+        assert seen
+        return seen
 
     def sums(self, seen: Seen) -> list[Working]:
-        every = working(seen, self._reader.story.rules(seen.position), named=False)
+        every = working(seen, self._reader.rules(seen.position), named=False)
         return [one for one in every if one.field == self._topic]
 
     def explains(self, seen: Seen) -> bool:
@@ -121,11 +123,11 @@ def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
         if not reader.resolver.matches(whole) and reader.resolver.on_table(first):
             raise UsageError(f"There is no field {quoted(last)}", suggest(last, topics))
     id = reader.one(words[:-1] if asked else words)
-    state, rules = reader.state_of(id), reader.story.rules(reader.at)
-    found = Why(reader.view, reader.character(id, state), [])
+    state, rules = reader.state_of(id), reader.rules()
+    found = Why(reader.view, reader.character(id), [])
     if asked:
         game.require(topics[asked].book, topics[asked].title)
-    if reader.redactor.masks(id):
+    if not reader.knows_numbers(id):
         return found
     most = None if all else _MOST_EVENTS
     for key, topic in topics.items():

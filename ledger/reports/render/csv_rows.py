@@ -9,7 +9,7 @@ import msgspec
 from ledger.events import Event
 from ledger.files.csv_out import Plain
 from ledger.history import times
-from ledger.reports.reader import View
+from ledger.reading.reader import View
 
 if TYPE_CHECKING:  # `status` shouldn't wait for these to load.
     from ledger.reports.describe.lines import Line

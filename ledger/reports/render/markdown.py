@@ -6,6 +6,7 @@ from itertools import groupby
 from ledger.games.game import Game
 from ledger.history import times
 from ledger.history.steps import COUNTS
+from ledger.reading.reader import View
 from ledger.reports.audit.audit import Audit, gm_copy
 from ledger.reports.audit.audit_rows import AuditRow
 from ledger.reports.audit.recap import Recap
@@ -16,7 +17,6 @@ from ledger.reports.describe.working import Working
 from ledger.reports.queries import disputes
 from ledger.reports.queries.status import Status, in_turn_order, moment_in_words
 from ledger.reports.queries.why import Why
-from ledger.reports.reader import View
 from ledger.text import capital, escaped, event_numbers
 
 MESSAGE = 2_000

@@ -84,7 +84,8 @@ def ripple(said: Answer) -> Iterator[Sentence]:
     if rest := moved[MOST_SHOWN:]:
         yield Sentence(f"And {len(rest):,} more.")
     if not (moved or (said.correction and said.correction.withdrawn)):
-        yield Sentence("Nobody's present state changes.")
+        in_sight = "Nothing changes that the players can see."
+        yield Sentence(in_sight if said.player else "Nobody's present state changes.")
     turning = consequences.in_words(said.consequences)
     yield from (Sentence(f"Turning point: {text}", "turn") for text, _ in turning[:_MOST_POINTS])
     if more := turning[_MOST_POINTS:]:

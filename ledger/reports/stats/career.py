@@ -6,17 +6,14 @@ from heapq import merge
 from operator import attrgetter
 
 import msgspec
-from msgspec.structs import replace
 
-from ledger import events as ev
-from ledger.games import Forbidden, Game, State, fold
+from ledger.games import Game, Seen, State
 from ledger.games.state import AnyEffect
 from ledger.history import times
 from ledger.history.positions import START
-from ledger.history.steps import COUNTS, Step
-from ledger.reports.describe.lines import clocks
-from ledger.reports.reader import Reader
-from ledger.store.story.periods import day_of
+from ledger.reading import calendar
+from ledger.reading.reader import Reader
+from ledger.reports.cautions import obstacle_to_rest
 from ledger.text import capital, counted, listed
 
 
@@ -78,23 +75,25 @@ class Career(msgspec.Struct):
 
 
 def career(reader: Reader, id: int, low: str, high: str) -> Career:
-    story, game, found = reader.story, reader.game, Career()
-    start = next(
-        (s.effects[0].after for s in story.steps(START, high, characters=[id]) if s.effects), None
-    )
+    game, found = reader.game, Career()
+    joined = reader.event(id)
+    start = joined.effects[0].after if joined and joined.effects else None
     since: dict[str, tuple[int, str]] = {}
-    found.longest = dict.fromkeys(() if reader.redactor.masks(id) else game.spells)
+    found.longest = dict.fromkeys(game.spells if reader.knows_numbers(id) else ())
 
     def close(spell: str, number: int | None, position: str) -> None:
         first, place = since.pop(spell)
         stretch = Spell(
-            first, number, story.count("round", place, position), story.length(place, position) - 1
+            first,
+            number,
+            calendar.count(reader, "round", place, position),
+            reader.count_events(place, position) - 1,
         )
         best = found.longest[spell]
         if best is None or (stretch.rounds, stretch.events) > (best.rounds, best.events):
             found.longest[spell] = stretch
 
-    for seen in reader.seen(s for s in story.steps(low, high, characters=[id]) if s.effects):
+    for seen in reader.events(low, high, characters=[id], counting=True):
         for before, after in seen.moves:
             if before and before.conscious and not after.conscious:
                 by = seen.fields.get("by")
@@ -117,36 +116,31 @@ def career(reader: Reader, id: int, low: str, high: str) -> Career:
 
 
 def _dated(reader: Reader, what: str, number: int) -> Dated:
-    story, step = reader.story, reader.story.step(number)
-    session = next(clocks(reader, [step.position])).session
-    day, today = (day_of(story.minutes(at)) for at in (step.position, reader.at))
-    return Dated(what, number, session, step.played, day, today - day)
+    seen = reader.event(number)
+    assert seen
+    session = next(calendar.clocks(reader, [seen.position])).session
+    day, today = (calendar.day_at(reader, at) for at in (seen.position, reader.at))
+    return Dated(what, number, session, seen.played, day, today - day)
 
 
 def _last_rest(reader: Reader, id: int) -> Dated | None:
-    story = reader.story
-    own = story.steps(START, reader.at, characters=[id], kinds=["rest"], backward=True)
-    passes = story.tagged(ev.Pass.kind, story.position(id), reader.at)[::-1]
-    for step in merge(own, passes, key=attrgetter("position"), reverse=True):
-        if isinstance(step.event, ev.Pass):
-            if not (step.event.rest and _has_rested(reader, id, step)):
-                continue
-        if step.status == COUNTS and reader.redactor.shows(id, step.position):
-            short = getattr(step.event, "short", False)
-            return _dated(reader, "Last rest, a short one" if short else "Last rest", step.number)
+    own = reader.events(
+        START, reader.at, characters=[id], kinds=["rest"], backward=True, counting=True
+    )
+    for seen in merge(own, calendar.passes(reader), key=attrgetter("position"), reverse=True):
+        if seen.kind == "rest" or (seen.fields.get("rest") and _has_rested(reader, id, seen)):
+            what = "Last rest, a short one" if seen.fields.get("short") else "Last rest"
+            return _dated(reader, what, seen.number)
     return None
 
 
-def _has_rested(reader: Reader, id: int, step: Step) -> bool:
+def _has_rested(reader: Reader, id: int, time: Seen) -> bool:
     """Whether they could have rested once that time had passed."""
-    state, rules = reader.story.state(id, step.position), reader.story.rules(step.position)
-    assert isinstance(step.event, ev.Pass)
-    try:
-        for rest in (one for one in reader.game.care(id, step.event) if one.kind == "rest"):
-            fold.apply(state and replace(state, retired=False), rest, step.number, rules)
-    except Forbidden:
+    if (who := reader.moved(time.position).sheets([id]).get(id)) is None:
         return False
-    return True
+    if reader.knows_numbers(id):
+        return not obstacle_to_rest(reader, id, time)
+    return who.conscious and not (who.dead or who.retired)
 
 
 def _ailments(reader: Reader, id: int, start: State | None) -> Iterator[tuple[str, int]]:
@@ -155,7 +149,7 @@ def _ailments(reader: Reader, id: int, start: State | None) -> Iterator[tuple[st
     game, state = reader.game, reader.state_of(id)
     yield from ((text, event) for event, text in game.lasting(who))
     yield from ((capital(one.name), one.event) for one in state.conditions)
-    if reader.redactor.masks(id):
+    if not reader.knows_numbers(id):
         return
     wanted: dict[str, Callable[[AnyEffect], object]] = {}
     if not game.unhurt(state, start):
@@ -163,11 +157,10 @@ def _ailments(reader: Reader, id: int, start: State | None) -> Iterator[tuple[st
     for track in (t for t in game.tracks if t.main and t.levels and getattr(who, t.key)):
         if (level := getattr(who, track.key)) != track.levels[0]:
             wanted[f"{track.word(level)} since"] = partial(_was_not, game, track.key, level)
-    for step in reader.story.steps(START, reader.at, characters=[id], backward=True):
-        for what in [w for w, began in wanted.items() if step.effects and began(step.effects[0])]:
+    for seen in reader.events(START, reader.at, characters=[id], backward=True):
+        for what in [w for w, began in wanted.items() if seen.effects and began(seen.effects[0])]:
             del wanted[what]
-            if reader.redactor.sees(step.number):
-                yield what, step.number
+            yield what, seen.number
         if not wanted:
             return
 

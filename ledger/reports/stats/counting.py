@@ -8,10 +8,10 @@ import msgspec
 
 from ledger.games import Seen, Vitals
 from ledger.history.positions import START, just_before
-from ledger.history.steps import COUNTS
+from ledger.reading import calendar
+from ledger.reading.reader import Reader
 from ledger.reports.describe import effects
 from ledger.reports.describe.standing import standing
-from ledger.reports.reader import Reader
 from ledger.reports.stats.gauge import Cast
 from ledger.reports.stats.tallies import SHARED, Lowest, Tally, tally_of
 from ledger.text import normalise
@@ -61,8 +61,8 @@ class Count:
         """The attacker and target of each, until its hit is recorded or the turn is over."""
         self._spellings: dict[str, str] = {}
         self._first_combat: dict[int, int] = {}
-        self._combats = reader.story.count("combat-start", START, just_before(low))
-        for seen in reader.seen(s for s in reader.story.steps(low, high) if s.status == COUNTS):
+        self._combats = calendar.count(reader, "combat", START, just_before(low))
+        for seen in reader.events(low, high, counting=True):
             self._add(seen, seen.fields.get("by"))
 
     def spelled(self, word: str) -> str:
@@ -123,7 +123,7 @@ class Count:
 
     def _moved(self, seen: Seen, keys: list[str]) -> int | None:
         """How far an event moved these tracks, or None if that is secret."""
-        if self.reader.redactor.masks(seen.subject):
+        if not self.reader.knows_numbers(seen.subject):
             return None
         before, after = seen.moves[0]
         return sum(abs(getattr(before, key) - getattr(after, key)) for key in keys)
@@ -139,7 +139,7 @@ class Count:
     def _hit(self, seen: Seen, by: int | None) -> None:
         (damage, size), target = self.game.harm(seen), seen.subject
         self.figures[target].update(hits_taken=1, damage_taken=damage)
-        if not self.has_damage and self.reader.redactor.masks(target):
+        if not self.has_damage and not self.reader.knows_numbers(target):
             self._secret.add((by, "biggest_hit"))
         for id in filter(None, (target, by)):
             self._first_combat.setdefault(id, self._combats)
@@ -169,13 +169,13 @@ class Count:
             self.heals[by, target].update(times=1, amount=amount or 0)
 
     def healed(self, id: int, amount: int) -> int | None:
-        return amount if self._bars and not self.reader.redactor.masks(id) else None
+        return amount if self._bars and self.reader.knows_numbers(id) else None
 
     def name(self, id: int | None) -> str:
         return self.reader.name_of(id, self.at) if id else "someone"
 
     def tally(self, id: int) -> Tally:
-        masked, game = self.reader.redactor.masks(id), self.game
+        masked, game = not self.reader.knows_numbers(id), self.game
         absent = {"healing_given", "healing_received"} if not self._bars else set()
         absent |= {"damage_effective"} if not (self._bars and self.has_damage) else set()
         absent |= {"healing_received"} if masked else set()

@@ -2,7 +2,7 @@
 
 from ledger.games import Game, Seen, Track, Vitals
 from ledger.games.tracks import bound
-from ledger.reports.reader import Reader
+from ledger.reading.reader import Reader
 
 
 class Gauge:
@@ -54,7 +54,7 @@ class Cast:
     def _start(self, id: int) -> Vitals | None:
         if id not in self._joined:
             self._joined[id] = None
-            for seen in self._reader.seen([self._reader.story.step(id)]):
+            if seen := self._reader.event(id):
                 self.meet(seen)
         return self._joined[id]
 
@@ -64,6 +64,6 @@ class Cast:
     def gauge(self, id: int) -> Gauge | None:
         """None if their numbers are secret."""
         if id not in self._gauges:
-            start = None if self._reader.redactor.masks(id) else self._start(id)
+            start = self._start(id) if self._reader.knows_numbers(id) else None
             self._gauges[id] = Gauge(self._reader.game, start) if start else None
         return self._gauges[id]

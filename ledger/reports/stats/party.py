@@ -4,20 +4,20 @@ A *scene* is a fight with what follows it. A session's start belongs to its firs
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from heapq import merge
+from collections.abc import Sequence
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
 
 from ledger import events as ev
+from ledger.history.names import Who
 from ledger.history.positions import START, just_before
-from ledger.history.steps import COUNTS
+from ledger.reading import calendar, corrections
+from ledger.reading.reader import Reader, View
 from ledger.reports.queries import periods
-from ledger.reports.reader import Reader, View
 from ledger.reports.stats.gauge import Cast
-from ledger.store.log import chunks
-from ledger.store.story.name_resolver import Who
+from ledger.text import chunks
 
 
 class Scene(msgspec.Struct):
@@ -87,13 +87,13 @@ def party(
 ) -> Party:
     """Of those named, or else of all the players' characters."""
     low, high, title = periods.scope(reader, session, combat)
-    story, places, scenes = reader.story, *_scenes(reader, low, high)
+    places, scenes = _scenes(reader, low, high)
     if who:
-        ids = periods.named(reader, who, low, high)
+        ids = reader.named_during(who, low, high)
     else:
-        joined = (s for s in story.steps(START, high, kinds=[ev.Add.kind]) if s.status == COUNTS)
-        ids = [s.number for s in joined if not getattr(s.event, "non_player", True)]
-    for number, position in _corrected(reader):
+        joined = reader.events(START, high, kinds=[ev.Add.kind], counting=True)
+        ids = [seen.number for seen in joined if not seen.moves[0][1].npc]
+    for number, position in corrections.corrected_places(reader):
         if low <= position <= high:
             scenes[max(0, bisect_right(places, position) - 1)].corrected.append(number)
     for scene in scenes:
@@ -103,31 +103,20 @@ def party(
 
 
 def _scenes(reader: Reader, low: str, high: str) -> tuple[list[str], list[Scene]]:
-    story, kinds = reader.story, (ev.SessionStart.kind, ev.CombatStart.kind)
-    session, combat = (story.count(kind, START, just_before(low)) for kind in kinds)
-    places, scenes = [low], [Scene(next(story.rows(low, high)).number, session or None)]
-    for step in merge(
-        *(story.tagged(kind, low, high) for kind in kinds), key=attrgetter("position")
-    ):
-        is_fight, last = isinstance(step.event, ev.CombatStart), scenes[-1]
-        session, combat = session + (not is_fight), combat + is_fight
-        if last.combats or (not is_fight and last.session and step.position > low):
-            places.append(step.position)
-            scenes.append(last := Scene(step.number, None))
-        last.session = session or None
+    """Each comes with the place at which it starts."""
+    session = calendar.count(reader, "session", START, just_before(low)) or None
+    places, scenes = [low], [Scene(next(reader.events(low, high)).number, session)]
+    both = (calendar.starts(reader.moved(high), sort, low=low) for sort in ("session", "combat"))
+    for start in sorted(chain(*both), key=attrgetter("position")):
+        is_fight, last = start.sort == "combat", scenes[-1]
+        session = session if is_fight else start.number
+        if last.combats or (not is_fight and last.session and start.position > low):
+            places.append(start.position)
+            scenes.append(last := Scene(start.event, None))
+        last.session = session
         if is_fight:
-            last.event, last.combats = step.number, [combat]
-            last.name = getattr(step.event, "name", None)
+            last.event, last.combats, last.name = start.event, [start.number], start.name
     return places, scenes
-
-
-def _corrected(reader: Reader) -> Iterator[tuple[int, str]]:
-    story, shows = reader.story, reader.redactor.shows_event
-    late = (r.number for r in story.log.late(story.known) if r.kind not in ev.ASIDES)
-    own = [number for number in late if number not in story.merges and shows(number)]
-    for record in story.concerned(own).values():
-        if record.kind not in ev.PLACELESS and shows(record.number):
-            yield record.number, story.position(record.number)
 
 
 def _lane(reader: Reader, id: int, places: list[str], low: str, high: str) -> Lane:
@@ -138,9 +127,9 @@ def _lane(reader: Reader, id: int, places: list[str], low: str, high: str) -> La
     for scene, start, stop in zip(
         lane.scenes, places, [*map(just_before, places[1:]), high], strict=True
     ):
-        if now and not (now.dead or now.retired) and reader.redactor.shows(id, start):
+        if now and not (now.dead or now.retired) and reader.shows(id, start):
             scene.append(Moment(None, gauge.share(now), getattr(now, key)))
-        for seen in reader.seen(reader.story.steps(start, stop, characters=[id])):
+        for seen in reader.events(start, stop, characters=[id]):
             for before, now in seen.moves:
                 fell = before and before.conscious and not now.conscious
                 mark = "death" if before and now.dead > before.dead else "fall" if fell else None

@@ -9,15 +9,16 @@ import msgspec
 from ledger.fields import Choice
 from ledger.games.state import Open, widened
 from ledger.history import names
+from ledger.history.names import Who
+from ledger.reading import calendar, entries
+from ledger.reading.calendar import Span
+from ledger.reading.reader import Reader, View
 from ledger.reports.queries import periods
-from ledger.reports.reader import Reader, View
 from ledger.reports.stats.career import Career, career
 from ledger.reports.stats.counting import Biggest, Count
 from ledger.reports.stats.gauge import Cast
 from ledger.reports.stats.leaders import MOST_EVENTS, Leader, leaders
 from ledger.reports.stats.tallies import Row, Tally, rows
-from ledger.store.story.name_resolver import Who
-from ledger.store.story.periods import Span, every
 from ledger.text import capital, chosen, counted
 
 PERIODS = ("session", "combat")
@@ -168,7 +169,7 @@ def stats(
     by: str | None = None,
 ) -> Stats:
     low, high, title = periods.scope(reader, session, combat)
-    ids, cast = periods.named(reader, who, low, high), Cast(reader)
+    ids, cast = reader.named_during(who, low, high), Cast(reader)
     if by is not None:
         Choice(choices=SORTS).check("--by", by := chosen(by, SORTS))
 
@@ -187,7 +188,7 @@ def stats(
     if len(ids) == 1:
         found.record = career(reader, ids[0], low, high)
     if by in PERIODS:
-        for span in (s for s in every(reader.story, by, high) if s.stop >= low):
+        for span in (s for s in calendar.every(reader.moved(high), by) if s.stop >= low):
             part = Count(reader, cast, max(low, span.start.position), min(high, span.stop), wanted)
             found.periods.append(_totals(part, span, ids, is_ours))
     elif by:
@@ -197,7 +198,7 @@ def stats(
 
 def _stats(count: Count, title: str, named: list[int]) -> Stats:
     ids = [id for id in sorted({*count.figures, *named}) if count.wanted(id)]
-    count.reader.namer.learn(count.figures)
+    count.reader.learn_names(count.figures)
     name, damage = count.name, count.has_damage
     pairs = [
         Pair(by, name(by), id, name(id), n["times"], n["amount"] if damage else None)
@@ -235,19 +236,19 @@ def _crowds(count: Count, ids: set[int]) -> dict[str, list[int]]:
 def _totals(
     count: Count, span: Span, named: list[int], is_ours: Callable[[int | None], bool]
 ) -> Totals:
-    one, story = _stats(count, "", named), count.reader.story
+    one = _stats(count, "", named)
     out = sum(tally.knockouts for tally in one.characters)
     found = Totals(span.number, periods.title(span), one.hits, one.damage, out, one.characters)
     dealt = (n for (by, target), n in count.hits.items() if is_ours(by) and not is_ours(target))
     found.party_dealt = sum(n["amount" if count.has_damage else "times"] for n in dealt)
     if span.sort == "combat":
-        found.rounds = 1 + story.count("round", span.start.position, count.at)
+        found.rounds = 1 + calendar.count(count.reader, "round", span.start.position, count.at)
         found.per_round = round(found.party_dealt / found.rounds, 1)
     return found
 
 
 def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> list[Group]:
-    records = count.reader.story.log.records(blow.event for blow in count.blows)
+    commands = entries.commands_of(count.reader, (blow.event for blow in count.blows))
     sums, uses = (
         defaultdict[str | None, Counter[str]](Counter),
         defaultdict[object, set[object]](set),
@@ -262,7 +263,7 @@ def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> lis
                 size
             )
             events[name].append(blow.event)
-            uses[name].add((records[blow.event].operation, records[blow.event].source))
+            uses[name].add(commands[blow.event])
     found = (
         Group(
             name,

@@ -10,10 +10,10 @@ from ledger.errors import Refused
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.games.state import Open, Vitals, widened
+from ledger.history.names import Who
 from ledger.history.positions import START
+from ledger.reading.reader import Reader, View
 from ledger.reports.queries import periods
-from ledger.reports.reader import Reader, View
-from ledger.store.story.name_resolver import Who
 
 CORRECTED = "correction"
 """The kind of a mark at which the played line starts afresh."""
@@ -106,11 +106,11 @@ def timeline(
     combat: int | str | None = None,
 ) -> Timeline:
     low, high, title = periods.scope(reader, session, combat)
-    id, *others = periods.named(reader, who, low, high) if low > START else [reader.one(who)]
+    id, *others = reader.named_during(who, low, high) if low > START else [reader.one(who)]
     if others:
         raise Refused("That is several characters", f"Give an id such as id:{id}, or --party.")
     game = reader.game
-    own = _gather(game, reader.seen(reader.story.steps(low, high, characters=[id]))).get(id)
+    own = _gather(game, reader.events(low, high, characters=[id])).get(id)
     scales = {key: getattr(own, key, None) for key in _scales(game)}
     name, points = (own.name, own.points) if own else (reader.name_of(id, high), [])
     return widened(Timeline, *scales)(

@@ -21,11 +21,12 @@ from ledger.history.steps import COUNTS, Step, play
 from ledger.history.table import Restless, Table
 from ledger.progress import Progress, tracked
 from ledger.store.db import schema
-from ledger.store.log import Log, chunks
+from ledger.store.log import Log
 from ledger.store.projection.pending import BATCH
 from ledger.store.projection.stint_rows import Presence
 from ledger.store.story.links import links_of
 from ledger.store.story.step_rows import StepRow, rows_of, usual_row
+from ledger.text import chunks
 
 T = TypeVar("T")
 RowBatch = list[tuple[Any, ...]]

@@ -1,10 +1,11 @@
 """What one author has recorded, and so what a bare undo takes back."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
 from operator import attrgetter
 
 from ledger import events as ev
+from ledger.history import names
 from ledger.history.chain import Record
 from ledger.store.story.story import Story
 
@@ -27,3 +28,19 @@ def undoable(story: Story, author: str) -> list[int]:
         if found := [n for n, some in about.items() if n not in undone and {*some} - undone]:
             return sorted(found)
     return []
+
+
+def alike(story: Story, record: Record) -> list[int]:
+    """The others of its kind that the same command, or the same imported row, recorded."""
+
+    def likeness(one: Record) -> object:
+        event = story.log.event(one)
+        return one.kind, isinstance(event, ev.Add) and names.unnumbered(event.name)
+
+    def along(records: Iterable[Record]) -> Iterator[Record]:
+        mark = record.operation, record.source
+        return takewhile(lambda other: (other.operation, other.source) == mark, records)
+
+    sides = story.log.backward(record.number - 1), story.log.onward(record.number + 1, story.known)
+    found = {r.number for side in sides for r in along(side) if likeness(r) == likeness(record)}
+    return sorted(found - story.corrections(found).undone)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import bindparam, exists, select
@@ -10,7 +11,8 @@ from ledger import events as ev
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, concerned, masked
 from ledger.store.db.schema import ASIDE, MERGE, links
-from ledger.store.log import Log, chunks
+from ledger.store.log import Log
+from ledger.text import chunks
 
 _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
     links.c.campaign == bindparam("c"),
@@ -68,9 +70,12 @@ class Links:
         further = {number for number, _, kind in found if kind in _SETTING}
         return sorted({*found, *(self.links(further) if further else ())})
 
-    def asides(self, *kinds: str) -> list[Record]:
+    def asides(self, *kinds: str, undone_too: bool = False) -> list[Record]:
         """The events of these kinds that are in force, in log order."""
-        return self._standing(row[0] for row in self.db.rows(_ASIDES, kinds=kinds, **self.scope))
+        numbers = sorted(row[0] for row in self.db.rows(_ASIDES, kinds=kinds, **self.scope))
+        if undone_too:
+            return sorted(self.log.records(numbers).values(), key=attrgetter("number"))
+        return self._standing(numbers)
 
     def _standing(self, numbers: Iterable[int]) -> list[Record]:
         found = self.log.records((every := set(numbers)) - self.corrections(every).undone)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ledger import dice
 from ledger.errors import UsageError, quoted
 from ledger.fields import NAME_LENGTH, WHOLE_NUMBER, Amount, Number, Score, whole_number
-from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.history.names import Who
+from ledger.store.story.name_resolver import NameResolver
 from ledger.text import listed
 
 # A fraction, a sum or dice: no name is without a letter, and none reads like 2d6.

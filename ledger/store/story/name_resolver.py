@@ -8,12 +8,11 @@ from functools import cached_property
 from ledger.errors import Refused, quoted
 from ledger.fields import TITLE
 from ledger.history import names
+from ledger.history.names import Who
 from ledger.store.story import roster
 from ledger.store.story.story import Story
 from ledger.text import listed
 
-Who = str | int
-"""A name, the start of one, or an id."""
 NamesById = Mapping[int, str]
 
 _NOBODY = "`status --all` lists everyone. Options start with --, and longer text needs quotes."

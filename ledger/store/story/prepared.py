@@ -12,12 +12,15 @@ from ledger.store.story.story import Story
 
 
 class Prepared:
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: Story | None) -> None:
+        """Without a story, it is empty."""
         self.bestiary: dict[str, ev.Foe] = {}
         self.encounters: dict[str, list[ev.Foe]] = {}
         """Both are by the key of the name."""
-        records = story.asides(ev.Foe.kind)
-        if records and story.merges:  # What a merge brought may have been recorded earlier.
+        records = story.asides(ev.Foe.kind) if story else []
+        if (
+            story and records and story.merges
+        ):  # What a merge brought may have been recorded earlier.
             records.sort(key=lambda record: record.recorded)
         for record in records:
             for foe in cast(ev.Foe, record.event()).each():
@@ -42,6 +45,13 @@ class Prepared:
         """The fields that it would be added with now."""
         entry = self.bestiary.get(names.key(foe.like), foe) if foe.like else foe
         return (entry.sheet or {}) | foe.options
+
+
+def titles_ever(story: Story) -> dict[str, int]:
+    """The key of each title that an encounter has ever had, with the first event that gave it."""
+    records = reversed(story.asides(ev.Foe.kind, undone_too=True))
+    titles = ((cast(ev.Foe, record.event()).encounter, record.number) for record in records)
+    return {names.key(title): number for title, number in titles if title}
 
 
 def as_add(rules: Rules, name: str, fields: dict[str, Any]) -> ev.Add:

@@ -13,8 +13,8 @@ from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import FOREVER, block
 from ledger.store.db.schema import steps, stints
-from ledger.store.log import chunks
 from ledger.store.story.story import Story, believed
+from ledger.text import chunks
 
 
 class Stint(NamedTuple):
@@ -132,10 +132,17 @@ class Namer:
         for id, theirs in groupby(of(self._story, ids), attrgetter("id")):
             self._stints[id] = [*theirs]
 
-    def __call__(self, id: int, at: str) -> str:
+    def _stints_of(self, id: int) -> list[Stint]:
         if id not in self._stints:
             self._stints[id] = of(self._story, [id]) or [self._undone(id)]
-        theirs = self._stints[id]
+        return self._stints[id]
+
+    def every(self, id: int) -> set[str]:
+        """All the names that they have in this story."""
+        return {stint.name for stint in self._stints_of(id)}
+
+    def __call__(self, id: int, at: str) -> str:
+        theirs = self._stints_of(id)
         return next((s for s in reversed(theirs) if s.start <= at), theirs[0]).name
 
     def _undone(self, id: int) -> Stint:

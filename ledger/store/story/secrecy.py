@@ -1,5 +1,9 @@
-"""What the story's marks (`--hidden`, `--npc`, `hide`, `reveal`) keep secret of a character."""
+"""What the story's marks keep secret of a character.
 
+A *mark* is an event that makes something secret: a `hide`, or an amendment such as `--hidden`.
+"""
+
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ledger import events as ev
@@ -51,3 +55,39 @@ def _own(story: Story, id: int, state: State | None = None) -> Cover:
         elif isinstance(event, ev.Reveal) and (step.status == COUNTS or state is None):
             start = FOREVER
     return Cover(start, npc, state is None)
+
+
+_SWITCHES = ("hidden", "npc", "secret")
+REARRANGING = {ev.Move.kind, ev.Unite.kind}
+RISKY = {ev.Hide.kind, ev.Reveal.kind, ev.Amend.kind, ev.Merge.kind, *REARRANGING}
+
+
+def switched(event: ev.Event) -> dict[str, bool]:
+    fields = event.fields if isinstance(event, ev.Amend) else {}
+    return {name: bool(fields[name]) for name in _SWITCHES if name in fields}
+
+
+def risky_events(story: Story, numbers: Iterable[int]) -> Iterator[tuple[int, ev.Event]]:
+    records = story.log.records(numbers).items()
+    return ((n, story.log.event(one)) for n, one in sorted(records) if one.kind in RISKY)
+
+
+def marks(story: Story, numbers: Iterable[int]) -> list[int]:
+    """Those of these events that keep something secret."""
+
+    def holds(number: int, event: ev.Event) -> bool:
+        if not isinstance(event, ev.Hide):
+            return {*switched(event).values()} == {True}
+        step = story.step(number)
+        return step.position >= cover(story, step.subject).hidden_from
+
+    return [number for number, event in risky_events(story, numbers) if holds(number, event)]
+
+
+def reveals(story: Story, numbers: Iterable[int]) -> list[int]:
+    """Those of these events that take a mark off."""
+    return [
+        number
+        for number, event in risky_events(story, numbers)
+        if isinstance(event, ev.Reveal) or False in switched(event).values()
+    ]

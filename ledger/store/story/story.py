@@ -17,9 +17,10 @@ from ledger.history import positions
 from ledger.history.steps import COUNTS, STRANDED, Step
 from ledger.store.db.failures import bad_projections
 from ledger.store.db.schema import slots, steps
-from ledger.store.log import Log, chunks
+from ledger.store.log import Log
 from ledger.store.story.links import Links
 from ledger.store.story.step_rows import StepRow
+from ledger.text import chunks
 
 
 def believed(table: Table) -> ColumnElement[bool]:
@@ -168,17 +169,19 @@ class Story(Links):
         return {row[0] for row in self.db.rows(query.distinct())}
 
     def sifted(
-        self, low: str, kinds: Collection[str], ids: set[int]
+        self, low: str, high: str, kinds: Collection[str], ids: set[int], counting: bool
     ) -> tuple[set[int], list[StepRow]]:
-        """The story from there on, in two parts. The second has the rows of the events of these
-        kinds or characters, and of notes that may be secret. The first has the others' numbers."""
+        """A stretch of the story in two parts. The second has the rows of the events of these kinds
+        or characters, and of notes that may be secret. The first has the others' numbers. With
+        `counting`, undone and stranded events are in neither."""
         is_note = (_s.kind == ev.Note.kind) & (
             _s.body.contains('"secret":true') | _s.body.contains('"about":') | (_s.status != COUNTS)
         )
         # A turn and an attack roll are not stored under the character whom they are about.
         body = case((is_note | _s.kind.in_((ev.Turn.kind, "roll") if ids else ()), _s.body))
         query = select(_s.position, _s.number, _s.character_id, _s.kind, body)
-        query = query.where(believed(steps), _s.position >= low)
+        query = query.where(believed(steps), _s.position.between(low, high))
+        query = query.where(_s.status == COUNTS) if counting else query
         plain, doubtful = set[int](), dict[int, str]()
         for at, number, id, kind, text in self.db.rows(query, **self.scope):
             about = msgspec.json.decode(text).get("character") if text else id

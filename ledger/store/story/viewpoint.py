@@ -1,28 +1,13 @@
-"""`--at` and `--known-at`, resolved to a story and a place in it."""
+"""`--at` and `--known-at`, resolved to a place in the story and a length of the log."""
 
 from datetime import date
-from typing import NamedTuple
 
 from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history import points, positions, times
+from ledger.history.points import Point
 from ledger.store.story import periods
 from ledger.store.story.story import Story
-
-Point = int | str | date
-
-
-class Viewpoint(NamedTuple):
-    story: Story
-    at: str
-    point: Point | None = None
-    known_at: Point | None = None
-
-
-def look(story: Story, at: Point | None, known_at: Point | None) -> Viewpoint:
-    if known_at is not None:
-        story = Story(story.log, _known(story, known_at))
-    return Viewpoint(story, story.end if at is None else place(story, at), at, known_at)
 
 
 def place(story: Story, point: Point) -> str:
@@ -67,7 +52,7 @@ def log_start(story: Story, point: Point) -> int:
 
 def log_end(story: Story, point: Point) -> int:
     is_number = isinstance(points.parse(point, date.today()), points.AtEvent)
-    return log_start(story, point) if is_number else _known(story, point)
+    return log_start(story, point) if is_number else known_at(story, point)
 
 
 def span_of(story: Story, period: points.AtPeriod) -> periods.Span:
@@ -89,7 +74,8 @@ def known_at_end(story: Story, span: periods.Span) -> int:
     return story.log.record(span.next.number).operation - 1 if span.next else story.known
 
 
-def _known(story: Story, point: Point) -> int:
+def known_at(story: Story, point: Point) -> int:
+    """How far the log ran at that point."""
     parsed = points.parse(point, date.today())
     if isinstance(parsed, points.AtPeriod):
         span = span_of(story, parsed)

@@ -13,14 +13,15 @@ from ledger.advice import Caution
 from ledger.dice import Range
 from ledger.errors import Refused, quoted
 from ledger.fields import LAST, PERIOD, not_together
-from ledger.games import limits
+from ledger.games import fold, limits
 from ledger.games.house import Rules
 from ledger.games.refusals import Forbidden
 from ledger.games.state import State
 from ledger.history import names, points, positions, times
 from ledger.history.chain import Record
+from ledger.history.names import Who
 from ledger.store.story import periods, roster
-from ledger.store.story.name_resolver import NameResolver, Who
+from ledger.store.story.name_resolver import NameResolver
 from ledger.store.story.story import Story
 from ledger.store.story.viewpoint import span_of
 from ledger.store.writing.writer import Writer
@@ -65,6 +66,7 @@ class Done(msgspec.Struct, gc=False):
     """A preview of it would show dice that are yet to be rolled, or give a secret away."""
     everyone: bool = False
     """It was given `--all`."""
+    by_player: bool = False
     dry_run: bool = False
     repeated: bool = False
 
@@ -161,6 +163,7 @@ class Operation:
             self.warnings,
             self.ranges,
             self.blind,
+            by_player=self.player is not None,
         )
 
     def table(self) -> dict[int, State]:
@@ -194,9 +197,25 @@ class Operation:
     def check_seat(self, id: int) -> None:
         """Refuses a player who doesn't play them."""
 
-    def may_end_turn(self) -> bool:
-        """Refuses a player whose turn it isn't. False if it has passed on, unknown to them."""
+    def check_turn(self) -> None:
+        """Refuses a player whose turn it isn't."""
+
+    def sees(self, id: int) -> bool:
+        """Whether whoever gives the command knows that this character is there."""
         return True
+
+    def obstacle(self, event: ev.CharacterEvent, state: State | None) -> str | None:
+        """The cause for which the rules would refuse an event on that state, if any."""
+        try:
+            fold.apply(state, event, self.first, self.rules())
+        except Forbidden as forbidden:
+            return forbidden.cause
+        return None
+
+    def objection(self, event: ev.CharacterEvent) -> Refused | None:
+        """The refusal that recording it would meet, if any."""
+        cause = self.obstacle(event, self.state(id := ev.subject(0, event)))
+        return self.refusal(cause, id) if cause else None
 
     def one(self, who: Who) -> int:
         return (not self.inserted and self.projector.seated(who)) or self.resolver.one(who)

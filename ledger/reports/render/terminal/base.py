@@ -14,7 +14,7 @@ from rich.style import StyleType
 from rich.table import Table
 from rich.text import Text
 
-from ledger.reports.reader import View
+from ledger.reading.reader import View
 from ledger.text import visible
 
 ALARMS = ("green", "green", "yellow", "red", "bold red")

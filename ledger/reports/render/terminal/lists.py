@@ -8,12 +8,13 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from ledger.history import times
+from ledger.history.chain import Listing
 from ledger.history.steps import COUNTS
+from ledger.reading.reader import View
 from ledger.reports.describe.lines import Line
 from ledger.reports.queries.log import Listed, Recorded
-from ledger.reports.queries.periods import Listing, Periods
+from ledger.reports.queries.periods import Periods
 from ledger.reports.queries.rulebook import Rulebook
-from ledger.reports.reader import View
 from ledger.reports.render.terminal import answers
 from ledger.reports.render.terminal.base import LongTable, dim, filled, hanging, heading, say, table
 from ledger.text import counted

@@ -129,6 +129,8 @@ def _shorten(name: Text, width: int) -> None:
 
 
 def _loose_ends(found: Status) -> Iterator[Text]:
+    if found.hidden_turns:
+        yield say(found.hidden_turns, "yellow")
     if found.disputes:
         yield say(disputes.reminder(found.disputes), "yellow")
     if found.stranded:
