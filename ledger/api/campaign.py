@@ -15,8 +15,9 @@ from ledger.commands import catalogue
 from ledger.commands.builtin.converting import Left
 from ledger.commands.builtin.founding import DEFAULT_DB, Founding
 from ledger.commands.call import Call
-from ledger.commands.reply import Reply, reply
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import completion
+from ledger.commands.syntax.line import answer
 from ledger.commands.unit import UnitOfWork, author_or_login
 from ledger.errors import Damaged, NoCampaign, Refused, TableLost, quoted
 from ledger.fields import check_type
@@ -161,7 +162,7 @@ class Campaign(Reports[C], signatures.Shared):
         check_type("The key", key, str, int, NoneType)
         check_type("Public", public, bool)
         audience = (PLAYERS if public else GM) if player is None else one_player(player)
-        return reply(Call(self._unit, audience, author=author, key=key), line)
+        return answer(Call(self._unit, audience, author=author, key=key), line)
 
     def import_file(
         self,
@@ -173,7 +174,7 @@ class Campaign(Reports[C], signatures.Shared):
     ) -> Reply:
         """`import` of a spreadsheet. `stranger={"hp": 20}` is the sheet of those whom it never
         introduces. A refusal is raised."""
-        return self._import("spreadsheet", file, skip_bad, dry_run, options)
+        return self._import(False, file, skip_bad, dry_run, options)
 
     def bestiary_import(
         self,
@@ -183,10 +184,15 @@ class Campaign(Reports[C], signatures.Shared):
         dry_run: bool = False,
         **options: Any,
     ) -> Reply:
-        return self._import("monsters", file, skip_bad, dry_run, options)
+        return self._import(True, file, skip_bad, dry_run, options)
 
     def _import(
-        self, sort: str, file: str | os.PathLike[str], skip_bad: bool, dry_run: bool, options: Any
+        self,
+        monsters: bool,
+        file: str | os.PathLike[str],
+        skip_bad: bool,
+        dry_run: bool,
+        options: Any,
     ) -> Reply:
         from ledger.commands import importing
         from ledger.spreadsheets.importer import ImportOptions
@@ -202,8 +208,8 @@ class Campaign(Reports[C], signatures.Shared):
         check_type("The stranger", choices.stranger, Mapping)
         if not dry_run:
             self._unit.keep_copy(copies.BEFORE_IMPORT)
-        run = getattr(importing, sort)
-        return Reply(run(Call(self._unit, GM), Path(file), choices, how))
+        run = importing.monsters if monsters else importing.spreadsheet
+        return run(Call(self._unit, GM), Path(file), choices, how)
 
     def rename_campaign(self, name: str) -> None:
         """Its receipts and links go on working."""

@@ -19,7 +19,7 @@ def method(unit: UnitOfWork, command: Command) -> Callable[..., Outcome]:
         if outcome := unit.quickly(name, args, kwargs):
             return outcome
         call = Call(unit, GM, author=kwargs.pop("author", None), lazy=True)
-        outcome = perform(call, command, _values(command, args, kwargs)).data
+        outcome = perform(call, command, _values(command, args, kwargs)).value
         assert isinstance(outcome, Outcome)
         return outcome
 
@@ -30,9 +30,7 @@ def method(unit: UnitOfWork, command: Command) -> Callable[..., Outcome]:
 def keyword(command: Command, name: str) -> str:
     """What Python calls a parameter."""
     is_number = any(p.name == name and p.positional and p.field.bare for p in command.own)
-    if is_number and command.name in ("hit", "heal"):
-        return "amount"
-    return "target" if (command.name, name) == ("hit", "who") else name
+    return command.python_names.get("number" if is_number else name, name)
 
 
 def _values(command: Command, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:

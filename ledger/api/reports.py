@@ -63,7 +63,7 @@ class Reports(Generic[C]):
         for unknown in values.keys() - command.keywords:
             raise TypeError(f"{name}() got an unexpected keyword argument {unknown!r}")
         given = {key: value for key, value in values.items() if value is not None}
-        return perform(Call(self._unit, GM, wants_data=False), command, given).data
+        return perform(Call(self._unit, GM, wants_data=False), command, given).value
 
     def status(self, *who: People, all: bool = False, **view: Unpack[Looking]) -> Status[C]:
         return cast("Status[C]", self._ask("status", names=flat(who), all=all, **view))

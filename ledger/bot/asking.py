@@ -4,20 +4,19 @@ from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
-from ledger.commands import reply
 from ledger.commands.builtin.founding import Founding
-from ledger.commands.call import Result
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import line, parser
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
+from ledger.hosting.connections import Connection
+from ledger.hosting.filled import Filled, filled_in
+from ledger.hosting.viewer import Viewer, Viewing
 from ledger.maintenance import copies
 from ledger.store import catalog, channels, invites
 from ledger.store.channels import Tie
 from ledger.store.log import Log
 from ledger.text import escaped, tidy
-from ledger.web import forms
-from ledger.web.connections import Connection
-from ledger.web.viewer import Viewer, Viewing
 
 SIZE, _MOST_MESSAGES = 2_000, 5
 _MORE = "\nThere is more than fits here. Ask for a part of it."
@@ -40,12 +39,11 @@ class Told(NamedTuple):
     """For the channel."""
 
 
-def messages(result: Result, most: int = _MOST_MESSAGES) -> list[str]:
+def messages(reply: Reply, most: int = _MOST_MESSAGES) -> list[str]:
     """If it is too long for so many, the last says so."""
-    told = reply.Reply(result)
-    if len(found := told.messages(SIZE)) <= most:
+    if len(found := reply.messages(SIZE)) <= most:
         return found
-    *found, last = told.messages(SIZE - len(_MORE))[:most]
+    *found, last = reply.messages(SIZE - len(_MORE))[:most]
     return [*found, last + _MORE]
 
 
@@ -94,9 +92,9 @@ def seat(
         raise Refused(f"Another member is {name}", "Leave `player` out, or give another name.")
     said = [f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."]
     if not (gm or (chosen and not plays and name.casefold() in own.reader().seats())):
-        given: forms.Filled = {"who": plays} if plays else {"off": True}
+        given: Filled = {"who": plays} if plays else {"off": True}
         given["player"] = name
-        said = run(lambda it: forms.request(it, "seat", given), False, on, who).own
+        said = run(lambda it: filled_in(it, "seat", given), False, on, who).own
     channels.admit(on.db, tie, member, name, gm=gm)
     return Told(said)
 

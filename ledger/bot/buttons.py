@@ -6,9 +6,9 @@ import discord
 
 from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
+from ledger.hosting.viewer import Viewing
 from ledger.reading import entries
 from ledger.reading.reader import Reader
-from ledger.web.viewer import Viewing
 
 
 def button(reader: Reader, does: str, number: int) -> str:

@@ -17,11 +17,11 @@ from ledger.bot import asking, buttons, news, own_commands, slash
 from ledger.bot.asking import Asker, Told
 from ledger.errors import LedgerError, MissingGame, Refused, Replaced, StoreError
 from ledger.games.game import Game
+from ledger.hosting.connections import Connection, Connections, Lane
 from ledger.store import channels, watching
 from ledger.store.channels import Tie
 from ledger.store.db.address import Address
 from ledger.text import escaped
-from ledger.web.connections import Connection, Connections, Lane
 
 T = TypeVar("T")
 Interaction = discord.Interaction
@@ -58,7 +58,8 @@ class Bot(discord.Client):
         return await asyncio.to_thread(self._connections.now, Lane.GUESTS, work)
 
     async def setup_hook(self) -> None:
-        own_commands.add(self)
+        for command in own_commands.every(self):
+            self.tree.add_command(command, override=True)
         await self.tree.sync()
         for server in {tie.server for tie in await self.work(lambda on: channels.every(on.db))}:
             with suppress(discord.Forbidden, discord.NotFound):  # It has been removed from there.

@@ -9,10 +9,13 @@ from typing import NamedTuple
 from ledger import events as ev
 from ledger.bot.asking import messages
 from ledger.bot.buttons import button
-from ledger.commands.call import Result
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import line
 from ledger.errors import Refused
 from ledger.history.chain import Receipt
+from ledger.hosting import notices
+from ledger.hosting.connections import Connection
+from ledger.hosting.viewer import Viewer, Viewing
 from ledger.reading import aftermath, entries
 from ledger.reading.calendar import clock
 from ledger.reading.entries import Entry
@@ -21,14 +24,11 @@ from ledger.reports.answer import answer
 from ledger.reports.describe.edits import Edits
 from ledger.reports.describe.lines import Line, lines
 from ledger.reports.describe.phrases import person
+from ledger.reports.layouts import answers
 from ledger.reports.queries import disputes
-from ledger.reports.render.terminal import answers
 from ledger.store import channels
 from ledger.store.channels import Tie
 from ledger.text import capital, counted, escaped
-from ledger.web import notices
-from ledger.web.connections import Connection
-from ledger.web.viewer import Viewer, Viewing
 
 _MOST_COMMANDS, _MOST_ROWS = 10, 5
 _BROKEN = "**The log no longer has all that this channel was told.** Ask the GM what was restored."
@@ -68,7 +68,7 @@ def news(tie: Tie, on: Connection) -> News:
     return News(entries.token(reader) or tie.receipt, posts, status, ev.CombatStart.kind in kinds)
 
 
-def _report(viewing: Viewing, command: str, **values: object) -> Result:
+def _report(viewing: Viewing, command: str, **values: object) -> Reply:
     return line.run(viewing.call, line.Request(command, [values]))
 
 
@@ -89,7 +89,7 @@ def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[P
         said = answer(aftermath.of(reader, first.number, command[-1].number))
         if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
             return
-        *texts, last = messages(Result(said, lambda: answers.answer(said, None)))
+        *texts, last = messages(Reply(said, lambda: answers.in_full(said)))
         yield from (*map(Post, texts), Post(last, _hit_buttons(reader, said.lines)))
         for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
             recap = _report(viewing, "recap", session=str(end.session), brief=True)

@@ -3,23 +3,28 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import discord
 from discord import Interaction, app_commands
 
 from ledger.bot import asking, slash
 from ledger.bot.asking import Asker, Told
-from ledger.commands import reply
+from ledger.commands.syntax.line import parse_text
 from ledger.errors import LedgerError
 from ledger.games import registry
-from ledger.web.connections import Connection
-
-if TYPE_CHECKING:
-    from ledger.bot.client import Bot
+from ledger.hosting.connections import Connection
 
 
-def add(bot: "Bot") -> None:
+class Answerer(Protocol):
+    """What these commands need of the bot."""
+
+    async def answer(self, to: Interaction, work: Callable[[Connection, Asker], Told]) -> None: ...
+    async def complete(self, name: str, key: str, to: Interaction, typed: str) -> list[str]: ...
+    async def sync(self, server: str) -> None: ...
+
+
+def every(bot: Answerer) -> list[slash.Slash]:
     campaign = app_commands.Group(
         name="campaign", description="What this channel plays.", guild_only=True
     )
@@ -73,8 +78,6 @@ def add(bot: "Bot") -> None:
     @app_commands.describe(line="Such as: stats --session 2", share=slash.SHARE.field.help)
     @app_commands.autocomplete(line=lines)
     async def ledger(to: Interaction, line: str, share: bool = False) -> None:
-        await bot.answer(to, partial(asking.run, lambda it: reply.parse(it.call, line), share))
+        await bot.answer(to, partial(asking.run, lambda it: parse_text(it.call, line), share))
 
-    every: list[slash.Slash] = [campaign, seat, ledger]
-    for one in every:
-        bot.tree.add_command(one, override=True)
+    return [campaign, seat, ledger]

@@ -16,14 +16,10 @@ from ledger.commands.syntax.line import Request
 from ledger.errors import Refused
 from ledger.fields import Number, Someone, Switch, Text
 from ledger.games.game import Game
-from ledger.web import forms
-from ledger.web.viewer import Viewing
+from ledger.hosting.filled import filled_in
+from ledger.hosting.viewer import Viewing
 
 MOST_COMMANDS, MOST_OPTIONS, MOST_CHOICES, LONGEST = 100, 25, 25, 100
-_EVERYDAY = (
-    *("add", "reveal", "session start", "session end", "combat start", "combat end", "round"),
-    *("note", "undo", "amend", "dispute", "disputes", "settle", "status", "why", "log", "recap"),
-)
 _LEFT_OUT = ("player", "csv", "gm", "as_markdown", "key", "before", "after", "played", "known_at")
 _NAME = re.compile(r"[a-z0-9_-]{1,32}")
 SHARE = Param("share", Switch("Post it in the channel, in the players' view."))
@@ -38,7 +34,7 @@ def commands(games: Iterable[Game], runs: Runs, completes: Completes) -> list[Sl
     alike = defaultdict(list)
     for game in games:
         for one in catalogue.every(game).values():
-            if game.plays(one.book) and (one.task == FIGHT or one.name in _EVERYDAY):
+            if game.plays(one.book) and (one.task == FIGHT or one.slash):
                 alike[one.name].append((one, _params(game, one)))
     made: dict[str, Slash] = {}
     for name, some in alike.items():
@@ -144,7 +140,7 @@ def request(name: str, given: dict[str, Any], viewing: Viewing) -> Request:
             filled[key] = (
                 split(text) if isinstance(field, Someone) else text.replace(",", " ").split()
             )
-    return forms.request(viewing, name, {k: v for k, v in filled.items() if v is not False})
+    return filled_in(viewing, name, {k: v for k, v in filled.items() if v is not False})
 
 
 def split(names: str) -> list[str]:

@@ -5,8 +5,8 @@ import sys
 
 from ledger.cli import streams
 from ledger.cli.run import Run
-from ledger.commands.call import Result
 from ledger.commands.declare import Param
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import line, parser
 from ledger.errors import LedgerError, Refused, Replaced, StoreError
 from ledger.fields import Switch
@@ -21,13 +21,13 @@ class Exit(Exception):
     """A command has said all that there is to say, and failed."""
 
 
-def _answer(run: Run, args: list[str]) -> Result:
+def _answer(run: Run, args: list[str]) -> Reply:
     if "--version" not in args or parser.split(run, args)[0]:
         return line.run(run, line.parse(run, args))
     from importlib.metadata import version
 
     number = version("campaign-ledger")
-    return Result({"version": number}, lambda: [f"campaign-ledger {number}"])
+    return Reply.saying({"version": number}, f"campaign-ledger {number}")
 
 
 def execute(run: Run, args: list[str]) -> int:

@@ -5,16 +5,14 @@ from io import StringIO
 from itertools import count
 from pathlib import Path
 
-from rich.text import Text
-
 from ledger.cli.app import Exit
 from ledger.cli.run import Run
 from ledger.cli.script import play_line
-from ledger.commands.call import Result
+from ledger.commands.reply import Reply
 from ledger.errors import LedgerError
 from ledger.files import user_files
 from ledger.maintenance.copies import DEMO
-from ledger.reports.render.terminal.base import dim, say
+from ledger.reports.document import GAP, say, soft
 from ledger.store import catalog, opening
 
 AUTHOR = f"GM {DEMO}"
@@ -76,16 +74,16 @@ def _free_path() -> Path:
 def _play(run: Run) -> None:
     for line in SCRIPT.strip().splitlines():
         if line.startswith("#"):
-            run.show(["", say(line[2:], "bold")])
+            run.show([GAP, say(line[2:], "strong")])
             continue
         if not line.startswith("-"):
-            run.show([Text(f"$ ledger {line}", "cyan")])
+            run.show([say(f"$ ledger {line}", "accent")])
         with redirect_stdout(StringIO()) if line.startswith("-") else nullcontext():
             if play_line(run, line.lstrip("-")):
                 raise Exit
 
 
-def play_demo(outer: Run) -> Result:
+def play_demo(outer: Run) -> Reply:
     path = _free_path()
     with (
         user_files.writing(path, force=True) as draft,
@@ -93,9 +91,9 @@ def play_demo(outer: Run) -> Result:
         redirect_stdout(StringIO()) if outer.json else nullcontext(),
     ):
         _play(run)
-    tips = [dim(f"  ledger --db {path} {command}") for command in _NEXT]
+    tips = [soft(f"  ledger --db {path} {command}") for command in _NEXT]
     ending = say('For a campaign of your own: ledger init "Its name"')
-    return Result(
+    return Reply(
         {"file": str(path)},
-        lambda: ["", say(f"The demo is in {path}. Try:", "bold"), *tips, ending],
+        lambda: [GAP, say(f"The demo is in {path}. Try:", "strong"), *tips, ending],
     )

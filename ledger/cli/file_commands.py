@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated
 
 from ledger.cli.run import Run
-from ledger.commands.call import Result
 from ledger.commands.declare import FILES, Force, command
+from ledger.commands.reply import Reply
 from ledger.errors import UsageError, quoted
 from ledger.fields import Switch, Text
 from ledger.files import csv_out, user_files
@@ -18,9 +18,9 @@ from ledger.maintenance.backup import backup
 from ledger.maintenance.removal import remove
 from ledger.maintenance.repair import repair
 from ledger.maintenance.restore import restore_file
+from ledger.reports.document import say
 from ledger.reports.queries.log import whole_story
 from ledger.reports.render import csv_rows
-from ledger.reports.render.terminal.base import say
 from ledger.store import opening
 from ledger.store.db.address import Address
 from ledger.text import counted, listed
@@ -39,7 +39,7 @@ def export(
     file: Annotated[Path, File(".jsonl: the whole log. .csv: the story.", metavar="FILE")],
     *,
     force: Force = False,
-) -> Result:
+) -> Reply:
     """Write the whole log as JSON Lines, or the story as CSV."""
     if (sort := file.suffix.lower()) not in (".jsonl", ".csv"):
         raise UsageError(
@@ -59,7 +59,7 @@ def export(
     run.stored = f"{file} was written"
     what = "the whole log" if sort == ".jsonl" else "the story as corrected"
     said = f"Wrote {file}: {what}, {counted(count, 'event')}."
-    return Result({"file": str(file), "exported": count}, lambda: [say(said)])
+    return Reply.saying({"file": str(file), "exported": count}, said)
 
 
 @command("backup", FILES, "backup noir-copy.db", local=True)
@@ -71,7 +71,7 @@ def backup_(
     ] = None,
     *,
     force: Force = False,
-) -> Result:
+) -> Reply:
     """Copy the whole database to a SQLite file, even while it is in use."""
     file = file or unused(Path((run.path or Path("ledger")).stem), f"{date.today()}", ".db")
     with (
@@ -81,7 +81,7 @@ def backup_(
     ):
         backup(db, draft, progress)
     run.stored = f"{file} was written"
-    return Result(
+    return Reply(
         {"file": str(file)}, lambda: [say(f"Copied {db.label} to {file}. Open it with --db.")]
     )
 
@@ -89,7 +89,7 @@ def backup_(
 @command("backups", FILES, "backups", local=True)
 def backups(
     run: Run, *, all: Annotated[bool, Switch("Those of every database on this computer.")] = False
-) -> Result:
+) -> Reply:
     """List the copies that the ledger has kept by itself, newest first."""
     home, place = copies.home(), copies.folder(Address(run.db))
     found = [*copies.every(*(home.glob("*") if all and home else [place]))]
@@ -105,13 +105,13 @@ def backups(
         said.append("LEDGER_BACKUPS is `off`, so the ledger keeps no copies.")
     else:
         said.append(f"There is no copy of {run.label} yet. If it has moved, try `backups --all`.")
-    return Result({"backups": found, "folder": place and str(place)}, lambda: map(say, said))
+    return Reply.saying({"backups": found, "folder": place and str(place)}, *said)
 
 
 @command("campaign remove", FILES, "campaign remove", local=True)
 def remove_campaign(
     run: Run, *, force: Annotated[bool, Switch("Don't ask first.")] = False
-) -> Result:
+) -> Reply:
     """Take this campaign out of the database. An export of it is kept."""
     log = run.unit.log
     if not force:
@@ -126,7 +126,7 @@ def remove_campaign(
         f"Removed {quoted(log.name)} from {run.label}. It is kept in {export}.",
         f"{copies.way_back(str(export), Address(run.db))} brings it back.",
     ]
-    return Result({"campaign": log.name, "kept": str(export)}, lambda: map(say, sentences))
+    return Reply.saying({"campaign": log.name, "kept": str(export)}, *sentences)
 
 
 @command("restore", FILES, "restore noir-copy.db", local=True)
@@ -135,7 +135,7 @@ def restore_(
     file: Annotated[Path, File("A backup, or an export (.jsonl).", metavar="FILE")],
     *,
     force: Annotated[bool, Switch("Even if FILE lacks some events.")] = False,
-) -> Result:
+) -> Reply:
     """Put campaigns back as a backup or an export has them, keeping what that replaces."""
     with run.progress("Restoring") as progress:
         done = restore_file(run.db, file, run.campaign_name, force=force, progress=progress)
@@ -146,13 +146,13 @@ def restore_(
         + (f", without {one.dropped:,} that {file} lacks." if one.dropped else ".")
         for one in done.restored
     ]
-    return Result(done, lambda: map(say, said + kept + done.warnings))
+    return Reply.saying(done, *(said + kept + done.warnings))
 
 
 @command("rebuild", FILES, "rebuild", local=True)
 def rebuild_(
     run: Run, *, force: Annotated[bool, Switch("Even if the log was cut short.")] = False
-) -> Result:
+) -> Reply:
     """Make the projections, and any missing table, view or guard, again from the log."""
     playing = run.opened.get((run.db, run.campaign_name))
     with run.progress("Rebuilding") as progress:
@@ -165,4 +165,4 @@ def rebuild_(
     said += [f"Mended {listed(done.mended)}."] if done.mended else []
     said += [f"Put back the guards {listed(done.guards_restored)}."] if done.guards_restored else []
     said += [f"The damaged file is kept as {file}." for file in done.kept]
-    return Result(done, lambda: map(say, said + done.warnings))
+    return Reply.saying(done, *(said + done.warnings))

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 from ledger.cli.file_commands import File
 from ledger.cli.run import Run
 from ledger.commands import importing
-from ledger.commands.call import Result
 from ledger.commands.declare import FILES, PREPARE, RECORDS, Fields, command
 from ledger.commands.importing import Handling
+from ledger.commands.reply import Reply
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Switch, Text, declared, not_together
 from ledger.files import user_files
 from ledger.games.game import Game
 from ledger.maintenance import copies, jsonl
-from ledger.reports.render.terminal.base import say
+from ledger.reports.document import say
 from ledger.spreadsheets.importer import ImportOptions
 from ledger.spreadsheets.rows import dates
 from ledger.store.db.address import Address
@@ -75,7 +75,7 @@ def import_(
     only_new: Annotated[bool, Switch("Of an edited file, the new rows.")] = False,
     again: Annotated[bool, Switch("Every row, even if it came in before.")] = False,
     **more: Any,
-) -> Result:
+) -> Reply:
     """Bring in a spreadsheet, or a whole exported log."""
     dry_run, key = more.pop("dry_run", False), more.pop("key", None)
     order = order and chosen(order, dates.ORDERS)
@@ -117,7 +117,7 @@ def import_(
         copies.keep(Address(run.db), copies.AFTER_IMPORT)
     verb = "Dry run: would add" if dry_run else "Added"
     said = f"{verb} {counted(done.added, 'event')} of {done.total:,} to {quoted(done.campaign)}"
-    return Result(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
+    return Reply(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
 
 
 @command("bestiary import", PREPARE, "bestiary import monsters.json", RECORDS, local=True)
@@ -130,7 +130,7 @@ def bestiary_import(
     encoding: Encoding = None,
     skip_bad: SkipBad = False,
     **more: Any,
-) -> Result:
+) -> Reply:
     """Bring a list of monsters into the bestiary, or update them."""
     if not more.get("dry_run"):
         copies.keep(Address(run.db), copies.BEFORE_IMPORT, if_sound=True)

@@ -18,8 +18,8 @@ from ledger.errors import LedgerError, NoCampaign
 from ledger.games import registry
 from ledger.maintenance import copies
 from ledger.reading import entries
+from ledger.reports.document import say, soft
 from ledger.reports.queries.status import Status, moment_in_words, status
-from ledger.reports.render.terminal.base import dim, say
 from ledger.store.db.address import Address
 from ledger.text import capital, listed, visible
 
@@ -112,7 +112,7 @@ def play_at_prompt(run: Run) -> None:
         with suppress(EOFError, KeyboardInterrupt):
             _offer_a_campaign(run)
     if not (run.json or run.sandbox):
-        run.show([dim("Each line is stored as you enter it. Tab completes; `help`; `exit`.")])
+        run.show([soft("Each line is stored as you enter it. Tab completes; `help`; `exit`.")])
     session: PromptSession[str] = PromptSession(
         "sandbox> " if run.sandbox else "> ",
         history=_history(),

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import msgspec
-from rich.console import Console, Group, RenderableType
-from rich.text import Text
+from rich.console import Console, Group
 
 from ledger.cli import streams
 from ledger.commands.builtin.founding import DEFAULT_DB
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import Command, Fields
+from ledger.commands.reply import Reply
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import LedgerError, MissingGame, Refused, StoreError
 from ledger.fields import Switch, not_together
@@ -28,10 +28,10 @@ from ledger.games.game import Game
 from ledger.progress import Progress
 from ledger.reading.audience import GM
 from ledger.reports.answer import Answer
-from ledger.reports.render.terminal import answers
-from ledger.reports.render.terminal.base import dim, plain
+from ledger.reports.document import Document, say, soft
+from ledger.reports.layouts import answers
+from ledger.reports.render import terminal
 from ledger.store.db.address import Address
-from ledger.text import visible
 
 SETTINGS: Fields = {
     "database": Words(
@@ -112,8 +112,11 @@ class Run(Call):
         return not self.playing and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
 
     def confirm(self, preview: Answer) -> None:
-        question = Text("No number was given (a shell drops #3). Enter goes ahead; Ctrl-C stops.")
-        self.show([dim("It would say:"), *answers.effects(preview), question], error=True)
+        question = say("No number was given (a shell drops #3). Enter goes ahead; Ctrl-C stops.")
+        self.show(
+            [soft("It would say:"), *answers.news(preview), *answers.warnings(preview), question],
+            error=True,
+        )
         if (typed := sys.stdin.readline()).strip().lower() not in ("", "y", "yes") or not typed:
             raise Refused("Nothing was recorded", "Name an event without its #, as in `undo 3`.")
 
@@ -121,7 +124,7 @@ class Run(Call):
         """Raises Refused, unless someone at a terminal answers yes."""
         if not (sys.stdin and sys.stdin.isatty()):
             raise Refused("That is asked first, and nobody is there to answer", "Add --force.")
-        self.show([Text(visible(f"{question} [y/N]"))], error=True)
+        self.show([say(f"{question} [y/N]")], error=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refused("Nothing was changed", "Answer y to go ahead.")
 
@@ -136,7 +139,7 @@ class Run(Call):
             copy.opened[copy.db, None] = UnitOfWork(log)
             if not self.json:
                 self.show(
-                    [dim("This is a sandbox: a throwaway copy. Nothing here is stored.")],
+                    [soft("This is a sandbox: a throwaway copy. Nothing here is stored.")],
                     error=True,
                 )
             yield copy
@@ -184,46 +187,46 @@ class Run(Call):
         while self.opened:
             self.opened.popitem()[1].close()
 
-    def show(self, shown: Iterable[RenderableType], *, error: bool = False) -> None:
+    def show(self, document: Document, *, error: bool = False) -> None:
         console = Console(stderr=error, markup=False, emoji=False, highlight=False)
         if console.is_terminal:
-            for part in shown:
+            for part in terminal.drawn(document, console.width):
                 console.print(part)
         else:
-            console.file.writelines(plain(console, shown))
+            console.file.writelines(terminal.plain(console, document))
         console.file.flush()
 
     def print_json(self, data: Mapping[str, Any]) -> None:
         where = {} if self.line is None else {"line": self.line}
         print(json.dumps({**data, **where}), flush=True)
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: Reply) -> None:
         if self.json and result.rows:
             raise not_together("--csv", "--json")
-        self.show(map(dim, result.remarks), error=True)
+        self.show(map(soft, result.remarks), error=True)
         if self.json:
-            self.print_json(result.json())
+            self.print_json(result.data)
         elif rows := result.rows:
             csv_out.write(sys.stdout, rows.columns, rows.rows)
             sys.stdout.flush()
-            self.show([dim(rows.label)], error=True)
-        elif result.as_markdown and result.markdown:
-            sys.stdout.write(result.markdown())
+            self.show([soft(rows.label)], error=True)
+        elif result.as_markdown:
+            sys.stdout.write(result.markdown)
         else:
             console = Console()
             while result.shorten and console.is_terminal:
-                fits = len(console.render_lines(Group(*result.draw()))) < console.height
+                drawn = Group(*terminal.drawn(result.layout(), console.width))
+                fits = len(console.render_lines(drawn)) < console.height
                 if fits or not result.shorten():
                     break
-            self.show(result.draw())
+            self.show(result.layout())
 
     @property
     def _where(self) -> str:
         return "" if self.line is None else f"line {self.line}: "
 
     def warn(self, message: str) -> None:
-        said = Text.assemble(("Warning: ", "bold yellow"), self._where + visible(message))
-        self.show([said], error=True)
+        self.show([say("Warning: ", "alert") + say(self._where + message)], error=True)
 
     def refuse(self, error: LedgerError) -> int:
         if isinstance(error, StoreError):
@@ -235,12 +238,9 @@ class Run(Call):
             with suppress(streams.OutputLost):
                 said = {"error": error.message, "hint": error.hint}
                 self.print_json({"ok": False, **msgspec.to_builtins(error.details), **said})
-        message = self._where + visible(error.message, lines=True)
-        shown = [
-            Text.assemble(("Error: ", "bold red"), message),
-            Text.assemble(("Hint: ", "bold cyan"), visible(error.hint)),
-        ]
-        self.show(shown, error=True)
+        first, *rest = (self._where + error.message).split("\n")
+        hint = say("Hint: ", "accent") + say(error.hint)
+        self.show([say("Error: ", "danger") + say(first), *map(say, rest), hint], error=True)
         return error.exit_code
 
     @contextmanager

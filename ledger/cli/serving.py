@@ -7,18 +7,17 @@ from contextlib import contextmanager
 from threading import Thread
 from typing import Annotated
 
-from rich.text import Text as Shown
-
 from ledger import extras
 from ledger.cli.run import Run
 from ledger.cli.start import not_within_play
-from ledger.commands.call import Result
 from ledger.commands.declare import START, Phrase, command
+from ledger.commands.reply import Reply
 from ledger.commands.unit import author_or_login
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Number, Switch, Text, not_together
 from ledger.maintenance import copies
-from ledger.reports.render.terminal.base import dim, say
+from ledger.reports.document import Document, Drawing, say, soft
+from ledger.reports.render import terminal
 from ledger.store import invites, opening
 from ledger.store.db.address import Address
 from ledger.store.story import seats
@@ -40,14 +39,15 @@ def _web(name: str, extra: str = "web") -> Iterator[None]:
         raise Refused(f"`{name}` needs the `{extra}` extra", extras.hint(extra)) from None
 
 
-def _code(link: str) -> Iterator[Shown]:
+def _code(link: str) -> Document:
     from ledger.web import join_links
 
     # Its own colours, since not every camera reads a code that is light on dark.
-    yield from (Shown(row, "black on bright_white") for row in join_links.blocks(link))
-    yield say(link, "bold")
+    rows = join_links.blocks(link)
+    yield Drawing(lambda _: (terminal.text(row, "bright_white on black") for row in rows))
+    yield say(link, "strong")
     if join_links.is_local(link):
-        yield dim(_ONLY_HERE)
+        yield soft(_ONLY_HERE)
 
 
 @command("table", START, "table --lan", local=True)
@@ -67,8 +67,8 @@ def table(
     if lan and host is not None:
         raise not_together("--lan", "--host")
     with _web("table"):
+        from ledger.hosting.connections import Connections
         from ledger.web import app, join_links
-        from ledger.web.connections import Connections
         from ledger.web.feeds import Feeds
         from ledger.web.guests import Guests
         from ledger.web.server import Server
@@ -78,14 +78,14 @@ def table(
     guests = Guests(Feeds(Connections(address)), owner, server.url, run.campaign_name)
     link = join_links.link(server.url, token := guests.token)
 
-    def shown() -> Iterator[Shown]:
+    def shown() -> Document:
         yield say("The GM's screen, secrets and all. Keep this link to yourself:")
         yield from _code(link)
         if server.other_urls:
-            yield dim(f"This computer is also at {' and '.join(server.other_urls)}")
-        yield dim("Invite the players under Seats. Ctrl-C stops the table.")
+            yield soft(f"This computer is also at {' and '.join(server.other_urls)}")
+        yield soft("Invite the players under Seats. Ctrl-C stops the table.")
 
-    run.answer(Result({"url": server.url, "token": token, "link": link}, shown))
+    run.answer(Reply({"url": server.url, "token": token, "link": link}, shown))
     sys.stdout.flush()
     if not no_browser:  # In a thread, as some browsers return only once they are closed.
         local = join_links.link(server.local_url, token)
@@ -107,7 +107,7 @@ def invite(
     url: Annotated[
         str | None, Text("The table's address, if not where it last ran.", metavar="URL")
     ] = None,
-) -> Result:
+) -> Reply:
     """Give someone a link and a QR code for the table."""
     if spectator and (player or gm):
         raise not_together("--spectator", "--gm" if gm else "a name")
@@ -120,7 +120,7 @@ def invite(
         ended = invites.revoke(run.unit.log, player)
         run.stored = "The links were revoked"
         said = f"Ended {counted(ended, 'link')} of {name}'s."
-        return Result({"player": name, "revoked": ended}, lambda: [say(said)])
+        return Reply.saying({"player": name, "revoked": ended}, said)
     with _web("invite"):
         from ledger.web import join_links
     if url is not None and not url.startswith(("http://", "https://")):
@@ -134,16 +134,16 @@ def invite(
         seats.of(story, player),
     )
 
-    def shown() -> Iterator[Shown]:
+    def shown() -> Document:
         yield say(
             ("For anyone who watches" if spectator else f"For {name} alone")
             + (", with the GM's screen:" if gm else ":")
         )
         yield from _code(link)
         if not (gm or spectator or (seat and seat.characters)):
-            yield dim(f"They play nobody yet: `seat {typed(name, 'PLAYER')} NAME`.")
+            yield soft(f"They play nobody yet: `seat {typed(name, 'PLAYER')} NAME`.")
 
-    return Result({"player": tidy(player), "gm": gm, "token": token, "link": link}, shown)
+    return Reply({"player": tidy(player), "gm": gm, "token": token, "link": link}, shown)
 
 
 @command("serve", START, "serve --port 8642", local=True)
@@ -164,7 +164,7 @@ def serve(
     server = Server(host, port, allow_host or (), gm=gm)
     whose = "The GM's view" if gm else "The players' view"
     run.answer(
-        Result({"url": server.url}, lambda: [say(f"{whose} is at {server.url}  (Ctrl-C stops it)")])
+        Reply({"url": server.url}, lambda: [say(f"{whose} is at {server.url}  (Ctrl-C stops it)")])
     )
     sys.stdout.flush()
     server.run(app.make(log, gm=gm, is_ours=server.is_ours, campaign=run.campaign_name))
@@ -184,7 +184,7 @@ def discord_(run: Run) -> None:
 
     def announce(link: str) -> None:
         said = "The bot is running, until Ctrl-C. This link adds it to a server:"
-        run.answer(Result({"link": link}, lambda: [say(said), say(link, "bold")]))
+        run.answer(Reply({"link": link}, lambda: [say(said), say(link, "strong")]))
 
     with copies.while_open(address):
         client.Bot(address, announce).serve(token)

@@ -1,26 +1,23 @@
 """The commands that start a campaign or a prompt."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.text import Text as Shown
-
 from ledger.cli.run import Run
 from ledger.commands.builtin.founding import Founding
-from ledger.commands.call import Result
 from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phrase, command
+from ledger.commands.reply import Reply
 from ledger.errors import UsageError, quoted
 from ledger.fields import Number, Switch, Text, declared
 from ledger.games import registry
 from ledger.history.chain import Listing
 from ledger.maintenance import copies
 from ledger.maintenance.copy_log import destination
+from ledger.reports.document import Document, say, soft
+from ledger.reports.layouts import lists
 from ledger.reports.render import csv_rows
-from ledger.reports.render.terminal import lists
-from ledger.reports.render.terminal.base import dim, say
 from ledger.store import catalog, opening
 from ledger.store.db.address import Address
 from ledger.text import counted, event_numbers, typed
@@ -43,7 +40,7 @@ def init(
         Text("Replay this campaign's corrected story into it.", flag="--from", metavar="CAMPAIGN"),
     ] = None,
     **given: Any,
-) -> Result:
+) -> Reply:
     """Start a campaign."""
     note, when, dry, key = (given.pop(option, None) for option in DESCRIBES)
     dry_run = bool(dry)
@@ -58,7 +55,7 @@ def init(
         run.stored = "It was stored"
         run.adopt(log.name)
 
-    def shown() -> Iterator[Shown]:
+    def shown() -> Document:
         verb = "Dry run: would start" if dry_run else "#1 Started"
         yield say(f"{verb} {quoted(log.name)} in {run.label}, playing {played.title}.")
         if source:
@@ -66,19 +63,19 @@ def init(
             yield say(f"It has the story of {quoted(source)}, which stays as it is: {length}.")
             for left in founding.left:
                 yield say(
-                    f"Not carried over: {left.what}, at {event_numbers(left.events)}.", "yellow"
+                    f"Not carried over: {left.what}, at {event_numbers(left.events)}.", "warning"
                 )
         if offered:
-            yield say(offered[1], "yellow")
+            yield say(offered[1], "warning")
         others = " or ".join(
             f"--game {other}" for other in registry.names() if other != played.name
         )
-        yield dim(f"That is the `{played.name}` game. For another, use `init NAME` with {others}.")
+        yield soft(f"That is the `{played.name}` game. For another, use `init NAME` with {others}.")
         if several:
             yield say(
                 f"It holds several now: pick with --campaign {typed(log.name)} or LEDGER_CAMPAIGN."
             )
-        yield dim(f"Next: {'status' if source else played.example(played.events['add'])}")
+        yield soft(f"Next: {'status' if source else played.example(played.events['add'])}")
 
     data = {
         "events": [] if dry_run else [*range(1, founding.length + 1)],
@@ -87,11 +84,11 @@ def init(
         "warnings": [offered[1]] if offered else [],
         "not_carried": founding.left,
     }
-    return Result(data, shown, {"campaign": log.name, "game": played.name, "dry_run": dry_run})
+    return Reply(data, shown, {"campaign": log.name, "game": played.name, "dry_run": dry_run})
 
 
 @command("demo", START, "demo", local=True)
-def demo(run: Run) -> Result:
+def demo(run: Run) -> Reply:
     """Play a short campaign into its own file, to see what the ledger does."""
     from ledger.cli.demo import play_demo
 
@@ -128,9 +125,9 @@ def play(
 
 
 @command("campaigns", HISTORY, "campaigns", local=True)
-def campaigns(run: Run, *, csv: Csv = False) -> Result:
+def campaigns(run: Run, *, csv: Csv = False) -> Reply:
     """List the campaigns in the database."""
     with closing(opening.connect(run.db)) as db:
         found = catalog.listings(db)
     table = csv_rows.structs(None, Listing, found) if csv else None
-    return Result({"campaigns": found}, lambda: lists.campaigns(found), rows=table)
+    return Reply({"campaigns": found}, lambda: lists.campaigns(found), rows=table)

@@ -1,12 +1,8 @@
-"""One command being run: who asks, and what they get back."""
+"""One command being run: who asks, and who reads the answer."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
-
-import msgspec
-from rich.console import RenderableType
 
 from ledger.commands.declare import Command, Fields
 from ledger.commands.unit import UnitOfWork
@@ -17,55 +13,8 @@ from ledger.history.points import Point
 from ledger.reading.audience import PLAYERS, Audience
 from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer
-from ledger.reports.outcome import Outcome
-from ledger.reports.render.csv_rows import CsvRows
-from ledger.reports.render.terminal import answers
 
 T = TypeVar("T")
-
-
-@dataclass
-class Result:
-    """What a command answers. Only the forms that are wanted are made."""
-
-    data: Any
-    draw: Callable[[], Iterable[RenderableType]]
-    more: Mapping[str, Any] = field(default_factory=dict)
-    """Further keys of its JSON."""
-    markdown: Callable[[], str] | None = None
-    as_markdown: bool = False
-    """Markdown was asked for."""
-    rows: CsvRows | None = None
-    """CSV was asked for."""
-    shorten: Callable[[], bool] | None = None
-    """Drops something so that it may fit a screen, or says that nothing more can go."""
-    remarks: Sequence[str] = ()
-    """For standard error."""
-
-    def json(self) -> dict[str, Any]:
-        text = {"markdown": self.markdown()} if self.as_markdown and self.markdown else {}
-        return {
-            "ok": True,
-            **msgspec.to_builtins(self.data),
-            **msgspec.to_builtins(self.more),
-            **text,
-        }
-
-
-class RecordingResult(Result):
-    """That of a command that records. Its `data` is an Outcome."""
-
-    def __init__(self, outcome: Outcome, more: Mapping[str, Any]) -> None:
-        super().__init__(outcome, lambda: answers.answer(outcome.answer, more.get("receipt")), more)
-
-    def json(self) -> dict[str, Any]:
-        said = self.data.answer
-        return {
-            "ok": True,
-            **msgspec.to_builtins(said),
-            **msgspec.to_builtins(said.roll or {}),
-            **self.more,
-        }
 
 
 class Call:

@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from ledger.fields import Field, Place, Someone, Switch, Text, field_in
 from ledger.games.game import Game
@@ -111,6 +111,30 @@ class Param(NamedTuple):
         return self.option if isinstance(field, Switch) else f"{self.option} {value}"
 
 
+Offer = Literal["retired", "counters", "bestiary", "encounters", "rules"]
+"""What completes an argument or an option, where its field alone doesn't say."""
+
+
+@dataclass(frozen=True)
+class FormHints:
+    """How a page shows a command, where its parameters alone don't say."""
+
+    title: str = ""
+    players_title: str = ""
+    deed_title: str = ""
+    """For the form by which a player's character does it to someone else."""
+    per_event: bool = False
+    """Its form depends on the event that it is about, so it is made when that is tapped."""
+    number_each: bool = False
+    """It lists everyone, each with a box for a number of their own."""
+    unfolded: bool = False
+    """All its options are in sight, however many there are."""
+    hidden: tuple[str, ...] = ()
+    """Options that the page fills in itself."""
+    nested: str = ""
+    """An option that takes the form of the command of the same name."""
+
+
 @dataclass(frozen=True, eq=False)
 class Command:
     name: str
@@ -133,6 +157,27 @@ class Command:
     book: str | None = None
     regroup: Callable[[list[str]], list[str]] | None = None
     """From the typed words to one for each argument, where that takes more than counting."""
+    group: bool = False
+    """Other commands' names start with its own, as `session start` does."""
+    keeps_copy: str = ""
+    """A dated copy is kept before it runs, for this reason."""
+    asks_when_bare: bool = False
+    """At a terminal it asks first if it has no arguments, as a shell drops `#3` as a comment."""
+    gives_receipt: bool = False
+    false_unsets: bool = False
+    """Any of its options can be False, which takes that option off an event."""
+    reads_all: bool = False
+    """It may read the whole log, so a server runs it apart."""
+    slash: bool = False
+    """It is a slash command in Discord, as all of the task FIGHT are."""
+    offers: Mapping[str, Offer] = field(default_factory=dict)
+    python_names: Mapping[str, str] = field(default_factory=dict)
+    """What its Python method calls a parameter, where that differs."""
+    form: FormHints = FormHints()
+
+    @property
+    def only_groups(self) -> bool:
+        return self.group and any(param.positional for param in self.own)
 
     @cached_property
     def params(self) -> tuple[Param, ...]:

@@ -4,19 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from ledger.commands import piling, players
-from ledger.commands.call import Call, RecordingResult, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import Command
+from ledger.commands.reply import Reply
 from ledger.commands.unit import fingerprint
 from ledger.errors import Refused, UsageError
-from ledger.events import UNDO_REDO
 from ledger.reading import refusals
+from ledger.reports.layouts import answers
 from ledger.reports.outcome import Outcome
 from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
 from ledger.text import event_numbers
 
 
-def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
+def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Reply:
     """`values` are by the names of the command's parameters. Raises LedgerError."""
     if call.player is not None:
         players.permit(command, values)
@@ -24,7 +25,7 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
         piling.check_lists(command, values, only_names=call.player is None)
     for param in command.params:
         # False takes an option off an amended event, whatever its type.
-        if param.name in values and not (command.name == "amend" and values[param.name] is False):
+        if param.name in values and not (command.false_unsets and values[param.name] is False):
             param.field.check_type(param.label, values[param.name])
     args, options = list[Any](), dict(values)
     for param in command.own:
@@ -35,14 +36,12 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
     if not command.method:
         if call.public and not (command.public or command.open):
             raise Refused(f"`{command.name}` has no view for the players", "Run it in private.")
-        result: Result = command.run(call, *args, **options)
+        result: Reply = command.run(call, *args, **options)
         return result
-    if command.name == "merge" and not options.get("dry_run"):
-        from ledger.maintenance.copies import BEFORE_MERGE
-
-        call.unit.keep_copy(BEFORE_MERGE)
+    if command.keeps_copy and not options.get("dry_run"):
+        call.unit.keep_copy(command.keeps_copy)
     try:
-        if command.name in UNDO_REDO and not args and call.asks and "dry_run" not in options:
+        if command.asks_when_bare and not args and call.asks and "dry_run" not in options:
             outcome = _record_once_confirmed(call, command, options)
         else:
             outcome = _record(call, command, args, options)
@@ -50,12 +49,13 @@ def perform(call: Call, command: Command, values: Mapping[str, Any]) -> Result:
         if call.public:  # It was the GM's command, so its refusal knows the secrets.
             raise refusals.fit_for(call.reader(), refusal, call.words) from None
         raise
-    ends = command.name == "session end"
-    if call.lazy or not outcome.events:
-        return RecordingResult(outcome, {})
-    call.stored = f"It was stored as {event_numbers(outcome.events)}"
-    log = call.unit.current_log()
-    return RecordingResult(outcome, {"receipt": log.token(outcome.events[-1])} if ends else {})
+    receipt = None
+    if outcome.events and not call.lazy:
+        call.stored = f"It was stored as {event_numbers(outcome.events)}"
+        if command.gives_receipt:
+            receipt = call.unit.current_log().token(outcome.events[-1])
+    more = {"receipt": receipt} if command.gives_receipt and outcome.events else {}
+    return Reply(outcome, lambda: answers.in_full(outcome.answer, receipt), more)
 
 
 def misuse(call: Call, command: Command, message: str, plain: str = "") -> UsageError:
@@ -72,9 +72,8 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
         begin = players.PlayerOperation
     options = given | {"author": author} | ({} if call.key is None else {"key": call.key})
     if "key" in options:
-        # Only to an amendment does False say anything.
-        said = {k: v for k, v in given.items() if v is not False or command.name == "amend"}
-        request = fingerprint(command.method, args, said)
+        meant = {k: v for k, v in given.items() if v is not False or command.false_unsets}
+        request = fingerprint(command.method, args, meant)
     reader = None if call.lazy else call.reader
     return unit.record(
         lambda op: command.run(op, *args, **own), options, request, begin=begin, reader=reader
@@ -82,7 +81,6 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
 
 
 def _record_once_confirmed(call: Call, command: Command, given: dict[str, Any]) -> Outcome:
-    """A shell drops `#3` as a comment, which leaves a bare `undo` that takes something else."""
     preview = _record(call, command, [], given | {"dry_run": True}).answer
     if not preview.repeated:
         call.confirm(preview)

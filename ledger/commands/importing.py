@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
+from ledger.commands.reply import Reply
 from ledger.commands.unit import fingerprint
 from ledger.files import user_files
 from ledger.progress import Progress
 from ledger.reports.answer import Answer
-from ledger.reports.render.terminal import imports
+from ledger.reports.layouts import imports
 from ledger.spreadsheets import warnings
 from ledger.spreadsheets.importer import Import, ImportOptions
 from ledger.spreadsheets.monsters import MonsterList
@@ -32,7 +33,7 @@ class Handling(NamedTuple):
 
 def spreadsheet(
     call: Call, file: Path, choices: ImportOptions, how: Handling, progress: Progress | None = None
-) -> Result:
+) -> Reply:
     try:
         job = Import(call.unit.log.game, file, choices)
     except columns.NeedsMapping as error:
@@ -65,12 +66,12 @@ def spreadsheet(
     said = _record(call, record, job.book, how)
     written = how.rejects if report.bad_rows else None
     more = {"warnings": report.warnings + said.warnings, "rejects": written and str(written)}
-    return Result(
+    return Reply(
         said, lambda: imports.imported(said, report, written, rescue()), asdict(report) | more
     )
 
 
-def monsters(call: Call, file: Path, choices: ImportOptions, how: Handling) -> Result:
+def monsters(call: Call, file: Path, choices: ImportOptions, how: Handling) -> Reply:
     job = MonsterList(call.unit.log.game, file, choices.map, choices.sheet, choices.encoding)
     start = "record " if job.book.of_records else "line "
 
@@ -80,7 +81,7 @@ def monsters(call: Call, file: Path, choices: ImportOptions, how: Handling) -> R
             raise imports.monsters_refused(job.report, file, start)
 
     said = _record(call, record, job.book, how)
-    return Result(said, lambda: imports.monsters(said, job.report, start), asdict(job.report))
+    return Reply(said, lambda: imports.monsters(said, job.report, start), asdict(job.report))
 
 
 def _record(

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from ledger import events as ev
 from ledger.commands import circumstances, piling
-from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, Param
+from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, FormHints, Param
 from ledger.commands.values import clean, fields_from, flat, prepared, rolled, singled_out, unrolled
 from ledger.errors import Refused, UsageError
 from ledger.fields import Amount, Field, Number, Someone, Switch, declared, not_together
@@ -21,6 +21,21 @@ from ledger.history.names import Who
 from ledger.store.story import name_parsing
 from ledger.store.writing.operation import Operation
 from ledger.text import typed
+
+_SPECIAL: dict[str, dict[str, Any]] = {
+    "hit": {
+        "python_names": {"who": "target", "number": "amount"},
+        "form": FormHints(players_title="Take a hit", deed_title="Hit someone"),
+    },
+    "heal": {"python_names": {"number": "amount"}, "form": FormHints(deed_title="Heal someone")},
+    "set": {"form": FormHints("Change sheet", unfolded=True)},
+    "initiative": {"form": FormHints(number_each=True)},
+    "return": {"offers": {"who": "retired"}},
+    "counter": {"offers": {"label": "counters", "off": "counters"}},
+    "round": {"slash": True, "form": FormHints("Next round")},
+    "reveal": {"slash": True},
+}
+"""What the commands of these kinds declare in any game, beside what follows from their fields."""
 
 
 def options_of(cls: type[ev.Event], *but: str) -> dict[str, Field]:
@@ -222,6 +237,8 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
     method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
     help = inspect.getdoc(cls) or ""
     run = partial(tell, cls)
-    return Command(
+    command = Command(
         cls.kind, task, cls.example, help, run, tuple(own), TELLS, method, is_open, book=cls.book
     )
+    command = replace(command, **_SPECIAL.get(cls.kind, {}))
+    return replace(command, form=replace(command.form, title=cls.form_title or command.form.title))

@@ -1,4 +1,14 @@
-"""Where each corrected or late event has stood in the story, and what it has said there."""
+"""The history of every place in the story that a correction or a late entry has touched.
+
+It is worked out from the log alone, so that `whole_replay.py` can rebuild the projections in one
+pass. Its terms:
+
+- *Beliefs* say what was believed to be true, from each event number on.
+- *Tellings* are the beliefs about one place: which version of which event stood there.
+
+Say event 5 is "Ada takes 9", event 8 amends it to 6, and event 12 moves it. The tellings of its first
+place are then `{5: takes 9, 8: takes 6, 12: None}`, and those of its new place `{12: takes 6}`.
+"""
 
 from array import array
 from bisect import bisect, bisect_left

@@ -39,13 +39,20 @@ class Covers:
         seat = self.audience.player and seats.of(self.present, self.audience.player)
         return seat.characters if seat else ()
 
+    @cached_property
+    def _table(self) -> dict[int, State]:
+        """One query, in place of one for each character who is asked about."""
+        return roster.states(self.present, self.present.end)
+
     def _cover(self, id: int, state_now: State | None = None) -> tuple[str, bool]:
         """The place from which they are hidden, and whether they are a non-player character."""
         if not self.hides or not id:
             return FOREVER, False
         if id not in self._covers:
             covers = [
-                secrecy.cover(story, id, state_now if story is self.present else None)
+                secrecy.cover(
+                    story, id, (state_now or self._table.get(id)) if story is self.present else None
+                )
                 for story in self._stories
                 if id <= story.known
             ]

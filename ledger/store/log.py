@@ -1,8 +1,9 @@
 """Reading one campaign's events as they were recorded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import starmap
+from typing import Any
 
 from sqlalchemy import bindparam, exists, select, true
 
@@ -17,8 +18,11 @@ from ledger.history.layout import Layout, Stored
 from ledger.store.db.database import Database
 from ledger.store.db.failures import bad_projections
 from ledger.store.db.schema import campaigns, events, layouts, steps
+from ledger.store.recent import Recent
 from ledger.text import chunks
 
+_CATCH_UP = 32
+"""With more new events than this, what was remembered is dropped."""
 _e = events.c
 _MINE = _e.campaign == bindparam("c")
 _RECORDS = select(*list(_e)[1:]).where(_MINE)
@@ -26,7 +30,8 @@ _SOME = _RECORDS.where(_e.number.in_(bindparam("numbers", expanding=True)))
 _KEYED = _RECORDS.where(_e.retry_key == bindparam("key"))
 _HEAD = _RECORDS.order_by(_e.number.desc()).limit(1)
 _UID = select(campaigns.c.uid).where(campaigns.c.id == bindparam("c"))
-_NAMED_HEAD = _HEAD.add_columns(
+_LATEST = _HEAD.where(_e.number >= bindparam("seen")).limit(bindparam("size"))
+_NAMED_HEAD = _LATEST.add_columns(
     _UID.with_only_columns(campaigns.c.name).scalar_subquery(), _UID.scalar_subquery()
 )
 _OWN_HEAD = _NAMED_HEAD.add_columns(true())
@@ -69,8 +74,13 @@ def opening_rules(init: ev.Init) -> Rules:
 class Log:
     def __init__(self, db: Database, id: int, uid: str, name: str) -> None:
         self.db, self.id, self.uid, self.name = db, id, uid, name
-        self.tallies: dict[str, tuple[Record, str, int]] = {}
-        """For `Story.ordinal`: by tag, the log's last event then, a place, and the count there."""
+        self._recent: Recent | None = None
+
+    @property
+    def recent(self) -> Recent | None:
+        """It is as up to date as the last `head`."""
+        recent = self._recent
+        return recent if recent and recent.is_sound else None
 
     @cached_property
     def init(self) -> ev.Init:
@@ -93,8 +103,23 @@ class Log:
     def head(self, *, projected: bool = False) -> Record | None:
         """Every command starts here, so this is where a swapped database is noticed.
         `projected` is for those that go on to trust the projections."""
-        self.db.follow_path()
-        rows = self.db.rows(_PROJECTED_HEAD if projected else _OWN_HEAD, c=self.id)
+        with self.db.mutex:
+            self.db.follow_path()
+            query, recent = _PROJECTED_HEAD if projected else _OWN_HEAD, self.recent
+            seen, self._recent = recent.head.number if recent else 0, None
+            rows = self.db.rows(query, c=self.id, seen=seen, size=_CATCH_UP) if seen else ()
+            rows = rows or self.db.rows(query, c=self.id, seen=0, size=1)
+            self._check(rows, projected)
+            if not rows:
+                return None
+            self.name = rows[0][-3]  # Another program may have renamed it.
+            records = [Record(*row[:-3]) for row in reversed(rows)]
+            self._recent = (
+                recent if recent and recent.follows(records) else Recent(self.db, records[-1])
+            )
+            return records[-1]
+
+    def _check(self, rows: Sequence[Any], projected: bool) -> None:
         if (rows[0][-2] if rows else self.db.value(_UID, c=self.id)) != self.uid:
             raise Replaced(
                 f"{self.db.label} was replaced by another campaign's while it was open"
@@ -109,10 +134,6 @@ class Log:
             raise bad_projections(
                 f"The stored states are from another version of {self.game.title}"
             )
-        if not rows:
-            return None
-        self.name = rows[0][-3]  # Another program may have renamed it.
-        return Record(*rows[0][:-3])
 
     def length(self, *, projected: bool = True) -> int:
         if (head := self.head(projected=projected)) is None:
@@ -120,11 +141,16 @@ class Log:
         return head.number
 
     def records(self, numbers: Iterable[int]) -> dict[int, Record]:
-        return {
+        recent, numbers = self.recent, list(numbers)
+        kept = recent.records if recent else {}
+        read = {
             row[0]: Record(*row)
-            for chunk in chunks(numbers)
+            for chunk in chunks(number for number in numbers if number not in kept)
             for row in self.db.rows(_SOME, c=self.id, numbers=chunk)
         }
+        if recent:
+            recent.remember(read)
+        return {number: kept[number] for number in numbers if number in kept} | read
 
     def record(self, number: int, known: int = STILL) -> Record:
         if type(number) is not int:
@@ -147,6 +173,13 @@ class Log:
     def token(self, number: int) -> str | None:
         """A receipt for people to keep."""
         return None if self.db.sandbox else str(self.receipt(number))
+
+    def since(self, first: int, last: int) -> list[Record]:
+        """As `onward`, for a stretch that is short enough to hold."""
+        recent = self.recent
+        if recent and recent.base <= first and last <= recent.head.number:
+            return [recent.records[number] for number in range(first, last + 1)]
+        return list(self.onward(first, last))
 
     def onward(self, first: int, last: int) -> Iterator[Record]:
         return starmap(Record, self.db.paged(_ONWARD, first, c=self.id, last=last))

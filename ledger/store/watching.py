@@ -62,7 +62,7 @@ def pulse(log: Log, last: Pulse) -> Pulse:
     near = (
         last.mark and log.uid == last.campaign and 0 <= head.number - last.number < _MOST_COMPARED
     )
-    records = [*log.onward(last.number, head.number)] if near else []
+    records = log.since(last.number, head.number) if near else []
     added = bool(records) and records[0].hash == last.mark[0]
     added = added and not any(one.inserted or one.kind in ev.PLACELESS for one in records[1:])
     invited = last.invites if added and mark[1:] == last.mark[1:] else invites.every(log)

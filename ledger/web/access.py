@@ -16,14 +16,15 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ledger.errors import LedgerError, StoreError
+from ledger.hosting.connections import Lane
+from ledger.hosting.viewer import Viewer, Viewing, viewed
 from ledger.store import invites
 from ledger.store.invites import Invite
 from ledger.web import rate_limits
-from ledger.web.connections import Lane
 from ledger.web.feed import Feed
 from ledger.web.guests import Guests, NotServed
 from ledger.web.rate_limits import PAUSE, Allowance, Allowances, Denied
-from ledger.web.viewer import Viewer, Viewing, render, viewed
+from ledger.web.templating import render
 
 T = TypeVar("T")
 

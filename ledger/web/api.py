@@ -8,24 +8,23 @@ import msgspec
 from starlette.responses import JSONResponse, Response
 
 from ledger.advice import Caution
-from ledger.commands import reply
-from ledger.commands.call import RecordingResult, Result
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import line, parser, tokens
 from ledger.commands.syntax.line import Request
 from ledger.errors import LedgerError
 from ledger.events import AS_PLAYER
+from ledger.hosting import notices
+from ledger.hosting.connections import Connections, Lane
+from ledger.hosting.filled import Filled, filled_in
+from ledger.hosting.viewer import Viewing
 from ledger.maintenance import copies
 from ledger.reports.answer import Answer
-from ledger.reports.render.news import MOST_SHOWN, news
+from ledger.reports.layouts.answers import MOST_SHOWN, news
+from ledger.reports.outcome import Outcome
 from ledger.text import visible
-from ledger.web import forms, notices
+from ledger.web import forms
 from ledger.web.access import ERA, Visit, body
-from ledger.web.connections import Connections, Lane
 from ledger.web.rate_limits import Denied
-from ledger.web.viewer import Viewing
-
-_LONG = ("audit", "log", "recap", "stats", "timeline", "verify")
-"""The commands that may read the whole log."""
 
 
 class Posted(msgspec.Struct):
@@ -33,7 +32,7 @@ class Posted(msgspec.Struct):
 
     line: str | list[str] | None = None
     command: str = ""
-    values: forms.Filled = {}
+    values: Filled = {}
     key: str | None = None
 
 
@@ -64,19 +63,19 @@ async def _keep_copy(connections: Connections, data: dict[str, Any]) -> None:
 def _request(sent: Posted, viewing: Viewing) -> tuple[Request | LedgerError | None, Lane]:
     """What was asked, or why it can't be read; and the lane to answer it in."""
     try:
-        if isinstance(sent.line, str) and reply.is_blank(sent.line):
+        if isinstance(sent.line, str) and line.is_blank(sent.line):
             return None, Lane.WATCH
         if sent.line is None:
-            request = forms.request(viewing, sent.command, sent.values)
+            request = filled_in(viewing, sent.command, sent.values)
         elif isinstance(sent.line, str):
-            request = reply.parse(viewing.call, sent.line)
+            request = line.parse_text(viewing.call, sent.line)
         else:
             request = line.parse(viewing.call, sent.line)
         if (command := parser.lookup(viewing.call, request.command)) and command.method:
             return request, Lane.RECORD
     except LedgerError as error:
         return error, Lane.WATCH
-    return request, Lane.LONG if request.command in _LONG else viewing.viewer.lane
+    return request, Lane.LONG if command and command.reads_all else viewing.viewer.lane
 
 
 def _answer_and_whether_ended(
@@ -92,24 +91,25 @@ def _answer(
     try:
         if isinstance(request, LedgerError):
             raise request
-        result = line.run(viewing.call, request) if request else Result({}, list)
-        said = _news(result) if isinstance(result, RecordingResult) else []
+        result = line.run(viewing.call, request) if request else Reply.saying({})
+        said = _news(result) if isinstance(result.value, Outcome) else []
     except LedgerError as error:
-        refusal = reply.as_told(viewing.call, error)
-        result, said = reply.refused(refusal), [Caution(refusal.plain, refusal.advice)]
-    told = reply.Reply(result)
+        refusal = line.as_told(viewing.call, error)
+        result, said = Reply.refusing(refusal), [Caution(refusal.plain, refusal.advice)]
     if not paged:
-        return told.data
+        return result.data
     advice = (forms.button(viewing, one.advice) for one in said if one.advice)
     page = {"said": [visible(one.text).strip() for one in said], "advice": [*filter(None, advice)]}
-    return told.data | page | ({} if sent.line is None else {"printed": told.text})
+    return result.data | page | ({} if sent.line is None else {"printed": result.text})
 
 
-def _news(result: RecordingResult) -> list[Caution]:
-    said: Answer = result.data.answer
+def _news(result: Reply) -> list[Caution]:
+    said: Answer = result.value.answer
     # A page folds all but the first few lines away, so the gravest lead.
     found = [Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN]]
-    found += (Caution(str(one)) for one in sorted(news(said), key=lambda one: one.tone != "turn"))
+    found += (
+        Caution(str(one)) for one in sorted(news(said), key=lambda one: one.runs[0].tone != "past")
+    )
     if receipt := result.more.get("receipt"):
         found.insert(0, Caution(f"Receipt, for the players to keep: {receipt}"))
     return found

@@ -16,17 +16,18 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from ledger.errors import Refused
+from ledger.hosting.connections import Connections, Lane
+from ledger.hosting.viewer import Viewer, Viewing
 from ledger.store import catalog
 from ledger.store.log import Log
 from ledger.web import api, backups, events, forms, importing, joining, pages
 from ledger.web.access import ERA, Access, Handler, Visit, Who, explained
-from ledger.web.connections import Connections, Lane
 from ledger.web.feeds import Feeds
 from ledger.web.guests import Guests
 from ledger.web.pages import Asked, Page
 from ledger.web.rate_limits import Denied
 from ledger.web.table_state import TableState
-from ledger.web.viewer import Viewer, Viewing, render
+from ledger.web.templating import render, render_for
 
 _BEAT = 5
 """Seconds between signs of life, by which a page tells a quiet table from a lost connection."""
@@ -35,7 +36,7 @@ _BEAT = 5
 def _sheets(viewing: Viewing) -> Markup:
     """Every form comes with the page, so that a tap needs no network until it is confirmed."""
     every = {form.key: form for form in forms.every(viewing)}
-    return viewing.render("sheets.html", forms=every)
+    return render_for(viewing, "sheets.html", forms=every)
 
 
 async def _framed(

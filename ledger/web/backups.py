@@ -9,6 +9,8 @@ from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, JSONResponse, Response
 
 from ledger.errors import Refused
+from ledger.hosting.connections import Lane
+from ledger.hosting.viewer import Viewing
 from ledger.maintenance import copies
 from ledger.maintenance.backup import backup_of
 from ledger.maintenance.restore import restore_file
@@ -16,9 +18,8 @@ from ledger.store.db.address import Address
 from ledger.text import counted, listed, visible
 from ledger.web import rate_limits
 from ledger.web.access import Visit, receive
-from ledger.web.connections import Lane
 from ledger.web.pages import Asked, Page
-from ledger.web.viewer import Viewing
+from ledger.web.templating import render_for
 
 
 async def download(visit: Visit) -> Response:
@@ -36,7 +37,8 @@ def _back_up(path: Path, viewing: Viewing) -> str:
 def page(asked: Asked, viewing: Viewing) -> Page:
     log, place = viewing.log, copies.folder(viewing.log.db.address)
     own = [copy for copy in copies.every(place) if log.uid in copy.ids]
-    body = viewing.render(
+    body = render_for(
+        viewing,
         "backups.html",
         copies=own,
         only=[log.uid],

@@ -10,6 +10,7 @@ from ledger.commands.builtin import remedies
 from ledger.games.seen import Seen
 from ledger.history.positions import just_before
 from ledger.history.steps import UNDONE
+from ledger.hosting.viewer import Viewing, address_number
 from ledger.reading import entries
 from ledger.reading.reader import Reader
 from ledger.reports import evidence
@@ -18,7 +19,7 @@ from ledger.reports.describe.lines import lines
 from ledger.reports.queries import disputes, table_view
 from ledger.web import forms
 from ledger.web.table_state import roster
-from ledger.web.viewer import Viewing, address_number
+from ledger.web.templating import render_for
 
 _NEIGHBOURS = 15
 
@@ -42,11 +43,14 @@ def sheet(number: str, viewing: Viewing) -> Markup:
         "people": before and roster(reader.game, before.characters()),
     }
     if not viewing.viewer.gm:
-        return viewing.render("dispute.html", objection=_objection(viewing, reader, seen), **values)
+        return render_for(
+            viewing, "dispute.html", objection=_objection(viewing, reader, seen), **values
+        )
     for dispute in disputes.every(reader, only_open=True) if entry.kind == ev.Dispute.kind else ():
         if dispute.event == entry.number:
-            return viewing.render("ruling.html", dispute=dispute, **values)
-    return viewing.render(
+            return render_for(viewing, "ruling.html", dispute=dispute, **values)
+    return render_for(
+        viewing,
         "event.html",
         undone=entries.is_undone(reader, entry.number),
         reversible=entry.number > 1 and entry.kind not in ev.UNDO_REDO,

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import LedgerError
+from ledger.hosting.connections import Connections, Lane
+from ledger.hosting.viewer import Viewer, Viewing, viewed
 from ledger.store import watching
 from ledger.store.watching import Pulse
-from ledger.web.connections import Connections, Lane
 from ledger.web.table_state import TableState, table_state
-from ledger.web.viewer import Viewer, Viewing, viewed
 
 T = TypeVar("T")
 

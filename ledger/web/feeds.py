@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 
 from ledger.errors import LedgerError
+from ledger.hosting.connections import Connections, Lane
+from ledger.hosting.viewer import Viewer
 from ledger.store import watching
 from ledger.web import rate_limits
-from ledger.web.connections import Connections, Lane
 from ledger.web.feed import Feed
-from ledger.web.viewer import Viewer
 
 _POLL, _POLL_WHILE_LISTENING = 0.05, 5
 """Seconds between looks for what other processes have recorded."""

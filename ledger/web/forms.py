@@ -9,11 +9,8 @@ from typing import Any
 
 from ledger import events as ev
 from ledger.advice import Advice, Named
-from ledger.commands import players
 from ledger.commands.declare import DESCRIBES, FIGHT, RECORDS, Command, Param, Phrase
 from ledger.commands.syntax import parser
-from ledger.commands.syntax.line import Request
-from ledger.errors import Refused, quoted
 from ledger.fields import (
     Among,
     Amount,
@@ -26,40 +23,16 @@ from ledger.fields import (
     Switch,
     Text,
     declared,
-    whole_number,
 )
 from ledger.games.game import Game
 from ledger.games.seen import Seen
 from ledger.history import times
+from ledger.hosting.viewer import Viewing
 from ledger.text import capital
-from ledger.web.viewer import Viewing
 
-_TITLES = {
-    "add": "Add a character",
-    "combat start": "Start a combat",
-    "combat end": "End the combat",
-    "session start": "Start a session",
-    "session end": "End the session",
-    "rules set": "Change a house rule",
-    "round": "Next round",
-    "next": "Give the turn",
-    "set": "Change sheet",
-    "seat": "Seat a player",
-    "pass": "Time passes",
-    "bestiary add": "Write a foe down",
-    "bestiary remove": "Drop a foe",
-    "encounter add": "Prepare foes",
-    "encounter remove": "Drop an encounter",
-}
-_PLAYERS_TITLES = {"hit": "Take a hit"}
-_DEED_TITLES = {"hit": "Hit someone", "heal": "Heal someone"}
 _MOST_OPTIONS = 4
 _USUAL = ("by", "against", "purpose", "ac", "off", "secret")
 """A form with more options than that leads with its first two, these, and what a log can hold."""
-_SEARCHING = ("add", "bestiary remove", "encounter add", "encounter remove")
-"""Their arguments offer what is prepared."""
-Filled = dict[str, bool | str | list[str] | dict[str, str]]
-"""What a form's fields hold, by name. A character is their id, or else a name that was typed."""
 
 
 @dataclass(frozen=True)
@@ -144,11 +117,13 @@ def _dice_keys(field: Amount) -> tuple[str, ...]:
 
 
 def _argument(game: Game, command: Command, param: Param) -> Input:
-    one, field = input_for(param), param.field
-    if param.name == "rule":
+    one, field, offer = input_for(param), param.field, command.offers.get(param.name)
+    if offer == "rules":
         rules = [key for key, option in game.house_rules.items() if game.plays(option.book)]
         return replace(one, sort="choice", choices=rules)
-    if command.name in _SEARCHING and not field.choices:
+    if offer == "retired":  # They are not on the table, to be picked from it.
+        return replace(one, sort="text", help="Their name.", several=False, offers=command.name)
+    if offer:
         offers = f"{command.name} _" if param is not command.own[0] else command.name
         return replace(one, offers=offers)
     if field.bare:
@@ -163,14 +138,10 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
             argument=True,
             keys=_dice_keys(field) if isinstance(field, Amount) else (),
         )
-    if param.name == "label":
-        return replace(one, offers=f"{command.name} _")
     if not isinstance(field, Someone):
         return replace(one, label="Events") if one.several else one
-    if command.name == "initiative":
+    if command.form.number_each:
         return replace(one, label="Highest goes first", sort="each", help="")
-    if command.name == "return":  # They are not on the table, to be picked from it.
-        return replace(one, sort="text", help="Their name.", several=False, offers=command.name)
     return replace(one, label="Who", sort="people", help="", several=field.several)
 
 
@@ -185,15 +156,15 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         if param.name not in RECORDS and (param.positional or param.name != bare)
     ]
     inputs, more = [_argument(game, command, p) for p in params if p.positional], list[Input]()
-    if command.name == "initiative":  # Each has a number of their own.
+    if command.form.number_each:
         del inputs[1:]
         params = [param for param in params if param.name not in ("out", "roll")]
     keypad = any(one.sort == "keypad" for one in inputs)
     for param in (param for param in params if not param.positional):
         one = input_for(param)
-        if (command.name, param.name) == ("seat", "was"):  # Seats fills it in.
+        if param.name in command.form.hidden:
             one = replace(one, sort="hidden")
-        if param.name in ("like", "encounter"):
+        if param.name in command.offers:
             one = replace(one, offers=f"{command.name} {param.option}")
         aside = param.name in (*command.shared, "encounter") or (
             keypad
@@ -203,7 +174,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         (more if aside and not one.required else inputs).append(one)
     needed = {param.name for param in params if param.field.needed}
     options = [one for one in inputs if not (one.argument or one.required or one.name in needed)]
-    if options[_MOST_OPTIONS:] and command.name != "set":
+    if options[_MOST_OPTIONS:] and not command.form.unfolded:
         logged = (
             p.name for p in params if p.field.columns is not None and cls is not game.Condition
         )
@@ -223,10 +194,11 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
     own_deed = personal and command.name in game.by_kind
     plain = own_deed and command.task == FIGHT and not needs
     amounts = [param.name for param in params if isinstance(param.field, Amount)]
-    titles = _TITLES | (_DEED_TITLES if deed else _PLAYERS_TITLES if player else {})
+    hints = command.form
+    title = hints.deed_title if deed else hints.players_title if player else ""
     return Form(
         command.name,
-        (cls and cls.form_title) or titles.get(command.name, capital(command.name)),
+        title or hints.title or capital(command.name),
         "" if player and keypad else command.help,
         command.task,
         inputs,
@@ -242,10 +214,9 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
 
 
 def every(viewing: Viewing) -> list[Form]:
-    """An amendment's form depends on its event, so that one is made when it is wanted."""
     game, player, found = viewing.game, not viewing.viewer.gm, []
-    for command in (c for c in viewing.commands().values() if c.method and c.name != "amend"):
-        if player and command.name in players.DEEDS and "by" in command.keywords:
+    for command in (c for c in viewing.commands().values() if c.method and not c.form.per_event):
+        if player and command.form.deed_title and "by" in command.keywords:
             found.append(form_for(game, command, player=True, deed=True))
         found.append(form_for(game, command, player=player))
     return found
@@ -289,47 +260,6 @@ def amending(game: Game, seen: Seen, alike: int) -> Form:
     return Form("amend", f"Amend #{seen.number}", "", "", inputs, more)
 
 
-def request(viewing: Viewing, name: str, filled: Filled) -> Request:
-    """From a form as it was filled in."""
-    if (command := parser.lookup(viewing.call, name)) is None:
-        raise Refused(f"There is no command {quoted(name)}", "Load the page again.")
-    params, values = (
-        {param.name: param for param in parser.params(viewing.call, command)},
-        dict[str, Any](),
-    )
-    if name == "dispute" and (remedy := {k: v for k, v in filled.items() if k not in params}):
-        values["amend"] = request(viewing, "amend", remedy).spellings[0]
-        filled = {key: given for key, given in filled.items() if key not in remedy}
-    for key, given in filled.items():
-        if key not in params or key not in command.keywords:
-            raise Refused(f"There is no field {quoted(key)}", "Load the page again.")
-        field = params[key].field
-        if isinstance(given, dict) and name == "initiative" and key == "who":
-            number = params["initiative"].field
-            value: Any = {
-                _value(field, id): _value(number, own)
-                for ids, own in given.items()
-                for id in ids.split()
-            }
-        elif field.many:
-            value = [_value(field, one) for one in (given if isinstance(given, list) else [given])]
-        else:
-            value = _value(
-                field, given[0] if isinstance(given, list) and len(given) == 1 else given
-            )
-        values[key] = value
-    return Request(name, [values])
-
-
-def _value(field: Field, given: object) -> Any:
-    if isinstance(field, Switch):
-        return bool(given)
-    if not isinstance(given, str):
-        raise Refused("That field takes one value", "Load the page again.")
-    is_id = isinstance(field, Someone) and given.isdecimal()
-    return whole_number(given) if is_id else field.parse(given)
-
-
 def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     """Its label, and the data by which a tap opens the right sheet."""
     command = parser.lookup(viewing.call, advice.command)
@@ -340,7 +270,7 @@ def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     ]
     label = " ".join([form_for(viewing.game, command, player=False).title, *about[:3]])
     label = f"Clear {off}" if (off := advice.options.get("off")) else label
-    if command.name == "amend":
+    if command.form.per_event:
         return {"label": label, "event": str(advice.args[0])}
     given: dict[str, Any] = {command.own[0].name: advice.args} if advice.args else {}
     given |= {name: (value,) for name, value in advice.options.items()}

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from anyio import to_thread
 
 from ledger.errors import LedgerError, NoCampaign, Replaced
+from ledger.hosting.connections import Connection, Lane
 from ledger.maintenance import copies
 from ledger.store import catalog, invites, opening
 from ledger.store.db.address import Address
@@ -24,7 +25,6 @@ from ledger.store.db.database import no_campaign
 from ledger.store.invites import Invite
 from ledger.store.log import Log
 from ledger.web import join_links
-from ledger.web.connections import Connection, Lane
 from ledger.web.feed import Feed
 from ledger.web.feeds import Feeds
 from ledger.web.rate_limits import Denied

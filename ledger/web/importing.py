@@ -10,19 +10,21 @@ from typing import NamedTuple
 
 from starlette.responses import JSONResponse, Response
 
-from ledger.commands import importing, reply
+from ledger.commands import importing
+from ledger.commands.reply import Reply
 from ledger.errors import Refused
 from ledger.fields import declared
 from ledger.games.game import Game
+from ledger.hosting.connections import Lane
+from ledger.hosting.viewer import Viewing
 from ledger.maintenance import copies
 from ledger.spreadsheets.importer import ImportOptions
 from ledger.spreadsheets.reading import columns, grid, tables
 from ledger.spreadsheets.rows import dates
 from ledger.spreadsheets.rows.actions import needed
 from ledger.web.access import Visit, receive
-from ledger.web.connections import Lane
 from ledger.web.pages import Asked, Page
-from ledger.web.viewer import Viewing
+from ledger.web.templating import render_for
 
 _SWITCHES = {
     "heal-between-sessions": "Heal the party between sessions",
@@ -45,7 +47,7 @@ class Question(NamedTuple):
 
 
 def page(asked: Asked, viewing: Viewing) -> Page:
-    return Page("Import", viewing.render("import.html"), "prepare")
+    return Page("Import", render_for(viewing, "import.html"), "prepare")
 
 
 async def upload(visit: Visit) -> Response:
@@ -103,9 +105,9 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
     try:
         result = run(viewing.call, path, _choices(asked, game), how)
     except Refused as refusal:
-        result = reply.refused(refusal)
-    data = reply.Reply(result).data
-    text = "\n".join(map(str, result.draw())).replace(str(path), asked.get("file", "the file"))
+        result = Reply.refusing(refusal)
+    data = result.data
+    text = "\n".join(map(str, result.layout())).replace(str(path), asked.get("file", "the file"))
     sheets, headings = list[str](), list[str]()
     with suppress(Refused):
         sheets, headings = tables.outline(path, game, asked.get("encoding"), asked.get("sheet"))
@@ -114,7 +116,8 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
     offer = {f"map:{theirs}": ours for theirs, ours in data.get("map", {}).items()}
     if not offer and data.get("recurring") and data.get("likely_party"):
         offer = {"party": ", ".join(data["likely_party"])}
-    return viewing.render(
+    return render_for(
+        viewing,
         "imported.html",
         ok=data["ok"],
         done=data["ok"] and bool(key),

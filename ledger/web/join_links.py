@@ -1,5 +1,6 @@
 """Links that a phone can follow, and their QR codes."""
 
+import io
 import ipaddress
 import re
 import socket
@@ -70,11 +71,9 @@ def svg(link: str) -> Markup:
 
 
 def blocks(link: str) -> list[str]:
-    """The code for a terminal, two rows to a line, to be drawn black on white."""
-    rows = [[*row] for row in segno.make(link, error="l").matrix_iter(border=2)]
-    rows.append([0] * len(rows))
-    pairs = zip(rows[::2], rows[1::2], strict=False)
-    return ["".join(" ▀▄█"[a + 2 * b] for a, b in zip(*pair, strict=True)) for pair in pairs]
+    """The code for a terminal, two rows to a line, to be drawn white on black."""
+    segno.make(link, error="l").terminal(out := io.StringIO(), border=2, compact=True)
+    return out.getvalue().splitlines()
 
 
 def _note(campaign: str) -> Path:

@@ -11,16 +11,16 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from ledger.commands.builtin.founding import Founding
 from ledger.errors import NoCampaign
 from ledger.games import registry
+from ledger.hosting.connections import Lane
 from ledger.maintenance import copies, removal
 from ledger.store import invites, opening
 from ledger.store.db.address import Address
 from ledger.store.invites import Invite
 from ledger.web import join_links
-from ledger.web.access import COOKIE, ERA, STRANGER, Visit, bearer, body
-from ledger.web.connections import Lane
+from ledger.web.access import COOKIE, STRANGER, Visit, bearer, body
 from ledger.web.guests import Guests, sound_logs
 from ledger.web.rate_limits import Denied
-from ledger.web.viewer import render
+from ledger.web.templating import render
 
 _YEAR = 366 * 24 * 3600
 
@@ -64,21 +64,15 @@ async def _admitted(
 async def join(guests: Guests, request: Request) -> Response:
     """Trades a link's token, or another browser's handover, for a cookie."""
     sent = await body(request, Arrival)
-    # Before format 3, a browser kept the token itself, and sent it to every port of this computer.
-    old = "ledger-" + request.headers["host"].partition(":")[2].rpartition(":")[2]
-    token = bearer(request) or (request.cookies.get(old, "") if ERA in request.headers else "")
     if sent.handover:
         by = await guests.handed_over(sent.handover)
     else:
-        await guests.check_file(hash := invites.hashed(token))
+        await guests.check_file(hash := invites.hashed(bearer(request)))
         found = await guests.find(hash)
         by = found[0] if found and not found[0].path else None
     if by is None:
         raise Denied(401, *STRANGER)
-    response = await _admitted(guests, request, sent, by, by.campaign)
-    if old in request.cookies:
-        response.delete_cookie(old)
-    return response
+    return await _admitted(guests, request, sent, by, by.campaign)
 
 
 async def lobby(guests: Guests, visit: Visit) -> Response:

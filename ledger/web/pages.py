@@ -11,20 +11,24 @@ from markupsafe import Markup
 from ledger.errors import Refused
 from ledger.fields import TEXT
 from ledger.history.positions import START
+from ledger.hosting.filled import Filled, filled_in
+from ledger.hosting.viewer import Viewer, Viewing, address_number
 from ledger.reading import entries
 from ledger.reports.audit.audit import audit_of
 from ledger.reports.describe.phrases import sheet_in_words
+from ledger.reports.layouts import audit as layouts
+from ledger.reports.layouts import stats_tables
 from ledger.reports.queries import disputes, table_view
 from ledger.reports.queries.contents import contents
 from ledger.reports.queries.prepared import foes_in_words
 from ledger.reports.queries.status import status
 from ledger.reports.queries.why import SHARED_TOPICS
-from ledger.reports.render import html, tables
+from ledger.reports.render import html
 from ledger.store import invites
 from ledger.store.invites import Invite
 from ledger.web import events, forms
 from ledger.web.table_state import TableState, table_state
-from ledger.web.viewer import Viewer, Viewing, address_number
+from ledger.web.templating import render_for
 
 Asked = Mapping[str, str]
 """The parts of the address, from its path and its query."""
@@ -56,7 +60,7 @@ def why_(asked: Asked, viewing: Viewing) -> Page:
         first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
         found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
     limits = status(viewing.reader(at), [who], alerts=False)
-    body = viewing.render("why.html", why=found, limits=limits, at=at, topic=topic)
+    body = render_for(viewing, "why.html", why=found, limits=limits, at=at, topic=topic)
     return Page(found.character.name, body)
 
 
@@ -70,9 +74,9 @@ def audit_(asked: Asked, viewing: Viewing) -> Page:
         if len(some) < _AUDITED:
             earlier = None
         found = audit_of(reader, None, some[-1].position if earlier else START)
-    body = viewing.render("audit.html", audit=found, table=None)
+    body = html.body(layouts.audit(found))
     if earlier or ("at" in asked and not which):
-        body = viewing.render("stretch.html", audit=found, earlier=earlier, body=body)
+        body = render_for(viewing, "stretch.html", audit=found, earlier=earlier, body=body)
     return Page(found.title, body, "reports")
 
 
@@ -80,7 +84,7 @@ def recap_(asked: Asked, viewing: Viewing) -> Page:
     found = viewing.ask(
         "recap", session=asked["session"], **{"gm" if viewing.viewer.gm else "player": True}
     )
-    body = viewing.render("audit.html", audit=found.story, table=found.standing, recap=found)
+    body = html.body(layouts.recap(found))
     return Page(found.story.title, body, "reports")
 
 
@@ -88,7 +92,7 @@ def reports(asked: Asked, viewing: Viewing) -> Page:
     periods, earlier = contents(reader := viewing.reader(asked.get("at")), rounds=False)
     # A long campaign's picture takes a while, so its page asks for that afterwards.
     party = viewing.ask("timeline", party=True) if reader.known <= _DRAWN_AT_ONCE else None
-    body = viewing.render("reports.html", entries=periods, earlier=earlier, party=party)
+    body = render_for(viewing, "reports.html", entries=periods, earlier=earlier, party=party)
     return Page("Reports", body, "reports")
 
 
@@ -96,13 +100,14 @@ def handout(asked: Asked, viewing: Viewing) -> str:
     """The players' copy of an audit or a recap, as one page that needs no network."""
     public = Viewing(viewing.call.unit, Viewer(False))
     if session := asked.get("session"):
-        return html.report(public.ask("recap", session=session))
-    return html.report(public.ask("audit", combat=asked.get("combat"), all="combat" not in asked))
+        return html.page(layouts.recap(public.ask("recap", session=session)))
+    audit = public.ask("audit", combat=asked.get("combat"), all="combat" not in asked)
+    return html.page(layouts.audit(audit))
 
 
 def timeline(asked: Asked, viewing: Viewing) -> Page:
     party = viewing.ask("timeline", party=True, session=asked.get("session"))
-    return Page("The campaign", viewing.render("party.html", party=party), "reports")
+    return Page("The campaign", render_for(viewing, "party.html", party=party), "reports")
 
 
 def jump(asked: Asked, viewing: Viewing) -> Page:
@@ -110,7 +115,7 @@ def jump(asked: Asked, viewing: Viewing) -> Page:
     periods, earlier = contents(
         viewing.reader(f"session:{session}" if session else asked.get("at"))
     )
-    return Page("Go back", viewing.render("jump.html", entries=periods, earlier=earlier))
+    return Page("Go back", render_for(viewing, "jump.html", entries=periods, earlier=earlier))
 
 
 def stats(asked: Asked, viewing: Viewing) -> Page:
@@ -118,14 +123,21 @@ def stats(asked: Asked, viewing: Viewing) -> Page:
     names = [asked["who"]] if asked.get("who") else []
     found = viewing.ask("stats", names=names, by=asked.get("by"), **within)
     given = within | ({"who": names[0]} if names else {})
-    body = viewing.render(
-        "stats.html", stats=found, tables=tables.tables(found), within=within, given=given
+    body = render_for(
+        viewing,
+        "stats.html",
+        stats=found,
+        tables=stats_tables.tables(found),
+        within=within,
+        given=given,
     )
     return Page("Stats", body, "reports")
 
 
 def rules(asked: Asked, viewing: Viewing) -> Page:
-    return Page("Rules", viewing.render("rules.html", rules=viewing.ask("rules").rules), "rules")
+    return Page(
+        "Rules", render_for(viewing, "rules.html", rules=viewing.ask("rules").rules), "rules"
+    )
 
 
 def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
@@ -148,20 +160,18 @@ def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
 
 def log(asked: Asked, viewing: Viewing) -> Page:
     filters, problem, found = _filters(asked, viewing), None, None
-    filled: forms.Filled = {name: one.value for name, one in filters.items() if one.value}
+    filled: Filled = {name: one.value for name, one in filters.items() if one.value}
     for name in ("text", "character"):
         if re.fullmatch(r"[#\d, ]+", words := str(filled.get(name))):
             filled = {"character": [f"#{number}" for number in re.findall(r"\d+", words)]}
     filled |= {"undone": True} if viewing.viewer.gm else {}
     try:
-        found = viewing.ask(
-            "log", limit=_PAGE, **forms.request(viewing, "log", filled).spellings[0]
-        )
+        found = viewing.ask("log", limit=_PAGE, **filled_in(viewing, "log", filled).spellings[0])
     except Refused as refusal:  # The form stays, to be mended.
         problem = refusal.plain
     given = {one.name: one.value for one in filters.values() if one.value}
-    body = viewing.render(
-        "log.html", found=found, filters=filters.values(), given=given, problem=problem
+    body = render_for(
+        viewing, "log.html", found=found, filters=filters.values(), given=given, problem=problem
     )
     return Page("Story", body, "story")
 
@@ -172,7 +182,8 @@ def disputes_(asked: Asked, viewing: Viewing) -> Page:
     waiting = [] if before else disputes.every(reader, only_open=True)
     told = (pair for pair in entries.disputes(reader, before=before or None) if pair[1])
     settled = disputes.described(reader, islice(told, _SETTLED))
-    body = viewing.render(
+    body = render_for(
+        viewing,
         "disputes.html",
         disputes=[*waiting, *settled],
         facts={one.event: events.facts(reader, one.event) for one in waiting},
@@ -183,7 +194,8 @@ def disputes_(asked: Asked, viewing: Viewing) -> Page:
 
 def prepare(asked: Asked, viewing: Viewing) -> Page:
     found = viewing.ask("bestiary", text=(text := asked.get("text", "")))["bestiary"]
-    body = viewing.render(
+    body = render_for(
+        viewing,
         "prepare.html",
         text=text,
         bestiary=[
@@ -229,4 +241,4 @@ def seats(asked: Asked, viewing: Viewing) -> Page:
         if invite.used:
             person.devices.append(invite)
     ordered = [people[name] for name in sorted(people, key=lambda name: (not name, name))]
-    return Page("Seats", viewing.render("seats.html", people=ordered), "seats")
+    return Page("Seats", render_for(viewing, "seats.html", people=ordered), "seats")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ledger.errors import Refused
-from ledger.web.connections import Lane
+from ledger.hosting.connections import Lane
 
 BODY, UPLOAD = 64 * 1024, 500 * 10**6
 BURST, EACH_SECOND = 300, 30

@@ -11,6 +11,7 @@ from ledger.fields import TEXT, declared
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
 from ledger.history import names
+from ledger.hosting.viewer import Viewer, Viewing
 from ledger.reading import entries
 from ledger.reading.reader import Reader
 from ledger.reports.describe.edits import Edits
@@ -19,7 +20,7 @@ from ledger.reports.queries.status import in_turn_order
 from ledger.reports.queries.table_view import TableView, table_view
 from ledger.text import visible
 from ledger.web import actions, forms
-from ledger.web.viewer import Viewer, Viewing, render
+from ledger.web.templating import render, render_for
 
 _MOST_NAMED, _RECENT, _MOST_CARDS = 200, 40, 5_000
 _CARDS: dict[object, Markup] = {}
@@ -120,7 +121,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         bool(turn) or any(who.initiative is not None and not who.dead for who in people),
         {who.id: card(who) for who in people},
         {id: card(by_id[id], theirs.actions) for id, theirs in offers.items()},
-        viewing.render("story.html", lines=table.recent),
+        render_for(viewing, "story.html", lines=table.recent),
         escape(
             roster(viewing.game, people, {id: reader.state_of(id) for id in by_id if viewer.runs})
         ),
@@ -153,7 +154,8 @@ def _card(
     if len(_CARDS) > _MOST_CARDS:
         _CARDS.clear()
     if (card := _CARDS.get(key)) is None:
-        card = _CARDS[key] = viewing.render(
+        card = _CARDS[key] = render_for(
+            viewing,
             "card.html" if offered is None else "own_card.html",
             who=who,
             table=table,

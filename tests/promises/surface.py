@@ -13,8 +13,8 @@ from ledger.cli.run import Run
 from ledger.commands import catalogue
 from ledger.commands.syntax import parser
 from ledger.games import registry
+from ledger.hosting.connections import Connections
 from ledger.web import app
-from ledger.web.connections import Connections
 from ledger.web.feeds import Feeds
 from ledger.web.guests import Guests
 from tests.support import manual

@@ -5,11 +5,11 @@ import pytest
 from ledger import Campaign
 from ledger.commands import values
 from ledger.commands.call import Call
+from ledger.hosting import notices
+from ledger.hosting.viewer import Viewer, Viewing
 from ledger.reading.audience import GM, PLAYERS
 from ledger.reading.reader import Reader
-from ledger.web import notices
 from ledger.web.table_state import table_state
-from ledger.web.viewer import Viewer, Viewing
 
 
 class Table:

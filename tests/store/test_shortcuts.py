@@ -12,7 +12,9 @@ from rich.console import Console
 
 from ledger import Campaign, Refused, StoreError, games
 from ledger.history.table import Table
-from ledger.reports.render.terminal.base import as_text, hanging, say
+from ledger.reports.document import labelled, say
+from ledger.reports.render.terminal import as_text
+from ledger.reports.render.terminal import text as rich_text
 from ledger.store import opening
 from ledger.store.db import schema
 from tests.support import chance
@@ -91,6 +93,6 @@ def test_a_clock_event_with_fields_of_its_own_reaches_those_whom_the_last_left_a
 
 @given(st.text("ab  →界-", min_size=60, max_size=200), st.integers(1, 30))
 def test_text_wraps_where_rich_would_wrap_it(text, margin):
-    theirs = say(text).wrap(Console(), 79 - margin, overflow="fold")
-    ours = as_text([hanging([(say(""), say(text))], margin)]).splitlines()
+    theirs = rich_text(text).wrap(Console(), 79 - margin, overflow="fold")
+    ours = as_text([labelled([(say(""), say(text))], margin)]).splitlines()
     assert [line[margin + 1 :] for line in ours] == [line.plain.rstrip() for line in theirs]

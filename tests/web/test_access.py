@@ -3,7 +3,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -141,8 +140,6 @@ def test_release_twos_nested_merges_and_links_still_hold(ledger, table, device):
     assert ledger.json("hit john 2 --key a")["repeated"]
     served = table(ledger)
     assert served.run("drive john", then["token"]).data["ok"]
-    # A phone that was let in by that release has the token as its cookie.
-    cookie = {"name": f"ledger-{urlsplit(served.url).port}", "value": then["token"]}
-    phone = device(served.url, storage_state={"cookies": [cookie | {"url": served.url}]})
+    phone = device(f"{served.url}join#{then['token']}")
     expect(phone.locator(".own")).to_contain_text("John")
     assert then["token"] not in str(phone.context.cookies())

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
-from ledger.commands.declare import CHARACTERS, TELLS, Fields, Phrase, command
+from ledger.commands.declare import CHARACTERS, TELLS, Fields, FormHints, Phrase, command
 from ledger.commands.kinds import options_of
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
@@ -101,6 +101,9 @@ def foes_of(prepared: Prepared, title: str) -> list[ev.Foe]:
     TELLS,
     more=lambda game: options_of(game.events["add"], "name"),
     method="add",
+    slash=True,
+    offers={"name": "bestiary", "like": "bestiary", "encounter": "encounters"},
+    form=FormHints("Add a character"),
 )
 def add(
     op: Operation,

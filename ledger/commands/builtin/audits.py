@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec.structs import asdict
 
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import (
     HISTORY,
     LOOK,
@@ -24,18 +24,20 @@ from ledger.commands.declare import (
     Turns,
     command,
 )
+from ledger.commands.reply import Reply
 from ledger.errors import Refused
 from ledger.fields import EventNumber, Someone, Switch, Text
 from ledger.files import user_files
 from ledger.history.names import Who
-from ledger.reading.reader import View
 from ledger.reports.audit import audit, recap
+from ledger.reports.document import (
+    Document,
+    Title,
+    say,
+)
+from ledger.reports.layouts import audit as layout
+from ledger.reports.layouts import explanations
 from ledger.reports.queries import check, diff, show, why
-from ledger.reports.render import markdown
-from ledger.reports.render.terminal import audit as render
-from ledger.reports.render.terminal.base import say
-
-Report = audit.Audit | recap.Recap
 
 
 @command("check", LOOK, "check john conscious=yes --at 3")
@@ -50,17 +52,17 @@ def check_(
     at: At = None,
     known_at: KnownAt = None,
     sheet: Mapping[str, Any] | None = None,
-) -> Result:
+) -> Reply:
     """Hold a player's sheet against the ledger, and find where they parted."""
     who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
     typed = (str(word).partition("=")[::2] for word in words[1:] if "=" in str(word))
     found = check.check(call.reader(at, known_at), who, [*typed, *(sheet or {}).items()])
     if found.differences and sheet is None:  # For a script, a wrong sheet is a failure.
-        raise Refused(*render.difference(found), **asdict(found))
-    return Result(found, lambda: [say(f"{found.name}'s sheet is right ({found.view.label}).")])
+        raise Refused(*explanations.difference(found), **asdict(found))
+    return Reply(found, lambda: [say(f"{found.name}'s sheet is right ({found.view.label}).")])
 
 
-@command("why", LOOK, "why john", open=True)
+@command("why", LOOK, "why john", open=True, slash=True)
 def why_(
     call: Call,
     *words: Annotated[
@@ -79,44 +81,37 @@ def why_(
     player: Player = False,
     as_markdown: Markdown = False,
     gm: Gm = False,
-) -> Result:
+) -> Reply:
     """Show the events and the arithmetic behind a character's numbers."""
     make = partial(why.why, words=words, all=all)
     found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
     if call.wants_data and any(reason.earlier for reason in found.reasons):
         found = make(call.reader(at, known_at, player), all=True)
-    return Result(
+    return Reply(
         found,
-        lambda: render.why(shown),
-        {},
-        lambda: markdown.why(shown),
-        as_markdown,
-        shorten=None if all else lambda: render.less_why(shown),
+        lambda: explanations.why(shown),
+        as_markdown=as_markdown,
+        shorten=None if all else lambda: explanations.shorten_why(shown),
     )
 
 
-def write_page(
-    call: Call, data: object, view: View, page: str, file: str, force: bool, secret: bool = False
-) -> Result:
+def write_page(call: Call, value: object, document: Document, file: str, force: bool) -> Reply:
+    from ledger.reports.render import html
+
+    title, *_ = blocks = [*document]
+    assert isinstance(title, Title)
     with user_files.writing(
         path := Path(file), force=force, database=call.unit.log.db.path
     ) as draft:
-        draft.write_text(page, encoding="utf-8")
+        draft.write_text(html.page(blocks), encoding="utf-8")
     call.stored = f"{path} was written"
-    said = [say(f"Wrote {path} ({view.label}).")]
-    if not view.player:
-        said.append(say(audit.gm_copy(secret), "bold red"))
-    return Result(data, lambda: said, {"file": str(path), "secret": secret})
+    lines = [say(f"Wrote {path} ({title.view.label}).")]
+    if not title.view.player:
+        lines.append(say(title.gm_copy, "danger"))
+    return Reply(value, lambda: lines, {"file": str(path), "secret": title.secret})
 
 
-def _page(call: Call, found: Report, shown: Report, file: str, force: bool, brief: bool) -> Result:
-    from ledger.reports.render import html
-
-    secret = (shown.story if isinstance(shown, recap.Recap) else shown).secret
-    return write_page(call, found, shown.view, html.report(shown, brief=brief), file, force, secret)
-
-
-@command("audit", LOOK, "audit --markdown", open=True)
+@command("audit", LOOK, "audit --markdown", open=True, reads_all=True)
 def audit_(
     call: Call,
     combat: Annotated[
@@ -137,17 +132,17 @@ def audit_(
     html: Html = None,
     gm: Gm = False,
     force: Force = False,
-) -> Result:
+) -> Reply:
     """Give a fight's verdict, then each round as played and as corrected."""
     make, handout = partial(audit.audit, which=combat, all=all), as_markdown or bool(html)
     found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=handout)
+    draw = partial(layout.verdict if brief else layout.audit, shown)
     if html:
-        return _page(call, found, shown, html, force, brief)
-    draw, write = (render.verdict, markdown.brief) if brief else (render.audit, markdown.audit)
-    return Result(found, lambda: draw(shown), {}, lambda: write(shown), as_markdown)
+        return write_page(call, found, draw(), html, force)
+    return Reply(found, draw, as_markdown=as_markdown, one_message=brief)
 
 
-@command("recap", HISTORY, "recap", open=True)
+@command("recap", HISTORY, "recap", open=True, slash=True, reads_all=True)
 def recap_(
     call: Call,
     session: Annotated[
@@ -164,14 +159,14 @@ def recap_(
     html: Html = None,
     gm: Gm = False,
     force: Force = False,
-) -> Result:
+) -> Reply:
     """Write up a session for the players, in Markdown, with the standing and the receipt."""
     make = partial(recap.recap, which=session, turns=turns)
     found, shown = call.report(make, None, known_at, player=player, gm=gm, handout=True)
+    draw = partial(layout.brief_recap if brief else layout.recap, shown)
     if html:
-        return _page(call, found, shown, html, force, brief)
-    write = markdown.brief_recap if brief else markdown.recap
-    return Result(found, list, {}, lambda: write(shown), as_markdown=True)
+        return write_page(call, found, draw(), html, force)
+    return Reply(found, draw, as_markdown=True, one_message=brief)
 
 
 @command("diff", LOOK, "diff 2 3", public=True)
@@ -181,10 +176,10 @@ def diff_(
     end: Annotated[str, Text("To just after this one.", metavar="POINT", also=POINTS)],
     *names: Names,
     known_at: KnownAt = None,
-) -> Result:
+) -> Reply:
     """Show what changed between two points."""
     found = diff.diff(call.reader(None, known_at), start, end, names)
-    return Result(found, lambda: render.diff(found))
+    return Reply(found, lambda: explanations.diff(found))
 
 
 @command("show", LOOK, "show 3", open=True)
@@ -194,7 +189,7 @@ def show_(
     *,
     known_at: KnownAt = None,
     player: Player = False,
-) -> Result:
+) -> Reply:
     """Show one event, with its author, corrections, effect, and the evidence for it."""
     found = show.show(call.reader(None, known_at, player), event)
-    return Result(found, lambda: render.show(found))
+    return Reply(found, lambda: explanations.show(found))

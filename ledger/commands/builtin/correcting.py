@@ -9,7 +9,7 @@ from ledger import dice
 from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.commands.builtin import amendment, exposure
-from ledger.commands.declare import CORRECT, RECORDS, command
+from ledger.commands.declare import CORRECT, RECORDS, FormHints, command
 from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import (
@@ -134,7 +134,16 @@ def _is_undone(story: Story, number: int, how: str) -> Refused:
     return Refused(f"Event {number} is {how}", Advice("redo", (number,), "brings it back"))
 
 
-@command("undo", CORRECT, 'undo 3 --reason "that one missed"', RECORDS, method="undo", open=True)
+@command(
+    "undo",
+    CORRECT,
+    'undo 3 --reason "that one missed"',
+    RECORDS,
+    method="undo",
+    open=True,
+    slash=True,
+    asks_when_bare=True,
+)
 def undo(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
     """Take back your latest command, or any events. What came after is replayed."""
     story = op.story()
@@ -173,7 +182,7 @@ def undo(op: Operation, *which: Numbers, reason: ev.Reason = None) -> None:
     exposure.record(op, ev.Undo(tuple(events), tuple(already), reason=reason), may_reveal=meant)
 
 
-@command("redo", CORRECT, "redo", RECORDS, method="redo")
+@command("redo", CORRECT, "redo", RECORDS, method="redo", asks_when_bare=True)
 def redo(
     op: Operation,
     *which: Annotated[
@@ -270,6 +279,9 @@ class _AnyAmount(Score):
     more=amendment.options,
     method="amend",
     regroup=_event_and_amount,
+    slash=True,
+    false_unsets=True,
+    form=FormHints(per_event=True),
 )
 def amend(
     op: Operation,

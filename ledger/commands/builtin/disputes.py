@@ -7,8 +7,9 @@ from ledger import events as ev
 from ledger.advice import Advice
 from ledger.commands import piling
 from ledger.commands.builtin import remedies
-from ledger.commands.call import Call, Result
-from ledger.commands.declare import LOOK, RECORDS, KnownAt, Phrase, Player, command
+from ledger.commands.call import Call
+from ledger.commands.declare import LOOK, RECORDS, FormHints, KnownAt, Phrase, Player, command
+from ledger.commands.reply import Reply
 from ledger.errors import Refused, UsageError
 from ledger.fields import EventNumber, Switch, Text, not_together
 from ledger.games import limits
@@ -16,12 +17,21 @@ from ledger.reading.audience import PLAYERS
 from ledger.reading.reader import Reader
 from ledger.reading.refusals import hidden_in
 from ledger.reading.screen import Screen
+from ledger.reports.layouts import disputes as render
 from ledger.reports.queries import disputes, since
-from ledger.reports.render.terminal import disputes as render
 from ledger.store.writing.operation import Operation
 
 
-@command("dispute", LOOK, 'dispute 3 "I had cover" --amend 6', RECORDS, method="dispute", open=True)
+@command(
+    "dispute",
+    LOOK,
+    'dispute 3 "I had cover" --amend 6',
+    RECORDS,
+    method="dispute",
+    open=True,
+    slash=True,
+    form=FormHints(nested="amend"),
+)
 def dispute(
     op: Operation,
     event: Annotated[int | str, EventNumber("The event objected to.", open=True)],
@@ -50,7 +60,7 @@ def dispute(
     op.record(ev.Dispute(record.number, text, fields, undo, whole))
 
 
-@command("settle", LOOK, 'settle 9 --accept "Cover it is"', RECORDS, method="settle")
+@command("settle", LOOK, 'settle 9 --accept "Cover it is"', RECORDS, method="settle", slash=True)
 def settle(
     op: Operation,
     dispute: Annotated[int, EventNumber("The dispute's own number.", metavar="D")],
@@ -89,11 +99,11 @@ def settle(
         )
 
 
-@command("disputes", LOOK, "disputes", open=True)
-def disputes_(call: Call, *, known_at: KnownAt = None, player: Player = False) -> Result:
+@command("disputes", LOOK, "disputes", open=True, slash=True)
+def disputes_(call: Call, *, known_at: KnownAt = None, player: Player = False) -> Reply:
     """List the disputes, open ones first, with their corrections and rulings."""
     found = disputes.disputes(call.reader(None, known_at, player))
-    return Result(found, lambda: render.disputes(found))
+    return Reply(found, lambda: render.disputes(found))
 
 
 @command("since", LOOK, "since 12", open=True)
@@ -104,7 +114,7 @@ def since_(
     ],
     *,
     player: Player = False,
-) -> Result:
+) -> Reply:
     """Show what has been rewritten since a receipt, and count what was only added."""
     found = since.since(call.reader(player=player), mark)
-    return Result(found, lambda: render.since(found))
+    return Reply(found, lambda: render.since(found))

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Annotated, Any
 
 from ledger.commands.builtin.audits import write_page
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import (
     CHARACTERS,
     FILES,
@@ -26,18 +26,18 @@ from ledger.commands.declare import (
     Turns,
     command,
 )
+from ledger.commands.reply import Reply
 from ledger.errors import Refused, UsageError, quoted
 from ledger.fields import Choice, Number, Someone, Switch, Text
 from ledger.history.chain import Receipt
 from ledger.history.positions import LAST
 from ledger.reading import entries
+from ledger.reports.document import say
+from ledger.reports.layouts import lists
+from ledger.reports.layouts import stats as layout
 from ledger.reports.queries import log, periods
 from ledger.reports.queries.rulebook import Stated, rulebook
 from ledger.reports.render import csv_rows
-from ledger.reports.render.terminal import lists
-from ledger.reports.render.terminal import stats as render_stats
-from ledger.reports.render.terminal import timeline as render_timeline
-from ledger.reports.render.terminal.base import say
 from ledger.reports.stats import stats, timeline
 from ledger.reports.stats.party import party as whole_party
 from ledger.store import catalog, user_sql
@@ -52,6 +52,8 @@ _NOT_A_FILTER = "--author says who records. To filter, use --recorded-by NAME."
     "log john --kind hit --limit 5",
     more=lambda game: {name: one.field for name, one in game.filters.items()},
     open=True,
+    slash=True,
+    reads_all=True,
 )
 def log_(
     call: Call,
@@ -90,7 +92,7 @@ def log_(
     player: Player = False,
     csv: Csv = False,
     **own: Any,
-) -> Result:
+) -> Reply:
     """List the story, a line an event. Filters combine, and a number finds that event."""
     who = [*names, *(character or ())]
     filters = log.Filters(
@@ -103,16 +105,16 @@ def log_(
     filters.undone, shown = undone, cache(lambda: make(replace(filters, turns=turns)))
     found = make(filters) if (call.wants_data or csv) and not turns else shown()
     mistaken = recorded_by is None and any(w.partition("=")[0] == "--author" for w in call.words)
-    return Result(
+    return Reply(
         found,
         lambda: lists.log(shown()),
         rows=csv_rows.log(found) if csv else None,
-        shorten=(lambda: lists.less_log(shown())) if fitted else None,
-        remarks=[_NOT_A_FILTER] * mistaken,
+        shorten=(lambda: lists.shorten_log(shown())) if fitted else None,
+        remarks=[_NOT_A_FILTER] if mistaken else [],
     )
 
 
-@command("stats", HISTORY, "stats --combat 1", open=True)
+@command("stats", HISTORY, "stats --combat 1", open=True, reads_all=True)
 def stats_(
     call: Call,
     *names: Names,
@@ -132,17 +134,15 @@ def stats_(
     known_at: KnownAt = None,
     player: Player = False,
     csv: Csv = False,
-) -> Result:
+) -> Reply:
     """Say who took, dealt and healed the most, and add up everyone's figures."""
     found = stats.stats(
         call.reader(at, known_at, player), session, combat, names, party=party, by=by
     )
-    return Result(
-        found, lambda: render_stats.stats(found), rows=csv_rows.tallies(found) if csv else None
-    )
+    return Reply(found, lambda: layout.stats(found), rows=csv_rows.tallies(found) if csv else None)
 
 
-@command("timeline", HISTORY, "timeline john", open=True)
+@command("timeline", HISTORY, "timeline john", open=True, reads_all=True)
 def timeline_(
     call: Call,
     *name: Annotated[str, Someone("Whose.", metavar="[NAME]", many=True, open=True)],
@@ -158,7 +158,7 @@ def timeline_(
     html: Html = None,
     gm: Gm = False,
     force: Force = False,
-) -> Result:
+) -> Reply:
     """Chart a character's main numbers, or draw the whole campaign."""
     if not (name or party):
         raise UsageError("Missing argument NAME", "Give a name, or --party.")
@@ -166,24 +166,22 @@ def timeline_(
         make = partial(whole_party, who=name, session=session, combat=combat)
         drawn, shown = call.report(make, at, known_at, player=player, gm=gm, handout=bool(html))
         if html:
-            from ledger.reports.render.html import picture
-
-            return write_page(call, drawn, shown.view, picture(shown), html, force)
+            return write_page(call, drawn, layout.party(shown), html, force)
         rows = csv_rows.party(drawn) if csv else None
-        return Result(drawn, lambda: [render_timeline.PartyChart(drawn)], rows=rows)
+        return Reply(drawn, lambda: layout.party(drawn), rows=rows)
     found = timeline.timeline(call.reader(at, known_at, player), name, session, combat)
     table = (
         csv_rows.structs(found.view, timeline.mark_of(found.view.plays), found.points)
         if csv
         else None
     )
-    return Result(found, lambda: [render_timeline.TextChart(found)], rows=table)
+    return Reply(found, lambda: layout.timeline(found), rows=table)
 
 
-def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Result:
+def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Reply:
     found = periods.every(call.reader(None, known_at), sort)
     table = csv_rows.structs(found.view, periods.Period, found.periods) if csv else None
-    return Result(
+    return Reply(
         {"view": found.view, f"{sort}s": found.periods},
         lambda: lists.periods(found, sort),
         rows=table,
@@ -191,27 +189,27 @@ def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Result:
 
 
 @command("sessions", HISTORY, "sessions", public=True)
-def sessions(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+def sessions(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Reply:
     """List the sessions."""
     return _periods(call, "session", known_at, csv)
 
 
 @command("combats", HISTORY, "combats", public=True)
-def combats(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Result:
+def combats(call: Call, *, known_at: KnownAt = None, csv: Csv = False) -> Reply:
     """List the combats."""
     return _periods(call, "combat", known_at, csv)
 
 
-@command("rules", TIME, "rules", open=True)
-def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = False) -> Result:
+@command("rules", TIME, "rules", open=True, group=True)
+def rules(call: Call, *, at: At = None, known_at: KnownAt = None, csv: Csv = False) -> Reply:
     """Show each rule with its value and its mark."""
     book = rulebook(call.reader(at, known_at))
     table = csv_rows.structs(book.view, Stated, book.rules) if csv else None
-    return Result(book, lambda: lists.rules(book), rows=table)
+    return Reply(book, lambda: lists.rules(book), rows=table)
 
 
 @command("seats", CHARACTERS, "seats", public=True)
-def seats_(call: Call) -> Result:
+def seats_(call: Call) -> Reply:
     """List who plays whom."""
     reader = call.reader()
     every = ((seat.player, [*seat.characters]) for seat in reader.seats().values())
@@ -221,7 +219,7 @@ def seats_(call: Call) -> Result:
         if ids
     ]
     said = [f"{seat['player']} plays {listed(seat['names'])}." for seat in found]  # type: ignore[arg-type]
-    return Result(
+    return Reply(
         {"seats": found}, lambda: map(say, said or ["Nobody has a seat: `seat PLAYER NAME`."])
     )
 
@@ -237,39 +235,39 @@ def sql(
         int | None, Number(f"Stop it after this long, not {user_sql.SECONDS}.")
     ] = None,
     csv: Csv = False,
-) -> Result:
+) -> Reply:
     """Ask the corrected story anything, in read-only SQL."""
     reader = call.reader()
     found = user_sql.ask(call.unit.log, text, user_sql.SECONDS if seconds is None else seconds)
     table = csv_rows.CsvRows(reader.view, *found) if csv else None
-    return Result(
+    return Reply(
         found._asdict(),
-        lambda: [lists.Queried(reader.view, *found)],
+        lambda: lists.queried(reader.view, *found),
         {"view": reader.view},
         rows=table,
     )
 
 
 @command("receipt", FILES, "receipt", public=True)
-def receipt(call: Call, *, known_at: KnownAt = None) -> Result:
+def receipt(call: Call, *, known_at: KnownAt = None) -> Reply:
     """Print a token of the log so far, for the players to keep."""
     reader = call.reader(None, known_at)
     if (token := entries.token(reader)) is None:
         raise Refused("A sandbox gives no receipts", "Leave it with `exit`, and ask the real log.")
-    return Result(
+    return Reply(
         {"receipt": token, "campaign": reader.view.campaign, "event": reader.known},
         lambda: [say(token)],
     )
 
 
-@command("verify", FILES, "verify", public=True)
+@command("verify", FILES, "verify", public=True, reads_all=True)
 def verify_(
     call: Call,
     *,
     receipt: Annotated[
         str | None, Text("Also check that the log continues this one.", metavar="TOKEN")
     ] = None,
-) -> Result:
+) -> Reply:
     """Check the file, the numbering, the hash chain, the guards and the projections."""
     from ledger.maintenance.verify import verify
 
@@ -292,10 +290,10 @@ def verify_(
             found
         )
         said += ["None of those rewrites the past."] * (not found and length > held.shared)
-    return Result(data, lambda: map(say, said))
+    return Reply.saying(data, *said)
 
 
-@command("campaign", FILES, 'campaign rename "Noir days"')
+@command("campaign", FILES, 'campaign rename "Noir days"', group=True)
 def campaign(
     call: Call, word: Annotated[str | None, Phrase(metavar="rename|remove")] = None
 ) -> None:
@@ -307,10 +305,10 @@ def campaign(
 @command("campaign rename", FILES, 'campaign rename "Noir days"')
 def rename_campaign(
     call: Call, name: Annotated[str, Phrase("Its new name.", metavar="NAME")]
-) -> Result:
+) -> Reply:
     """Give this campaign another name. Its receipts and links go on working."""
     was = (log := call.unit.log).name
     catalog.rename(log, name)
     call.stored = "It was renamed"
     sentence = f"{quoted(was)} is now called {quoted(log.name)}."
-    return Result({"campaign": log.name, "was": was}, lambda: [say(sentence)])
+    return Reply.saying({"campaign": log.name, "was": was}, sentence)

@@ -16,6 +16,7 @@ from ledger.fields import Place, Someone, Text, declared
 from ledger.history.corrections import amended, naming
 from ledger.history.names import Who
 from ledger.history.steps import UNDONE
+from ledger.maintenance.copies import BEFORE_MERGE
 from ledger.store.story import name_parsing
 from ledger.store.story.secrecy import cover
 from ledger.store.writing.operation import Operation
@@ -90,6 +91,7 @@ def _ever_naming(op: Operation, id: int) -> Iterator[int]:
     {"before": Place("Their story goes before event N, not after ours."), **RECORDS},
     method="merge",
     local=True,
+    keeps_copy=BEFORE_MERGE,
 )
 def merge(
     op: Operation,

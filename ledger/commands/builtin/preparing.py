@@ -4,17 +4,18 @@ from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.commands.builtin import adding
-from ledger.commands.call import Call, Result
-from ledger.commands.declare import PREPARE, RECORDS, Csv, Phrase, command
+from ledger.commands.call import Call
+from ledger.commands.declare import PREPARE, RECORDS, Csv, FormHints, Phrase, command
 from ledger.commands.kinds import options_of
+from ledger.commands.reply import Reply
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Text, declared
 from ledger.history import names
 from ledger.reports.describe.phrases import foe
+from ledger.reports.document import say
 from ledger.reports.queries import prepared as report
 from ledger.reports.render.csv_rows import CsvRows
-from ledger.reports.render.terminal.base import say
 from ledger.store.story.prepared import Prepared, as_add
 from ledger.store.writing.operation import Operation
 from ledger.text import tidy
@@ -42,13 +43,13 @@ def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:
     raise Refused(f"There is no {quoted(name)} in {where}", hint)
 
 
-@command("bestiary", PREPARE, "bestiary --text gob")
+@command("bestiary", PREPARE, "bestiary --text gob", group=True)
 def bestiary(
     call: Call,
     *,
     text: Annotated[str | None, Text("Only those with this in them.")] = None,
     csv: Csv = False,
-) -> Result:
+) -> Reply:
     """List the foes that are written down."""
     found = report.bestiary(call.reader(), text)
     none = "Nothing in the bestiary matches." if text else "The bestiary is empty: `bestiary add`."
@@ -58,7 +59,7 @@ def bestiary(
         from ledger.spreadsheets.monsters import exported
 
         rows = CsvRows(call.reader().view, *exported(call.game(), found))
-    return Result({"bestiary": found}, lambda: map(say, said or [none]), rows=rows)
+    return Reply({"bestiary": found}, lambda: map(say, said or [none]), rows=rows)
 
 
 @command(
@@ -68,6 +69,8 @@ def bestiary(
     RECORDS,
     more=adding.sheet_options,
     method="bestiary_add",
+    offers={"like": "bestiary"},
+    form=FormHints("Write a foe down"),
 )
 def bestiary_add(op: Operation, name: Name, *, like: adding.Like = None, **options: Any) -> None:
     """Write a foe down, or replace the entry."""
@@ -79,13 +82,21 @@ def bestiary_add(op: Operation, name: Name, *, like: adding.Like = None, **optio
     op.record(ev.Foe(tidy(name), sheet=_checked(op, name, sheet | given)))
 
 
-@command("bestiary remove", PREPARE, "bestiary remove Goblin", RECORDS, method="bestiary_remove")
+@command(
+    "bestiary remove",
+    PREPARE,
+    "bestiary remove Goblin",
+    RECORDS,
+    method="bestiary_remove",
+    offers={"name": "bestiary"},
+    form=FormHints("Drop a foe"),
+)
 def bestiary_remove(op: Operation, name: Name) -> None:
     """Drop a foe from the bestiary. Encounters keep the sheet that they were given."""
     op.record(ev.Foe(_among([*Prepared(op.story()).bestiary.values()], name, "the bestiary")))
 
 
-@command("encounter", PREPARE, 'encounter add "The pier" Goblin --count 4')
+@command("encounter", PREPARE, 'encounter add "The pier" Goblin --count 4', group=True)
 def encounter(call: Call, word: Annotated[str | None, Phrase(metavar="add|remove")] = None) -> None:
     """Prepare a fight."""
     hint = "Use `encounter add` or `encounter remove`; `encounters` lists them."
@@ -93,12 +104,12 @@ def encounter(call: Call, word: Annotated[str | None, Phrase(metavar="add|remove
 
 
 @command("encounters", PREPARE, "encounters")
-def encounters(call: Call) -> Result:
+def encounters(call: Call) -> Reply:
     """List the prepared fights."""
     found = report.encounters(call.reader())
     said = [f"{one.title}: {report.foes_in_words(one)}" for one in found]
     none = "No encounter is prepared: `encounter add`."
-    return Result({"encounters": found}, lambda: map(say, said or [none]))
+    return Reply.saying({"encounters": found}, *(said or [none]))
 
 
 @command(
@@ -108,6 +119,8 @@ def encounters(call: Call) -> Result:
     RECORDS,
     more=lambda game: options_of(game.events["add"], "name"),
     method="encounter_add",
+    offers={"title": "encounters", "name": "bestiary", "like": "bestiary"},
+    form=FormHints("Prepare foes"),
 )
 def encounter_add(
     op: Operation,
@@ -129,7 +142,13 @@ def encounter_add(
 
 
 @command(
-    "encounter remove", PREPARE, 'encounter remove "The pier"', RECORDS, method="encounter_remove"
+    "encounter remove",
+    PREPARE,
+    'encounter remove "The pier"',
+    RECORDS,
+    method="encounter_remove",
+    offers={"title": "encounters", "name": "bestiary"},
+    form=FormHints("Drop an encounter"),
 )
 def encounter_remove(
     op: Operation,

@@ -3,21 +3,16 @@
 from functools import partial
 from typing import Annotated
 
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import LOOK, At, Csv, Gm, KnownAt, Markdown, Player, command
+from ledger.commands.reply import Reply
 from ledger.fields import Someone, Switch
+from ledger.reports.layouts import status as layout
 from ledger.reports.queries import status as report
 from ledger.reports.render import csv_rows
-from ledger.reports.render.terminal import status as render
 
 
-def _markdown(found: report.Status) -> str:
-    from ledger.reports.render import markdown
-
-    return markdown.status(found)
-
-
-@command("status", LOOK, "status --at 3", open=True)
+@command("status", LOOK, "status --at 3", open=True, slash=True)
 def status(
     call: Call,
     *names: Annotated[
@@ -30,16 +25,10 @@ def status(
     csv: Csv = False,
     as_markdown: Markdown = False,
     gm: Gm = False,
-) -> Result:
+) -> Reply:
     """Show how everyone stands, now or at any point."""
     make = partial(report.status, who=names, all=all)
     found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
     table = csv_rows.structs(shown.view, shown.view.plays.Vitals, shown.characters) if csv else None
-    return Result(
-        found,
-        lambda: (render.sheets if names else render.table)(found),
-        {},
-        lambda: _markdown(shown),
-        as_markdown,
-        table,
-    )
+    draw = layout.sheets if names else layout.table
+    return Reply(found, partial(draw, shown), as_markdown=as_markdown, rows=table)

@@ -7,7 +7,16 @@ from ledger import events as ev
 from ledger.advice import Advice, Caution
 from ledger.commands import piling
 from ledger.commands.builtin import adding
-from ledger.commands.declare import CHARACTERS, FIGHT, RECORDS, TELLS, TIME, Phrase, command
+from ledger.commands.declare import (
+    CHARACTERS,
+    FIGHT,
+    RECORDS,
+    TELLS,
+    TIME,
+    FormHints,
+    Phrase,
+    command,
+)
 from ledger.commands.kinds import check_present, options_of
 from ledger.commands.values import flat
 from ledger.errors import Refused, UsageError, quoted
@@ -43,7 +52,14 @@ def rename(
     op.record(ev.Rename(op.one(who), tidy(new)))
 
 
-@command("seat", CHARACTERS, "seat Kim john", RECORDS, method="seat")
+@command(
+    "seat",
+    CHARACTERS,
+    "seat Kim john",
+    RECORDS,
+    method="seat",
+    form=FormHints("Seat a player", hidden=("was",)),
+)
 def seat(
     op: Operation,
     player: Annotated[str, Text("The player's name.", metavar="PLAYER")],
@@ -78,7 +94,7 @@ def _rename_player(op: Operation, was: str, new: str, who: list[Who], off: bool)
     op.record(ev.Seat(new, tuple(name_parsing.named(op.resolver, who)) or kept, was))
 
 
-@command("next", FIGHT, "next", TELLS, method="next", open=True)
+@command("next", FIGHT, "next", TELLS, method="next", open=True, form=FormHints("Give the turn"))
 def next_turn(
     op: Operation,
     *who: Annotated[Who, Someone("Whose turn it is, out of order.", metavar="[NAME]", many=True)],
@@ -107,9 +123,11 @@ def next_turn(
             for hidden in waiting:
                 op.record(ev.Turn(hidden))
             op.record(ev.Round())
-            story = op.story()  # The round itself may kill.
+            # The round itself may kill.
             table = (
-                roster.states(story, story.position(op.numbers[-1])) if op.inserted else op.table()
+                roster.states(story := op.story(), story.position(op.numbers[-1]))
+                if op.inserted
+                else op.table()
             )
             waiting = turns.order(story, table, in_combat=in_combat)
     # To a player, a hidden character's turn doesn't exist, so theirs are recorded on the way.
@@ -126,13 +144,21 @@ def _start_or_end(sort: str) -> UsageError:
 StartOrEnd = Annotated[str | None, Phrase(metavar="start|end")]
 
 
-@command("session", TIME, 'session start "The docks"', public=True)
+@command("session", TIME, 'session start "The docks"', public=True, group=True)
 def session(call: object, word: StartOrEnd = None) -> None:
     """Start or end an evening of play."""
     raise _start_or_end("session")
 
 
-@command("session start", TIME, 'session start "The docks"', TELLS, method="start_session")
+@command(
+    "session start",
+    TIME,
+    'session start "The docks"',
+    TELLS,
+    method="start_session",
+    slash=True,
+    form=FormHints("Start a session"),
+)
 def start_session(
     op: Operation, title: Annotated[str | None, Phrase("Its title.", metavar="[TITLE]")] = None
 ) -> None:
@@ -140,19 +166,37 @@ def start_session(
     op.record(ev.SessionStart(title))
 
 
-@command("session end", TIME, "session end", TELLS, method="end_session")
+@command(
+    "session end",
+    TIME,
+    "session end",
+    TELLS,
+    method="end_session",
+    slash=True,
+    gives_receipt=True,
+    form=FormHints("End the session"),
+)
 def end_session(op: Operation) -> None:
     """End the session, and print a receipt for the players to keep."""
     op.record(ev.SessionEnd())
 
 
-@command("combat", TIME, 'combat start "Bar fight"', public=True)
+@command("combat", TIME, 'combat start "Bar fight"', public=True, group=True)
 def combat(call: object, word: StartOrEnd = None) -> None:
     """Start or end a fight."""
     raise _start_or_end("combat")
 
 
-@command("combat start", TIME, 'combat start "Bar fight"', TELLS, method="start_combat")
+@command(
+    "combat start",
+    TIME,
+    'combat start "Bar fight"',
+    TELLS,
+    method="start_combat",
+    slash=True,
+    offers={"name": "encounters"},
+    form=FormHints("Start a combat"),
+)
 def start_combat(
     op: Operation,
     name: Annotated[str | None, Phrase("Its name.", metavar="[NAME]")] = None,
@@ -172,7 +216,15 @@ def start_combat(
         op.warnings.append(Caution(f"No encounter has that title, but “{title}” is near.", advice))
 
 
-@command("combat end", TIME, "combat end --clear", TELLS, method="end_combat")
+@command(
+    "combat end",
+    TIME,
+    "combat end --clear",
+    TELLS,
+    method="end_combat",
+    slash=True,
+    form=FormHints("End the combat"),
+)
 def end_combat(
     op: Operation,
     *,
@@ -206,6 +258,7 @@ def _never_took_part(op: Operation, ids: set[int]) -> set[int]:
     more=lambda game: options_of(ev.Note, "text"),
     method="note",
     open=True,
+    slash=True,
 )
 def note(
     op: Operation, text: Annotated[str, Phrase("What to note.", open=True)], **given: Any
@@ -223,6 +276,8 @@ def note(
     lambda game: next(f"rules set {key} {rule.default}" for key, rule in game.house_rules.items()),
     TELLS,
     method="set_rule",
+    offers={"rule": "rules"},
+    form=FormHints("Change a house rule"),
 )
 def set_rule(
     op: Operation,

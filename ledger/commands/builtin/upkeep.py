@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from ledger import events as ev
 from ledger.advice import Advice, Caution, Named
-from ledger.commands.declare import FIGHT, TELLS, TIME, command
+from ledger.commands.declare import FIGHT, TELLS, TIME, FormHints, command
 from ledger.commands.kinds import options_of
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted
@@ -58,6 +58,7 @@ def _counter(op: Operation, who: Who, label: str, units: int | None) -> tuple[in
     method="spend",
     open=True,
     regroup=_name_and_label,
+    offers={"label": "counters"},
 )
 def spend(
     op: Operation,
@@ -72,7 +73,15 @@ def spend(
     op.record(ev.Spend(id, label, 1 if units is None else units))
 
 
-@command("regain", FIGHT, "regain john bullets", TELLS, method="regain", regroup=_name_and_label)
+@command(
+    "regain",
+    FIGHT,
+    "regain john bullets",
+    TELLS,
+    method="regain",
+    regroup=_name_and_label,
+    offers={"label": "counters"},
+)
 def regain(
     op: Operation,
     who: Whose,
@@ -92,6 +101,7 @@ def regain(
     TELLS,
     more=lambda game: options_of(ev.Pass, "unit"),
     method="pass_",
+    form=FormHints("Time passes"),
 )
 def pass_(
     op: Operation,

@@ -52,7 +52,7 @@ def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
     options = {flag: p for p in every if not p.positional for flag in (p.option, p.field.short)}
     if typed.startswith("-"):
         return (flag for flag in options if flag.startswith("--"))
-    if command.name in parser.GROUPS and not rest:
+    if command.group and not rest:
         return (
             name.split()[1] for name in parser.commands(call) if name.startswith(f"{command.name} ")
         )
@@ -65,21 +65,21 @@ def _every(call: Call, words: list[str], typed: str) -> Iterable[str]:
 
 
 def values(call: Call, command: Command, param: Param) -> Iterator[str]:
-    game, name = call.game(), param.name
-    if isinstance(param.field, Someone):
-        yield from call.reader().names(retired=command.name == "return")
+    match command.offers.get(param.name):
+        case "retired":
+            yield from call.reader().names(retired=True)
+        case "counters":
+            yield from (c.name for who in call.reader().characters() for c in who.counters or ())
+        case "encounters":
+            yield from (encounter.title for encounter in prepared.encounters(call.reader()))
+        case "bestiary":
+            yield from (foe["name"] for foe in prepared.bestiary(call.reader()))
+        case "rules":
+            yield from call.game().house_rules
+    if isinstance(param.field, Someone) and command.offers.get(param.name) != "retired":
+        yield from call.reader().names()
     elif isinstance(param.field, Text) and param.field.choices:
         yield from texts(call, param.field)
-    elif name == "label":
-        yield from (one.name for who in call.reader().characters() for one in who.counters or ())
-    elif (
-        name in ("encounter", "title") and command.name.startswith(("add", "encounter"))
-    ) or command.name == "combat start":
-        yield from (one.title for one in prepared.encounters(call.reader()))
-    elif name in ("name", "like") and command.name.startswith(("add", "bestiary", "encounter")):
-        yield from (one["name"] for one in prepared.bestiary(call.reader()))
-    elif name == "rule":
-        yield from game.house_rules
     yield from param.field.choices
 
 

@@ -3,14 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from rich.console import RenderableType
-
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import parser
 from ledger.fields import Choice
 from ledger.games import registry
-from ledger.reports.render.terminal.base import as_text, dim, hanging, say
+from ledger.reports.document import (
+    GAP,
+    Block,
+    Heading,
+    labelled,
+    say,
+    soft,
+)
+from ledger.reports.render.terminal import as_text
 
 _EVENING = (
     *("table", "demo", "init", "play", "add", "session start", "combat start", "next", "hit"),
@@ -29,12 +36,12 @@ def meaning(param: Param) -> str:
     )
 
 
-def _section(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[RenderableType]:
-    if cells := [(say(f"  {name} ", "cyan"), say(text)) for name, text in rows]:
-        yield from ("", say(title, "bold"), hanging(cells))
+def _section(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[Block]:
+    if cells := [(say(f"  {name} ", "accent"), say(text)) for name, text in rows]:
+        yield from (GAP, Heading(title), labelled(cells))
 
 
-def _options(call: Call, title: str, some: Iterable[Param]) -> Iterator[RenderableType]:
+def _options(call: Call, title: str, some: Iterable[Param]) -> Iterator[Block]:
     mine = (p for p in some if call.player is None or p.field.open)
     usable = (p for p in mine if not p.field.book or call.game().plays(p.field.book))
     return _section(
@@ -42,17 +49,18 @@ def _options(call: Call, title: str, some: Iterable[Param]) -> Iterator[Renderab
     )
 
 
-def _result(shown: list[RenderableType]) -> Result:
-    return Result({"help": as_text(shown)}, lambda: shown)
+def _result(shown: list[Block]) -> Reply:
+    return Reply({"help": as_text(shown)}, lambda: shown)
 
 
-def of(call: Call, command: Command) -> Result:
-    program, every = "ledger " * bool(call.modules), parser.params(call, command)
+def of(call: Call, command: Command) -> Reply:
+    every = parser.params(call, command)
+    program = "ledger " if call.modules else ""
     arguments = "".join(f" {param.usage}" for param in every if param.positional)
-    inner = parser.commands(call).values() if command.name in parser.GROUPS else ()
+    inner = parser.commands(call).values() if command.group else ()
     return _result(
         [
-            say(f"Usage: {program}{command.name}{arguments} [OPTIONS]", "bold"),
+            say(f"Usage: {program}{command.name}{arguments} [OPTIONS]", "strong"),
             say(command.help),
             *_section(
                 "Commands",
@@ -66,28 +74,27 @@ def of(call: Call, command: Command) -> Result:
                 "Every command",
                 (p for p in every if p not in command.params and call.modules),
             ),
-            "",
+            GAP,
             say(f"Example: {program}{command.example}"),
         ]
     )
 
 
-def of_all(call: Call, *, every: bool) -> Result:
+def of_all(call: Call, *, every: bool) -> Reply:
     """A player has few enough commands to see them all."""
     every = every or call.player is not None
-    program = "ledger " * bool(call.modules)
-    shown: list[RenderableType] = [
-        say(f"Usage: {program}COMMAND [ARGUMENTS] [OPTIONS]", "bold"),
+    program = "ledger " if call.modules else ""
+    shown: list[Block] = [
+        say(f"Usage: {program}COMMAND [ARGUMENTS] [OPTIONS]", "strong"),
         say(f"An auditable record of tabletop combat, here playing {call.game().title}."),
     ]
-    listed = (
-        one for one in parser.commands(call).values() if one.name not in ("session", "combat")
-    )
+    # A group such as `session` only says which word is missing.
+    listed = (one for one in parser.commands(call).values() if not one.only_groups)
     if not every:
         found = {one.name: one.help for one in listed}
         shown += _section("An ordinary evening", ((n, found[n]) for n in _EVENING if n in found))
         more = f"`{program}help all` lists every command, and `{program}help hit` explains one."
-        return _result([*shown, "", say(more)])
+        return _result([*shown, GAP, say(more)])
     for task, some in groupby(listed, lambda one: one.task):
         shown += _section(task, ((one.name, one.help) for one in some))
     if call.modules:
@@ -95,7 +102,7 @@ def of_all(call: Call, *, every: bool) -> Result:
             call, "Every command", (Param(*setting) for setting in call.settings.items())
         )
         shown += [
-            "",
-            dim("Also --version, and --install-completion or --show-completion for your shell."),
+            GAP,
+            soft("Also --version, and --install-completion or --show-completion for your shell."),
         ]
-    return _result([*shown, "", say(f"Example: {program}help hit")])
+    return _result([*shown, GAP, say(f"Example: {program}help hit")])

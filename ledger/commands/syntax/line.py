@@ -4,10 +4,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ledger.commands import players
-from ledger.commands.call import Call, Result
+from ledger.commands.call import Call
 from ledger.commands.dispatch import perform
+from ledger.commands.reply import Reply
 from ledger.commands.syntax import help, parser, tokens
-from ledger.errors import Refused, UsageError, quoted
+from ledger.errors import LedgerError, Refused, StoreError, UsageError, quoted
+from ledger.fields import check_text
 
 _MOST_OPTIONS = 200
 
@@ -48,7 +50,7 @@ def parse(call: Call, words: list[str]) -> Request:
     return Request(command.name, [*found, parser.values(call, command, *last)])
 
 
-def run(call: Call, request: Request) -> Result:
+def run(call: Call, request: Request) -> Reply:
     if not request.command:
         return help.of_all(call, every=bool(request.spellings))
     if (command := parser.lookup(call, request.command)) is None:
@@ -59,3 +61,35 @@ def run(call: Call, request: Request) -> Result:
         with suppress(Refused):
             return perform(call, command, values)
     return perform(call, command, request.spellings[-1])
+
+
+def parse_text(call: Call, text: str) -> Request:
+    words = tokens.split(text)
+    check_text("The line", text)
+    return parse(call, words)
+
+
+def is_blank(text: str) -> bool:
+    return text.strip()[:1] in ("", "#")
+
+
+def answer(call: Call, text: str) -> Reply:
+    """A refusal is a Reply too."""
+    try:
+        if is_blank(text):
+            return Reply.saying({}, "Nothing was asked. `help` lists the commands.")
+        return run(call, parse_text(call, text))
+    except LedgerError as error:
+        return Reply.refusing(as_told(call, error))
+
+
+def as_told(call: Call, error: LedgerError) -> LedgerError:
+    """The error as this caller may hear it."""
+    if not isinstance(error, StoreError):
+        return error
+    if call.audience.is_gm:
+        return StoreError(error.message, error.hint, **error.details, unavailable=True)
+    # Its own words name the GM's files.
+    return StoreError(
+        "The campaign can't be reached just now", "Try again shortly.", unavailable=True
+    )

@@ -23,7 +23,6 @@ from ledger.reading.reader import Reader
 from ledger.store.story.name_parsing import completes
 
 HELP = Param("help", Switch("Show this help.", open=True))
-GROUPS = ("session", "combat", "rules", "bestiary", "encounter", "campaign")
 _DASHED = re.compile(r"-?[\u2010-\u2015\u2212]+-?([\w-]+)(?:(=.*)|[.,!])?", re.DOTALL)
 _OPTION = re.compile(r"--|-(?!d[\d%])[a-zA-Z]")
 _SECRECY = ("--secret", "--hidden", "--npc")
@@ -96,7 +95,7 @@ def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
                 raise _no_command(call, word)
             index += 1
         else:
-            if found and found.name in GROUPS and (inner := lookup(call, f"{found.name} {word}")):
+            if found and found.group and (inner := lookup(call, f"{found.name} {word}")):
                 found, index = inner, index + 1
             break
     return found, [*rest, *words[index:]]

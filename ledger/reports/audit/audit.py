@@ -18,10 +18,6 @@ from ledger.reports.queries import periods as spans
 from ledger.reports.stats.timeline import Series, series
 
 
-def gm_copy(secret: bool) -> str:
-    return "The GM's copy" + (": it holds secrets." if secret else ".")
-
-
 class Section(msgspec.Struct):
     title: str
     combat: int | None

@@ -1,4 +1,1 @@
-"""Reports laid out: for the terminal, and as HTML, Markdown and CSV. Nothing here queries.
-
-Start at the module for the format. The web's pages share `templates/`.
-"""
+"""Drawing a document in a terminal, as Markdown or as HTML; charts; and rows for CSV."""

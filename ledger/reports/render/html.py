@@ -1,26 +1,30 @@
-"""Reports as HTML. The table view shares these templates."""
+"""A document as HTML, and the templates' environment, which the web table shares."""
 
 from functools import cache
-from itertools import groupby
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ledger.games.tracks import bound
 from ledger.history import times
-from ledger.reports.audit.audit import Audit, Section
-from ledger.reports.audit.recap import Recap
-from ledger.reports.audit.summary import NOTHING
 from ledger.reports.describe.standing import standing, status_word
+from ledger.reports.document import (
+    Block,
+    Document,
+    Drawing,
+    Heading,
+    Item,
+    Items,
+    Paragraph,
+    Section,
+    Table,
+    Title,
+)
 from ledger.reports.queries.status import clock_in_words
 from ledger.reports.render import chart
-from ledger.reports.stats.party import Party
 from ledger.text import capital, event_numbers, visible
 
-
-def stretches(rounds: list[Section]) -> list[list[Section]]:
-    """Each combat's rounds together."""
-    return [list(some) for _, some in groupby(rounds, lambda section: section.combat)]
+_TAGS = {"strong": "b", "aside": "em", "code": "code"}
 
 
 def _finalize(value: object) -> object:
@@ -31,39 +35,99 @@ def _finalize(value: object) -> object:
 
 @cache
 def environment(*packages: str) -> Environment:
-    made = Environment(
-        loader=ChoiceLoader(
-            [PackageLoader(package) for package in (*packages, "ledger.reports.render")]
-        ),
+    loaders = [PackageLoader(package) for package in (*packages, "ledger.reports.render")]
+    templates = Environment(
+        loader=ChoiceLoader(loaders),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_finalize,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(
-        chart=chart, NOTHING=NOTHING, bound=bound, standing=standing, status_word=status_word
+    templates.globals.update(chart=chart, bound=bound, standing=standing, status_word=status_word)
+    filters = capital, clock_in_words, event_numbers, times.local
+    templates.filters.update({function.__name__: function for function in filters})
+    return templates
+
+
+def template(name: str, **values: object) -> Markup:
+    return Markup(environment().get_template(name).render(**values))
+
+
+def _tag(name: str, *inner: str, **attributes: str) -> Markup:
+    """Whatever is not Markup already is escaped. `class_` is the attribute `class`."""
+    given = (Markup(' {}="{}"').format(k.rstrip("_"), v) for k, v in attributes.items() if v)
+    content = Markup("").join(part if isinstance(part, Markup) else visible(part) for part in inner)
+    return Markup("<{0}{1}>{2}</{0}>").format(name, Markup("").join(given), content)
+
+
+def _inline(paragraph: Paragraph) -> list[str]:
+    runs = [
+        _tag(_TAGS.get(tone, "span"), words, class_=tone) if tone else words
+        for words, tone in paragraph.runs
+        if words
+    ]
+    return [_tag("a", *runs, href=f"#e{paragraph.event}")] if paragraph.event else runs
+
+
+def _list(items: list[Item]) -> Markup:
+    if not any(item.label for item in items):
+        return _tag("ul", *(_tag("li", body(item.body)) for item in items))
+    rows = (
+        _tag(
+            "tr",
+            _tag("th", str(item.label), scope="row"),
+            _tag("td", body(item.body)),
+            id=f"e{item.event}" if item.event else "",
+            class_="flagged" if item.flagged else "",
+        )
+        for item in items
     )
-    helpers = (
-        capital,
-        clock_in_words,
-        event_numbers,
-        stretches,
-        times.local,
-    )
-    made.filters.update({helper.__name__: helper for helper in helpers})
-    return made
+    return _tag("table", *rows, class_="items")
 
 
-def report(found: Audit | Recap, *, brief: bool = False) -> str:
-    recap = found if isinstance(found, Recap) else None
-    shown = (
-        {"audit": recap.story, "table": recap.standing}
-        if recap
-        else {"audit": found, "table": None}
-    )
-    return environment().get_template("report.html").render(**shown, recap=recap, brief=brief)
+def _block(block: Block) -> Markup:
+    match block:
+        case Paragraph():
+            return _tag("p", *runs) if (runs := _inline(block)) else Markup()
+        case Title(view=view):
+            about = (view.campaign, block.played and f"played {block.played}", view.label)
+            label = _tag("p", " · ".join(filter(None, about)), class_="soft sums")
+            secret = Markup() if view.player else _tag("p", block.gm_copy, class_="secret")
+            return _tag("h1", block.text) + label + secret
+        case Heading():
+            return _tag("h2", block.text)
+        case Items():
+            rest = block.items[block.most :] if block.most else []
+            more = _tag("details", _tag("summary", f"{len(rest):,} more"), _list(rest))
+            return _list(block.items[: block.most]) + (more if rest else Markup())
+        case Table():
+            head = _tag(
+                "tr", *(_tag("th", title.lstrip(">"), scope="col") for title in block.columns)
+            )
+            cells = (("" if cell is None else str(cell) for cell in row) for row in block.rows)
+            return _tag(
+                "table", head, *(_tag("tr", *(_tag("td", c) for c in row)) for row in cells)
+            )
+        case Section() if block.folded:
+            return _tag("details", _tag("summary", block.folded), body(block.blocks))
+        case Section():
+            return _tag("section", body(block.blocks), class_=block.name)
+        case Drawing():
+            return (
+                Markup(block.html())
+                if block.html
+                else body(block.in_words() if block.in_words else ())
+            )
+    raise AssertionError(block)
 
 
-def picture(found: Party) -> str:
-    return environment().get_template("timeline.html").render(party=found)
+def body(document: Document) -> Markup:
+    return Markup("\n").join(map(_block, document))
+
+
+def page(document: Document) -> str:
+    """One file that needs no network and no script."""
+    title, *_ = blocks = [*document]
+    assert isinstance(title, Title)
+    return template("page.html", title=title, body=body(blocks))

@@ -105,13 +105,24 @@ def _sqlite(uri: str) -> Connection:
     return _sqlite_engine().connect()
 
 
-_CONNECT: ContextVar[Callable[[], sqlite3.Connection]] = ContextVar("connect")
+_CONNECT: ContextVar[Callable[[], Any]] = ContextVar("connect")
 
 
 @cache
 def _sqlite_engine() -> Engine:
     """One for all files, since an engine compiles each statement anew."""
     return create_engine("sqlite://", creator=lambda: _CONNECT.get()(), poolclass=NullPool)
+
+
+@cache
+def _postgres_engine() -> Engine:
+    return create_engine(
+        "postgresql+psycopg://",
+        creator=lambda: _CONNECT.get()(),
+        poolclass=NullPool,
+        isolation_level="AUTOCOMMIT",
+        pool_reset_on_return=None,  # It would log a traceback for a connection that was killed.
+    )
 
 
 def _settings(rest: str) -> dict[str, Any]:
@@ -160,13 +171,8 @@ def _postgres(settings: dict[str, Any]) -> Connection:
             driver.prepare_threshold = None
         return driver
 
-    connection = create_engine(
-        "postgresql+psycopg://",
-        creator=connect,
-        poolclass=NullPool,
-        isolation_level="AUTOCOMMIT",
-        pool_reset_on_return=None,  # It would log a traceback for a connection that was killed.
-    ).connect()
+    _CONNECT.set(connect)
+    connection = _postgres_engine().connect()
     if len(schemas) > 1:  # A table that ours lacks must not be found in the next.
         connection.execution_options(schema_translate_map={None: schemas[0]})
     return connection

@@ -42,7 +42,9 @@ class Database:
         self._create = create
         self._connection: Connection | None = None
         self._file: object = None
-        self._writing = False
+        self._writing = self._was_lost = False
+        self.rewrites = 0
+        """It goes up whenever rows that this connection has read may have been changed or lost."""
         self.mutex = threading.RLock()
         self.on_reopen: Callable[[Database], object] = lambda db: None
         """Called when the file may have become another, such as one of an older format."""
@@ -60,6 +62,7 @@ class Database:
     def direct(self) -> Iterator[Connection]:
         """The connection itself, with its errors explained."""
         with self.mutex:
+            self.rewrites += 1
             try:
                 yield self.connection
             except DBAPIError as error:
@@ -98,6 +101,7 @@ class Database:
         """The next use opens it again."""
         with self.mutex:
             connection, self._connection = self._connection, None
+            self.rewrites += 1
             if connection is not None:
                 with suppress(SQLAlchemyError):
                     connection.close()
@@ -131,7 +135,7 @@ class Database:
         try:
             return work(driver.cursor())
         except driver.Error as error:
-            lost = self.postgres and driver.closed
+            lost = self._was_lost = self.postgres and driver.closed
             self.close()
             raise failures.explain(error, self.label, lost=lost) from None
 
@@ -139,11 +143,18 @@ class Database:
         rows = self.rows(statement, **values)
         return rows[0][0] if rows else None
 
-    def paged(self, statement: Executable, /, cursor: object, **values: object) -> Iterator[Any]:
+    def paged(
+        self,
+        statement: Executable,
+        /,
+        cursor: object,
+        fetch: Callable[..., Sequence[Any]] | None = None,
+        **values: object,
+    ) -> Iterator[Any]:
         """A long read in short ones. The statement is ordered by its first column, starts at
-        `cursor` inclusive, and is limited to `size`."""
-        size = _FEW
-        while len(rows := self.rows(statement, cursor=cursor, size=size, **values)) == size:
+        `cursor` inclusive, and is limited to `size`. `fetch` stands in for `rows`."""
+        size, fetch = _FEW, fetch or self.rows
+        while len(rows := fetch(statement, cursor=cursor, size=size, **values)) == size:
             cursor, whole = rows[-1][0], size
             while whole and rows[whole - 1][0] == cursor:
                 whole -= 1
@@ -213,14 +224,16 @@ class Database:
         with self.mutex:
             nested = self._writing
             if not nested:
-                self._begin()
+                self._begin(campaign)
             try:
                 self._writing = True
-                self.lock(campaign)
+                if nested:
+                    self.lock(campaign)
                 yield
                 if not nested:
                     commit = f"NOTIFY {CHANNEL}; COMMIT" if self.postgres else "COMMIT"
                     self.run(commit if keep else "ROLLBACK")
+                    self.rewrites += not keep
             except BaseException:
                 if not nested:
                     self.close()  # Rolls back, whatever state an interrupt left the driver in.
@@ -228,7 +241,7 @@ class Database:
             finally:
                 self._writing = nested
 
-    def _begin(self) -> None:
+    def _begin(self, campaign: int) -> None:
         if not self.postgres:
             self.follow_path()
             return self.run("BEGIN IMMEDIATE")
@@ -236,13 +249,16 @@ class Database:
         begin = (
             "BEGIN ISOLATION LEVEL READ COMMITTED;"
             f" SET LOCAL lock_timeout = {round(patience() * 1000)};"
-            " SELECT set_config('search_path', quote_ident(current_schema()), true)"
+            " SELECT set_config('search_path', quote_ident(current_schema()), true);"
+            f" SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {campaign:d})"
         )
-        if self._connection is not None:
-            # A server may have dropped an idle connection, and nothing is at stake yet.
-            with suppress(StoreError):
-                return self.run(begin)
-        return self.run(begin)
+        was_idle = self._connection is not None
+        try:
+            return self.run(begin)
+        except StoreError:
+            if not (was_idle and self._was_lost):
+                raise
+        return self.run(begin)  # The server had dropped an idle connection.
 
 
 def no_campaign(label: str) -> StoreError:

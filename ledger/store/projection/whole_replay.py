@@ -1,7 +1,13 @@
 """Every row of the projections from the log alone, in one pass through the story.
 
-It replays what was known after each correction at once: whoever the corrections leave in doubt has
-several versions of their state, until the story passes those corrections or the versions meet.
+The projections hold the story as it was known after each correction. Replaying it once for each
+would be slow, so all those stories are played together, and a character has one *version* of their
+state for each that differs.
+
+Say event 5 is "Ada takes 9" and event 8 amends it to 6. From event 5 on, Ada has two versions: the
+one believed until event 8, and the one believed since. Events 6 and 7 are played on both. Event 9
+was recorded after the amendment, so nobody ever saw it played on the first version, which is
+dropped there. Versions that become equal, as after a rest, are joined again.
 """
 
 from collections.abc import Iterable, Iterator
@@ -34,12 +40,12 @@ _KIND = StepRow._fields.index("kind")
 
 
 def _since(versions: Beliefs[T], horizon: int) -> Beliefs[T]:
-    """Without those that had ended by then."""
+    """Without the versions that were no longer believed at event `horizon`."""
     return {max(known, horizon): value for known, value in versions.items()}
 
 
 def _together(*several: Beliefs[Any]) -> Iterator[tuple[int, list[Any]]]:
-    """Each event at which any of them changes, with what each holds from there."""
+    """Each event at which any of the beliefs changes, with the value of each from there on."""
     values: list[Any] = [None] * len(several)
     for known in sorted(set().union(*several)):
         yield known, (values := [*map(dict.get, several, repeat(known), values)])
@@ -54,13 +60,13 @@ class WholeReplay:
     def __init__(self, log: Log, layout: Layout) -> None:
         self._log, self._layout = log, layout
         self._table = Table(log.opening_rules, {})
-        """Those who have one version, and only while the rules have one."""
+        """The fast path: characters with one version, while the house rules have only one too."""
         self._rules: Beliefs[Rules] = {0: log.opening_rules}
         self._moments: Beliefs[Moment] = {0: Moment()}
         self._others: dict[int, Beliefs[State | None]] = {}
-        """Those set apart from the table, to be followed in each version."""
+        """Characters with several versions. Each event of theirs is played on every version."""
         self._present: set[int] = set()
-        """Those of the others whom a house rule can bear on, in some version."""
+        """The ids in `_others` who are on the table in some version."""
         self._restless = Restless()
         self._presence = Presence(log.game)
 

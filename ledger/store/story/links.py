@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import Executable, bindparam, exists, select
 
 from ledger import events as ev
+from ledger.games.sql import STILL
 from ledger.history.chain import Record
 from ledger.history.corrections import Corrections, concerned, masked
-from ledger.store.db.schema import ASIDE, MERGE, links
+from ledger.store.db.schema import ASIDE, MERGE, events, links
 from ledger.store.log import Log
+from ledger.store.recent import Recent
 from ledger.text import chunks
 
 _LINKS = select(links.c.known_from, links.c.target, links.c.kind).where(
@@ -24,6 +25,17 @@ _ASIDES = select(links.c.known_from).where(
     links.c.target == ASIDE,
     links.c.kind.in_(bindparam("kinds", expanding=True)),
     links.c.known_from <= bindparam("k"),
+)
+_ASIDE_RECORDS = (
+    select(*list(events.c)[1:])
+    .where(events.c.campaign == bindparam("c"), events.c.number.in_(_ASIDES))
+    .order_by(events.c.number)
+)
+_KINDS_IN_USE = (
+    select(links.c.kind)
+    .where(links.c.campaign == bindparam("c"), links.c.known_from <= bindparam("k"))
+    .where(links.c.target.between(MERGE, ASIDE))
+    .distinct()
 )
 _LATEST = (
     _ASIDES.where(links.c.known_from <= bindparam("cursor"))
@@ -59,23 +71,39 @@ class Links:
         self.log, self.db, self.known = log, log.db, known
         self.scope: dict[str, Any] = {"c": log.id, "k": known}
 
+    @property
+    def recent(self) -> Recent | None:
+        """What the log remembers, if that holds for this story."""
+        recent = self.log.recent
+        return recent if recent and recent.base <= self.known <= recent.head.number else None
+
+    def ask(self, query: Executable, /, **values: Any) -> Sequence[Any]:
+        """The rows of a query that `recent.tail` has no bearing on."""
+        if recent := self.recent:
+            return recent.answer(query, {"c": self.log.id, **values})
+        return self.db.rows(query, **values, **self.scope)
+
+    def _has_any(self, *kinds: str) -> bool:
+        """Of asides and merges. One query spares the rest, as most kinds are never used."""
+        return any(kind in kinds for (kind,) in self.ask(_KINDS_IN_USE))
+
     def links(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
         """The number, target and kind of each correction of these events, or of a correction
         of one, in log order."""
+        last = recent.base if (recent := self.recent) else self.known  # None of the tail has any.
         found = [
             (row[0], row[1], row[2])
-            for chunk in chunks(numbers)
-            for row in self.db.rows(_LINKS, numbers=chunk, **self.scope)
+            for chunk in chunks(number for number in numbers if number < last)
+            for row in self.ask(_LINKS, numbers=chunk)
         ]
         further = {number for number, _, kind in found if kind in _SETTING}
         return sorted({*found, *(self.links(further) if further else ())})
 
     def asides(self, *kinds: str, undone_too: bool = False) -> list[Record]:
         """The events of these kinds that are in force, in log order."""
-        numbers = sorted(row[0] for row in self.db.rows(_ASIDES, kinds=kinds, **self.scope))
-        if undone_too:
-            return sorted(self.log.records(numbers).values(), key=attrgetter("number"))
-        return self._standing(numbers)
+        rows = self.ask(_ASIDE_RECORDS, kinds=kinds) if self._has_any(*kinds) else ()
+        undone = () if undone_too else self.corrections(row[0] for row in rows).undone
+        return [Record(*row) for row in rows if row[0] not in undone]
 
     def _standing(self, numbers: Iterable[int]) -> list[Record]:
         found = self.log.records((every := set(numbers)) - self.corrections(every).undone)
@@ -86,9 +114,12 @@ class Links:
     ) -> Iterator[tuple[Record, Record | None]]:
         """Those in force, each with its ruling, latest first. Reading the open ones costs little
         however many are settled."""
+        if not self._has_any(ev.Dispute.kind):
+            return
         query = _UNSETTLED if only_open and not self.masked else _LATEST
-        start = before - 1 if before else self.known
-        found = self.db.paged(query, start, kinds=[ev.Dispute.kind], **self.scope)
+        found = self.db.paged(
+            query, before - 1 if before else STILL, self.ask, kinds=[ev.Dispute.kind]
+        )
         for some in chunks((row[0] for row in found), 32):
             settles = self._standing(number for number, *_ in self.links(-n for n in some))
             rulings = {record.about(): record for record in settles}
@@ -103,16 +134,21 @@ class Links:
             undone = self.corrections(some).undone
             yield from (number for number in some if number not in undone)
 
+    def _merge_numbers(self) -> list[int]:
+        return (
+            [number for number, *_ in self.links([MERGE])] if self._has_any(ev.Merge.kind) else []
+        )
+
     @cached_property
     def merges(self) -> dict[int, Sequence[int]]:
         """What each merge brought."""
-        found = self.log.records(number for number, *_ in self.links([MERGE]))
+        found = self.log.records(self._merge_numbers())
         return {number: found[number].named() for number in sorted(found)}
 
     @cached_property
     def masked(self) -> set[int]:
         """What undone merges brought."""
-        switches = self.links(number for number, *_ in self.links([MERGE]))
+        switches = self.links(self._merge_numbers())
         return masked(self.merges, switches) if switches else set()
 
     def merge_of(self, number: int) -> int | None:
@@ -120,7 +156,7 @@ class Links:
         return next((m for m, some in self.merges.items() if some and m < number <= some[-1]), None)
 
     def since(self, first: int) -> list[Record]:
-        return list(self.log.onward(first, self.known))
+        return self.log.since(first, self.known)
 
     def masker(self, number: int) -> int:
         """The undone merge that brought an event. It may itself have come in by a merge."""

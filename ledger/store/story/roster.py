@@ -46,6 +46,7 @@ def row_of(stint: Stint, known: int, until: int = STILL) -> tuple[Any, ...]:
 _t, _s = stints.c, steps.c
 _STINTS = select(_t.character_id, _t.name, _t.retired, _t.start, _t.stop).where(believed(stints))
 _THEIRS = _STINTS.where(_t.character_id.in_(bindparam("ids", expanding=True)))
+_NAMED = _STINTS.where(_t.name_key.in_(bindparam("keys", expanding=True)))
 _HERE = (_t.retired == bindparam("retired"), _t.start <= bindparam("at"), _t.stop > bindparam("at"))
 _LASTING = (*_HERE, _t.lasting == 1)
 _BRIEF = (*_HERE, _t.lasting == 0, _t.stop < bindparam("horizon"))
@@ -63,28 +64,35 @@ _STATES_OF = _EFFECTS.where(_t.character_id.in_(bindparam("ids", expanding=True)
 _PRESENT: Any = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
 
 
-def _place(at: str, retired: bool) -> dict[str, object]:
+def _place(story: Story, at: str, retired: bool) -> dict[str, object]:
+    at = story.within_base(at)
     return {"at": at, "horizon": block(at) + FOREVER, "retired": int(retired)}
 
 
 def states(story: Story, at: str, *, retired: bool = False) -> dict[int, State]:
     """Those on the table, or else the retired, by id."""
-    rows = story.db.rows(_STATES, **_place(at, retired), **story.scope)
-    return {id: state for id, effect in sorted(rows) if (state := story.state(id, at, effect))}
+    rows, newer = story.ask(_STATES, **_place(story, at, retired)), story.newer_effects(at)
+    latest = ((id, newer.get(id, effect)) for id, effect in sorted(rows))
+    return {id: state for id, effect in latest if (state := story.state(id, at, effect))}
 
 
 def states_of(story: Story, ids: Iterable[int], at: str) -> dict[int, State]:
     """Of those who are in the story there."""
-    rows = (r for c in chunks(ids) for r in story.db.rows(_STATES_OF, ids=c, at=at, **story.scope))
-    return {id: state for id, text in rows if text and (state := story.state(id, at, text))}
+    newer, ids = story.newer_effects(at), sorted(ids)
+    effects = {id: newer[id] for id in ids if id in newer}
+    for some in chunks(id for id in ids if id not in newer):
+        effects.update(map(tuple, story.ask(_STATES_OF, ids=some, at=story.within_base(at))))
+    return {
+        id: state for id, text in effects.items() if text and (state := story.state(id, at, text))
+    }
 
 
 def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
-    return sorted(map(Stint._make, story.db.rows(query, **values, **story.scope)))
+    return sorted(map(Stint._make, story.ask(query, **values)))
 
 
 def present(story: Story, at: str, *, retired: bool = False) -> list[Stint]:
-    return _stints(story, _PRESENT, **_place(at, retired))
+    return _stints(story, _PRESENT, **_place(story, at, retired))
 
 
 def during(story: Story, low: str, high: str) -> list[Stint]:
@@ -95,7 +103,7 @@ def during(story: Story, low: str, high: str) -> list[Stint]:
 
 def named(story: Story, keys: Collection[str]) -> list[Stint]:
     """Everyone who ever had one of these names."""
-    return [s for c in chunks(keys) for s in _stints(story, _STINTS.where(_t.name_key.in_(c)))]
+    return [s for c in chunks(keys) for s in _stints(story, _NAMED, keys=c)]
 
 
 def namesakes(story: Story, keys: Collection[str]) -> dict[tuple[int, int], str]:

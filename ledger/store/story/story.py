@@ -3,15 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Table, bindparam, case, func, select, text
 
 from ledger import events as ev
 from ledger.games.house import Rules
+from ledger.games.sql import STILL
 from ledger.games.state import AnyEffect, State
 from ledger.history import positions
 from ledger.history.steps import COUNTS, STRANDED, Step
@@ -43,6 +44,11 @@ _BACKWARD = (
     .order_by(_s.position.desc())
     .limit(bindparam("size"))
 )
+_VERSIONS = (
+    _COLUMNS.where(_s.campaign == bindparam("c"), _s.known_from <= bindparam("k"), _ONWARD_RANGE)
+    .order_by(_s.position)
+    .limit(bindparam("size"))
+)
 _AT_PLACES = _ROWS.where(_s.position.in_(bindparam("places", expanding=True))).order_by(_s.position)
 _THEIRS = _s.character_id == bindparam("id")
 _LATEST = (
@@ -58,7 +64,7 @@ _IS_TAGGED = (
 )
 _TAGGED = _COLUMNS.where(*_IS_TAGGED).order_by(_s.position)
 _NTH = _TAGGED.limit(1).offset(bindparam("skip"))
-_NTH_LAST = _NTH.order_by(None).order_by(_s.position.desc())
+_NTH_LAST = _NTH.order_by(None).order_by(_s.position.desc()).limit(bindparam("size"))
 _COUNT = select(func.count()).where(*_IS_TAGGED)
 _PLACES = _TAGGED.with_only_columns(_s.position)
 _WHOSE = select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED)
@@ -73,7 +79,25 @@ _PLACED = select(slots.c.number).where(
     slots.c.number.in_(bindparam("numbers", expanding=True)),
     slots.c.known_from <= bindparam("k"),
 )
-_RECENT = 200
+_STARTS = (
+    select(_s.tag, func.count())
+    .where(believed(steps), _s.position <= bindparam("high"))
+    .where(_s.tag.in_((ev.SessionStart.kind, ev.CombatStart.kind)))
+    .group_by(_s.tag)
+)
+_LANDMARK_TAGS = (
+    *("session-start", "session-end", "combat-start", "combat-end"),
+    *("round", "turn", "pass", "rule", STRANDED),
+)
+_LANDMARKS = text(
+    " UNION ALL ".join(
+        f"SELECT * FROM (SELECT {', '.join(StepRow._fields)} FROM steps WHERE campaign = :c"
+        f" AND tag = '{tag}' AND known_from <= :k AND known_until > :k"
+        " ORDER BY position DESC LIMIT 1) AS latest"
+        for tag in _LANDMARK_TAGS
+    )
+)
+"""The last step with each of these tags. It answers most questions about the clock at once."""
 
 
 @cache
@@ -118,7 +142,8 @@ class Story(Links):
 
     def slots(self, number: int) -> dict[int, str]:
         """Every place that an event has had, by the event that put it there."""
-        placed = self.db.rows(_SLOTS, number=number, **self.scope)
+        is_in_tail = (recent := self.recent) and number > recent.base
+        placed = () if is_in_tail else self.ask(_SLOTS, number=number)
         return {number: positions.appended(number), **dict(map(tuple, placed))}
 
     def position(self, number: int) -> str:
@@ -127,9 +152,7 @@ class Story(Links):
 
     def in_order(self, numbers: Collection[int]) -> list[int]:
         """As they stand in the story. Few were ever placed, so one query finds those."""
-        rows = (
-            r for some in chunks(numbers) for r in self.db.rows(_PLACED, numbers=some, **self.scope)
-        )
+        rows = (row for some in chunks(sorted(numbers)) for row in self.ask(_PLACED, numbers=some))
         placed = {number: self.position(number) for (number,) in rows}
         return sorted(numbers, key=lambda n: placed.get(n) or positions.appended(n))
 
@@ -151,9 +174,18 @@ class Story(Links):
         only: dict[str, Any] = {} if kinds is None else {"kinds": list(kinds)}
         if characters is not None:
             only |= {"id": min(characters)} if len(characters) == 1 else {"ids": list(characters)}
+        newer = [
+            row
+            for row in self.tail(low, high)
+            if characters is None or row.character_id in characters
+            if kinds is None or row.kind in kinds
+        ]
+        if low > (high := self.within_base(high)):
+            return reversed(newer) if backward else iter(newer)
         cursor, stop = (high, low) if backward else (low, high)
-        query = _rows_by(backward, *only)
-        return map(StepRow._make, self.db.paged(query, cursor, stop=stop, **only, **self.scope))
+        pages = self.db.paged(_rows_by(backward, *only), cursor, self.ask, stop=stop, **only)
+        older = map(StepRow._make, pages)
+        return chain(reversed(newer), older) if backward else chain(older, newer)
 
     def steps(self, low: str, high: str, **only: Any) -> Iterator[Step]:
         """From `low` to `high` inclusive, with the filters that `rows` takes."""
@@ -183,9 +215,9 @@ class Story(Links):
         query = query.where(believed(steps), _s.position.between(low, high))
         query = query.where(_s.status == COUNTS) if counting else query
         plain, doubtful = set[int](), dict[int, str]()
-        for at, number, id, kind, text in self.db.rows(query, **self.scope):
-            about = msgspec.json.decode(text).get("character") if text else id
-            if id in ids or about in ids or kind in kinds or (text and kind == ev.Note.kind):
+        for at, number, id, kind, stored in self.db.rows(query, **self.scope):
+            about = msgspec.json.decode(stored).get("character") if stored else id
+            if id in ids or about in ids or kind in kinds or (stored and kind == ev.Note.kind):
                 doubtful[number] = at
             else:
                 plain.add(number)
@@ -195,11 +227,9 @@ class Story(Links):
 
     def versions(self, low: str, high: str) -> Iterator[StepRow]:
         """Every row known so far in a stretch of the story, replaced ones too."""
-        query = _COLUMNS.where(
-            _s.campaign == bindparam("c"), _s.known_from <= bindparam("k"), _ONWARD_RANGE
-        )
-        query = query.order_by(_s.position).limit(bindparam("size"))
-        return map(StepRow._make, self.db.paged(query, low, stop=high, **self.scope))
+        stop = self.within_base(high)
+        older = self.db.paged(_VERSIONS, low, self.ask, stop=stop) if low <= stop else ()
+        return chain(map(StepRow._make, older), self.tail(low, high))
 
     def every_row(self, number: int) -> list[StepRow]:
         """Those of one event."""
@@ -245,6 +275,8 @@ class Story(Links):
 
     def rewritten(self, low: str, high: str, first: int) -> list[StepRow]:
         """The rows from `low` to `high` that events from number `first` on wrote or replaced."""
+        if (recent := self.recent) and first > recent.base:
+            return [row for row in self.tail(low, high) if row.number >= first]
         query = _COLUMNS.where(
             _s.campaign == self.log.id,
             _s.position.between(low, high),
@@ -252,11 +284,15 @@ class Story(Links):
         )
         return [StepRow._make(row) for row in self.db.rows(query.order_by(_s.position))]
 
+    def newer_effects(self, at: str) -> dict[int, str]:
+        """Each character's latest effect in the tail."""
+        return {r.character_id: r.effect for r in self.tail(positions.START, at) if r.effect}
+
     def state(self, id: int, at: str, effect: str | None = None) -> State | None:
         """`effect` is their latest one, if the caller has it already."""
-        effect = effect or next(
-            (row[1] for row in self.db.rows(_LATEST, id=id, cursor=at, size=1, **self.scope)), None
-        )
+        if effect is None and (effect := self.newer_effects(at).get(id)) is None:
+            rows = self.ask(_LATEST, id=id, cursor=self.within_base(at), size=1)
+            effect = rows[0][1] if rows else None
         if effect is None:
             return None
 
@@ -296,53 +332,91 @@ class Story(Links):
         return changes[max(0, bisect_right(changes, at, key=itemgetter(0)) - 1)][1]
 
     def tagged(self, tag: str, low: str, high: str) -> list[Step]:
-        return [*self.as_steps(self._tagged(_TAGGED, tag, low, high))]
+        return [
+            *self.as_steps([*self._older(_TAGGED, tag, low, high), *self._newer(tag, low, high)])
+        ]
 
     def nth(self, tag: str, index: int, low: str, high: str) -> Step | None:
         """Index -1 is the last."""
-        query, skip = (_NTH_LAST, -1 - index) if index < 0 else (_NTH, index)
-        rows = self._tagged(query, tag, low, high, skip=skip)
-        return next(self.as_steps(rows), None)
+        newer = self._newer(tag, low, high)
+        if index < 0:
+            rows = newer[::-1][-1 - index :] or self._last_older(
+                tag, low, high, -1 - index - len(newer)
+            )
+        else:
+            rows = self._older(_NTH, tag, low, high, skip=index)
+            if newer and not rows:
+                rows = newer[index - (index and self.count(tag, low, high) - len(newer)) :]
+        return next(self.as_steps(rows[:1]), None)
 
     def latest(self, tag: str, count: int, at: str = positions.LAST) -> Iterator[Step]:
-        return self.as_steps(self._tagged(_NTH_LAST.limit(count), tag, positions.START, at, skip=0))
+        older = self._older(_NTH_LAST, tag, positions.START, at, skip=0, size=count)
+        return self.as_steps([*reversed(self._newer(tag, positions.START, at)), *older][:count])
 
     def count(self, tag: str, low: str, high: str) -> int:
-        return int(self._tagged(_COUNT, tag, low, high)[0][0])
+        older = self._older(_COUNT, tag, low, high)
+        return sum(row[0] for row in older) + len(self._newer(tag, low, high))
 
     def ordinal(self, tag: str, at: str) -> int:
-        """How many there are up to there. It counts on from the last answer while that holds."""
-        head, place, total = self.log.tallies.get(tag) or (None, "", 0)
-        first = head.number if head and 0 <= self.known - head.number < _RECENT else self.known
-        records = list(self.log.onward(first, self.known))
-        rewrites = (r.number for r in records[1:] if r.inserted or r.kind in ev.CORRECTIONS)
-        if records[:1] != [head] or any(r.kind == tag for r in self.concerned(rewrites).values()):
-            total = self.count(tag, positions.START, at)
-        elif at > place:
-            total += self.count(tag, place + "0", at)
-        elif at < place:
-            total -= self.count(tag, at + "0", place)
-        if records and records[-1].number == self.known:
-            self.log.tallies[tag] = records[-1], min(at, self.end), total
-        return total
+        """How many sessions or combats have started up to there. One query counts both."""
+        totals = dict(map(tuple, self.ask(_STARTS, high=self.within_base(at))))
+        return int(totals.get(tag, 0)) + len(self._newer(tag, positions.START, at))
 
     def places_of(self, tag: str, low: str, high: str) -> list[str]:
-        return [row[0] for row in self._tagged(_PLACES, tag, low, high)]
+        return [
+            row[0] for row in (*self._older(_PLACES, tag, low, high), *self._newer(tag, low, high))
+        ]
 
     def subjects(self, tag: str, low: str, high: str) -> set[int]:
-        return {row[1] for row in self._tagged(_WHOSE, tag, low, high)}
+        return {
+            row[1] for row in (*self._older(_WHOSE, tag, low, high), *self._newer(tag, low, high))
+        }
 
-    def _tagged(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
-        return self.db.rows(query, tag=tag, low=low, high=high, **more, **self.scope)
+    def tail(self, low: str, high: str) -> list[StepRow]:
+        """The rows there that have been appended since the base: see `store/recent.py`."""
+        if not (recent := self.recent) or self.known == recent.base or high <= recent.base_end:
+            return []
+        with self.db.mutex:
+            if recent.tail_known < self.known:
+                first = positions.appended(recent.tail_known + 1)
+                rows = self.db.rows(_ONWARD, cursor=first, stop=self.end, size=STILL, **self.scope)
+                # A correction may have been recorded since. To this story, the rows still stand.
+                recent.tail += (StepRow._make(row)._replace(known_until=STILL) for row in rows)
+                recent.tail_known = self.known
+            return [row for row in recent.tail if low <= row.position <= min(high, self.end)]
+
+    def within_base(self, at: str) -> str:
+        """The place, or the end of the base if that is earlier."""
+        return min(at, recent.base_end) if (recent := self.recent) else at
+
+    def _newer(self, tag: str, low: str, high: str) -> list[StepRow]:
+        return [row for row in self.tail(low, high) if row.tag == tag]
+
+    def _landmark(self, tag: str) -> Any:
+        return next((row for row in self.ask(_LANDMARKS) if row[-1] == tag), None)
+
+    def _older(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
+        if self.recent and tag in _LANDMARK_TAGS:
+            if (last := self._landmark(tag)) is None or last[0] < low:
+                return ()
+        high = self.within_base(high)
+        return self.ask(query, tag=tag, low=low, high=high, **more) if low <= high else ()
+
+    def _last_older(self, tag: str, low: str, high: str, skip: int) -> Sequence[Any]:
+        if self.recent and tag in _LANDMARK_TAGS and not skip:
+            if (last := self._landmark(tag)) and low <= last[0] <= high:
+                return [last]
+        return self._older(_NTH_LAST, tag, low, high, skip=skip, size=1)
 
     def stranded(self, at: str) -> list[tuple[int, int, str]]:
         """The number, character and place of each stranded event up to there, by number."""
-        return sorted(map(tuple, self._tagged(_WHOSE, STRANDED, positions.START, at)))
+        rows = self._older(_WHOSE, STRANDED, positions.START, at)
+        return sorted(map(tuple, rows))
 
     @cached_property
     def vainly_hidden(self) -> set[int]:
         """Those with a `hide` that is stranded."""
-        return {row[1] for row in self._tagged(_HIDES, STRANDED, positions.START, self.end)}
+        return {row[1] for row in self._older(_HIDES, STRANDED, positions.START, self.end)}
 
     def rulings(self, id: int, after: str) -> list[Step]:
         """A character's later deaths and overrulings."""

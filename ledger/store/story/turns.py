@@ -39,7 +39,5 @@ def following(story: Story, kinds: Iterable[str], at: str) -> str | None:
 
 def taken(story: Story, at: str) -> list[int]:
     """Whose turns there have been this round, earliest first."""
-    if story.nth(ev.Turn.kind, -1, START, at) is None:
-        return []
     since = latest(story, RESETS, at)
     return [ev.about(step.number, step.event) for step in story.tagged(ev.Turn.kind, since, at)]

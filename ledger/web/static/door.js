@@ -14,9 +14,8 @@ function enter({ path, handover }, address = "/") {
   if (base === here && handover) location.reload();
 }
 
-// With neither a token nor a handover, it tries the cookie that an earlier release left.
 async function join(token, handover) {
-  const headers = { "X-Ledger-Era": "", ...(token && { Authorization: `Bearer ${encodeURIComponent(token)}` }) };
+  const headers = token ? { Authorization: `Bearer ${encodeURIComponent(token)}` } : {};
   const said = await (await fetch("/api/join", { method: "POST", headers, body: JSON.stringify({ ...arrival(), handover }) })).json();
   if (said.ok) enter(said, token ? "/" : rest + location.search);
   return said;
@@ -34,7 +33,7 @@ async function follow() {
 
 async function findTheWay() {
   const handover = location.hash.match(/^#in=(.+)/)?.[1];
-  if ((handover || !here) && (await join("", handover)).ok) return;
+  if (handover && (await join("", handover)).ok) return;
   const others = tables.get().filter(({ base }) => base !== here);
   if (page.shut === "for good") tables.set(others);
   const known = others.filter(({ title }) => title);

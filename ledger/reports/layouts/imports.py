@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.text import Text
-
 from ledger.errors import Refused
 from ledger.reports.answer import Answer
-from ledger.reports.render.terminal.answers import preface
-from ledger.reports.render.terminal.base import dim, say
+from ledger.reports.document import Paragraph, say, soft
+from ledger.reports.layouts.answers import preface
 from ledger.spreadsheets import rejects
 from ledger.spreadsheets.importer import Imported
 from ledger.spreadsheets.monsters import Listed
@@ -37,17 +35,17 @@ def _way(report: Imported, by_mapping: str = "Most of them can be read with") ->
 
 def imported(
     said: Answer, report: Imported, written: Path | None, command: str | None
-) -> Iterator[Text]:
+) -> Iterator[Paragraph]:
     """`written` is the file of rejected rows, and `command` would rescue most of them."""
     yield from preface(said)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
     if report.rows:
         verb = "Would import" if said.dry_run else "Imported"
         numbers = f" as {event_numbers(said.events)}" if said.events else ""
-        yield say(f"{verb} {counted(report.rows, 'row')}{numbers}: {kinds}.", "bold")
+        yield say(f"{verb} {counted(report.rows, 'row')}{numbers}: {kinds}.", "strong")
     elif not said.repeated:
-        yield say("There is nothing new to import.", "bold")
-    yield from (say(f"Warning: {warning}", "bold yellow") for warning in report.warnings)
+        yield say("There is nothing new to import.", "strong")
+    yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
     facts = {
         "Sheets": report.sheets[1:] and listed([sheet.name or "" for sheet in report.sheets]),
         "Imported before": report.already_imported and counted(report.already_imported, "row"),
@@ -61,15 +59,15 @@ def imported(
     }
     yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
     if report.bad_rows:
-        yield say(f"Skipped {counted(len(report.bad_rows), 'row')}:", "yellow")
-        yield from (say(line, "yellow") for line in rejects.grouped(report.bad_rows))
+        yield say(f"Skipped {counted(len(report.bad_rows), 'row')}:", "warning")
+        yield from (say(line, "warning") for line in rejects.grouped(report.bad_rows))
     if written:
         yield say(f"The skipped rows are in {written}, to mend and import.")
     if command:
         undo = "`undo` this and " if said.events else ""
         yield say(f"{_way(report, 'To read most of the skipped rows')}, {undo}run: {command}")
     if said.events and not said.repeated:
-        yield dim("`status` shows the result, and one `undo` takes it all back.")
+        yield soft("`status` shows the result, and one `undo` takes it all back.")
 
 
 def refusal(report: Imported, file: Path, written: Path | None, command: str | None) -> Refused:
@@ -104,16 +102,16 @@ def refusal(report: Imported, file: Path, written: Path | None, command: str | N
     )
 
 
-def monsters(said: Answer, report: Listed, start: str) -> Iterator[Text]:
+def monsters(said: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
     yield from preface(said)
     if report.added or report.updated:
         verb = "would get" if said.dry_run else "gets"
         both = {"new monster": report.added, "update": report.updated}
         what = listed([counted(len(some), word) for word, some in both.items() if some])
-        yield say(f"The bestiary {verb} {what}.", "bold")
+        yield say(f"The bestiary {verb} {what}.", "strong")
     elif not said.repeated:
-        yield say("There is nothing new to import.", "bold")
-    yield from (say(f"Warning: {warning}", "bold yellow") for warning in report.warnings)
+        yield say("There is nothing new to import.", "strong")
+    yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
     facts = {
         "New": listed(report.added),
         "Updated": listed(report.updated),
@@ -122,10 +120,10 @@ def monsters(said: Answer, report: Listed, start: str) -> Iterator[Text]:
     }
     yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
     if report.bad_rows:
-        yield say(f"Skipped {len(report.bad_rows):,}:", "yellow")
-        yield from (say(line, "yellow") for line in rejects.grouped(report.bad_rows, start))
+        yield say(f"Skipped {len(report.bad_rows):,}:", "warning")
+        yield from (say(line, "warning") for line in rejects.grouped(report.bad_rows, start))
     if said.events and not said.repeated:
-        yield dim("`bestiary` lists them, and one `undo` takes it all back.")
+        yield soft("`bestiary` lists them, and one `undo` takes it all back.")
 
 
 def monsters_refused(report: Listed, file: Path, start: str) -> Refused:

@@ -1,11 +1,7 @@
 """Who is looking, and the campaign as they may see it."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
-
-from jinja2 import Environment
-from markupsafe import Markup
 
 from ledger.commands.call import Call
 from ledger.commands.declare import Command
@@ -14,11 +10,9 @@ from ledger.commands.syntax.line import Request
 from ledger.commands.unit import UnitOfWork
 from ledger.errors import Refused
 from ledger.history.points import Point
+from ledger.hosting.connections import Lane
 from ledger.reading.audience import GM, PLAYERS, Audience, one_player
 from ledger.reading.reader import Reader
-from ledger.reports.describe.phrases import person
-from ledger.reports.render import html
-from ledger.web.connections import Lane
 
 T = TypeVar("T")
 
@@ -78,10 +72,7 @@ class Viewing:
         """A report's data. A refusal is raised."""
         self.call.wants_data = False
         given = {name: value for name, value in values.items() if value is not None}
-        return line.run(self.call, Request(command, [given])).data
-
-    def render(self, template: str, **values: object) -> Markup:
-        return render(template, viewer=self.viewer, game=self.game, **values)
+        return line.run(self.call, Request(command, [given])).value
 
 
 def address_number(text: str) -> int:
@@ -92,15 +83,3 @@ def address_number(text: str) -> int:
 
 def viewed(viewer: Viewer, work: Callable[[Viewing], T], unit: UnitOfWork) -> T:
     return work(Viewing(unit, viewer))
-
-
-@cache
-def environment() -> Environment:
-    made = html.environment("ledger.web")
-    made.auto_reload = False
-    made.filters["person"] = person
-    return made
-
-
-def render(template: str, **values: object) -> Markup:
-    return Markup(environment().get_template(template).render(**values))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ledger import events as ev
 from ledger.errors import Refused
 from ledger.history.chain import Receipt
+from ledger.hosting.viewer import Viewing, address_number
 from ledger.reading import aftermath, entries
 from ledger.reading.entries import Entry
 from ledger.reading.reader import Reader
@@ -15,7 +16,6 @@ from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.phrases import person
 from ledger.reports.queries import disputes
 from ledger.text import capital, counted, visible
-from ledger.web.viewer import Viewing, address_number
 
 _MOST = 30
 

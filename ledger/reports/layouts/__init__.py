@@ -1,0 +1,1 @@
+"""Each report as a document (see `document.py`), which any renderer can then draw."""

@@ -1,1 +1,0 @@
-"""Reports as Rich renderables, a module for each group of commands. Start at `base.py`."""
