@@ -28,7 +28,7 @@ LAST = "last"
 """In place of an event's number: the latest story event in force."""
 
 WHOLE_NUMBER = re.compile(r"[+-]?\d+")
-PERIOD = re.compile(r"(?i)session:\d{1,9}|combat:\d{1,9}(?::\d{1,9})?")
+PERIOD = re.compile(r"(?i)(?:session|day)[: ]\d{1,9}|combat[: ]\d{1,9}(?::\d{1,9})?")
 RANGE = re.compile(r"#?(\d{1,9})[-–]#?(\d{1,9})")
 # PostgreSQL holds no NUL, and a lone surrogate is a byte that was never text.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")

@@ -77,7 +77,9 @@ class Chance:
     def tell(self, **placed: Any) -> None:
         command = self.rng.choice(self.commands)
         cls = self.game.events[command.name]
-        args = [self.rng.choice([*NAMES, FOE, SECRET])] * issubclass(cls, ev.CharacterEvent)
+        args = (
+            [self.rng.choice([*NAMES, FOE, SECRET])] if issubclass(cls, ev.CharacterEvent) else []
+        )
         if bare := self.game.number_field(cls):
             args.append(_sample(self.rng, fields.declared(cls)[bare], 0))
         with suppress(Refused):
@@ -142,8 +144,8 @@ class GameContract:
                 command = catalogue.find(kind, rules)
                 assert command and command.help and campaign.run(f"help {kind}").ok
                 assert tokens.split(command.example)[0] == kind
-                said = campaign.run(f"{command.example} --dry-run").text
-                assert "No such option" not in said and "Missing" not in said
+                text = campaign.run(f"{command.example} --dry-run").text
+                assert "No such option" not in text and "Missing" not in text
 
     def test_the_projections_equal_a_replay(self, played: Campaign, db: str) -> None:
         before = played.audit(all=True)
@@ -201,7 +203,7 @@ class GameContract:
         sheet = fields.declared(rules.events["add"]).items()
         needed = {name: "4" for name, field in sheet if field.needed and rules.plays(field.book)}
         rows = [["action", "character", "amount", *needed], ["add", "Ada", "", *needed.values()]]
-        rows += [["hit", "Ada", "1"]] * ("hit" in rules.events)
+        rows += [["hit", "Ada", "1"]] if "hit" in rules.events else []
         (file := tmp_path / "rows.csv").write_text("\n".join(map(",".join, rows)))
         Campaign.create(db, game=self.game).close()
         assert self._ledger(db, "import", file)["rows"] == len(rows) - 1

@@ -23,10 +23,10 @@ def visible(text: str, *, lines: bool = False) -> str:
     if text.isprintable():
         return text
 
-    def spell(found: re.Match[str]) -> str:
-        if found[0] in "\n\t":
-            return found[0] if lines else " "
-        return ascii(found[0])[1:-1]
+    def spell(match: re.Match[str]) -> str:
+        if match[0] in "\n\t":
+            return match[0] if lines else " "
+        return ascii(match[0])[1:-1]
 
     return _UNSAFE.sub(spell, text.replace("\r\n", "\n"))
 

@@ -1,12 +1,16 @@
+import gc
 import os
 import shutil
+import sqlite3
 import time
 from contextlib import closing
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from ledger.store import opening
+from ledger.store import migrate, opening
 from tests.support import postgres
 from tests.support.cli import Ledger, compiled
 
@@ -18,8 +22,25 @@ settings.register_profile("quick", settings.get_profile("seeded"), phases=[Phase
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+# The tests in these folders start from an empty database, and not from a template.
+MIGRATING = ("store", "promises", "maintenance")
+# Tests that need any of these are slow. The rest are marked by hand.
+SLOW_FIXTURES = {"browser", "webkit"}
+
+
 def pytest_configure():
     compiled()
+    # Each commit waits for the disk, so a folder in memory saves much time.
+    if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 2**31:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+    gc.freeze()  # Or each collection would go through all that has been imported.
 
 
 @pytest.hookimpl(wrapper=True)
@@ -59,17 +80,59 @@ def postgres_url(postgres_server):
 @pytest.fixture(params=["sqlite", "postgres"])
 def db(request, tmp_path):
     """The contract: whatever asks for this runs on both databases."""
-    if request.param == "postgres":
-        return request.getfixturevalue("postgres_url")
-    return str(tmp_path / "campaign.db")
+    if request.param == "postgres" and request.path.parent.name in MIGRATING:
+        yield request.getfixturevalue("postgres_url")
+    elif request.param == "postgres":
+        server = request.getfixturevalue("postgres_server")
+        with postgres.database(server, request.getfixturevalue("postgres_template")) as url:
+            yield url
+    else:
+        yield str(tmp_path / "campaign.db")
 
 
 @pytest.fixture(scope="session")
-def empty_ledger(tmp_path_factory):
-    """The schema, made once, for tests that start a great many campaigns."""
+def postgres_template(postgres_server):
+    """The address of a database that has the schema, and no campaign."""
+    with postgres.database(postgres_server) as url:
+        opening.connect(url, create=True).close()
+        yield url
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
     path = tmp_path_factory.mktemp("schema") / "empty.db"
-    with closing(opening.connect(path, create=True)):
-        return lambda target: shutil.copy(path, target)
+    opening.connect(path, create=True).close()
+    return path
+
+
+@cache
+def _statements(path):
+    with closing(sqlite3.connect(path)) as connection:
+        _begin, *statements, _commit = connection.iterdump()
+    return statements
+
+
+@pytest.fixture(autouse=True)
+def _schema_from_the_template(request, sqlite_template, monkeypatch):
+    """Running the migrations takes longer than most tests."""
+    upgrade = migrate.upgrade
+
+    def copy_or_upgrade(database, stored):
+        if stored or database.postgres:
+            return upgrade(database, stored)
+        with database.transaction(0):
+            for statement in _statements(sqlite_template):
+                database.run(statement)
+        return None
+
+    if request.path.parent.name not in MIGRATING:
+        monkeypatch.setattr(migrate, "upgrade", copy_or_upgrade)
+
+
+@pytest.fixture(scope="session")
+def empty_ledger(sqlite_template):
+    """Puts a database with no campaign at some path."""
+    return lambda target: shutil.copy(sqlite_template, target)
 
 
 @pytest.fixture

@@ -19,6 +19,8 @@ from tests.reports.conftest import FIGHT
 from tests.support import manual
 from tests.support.cli import DATA
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = sorted(set(headings(registry.load(registry.DEFAULT)).values()))
 often = settings(max_examples=10 * int(os.environ.get("LEDGER_TEST_EXAMPLES", "25")))
 ODD = [

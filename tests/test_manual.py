@@ -77,5 +77,6 @@ def test_the_typed_methods_are_those_that_the_commands_declare():
     assert signatures.STUB.read_text("utf-8") == signatures.stub(), signatures.__doc__
 
 
+@pytest.mark.slow
 def test_the_python_programs_pass_a_strict_check_and_mistakes_do_not():
     typecheck.check(sys.executable)

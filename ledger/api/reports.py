@@ -73,10 +73,10 @@ class Reports(Generic[C]):
         return self.status(**view).clock
 
     def character(self, who: Who, **view: Unpack[Looking]) -> C:
-        one, *others = self.status(who, **view).characters
+        first, *others = self.status(who, **view).characters
         if others:
             raise UsageError(f"{quoted(who)} is several characters", "Use `status` for those.")
-        return one
+        return first
 
     def why(self, who: Who, field: str | None = None, **view: Unpack[Looking]) -> Why:
         return cast(Why, self._ask("why", words=[who, *filter(None, [field])], all=True, **view))

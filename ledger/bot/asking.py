@@ -41,10 +41,10 @@ class Told(NamedTuple):
 
 def messages(reply: Reply, most: int = _MOST_MESSAGES) -> list[str]:
     """If it is too long for so many, the last says so."""
-    if len(found := reply.messages(SIZE)) <= most:
-        return found
-    *found, last = reply.messages(SIZE - len(_MORE))[:most]
-    return [*found, last + _MORE]
+    if len(texts := reply.messages(SIZE)) <= most:
+        return texts
+    *texts, last = reply.messages(SIZE - len(_MORE))[:most]
+    return [*texts, last + _MORE]
 
 
 def _tie(on: Connection, who: Asker) -> Tie:
@@ -88,25 +88,27 @@ def seat(
     others = channels.members(own.log, tie)
     was = others.pop(member, None)
     name = tidy(chosen) or (was.player if was else _unused(own, name))
-    if name.casefold() in (one.player.casefold() for one in others.values()):
+    if name.casefold() in (invite.player.casefold() for invite in others.values()):
         raise Refused(f"Another member is {name}", "Leave `player` out, or give another name.")
-    said = [f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."]
+    sentences = [
+        f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."
+    ]
     if not (gm or (chosen and not plays and name.casefold() in own.reader().seats())):
         given: Filled = {"who": plays} if plays else {"off": True}
         given["player"] = name
-        said = run(lambda it: filled_in(it, "seat", given), False, on, who).own
+        sentences = run(lambda it: filled_in(it, "seat", given), False, on, who).own
     channels.admit(on.db, tie, member, name, gm=gm)
-    return Told(said)
+    return Told(sentences)
 
 
 def _unused(gm: Viewing, name: str) -> str:
     name = _plain(name)
     taken = {
         *gm.reader().seats(),
-        *(one.player.casefold() for one in invites.every(gm.log).values()),
+        *(candidate.player.casefold() for candidate in invites.every(gm.log).values()),
     }
     numbered = (f"{name} {n}" if n > 1 else name for n in count(1))
-    return next(one for one in numbered if one.casefold() not in taken)
+    return next(candidate for candidate in numbered if candidate.casefold() not in taken)
 
 
 def _plain(nickname: str) -> str:
@@ -136,9 +138,9 @@ def tie(link: str, on: Connection, who: Asker) -> Told:
     _may_tie(on, who)
     uid = invites.campaign_of(on.db, hash := invites.hashed(link.strip().rpartition("#")[2]))
     log = catalog.with_uid(on.db, uid)
-    if not (log and (found := invites.every(log).get(hash)) and found.gm and not found.path):
+    if not (log and (invite := invites.every(log).get(hash)) and invite.gm and not invite.path):
         raise Refused("That is no GM's link", "`ledger invite NAME --gm` makes one.")
-    return _tied(log, who, found.player, hash)
+    return _tied(log, who, invite.player, hash)
 
 
 def _tied(log: Log, who: Asker, gm: str, link: str | None) -> Told:
@@ -146,18 +148,18 @@ def _tied(log: Log, who: Asker, gm: str, link: str | None) -> Told:
     with log.db.transaction(invites.LOCK):
         channels.keep(log.db, made)
         channels.admit(log.db, made, who.member, gm, gm=True, link=link)
-    said = f"This channel now plays **{escaped(log.name)}**"
+    text = f"This channel now plays **{escaped(log.name)}**"
     return Told(
-        [f"{said}, and you are its GM. `/add` characters, and `/seat` their players."], [f"{said}."]
+        [f"{text}, and you are its GM. `/add` characters, and `/seat` their players."], [f"{text}."]
     )
 
 
 def untie(on: Connection, who: Asker) -> Told:
-    own, said = viewing(on, who), "This channel no longer has a campaign."
+    own, text = viewing(on, who), "This channel no longer has a campaign."
     if not (who.manages or own.viewer.gm):
         raise Refused("That is for the GM, or someone who may manage this server", "Ask them.")
     if own.viewer.gm:
         token = invites.issue(own.log, own.viewer.name or "", gm=True)
-        said += f" Keep this link to yourself, for `/campaign tie`: `{token}`"
+        text += f" Keep this link to yourself, for `/campaign tie`: `{token}`"
     channels.drop(on.db, who.channel)
-    return Told([said])
+    return Told([text])

@@ -75,8 +75,8 @@ class Bot(discord.Client):
         guild = discord.Object(int(server))
         games = await self.work(partial(_games, server))
         self.tree.clear_commands(guild=guild)
-        for one in slash.commands(games, self._run_slash, self.complete):
-            self.tree.add_command(one, guild=guild)
+        for command in slash.commands(games, self._run_slash, self.complete):
+            self.tree.add_command(command, guild=guild)
         await self.tree.sync(guild=guild)
 
     async def answer(self, to: Interaction, work: Callable[[Connection, Asker], Told]) -> None:
@@ -84,19 +84,19 @@ class Bot(discord.Client):
         await to.response.defer(ephemeral=True, thinking=True)
         channel = str(to.channel_id)
         try:
-            told = await self.work(lambda on: work(on, _asker(to)))
+            response = await self.work(lambda on: work(on, _asker(to)))
         except StoreError as error:  # Its own words name the host's files.
             _log.warning("Warning: %s", error.message)
-            told = Told([_DOWN])
+            response = Told([_DOWN])
         except LedgerError as error:
-            told = Told([f"{escaped(error.message)}.\n{escaped(error.hint)}"[: asking.SIZE]])
+            response = Told([f"{escaped(error.message)}.\n{escaped(error.hint)}"[: asking.SIZE]])
         allowed = to.app_permissions
         in_thread = isinstance(to.channel, discord.Thread)
         if not (allowed.send_messages_in_threads if in_thread else allowed.send_messages):
-            told = Told([*told.own, _MUTE])
-        for text in told.own or ["Done."]:
+            response = Told([*response.own, _MUTE])
+        for text in response.own or ["Done."]:
             await to.followup.send(text, ephemeral=True, suppress_embeds=True)
-        for text in told.shared:
+        for text in response.shared:
             await self._post(channel, news.Post(text))
         await self.tell(channel)
 
@@ -149,30 +149,30 @@ class Bot(discord.Client):
         return True
 
     async def _tell(self, tie: Tie) -> None:
-        found = await self.work(partial(news.news, tie))
-        for post in found.posts:
+        update = await self.work(partial(news.news, tie))
+        for post in update.posts:
             await self._post(tie.channel, post)
-        if tie.receipt != found.receipt:
-            tie = tie._replace(receipt=found.receipt)
+        if tie.receipt != update.receipt:
+            tie = tie._replace(receipt=update.receipt)
             await self.work(lambda on: channels.advance(on.db, tie))
         # An edit that changed nothing would tell the channel that something secret had happened.
-        if self._shown.get(tie.channel) != (tie.status, found.status):
-            now = tie._replace(status=await self._status(tie, found))
+        if self._shown.get(tie.channel) != (tie.status, update.status):
+            now = tie._replace(status=await self._status(tie, update))
             if now != tie:
                 await self.work(lambda on: channels.advance(on.db, now))
-            self._shown[tie.channel] = now.status, found.status
+            self._shown[tie.channel] = now.status, update.status
 
-    async def _status(self, tie: Tie, found: news.News) -> str | None:
+    async def _status(self, tie: Tie, update: news.News) -> str | None:
         """A message that is gone, too old to edit, or far up the channel gives way to a new one."""
         if tie.status:
             channel = self.get_partial_messageable(int(tie.channel))
             old = channel.get_partial_message(int(tie.status))
             with suppress(discord.HTTPException):
-                if not found.new_fight:
-                    return str((await old.edit(content=found.status)).id)
+                if not update.new_fight:
+                    return str((await old.edit(content=update.status)).id)
             with suppress(discord.HTTPException):
                 await old.delete()
-        return await self._post(tie.channel, news.Post(found.status))
+        return await self._post(tie.channel, news.Post(update.status))
 
     async def _post(self, channel: str, post: news.Post) -> str | None:
         view = discord.ui.View()
@@ -202,9 +202,9 @@ def _asker(to: Interaction) -> Asker:
 
 
 def _games(server: str, on: Connection) -> list[Game]:
-    found = {}
+    games = {}
     for tie in (tie for tie in channels.every(on.db) if tie.server == server):
         with suppress(Replaced, MissingGame):
             game = on.unit(tie.campaign).log.game
-            found[game.name] = game
-    return [*found.values()]
+            games[game.name] = game
+    return [*games.values()]

@@ -73,25 +73,27 @@ def _report(viewing: Viewing, command: str, **values: object) -> Reply:
 
 
 def _hit_buttons(reader: Reader, told: list[Line]) -> list[dict[str, str]]:
-    hits = [one for one in told if one.kind == "hit"][:_MOST_ROWS]
+    hits = [event for event in told if event.kind == "hit"][:_MOST_ROWS]
     return [
         {
-            button(reader, does.lower(), one.number): f"{does}: {one.name}" if hits[1:] else does
+            button(reader, does.lower(), hit.number): f"{does}: {hit.name}" if hits[1:] else does
             for does in ("Why", "Dispute")
         }
-        for one in hits
+        for hit in hits
     ]
 
 
 def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[Post]:
     first = command[0]
     if first.in_story and not first.is_late:
-        said = answer(aftermath.of(reader, first.number, command[-1].number))
-        if not (said.cautions or {one.kind for one in said.lines} - {"turn", "initiative"}):
+        result = answer(aftermath.of(reader, first.number, command[-1].number))
+        if not (result.cautions or {event.kind for event in result.lines} - {"turn", "initiative"}):
             return
-        *texts, last = messages(Reply(said, lambda: answers.in_full(said)))
-        yield from (*map(Post, texts), Post(last, _hit_buttons(reader, said.lines)))
-        for end in (one for one in said.lines if one.kind == ev.SessionEnd.kind and one.session):
+        *texts, last = messages(Reply(result, lambda: answers.in_full(result)))
+        yield from (*map(Post, texts), Post(last, _hit_buttons(reader, result.lines)))
+        for end in (
+            event for event in result.lines if event.kind == ev.SessionEnd.kind and event.session
+        ):
             recap = _report(viewing, "recap", session=str(end.session), brief=True)
             yield from map(Post, messages(recap))
         return
@@ -112,7 +114,9 @@ def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[P
             yield Post(f"**Dispute {entry.number}.** {escaped(text)}", rows)
         elif entry.kind == ev.Settle.kind:
             (dispute,) = disputes.described(reader, [(entries.get(reader, entry.about), entry)])
-            did = "accepted the remedy of" if dispute.accepted else "ruled on"
+            did = (
+                "accepted the remedy of" if dispute.accepted and dispute.remedy else dispute.outcome
+            )
             ruling = escaped(f": “{dispute.ruling}”" if dispute.ruling else ".")
             yield Post(f"**The GM {did} dispute {dispute.event}**{ruling}")
 

@@ -28,7 +28,10 @@ def every(bot: Answerer) -> list[slash.Slash]:
     campaign = app_commands.Group(
         name="campaign", description="What this channel plays.", guild_only=True
     )
-    games = [app_commands.Choice(name=one.title, value=one.name) for one in registry.installed()]
+    games = [
+        app_commands.Choice(name=installed.title, value=installed.name)
+        for installed in registry.installed()
+    ]
 
     async def retie(to: Interaction, work: Callable[[Connection, Asker], Told]) -> None:
         await bot.answer(to, work)

@@ -33,9 +33,9 @@ def commands(games: Iterable[Game], runs: Runs, completes: Completes) -> list[Sl
     """Where games have a command of one name, it has the options of all of them."""
     alike = defaultdict(list)
     for game in games:
-        for one in catalogue.every(game).values():
-            if game.plays(one.book) and (one.task == FIGHT or one.slash):
-                alike[one.name].append((one, _params(game, one)))
+        for command in catalogue.every(game).values():
+            if game.plays(command.book) and (command.task == FIGHT or command.slash):
+                alike[command.name].append((command, _params(game, command)))
     made: dict[str, Slash] = {}
     for name, some in alike.items():
         group, _, inner = name.rpartition(" ")

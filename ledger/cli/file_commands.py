@@ -58,8 +58,8 @@ def export(
                 count = csv_out.write(out, story.columns, story.rows)
     run.stored = f"{file} was written"
     what = "the whole log" if sort == ".jsonl" else "the story as corrected"
-    said = f"Wrote {file}: {what}, {counted(count, 'event')}."
-    return Reply.saying({"file": str(file), "exported": count}, said)
+    text = f"Wrote {file}: {what}, {counted(count, 'event')}."
+    return Reply.saying({"file": str(file), "exported": count}, text)
 
 
 @command("backup", FILES, "backup noir-copy.db", local=True)
@@ -92,20 +92,22 @@ def backups(
 ) -> Reply:
     """List the copies that the ledger has kept by itself, newest first."""
     home, place = copies.home(), copies.folder(Address(run.db))
-    found = [*copies.every(*(home.glob("*") if all and home else [place]))]
-    said = []
-    for one in found:
-        why = f", {one.reason}" if one.reason else ""
-        said += [f"{times.local(one.made)}{why}: {one.contents()}", f"  {one.path}"]
-    if found:
-        said.append("`restore FILE` brings one back.")
+    kept = [*copies.every(*(home.glob("*") if all and home else [place]))]
+    sentences = []
+    for copy in kept:
+        why = f", {copy.reason}" if copy.reason else ""
+        sentences += [f"{times.local(copy.made)}{why}: {copy.contents()}", f"  {copy.path}"]
+    if kept:
+        sentences.append("`restore FILE` brings one back.")
     elif run.path is None and not all:
-        said.append("On PostgreSQL, backups are the server's job. `backup` makes one by hand.")
+        sentences.append("On PostgreSQL, backups are the server's job. `backup` makes one by hand.")
     elif home is None:
-        said.append("LEDGER_BACKUPS is `off`, so the ledger keeps no copies.")
+        sentences.append("LEDGER_BACKUPS is `off`, so the ledger keeps no copies.")
     else:
-        said.append(f"There is no copy of {run.label} yet. If it has moved, try `backups --all`.")
-    return Reply.saying({"backups": found, "folder": place and str(place)}, *said)
+        sentences.append(
+            f"There is no copy of {run.label} yet. If it has moved, try `backups --all`."
+        )
+    return Reply.saying({"backups": kept, "folder": place and str(place)}, *sentences)
 
 
 @command("campaign remove", FILES, "campaign remove", local=True)
@@ -141,12 +143,12 @@ def restore_(
         done = restore_file(run.db, file, run.campaign_name, force=force, progress=progress)
     kept = [f"What was there is kept in {listed(done.kept)}."] if done.kept else []
     run.stored = " ".join([f"{file} was restored.", *kept]).rstrip(".")
-    said = [
-        f"Restored {quoted(one.campaign)} in {run.label}: {counted(one.events, 'event')}"
-        + (f", without {one.dropped:,} that {file} lacks." if one.dropped else ".")
-        for one in done.restored
+    sentences = [
+        f"Restored {quoted(each.campaign)} in {run.label}: {counted(each.events, 'event')}"
+        + (f", without {each.dropped:,} that {file} lacks." if each.dropped else ".")
+        for each in done.restored
     ]
-    return Reply.saying(done, *(said + kept + done.warnings))
+    return Reply.saying(done, *(sentences + kept + done.warnings))
 
 
 @command("rebuild", FILES, "rebuild", local=True)
@@ -161,8 +163,10 @@ def rebuild_(
         )
     run.stored = "The rebuild was stored"
     run.adopt(done.campaign)
-    said = [f"Rebuilt the projections from {counted(done.rebuilt, 'event')}."]
-    said += [f"Mended {listed(done.mended)}."] if done.mended else []
-    said += [f"Put back the guards {listed(done.guards_restored)}."] if done.guards_restored else []
-    said += [f"The damaged file is kept as {file}." for file in done.kept]
-    return Reply.saying(done, *(said + done.warnings))
+    sentences = [f"Rebuilt the projections from {counted(done.rebuilt, 'event')}."]
+    sentences += [f"Mended {listed(done.mended)}."] if done.mended else []
+    sentences += (
+        [f"Put back the guards {listed(done.guards_restored)}."] if done.guards_restored else []
+    )
+    sentences += [f"The damaged file is kept as {file}." for file in done.kept]
+    return Reply.saying(done, *(sentences + done.warnings))

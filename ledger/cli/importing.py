@@ -116,8 +116,8 @@ def import_(
         run.adopt(done.campaign)
         copies.keep(Address(run.db), copies.AFTER_IMPORT)
     verb = "Dry run: would add" if dry_run else "Added"
-    said = f"{verb} {counted(done.added, 'event')} of {done.total:,} to {quoted(done.campaign)}"
-    return Reply(done, lambda: [say(f"{said} in {run.label}.")], {"dry_run": dry_run})
+    text = f"{verb} {counted(done.added, 'event')} of {done.total:,} to {quoted(done.campaign)}"
+    return Reply(done, lambda: [say(f"{text} in {run.label}.")], {"dry_run": dry_run})
 
 
 @command("bestiary import", PREPARE, "bestiary import monsters.json", RECORDS, local=True)

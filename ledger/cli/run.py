@@ -86,12 +86,12 @@ class Run(Call):
     def foresee(self, args: list[str]) -> None:
         """A line's settings choose the campaign, and so the game whose options it is read with."""
         flags = {field.option(name): name for name, field in SETTINGS.items()}
-        words, found = [*takewhile("--".__ne__, args)], dict[str, object]()
+        words, settings = [*takewhile("--".__ne__, args)], dict[str, object]()
         for word, following in zip(words, [*words[1:], None], strict=False):
             flag, joined, value = word.partition("=")
             if flag in flags:
-                found[flags[flag]] = True if flag == "--json" else value if joined else following
-        self.configure(found)
+                settings[flags[flag]] = True if flag == "--json" else value if joined else following
+        self.configure(settings)
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         vars(self).update(self._defaults | dict(settings))
@@ -236,8 +236,8 @@ class Run(Call):
                 copies.advise(error, Address(self.db))
         if self.json:
             with suppress(streams.OutputLost):
-                said = {"error": error.message, "hint": error.hint}
-                self.print_json({"ok": False, **msgspec.to_builtins(error.details), **said})
+                words = {"error": error.message, "hint": error.hint}
+                self.print_json({"ok": False, **msgspec.to_builtins(error.details), **words})
         first, *rest = (self._where + error.message).split("\n")
         hint = say("Hint: ", "accent") + say(error.hint)
         self.show([say("Error: ", "danger") + say(first), *map(say, rest), hint], error=True)

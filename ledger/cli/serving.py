@@ -119,8 +119,8 @@ def invite(
             raise not_together("--revoke", "--gm" if gm else "--url")
         ended = invites.revoke(run.unit.log, player)
         run.stored = "The links were revoked"
-        said = f"Ended {counted(ended, 'link')} of {name}'s."
-        return Reply.saying({"player": name, "revoked": ended}, said)
+        text = f"Ended {counted(ended, 'link')} of {name}'s."
+        return Reply.saying({"player": name, "revoked": ended}, text)
     with _web("invite"):
         from ledger.web import join_links
     if url is not None and not url.startswith(("http://", "https://")):
@@ -183,8 +183,8 @@ def discord_(run: Run) -> None:
     opening.connect(address := Address(run.db), create=True).close()
 
     def announce(link: str) -> None:
-        said = "The bot is running, until Ctrl-C. This link adds it to a server:"
-        run.answer(Reply({"link": link}, lambda: [say(said), say(link, "strong")]))
+        text = "The bot is running, until Ctrl-C. This link adds it to a server:"
+        run.answer(Reply({"link": link}, lambda: [say(text), say(link, "strong")]))
 
     with copies.while_open(address):
         client.Bot(address, announce).serve(token)

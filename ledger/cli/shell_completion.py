@@ -34,8 +34,8 @@ def complete(run: Run, args: list[str]) -> None:
     app(args)
 
 
-def _as_typed(typed: str, found: list[str]) -> list[str]:
+def _as_typed(typed: str, offers: list[str]) -> list[str]:
     """A shell keeps only what starts with the typed letters, and doesn't quote it for us."""
-    plain = (c if c.replace("-", "").isalnum() else "-".join(names.words(c)) for c in found)
+    plain = (c if c.replace("-", "").isalnum() else "-".join(names.words(c)) for c in offers)
     size, start = len(typed), normalise(typed)
     return [typed + c[size:] for c in plain if normalise(c[:size]) == start]

@@ -128,6 +128,6 @@ def play(
 def campaigns(run: Run, *, csv: Csv = False) -> Reply:
     """List the campaigns in the database."""
     with closing(opening.connect(run.db)) as db:
-        found = catalog.listings(db)
-    table = csv_rows.structs(None, Listing, found) if csv else None
-    return Reply({"campaigns": found}, lambda: lists.campaigns(found), rows=table)
+        listings = catalog.listings(db)
+    table = csv_rows.structs(None, Listing, listings) if csv else None
+    return Reply({"campaigns": listings}, lambda: lists.campaigns(listings), rows=table)

@@ -105,7 +105,7 @@ class Call:
             raise not_together("--player", "--gm")
         own = self.reader(at, known_at, player)
         if gm or not handout or not self.audience.is_gm or player:
-            return (found := make(own)), found
+            return (result := make(own)), result
         try:
             shown = make(self.reader(at, known_at, player=True))
         except Refused as refusal:

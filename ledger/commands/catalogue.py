@@ -55,8 +55,15 @@ def every(game: Game, modules: Sequence[str] = ()) -> dict[str, Command]:
     for module in (*modules, *MODULES):
         import_module(module)
     names = dict.fromkeys([*game.by_kind, *game.events, *sorted(DECLARED, key=_place)])
-    found = (one for name in names if (one := find(name, game)) and (modules or not one.local))
-    return {one.name: one for one in sorted(found, key=lambda one: TASKS.index(one.task))}
+    commands = (
+        command
+        for name in names
+        if (command := find(name, game)) and (modules or not command.local)
+    )
+    return {
+        command.name: command
+        for command in sorted(commands, key=lambda command: TASKS.index(command.task))
+    }
 
 
 def _place(name: str) -> tuple[str, int]:
@@ -66,10 +73,10 @@ def _place(name: str) -> tuple[str, int]:
 
 def recorders(game: Game) -> dict[str, Command]:
     """The commands that record, by the names of their Python methods."""
-    return {one.method: one for one in every(game, MODULES).values() if one.method}
+    return {command.method: command for command in every(game, MODULES).values() if command.method}
 
 
 @cache
 def recorder(method: str, game: Game) -> Command | None:
-    found = find(method.rstrip("_").replace("_", "-"), game)
-    return found if found and found.method == method else recorders(game).get(method)
+    command = find(method.rstrip("_").replace("_", "-"), game)
+    return command if command and command.method == method else recorders(game).get(method)

@@ -16,7 +16,14 @@ def of(story: Story, at: str, event: ev.Condition | ev.Return, state: State) -> 
     """Further fields for a new event."""
     if isinstance(event, ev.Return):
         return {"missed_end": is_in_a_fight(state) and _missed_end(story, at, event.character)}
-    held = next((one for one in state.conditions if normalise(one.name) == event.name_key), None)
+    held = next(
+        (
+            condition
+            for condition in state.conditions
+            if normalise(condition.name) == event.name_key
+        ),
+        None,
+    )
     if held and held.secret and event.off:
         return {"secret": True}
     if held and not held.secret and event.condition and event.secret:

@@ -198,13 +198,13 @@ DECLARED: dict[str, Declaration] = {}
 
 
 def _params(function: Callable[..., Any]) -> list[Param]:
-    found = []
+    params = []
     for p in list(inspect.signature(function).parameters.values())[1:]:
         if p.kind is not p.VAR_KEYWORD:
             spread, field = p.kind is p.VAR_POSITIONAL, field_in(p.annotation)
             required = field.needed if spread else p.default is p.empty
-            found.append(Param(p.name, field, p.kind is not p.KEYWORD_ONLY, required, spread))
-    return found
+            params.append(Param(p.name, field, p.kind is not p.KEYWORD_ONLY, required, spread))
+    return params
 
 
 def command(
@@ -223,7 +223,7 @@ def command(
         def build(game: Any) -> Command:
             own = [
                 *_params(function),
-                *(Param(*one) for one in (more(game) if more else {}).items()),
+                *(Param(*option) for option in (more(game) if more else {}).items()),
             ]
             shown = example if isinstance(example, str) else example(game)
             return Command(

@@ -43,7 +43,7 @@ def spreadsheet(
 
     def rescue() -> str | None:
         """It may replace the rejects that were written."""
-        words = _mapping(report.map) or ["--heal-between-sessions"] * report.needs_rests
+        words = _mapping(report.map) or (["--heal-between-sessions"] if report.needs_rests else [])
         replace = ["--force"] if how.rejects and not how.force else []
         return how.again_with(replace + words) if words else None
 
@@ -63,11 +63,11 @@ def spreadsheet(
         if report.bad_rows and not how.skip_bad:
             raise imports.refusal(report, file, how.rejects, rescue())
 
-    said = _record(call, record, job.book, how)
+    answer = _record(call, record, job.book, how)
     written = how.rejects if report.bad_rows else None
-    more = {"warnings": report.warnings + said.warnings, "rejects": written and str(written)}
+    more = {"warnings": report.warnings + answer.warnings, "rejects": written and str(written)}
     return Reply(
-        said, lambda: imports.imported(said, report, written, rescue()), asdict(report) | more
+        answer, lambda: imports.imported(answer, report, written, rescue()), asdict(report) | more
     )
 
 
@@ -80,8 +80,8 @@ def monsters(call: Call, file: Path, choices: ImportOptions, how: Handling) -> R
         if job.report.bad_rows and not how.skip_bad:
             raise imports.monsters_refused(job.report, file, start)
 
-    said = _record(call, record, job.book, how)
-    return Reply(said, lambda: imports.monsters(said, job.report, start), asdict(job.report))
+    answer = _record(call, record, job.book, how)
+    return Reply(answer, lambda: imports.monsters(answer, job.report, start), asdict(job.report))
 
 
 def _record(
@@ -89,9 +89,9 @@ def _record(
 ) -> Answer:
     request = how.key and fingerprint("import", book.request(), {})
     options = {"key": how.key, "author": call.author, "dry_run": how.dry_run}
-    said = call.unit.record(work, options, request, reader=call.reader).answer
-    call.stored = "It was stored" if said.events else None
-    return said
+    answer = call.unit.record(work, options, request, reader=call.reader).answer
+    call.stored = "It was stored" if answer.events else None
+    return answer
 
 
 def _mapping(map: dict[str, str]) -> list[str]:

@@ -70,7 +70,7 @@ def _runs(
         for name, own in who.items():
             Someone().check_type("A name", name)
             field.check_type("The number", own)
-        return [([op.one(one)], own) for one, own in who.items()]
+        return [([op.one(target)], own) for target, own in who.items()]
     if number is not None or len(flat([who])) < 2:
         return [(named(op, cls, flat([who]), True), number)]
     assert isinstance(field, Number)
@@ -118,21 +118,23 @@ def _patterns(words: list[Who]) -> list[Who]:
 
 
 def _without_misfits(
-    op: Operation, told: list[ev.CharacterEvent], given: list[Any]
+    op: Operation, events: list[ev.CharacterEvent], given: list[Any]
 ) -> list[ev.CharacterEvent]:
     """A pattern passes over those to whom it can't apply, unless that leaves nobody."""
     if not _patterns(given):
-        return told
-    amount = declared(cls := type(told[0])).get(op.game.number_field(cls) or "")
+        return events
+    amount = declared(cls := type(events[0])).get(op.game.number_field(cls) or "")
     if isinstance(amount, Amount):  # The * of `7 * 2` is no pattern.
         given = name_parsing.whole_amounts(op.resolver, given, amount)
     patterns = _patterns(given)
-    swept = name_parsing.everyone(op.resolver, patterns, retired=isinstance(told[0], ev.Return))
-    for one in told:
-        limits.check(one, op.log.opening_rules)
-    misfits = {one: why for one in told if one.character in swept and (why := op.objection(one))}
+    swept = name_parsing.everyone(op.resolver, patterns, retired=isinstance(events[0], ev.Return))
+    for event in events:
+        limits.check(event, op.log.opening_rules)
+    misfits = {
+        event: why for event in events if event.character in swept and (why := op.objection(event))
+    }
     op.warnings += (f"Passed over: {why.message}." for why in misfits.values())
-    return [one for one in told if one not in misfits] or told
+    return [event for event in events if event not in misfits] or events
 
 
 def tell(
@@ -167,21 +169,29 @@ def tell(
                 plain=f"For everyone, give the {cls.everyone_needs}.",
             )
         limits.check(event(1), op.log.opening_rules)
-        if not (told := [one for one in map(event, sorted(op.table())) if not op.objection(one)]):
+        if not (
+            events := [
+                candidate
+                for candidate in map(event, sorted(op.table()))
+                if not op.objection(candidate)
+            ]
+        ):
             raise Refused(
                 f"`{cls.kind}` applies to nobody on the table",
                 "See `status`.",
                 plain="That applies to nobody on the table.",
             )
     elif numbered:
-        told = [event(*one) for one in _numbered(op, cls, who, number, given, roll=roll)]
+        events = [
+            event(*candidate) for candidate in _numbered(op, cls, who, number, given, roll=roll)
+        ]
     else:
         if cls.one_of and given.keys().isdisjoint(cls.one_of):
             # Before the names, among which is most likely what was meant for an option.
             limits.check(event(1), op.log.opening_rules)
-        told = [*map(event, named(op, cls, flat([who]), cls.several))]
-    for one in _without_misfits(op, told, flat([who])):
-        op.record(one)
+        events = [*map(event, named(op, cls, flat([who]), cls.several))]
+    for candidate in _without_misfits(op, events, flat([who])):
+        op.record(candidate)
     return None
 
 
@@ -234,7 +244,7 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
         own += [Param("all", Switch(cls.everyone))] if cls.everyone else []
         if cls is ev.Initiative and game.rolls_initiative:
             own.append(Param("roll", Switch("Roll it, once for like extras.", open=True)))
-    method = cls.kind.replace("-", "_") + "_" * (cls is ev.Return)
+    method = cls.kind.replace("-", "_") + ("_" if cls is ev.Return else "")
     help = inspect.getdoc(cls) or ""
     run = partial(tell, cls)
     command = Command(

@@ -53,7 +53,7 @@ def permit(command: Command, given: Mapping[str, Any]) -> None:
 
 def is_deed(cls: type[ev.Event], rules: Rules) -> bool:
     """Whether a player may record it on anyone, `--by` their character, on that one's turn."""
-    is_open = bool(getattr(cls, "player", None)) and "by" in declared(cls)
+    is_open = issubclass(cls, ev.CharacterEvent) and bool(cls.player) and "by" in declared(cls)
     return is_open and cls.kind in DEEDS and rules.players_record == "turn"
 
 
@@ -231,6 +231,6 @@ class PlayerOperation(Operation):
         if record.kind in ev.PLACELESS:
             targets = record.named() if record.kind in ev.CORRECTIONS else ()
             return set().union(*map(self._concerned, story.log.records(targets).values()))
-        told = filter(None, [self._reader.event(record.number)])
-        named = ((seen.subject, *map(seen.fields.get, ("by", "against"))) for seen in told)
+        events = filter(None, [self._reader.event(record.number)])
+        named = ((seen.subject, *map(seen.fields.get, ("by", "against"))) for seen in events)
         return {id for some in named for id in some if id}

@@ -19,7 +19,7 @@ def throw(count: int, sides: int) -> tuple[int, ...]:
 
 def flat(given: Iterable[Any]) -> list[Any]:
     """Lists and single arguments alike."""
-    return [one for some in given for one in (some if isinstance(some, list | tuple) else [some])]
+    return [item for some in given for item in (some if isinstance(some, list | tuple) else [some])]
 
 
 def prepared(
@@ -84,13 +84,13 @@ def fields_from(op: Operation, cls: type[ev.Event], given: Mapping[str, Any]) ->
 
 
 def singled_out(
-    op: Operation, cls: type[ev.Event], found: dict[str, Any], targets: Collection[int]
+    op: Operation, cls: type[ev.Event], fields: dict[str, Any], targets: Collection[int]
 ) -> dict[str, list[int]]:
     """Takes each `Among` out of the fields. Gives whom it names, by the switch that it sets."""
     switches = {}
     for name, field in cls.extras.items():
-        if isinstance(field, Among) and name in found:
-            ids = switches[field.sets] = found.pop(name)
+        if isinstance(field, Among) and name in fields:
+            ids = switches[field.sets] = fields.pop(name)
             for id in (id for id in ids if id not in targets):
                 raise UsageError(
                     f"{op.name_of(id)} is named by {field.option(name)}, but is not a target",

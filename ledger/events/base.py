@@ -65,6 +65,10 @@ class Event(
     """For a non-player character, even the notes and reasons on it are secret."""
     unseen: ClassVar[bool] = False
     """For a non-player character, the players don't see it at all."""
+    ruling: ClassVar[str] = ""
+    """What to call it, if it is the GM's word on a state that a correction may change."""
+    on_target: ClassVar[bool] = False
+    """For an attack roll: its result depends on its target, so its rule gets their state."""
 
     @classmethod
     def to_roll(cls, given: dict[str, Any], old: Any) -> dict[str, Any]:
@@ -101,17 +105,12 @@ class CharacterEvent(Noted, frozen=True):
     """A field without which its `--all` makes no sense."""
     player: ClassVar[str] = ""
     """Players may record it, if this field names a character whom they play."""
-    ruling: ClassVar[str] = ""
-    """What to call it, if it is the GM's word on a state that a correction may change."""
 
 
 class Roll(CharacterEvent, frozen=True, kw_only=True):
     """Each game that has rolls adds its dice to this, and gives it the kind `roll`."""
 
     against: Annotated[int | None, Someone("Whom it attacks.", public=True, open=True)] = None
-
-    on_target: ClassVar[bool] = False
-    """An attack's result depends on its target, so its rule gets their state, not the roller's."""
 
 
 class ClockEvent(Noted, frozen=True):

@@ -39,9 +39,10 @@ class Settle(Aside, frozen=True):
     about: Annotated[int, EventNumber()]
     text: Annotated[str | None, Text(label="the ruling")] = None
     accepted: bool = False
-    """The same command recorded the dispute's remedy."""
+    """The same command recorded the dispute's remedy, if it proposed one."""
     to_player: bool = False
     """It is written to a player, so it is never withheld, as some were before format 3."""
+    rejected: bool = False
 
 
 class Foe(Aside, frozen=True):

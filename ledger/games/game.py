@@ -71,6 +71,10 @@ class Game:
     """Further keys of `stats`: how often each word comes up."""
     first_aid = ""
     """The kind to offer for someone who `needs_aid`."""
+    once_a_turn: Collection[str] = ()
+    """Kinds that the audit flags as second-KIND, if someone has two in one turn of a fight."""
+    defences = "defences"
+    """What makes a hit's damage smaller, which players don't know of a foe."""
     rolls_initiative = False
     """It has `initiative_dice`, and so `initiative --roll`."""
 
@@ -154,6 +158,11 @@ class Game:
     def peril(self, who: Any) -> str | None:
         """A word for someone who is alive, but about to die."""
         return None
+
+    def nearness_to_death(self, who: Any) -> tuple[int, str]:
+        """For the closest call: a rank, and any words that the main tracks leave out. Between equal
+        ranks, the main tracks decide."""
+        return (3 if who.dead else 2 if self.peril(who) else 0 if who.conscious else 1), ""
 
     def needs_aid(self, who: Any) -> str | None:
         """A word for someone whom time would make worse, so that `pass` has to wait."""
@@ -284,7 +293,7 @@ class Game:
             "npc": state.npc,
             "hidden": state.hidden,
             "initiative": state.initiative,
-            "conditions": tuple(one.shown() for one in state.conditions)
+            "conditions": tuple(held.shown() for held in state.conditions)
             if state.conditions
             else (),
             "counters": tuple(map(_shown, state.held_counters)) if state.held_counters else (),

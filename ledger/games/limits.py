@@ -24,8 +24,8 @@ def _each(field: Field, label: str, values: Any) -> None:
 
 
 def _counters(label: str, counters: Any) -> None:
-    for one in counters:
-        for name, value in asdict(one).items():
+    for counter in counters:
+        for name, value in asdict(counter).items():
             if value is not None:
                 declared(ev.Counter)[name].check(label, value)
 
@@ -81,9 +81,9 @@ def check(event: ev.Event, rules: Rules) -> None:
     cls = type(event)
     if type(event) is ev.Counter and event.label and not event.max:
         raise UsageError("A counter needs a maximum", "Give it with --max N.")
-    for one, other in cls.exclusive:
-        if _given(event, one) and _given(event, other):
-            raise not_together(flag(cls, one), flag(cls, other))
+    for first, other in cls.exclusive:
+        if _given(event, first) and _given(event, other):
+            raise not_together(flag(cls, first), flag(cls, other))
     for name in cls.one_of:
         if _given(event, name):
             return

@@ -56,7 +56,9 @@ def mistakes(game: object, name: str) -> Iterator[str]:
     if not any(issubclass(kind.event, ev.Add) for kind in game.kinds):
         yield "it needs a Kind for a subclass of games.Add"
     named = [*(kind.event.kind for kind in game.kinds), *(f"track {t.key}" for t in game.tracks)]
-    yield from (f"it declares `{one}` twice" for one, count in Counter(named).items() if count > 1)
+    yield from (
+        f"it declares `{twice}` twice" for twice, count in Counter(named).items() if count > 1
+    )
     rules = Rules.opening(game, {})
     for track in game.tracks:
         yield from (f"the track `{track.key}` {what}" for what in _of_track(game, track, rules))

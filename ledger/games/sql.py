@@ -76,8 +76,8 @@ class Sql:
         """`states` with every stored track; `hits` with its fields, `more` and the main tracks."""
 
         def columns(keys: Iterable[str], suffix: str = "") -> str:
-            found = ((key, self.track(key, before=suffix == "_before")) for key in keys)
-            return "".join(f', {sql} AS "{key}{suffix}"' for key, sql in found if sql)
+            tracked = ((key, self.track(key, before=suffix == "_before")) for key in keys)
+            return "".join(f', {sql} AS "{key}{suffix}"' for key, sql in tracked if sql)
 
         main = [*(track.key for track in self.game.tracks if track.main), "conscious"]
         every = [*(track.key for track in self.game.tracks), "conscious", "dead", "retired"]

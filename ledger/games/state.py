@@ -89,8 +89,8 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
             and turn
             and f"{'through' if self.through else 'until'} {turn}'s turn",
         )
-        said = ", ".join(part for part in parts if isinstance(part, str))
-        return f"{self.name} ({said})" if said else self.name
+        text = ", ".join(part for part in parts if isinstance(part, str))
+        return f"{self.name} ({text})" if text else self.name
 
 
 class Counter(msgspec.Struct, frozen=True, gc=False):

@@ -21,9 +21,9 @@ def sheet_fields(cls: type[ev.Condition]) -> list[str]:
 
 def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:
     others = tuple(
-        one
-        for one in state.conditions
-        if normalise(one.name) != event.name_key or (one.secret and event.by_player)
+        condition
+        for condition in state.conditions
+        if normalise(condition.name) != event.name_key or (condition.secret and event.by_player)
     )
     if not event.condition:
         if others == state.conditions:
@@ -50,30 +50,30 @@ def _holding(state: State, conditions: Iterable[HeldCondition | None]) -> State:
     return state if held == state.conditions else replace(state, conditions=held)
 
 
-def _after_round(one: HeldCondition) -> HeldCondition | None:
-    if one.rounds and one.rounds > 1:
-        return replace(one, rounds=one.rounds - 1)
-    if one.turn and not (one.due or one.ending):
-        return replace(one, due=True)
-    return None if one.timed else one
+def _after_round(held: HeldCondition) -> HeldCondition | None:
+    if held.rounds and held.rounds > 1:
+        return replace(held, rounds=held.rounds - 1)
+    if held.turn and not (held.due or held.ending):
+        return replace(held, due=True)
+    return None if held.timed else held
 
 
-def _after_turn(one: HeldCondition, whose: int) -> HeldCondition | None:
-    if one.ending:
+def _after_turn(held: HeldCondition, whose: int) -> HeldCondition | None:
+    if held.ending:
         return None
-    if one.turn != whose or (one.rounds and not one.due):
-        return one
-    return replace(one, ending=True) if one.through else None
+    if held.turn != whose or (held.rounds and not held.due):
+        return held
+    return replace(held, ending=True) if held.through else None
 
 
-def _after_minutes(one: HeldCondition, minutes: int) -> HeldCondition | None:
-    if (left := (one.rounds or 0) - ROUNDS_A_MINUTE * minutes) > 0:
-        return replace(one, rounds=left)
-    return None if one.timed else one
+def _after_minutes(held: HeldCondition, minutes: int) -> HeldCondition | None:
+    if (left := (held.rounds or 0) - ROUNDS_A_MINUTE * minutes) > 0:
+        return replace(held, rounds=left)
+    return None if held.timed else held
 
 
 def after_minutes(state: State, minutes: int) -> State:
-    return _holding(state, (_after_minutes(one, minutes) for one in state.conditions))
+    return _holding(state, (_after_minutes(held, minutes) for held in state.conditions))
 
 
 def reaches_everyone(event: ev.StoryEvent) -> bool:
@@ -91,16 +91,16 @@ def tick(state: State, id: int, event: ev.ClockEvent) -> State:
     if isinstance(event, ev.Pass):
         return after_minutes(state, event.minutes)
     if isinstance(event, ev.Turn):
-        state = _holding(state, (_after_turn(one, event.character) for one in state.conditions))
+        state = _holding(state, (_after_turn(held, event.character) for held in state.conditions))
         return refilled(state, ev.TURN) if id == event.character and not state.frozen else state
     return state
 
 
 def waits_for_a_turn(state: State, turn: ev.Turn) -> bool:
     if state.frozen:
-        return not turn.old_rules and any(one.turn for one in state.conditions)
-    return any(one.turn for one in state.conditions) or any(
-        one.refill == ev.TURN and one.left < one.max for one in state.held_counters
+        return not turn.old_rules and any(held.turn for held in state.conditions)
+    return any(held.turn for held in state.conditions) or any(
+        counter.refill == ev.TURN and counter.left < counter.max for counter in state.held_counters
     )
 
 
@@ -109,8 +109,11 @@ def is_in_a_fight(state: State) -> bool:
     return (
         state.initiative is not None
         or state.excused
-        or any(one.timed for one in state.conditions)
-        or any(one.refill == ev.COMBAT and one.left < one.max for one in state.held_counters)
+        or any(held.timed for held in state.conditions)
+        or any(
+            counter.refill == ev.COMBAT and counter.left < counter.max
+            for counter in state.held_counters
+        )
     )
 
 
@@ -128,9 +131,9 @@ def after_combat(state: State, rules: Rules, *, old_rules: bool) -> State:
     if not is_in_a_fight(state):
         return state
     lasting = (
-        replace(one, turn=None)  # The next fight has another order of turns.
-        for one in state.conditions
-        if not one.timed or (outlasts_combat(one) and not old_rules)
+        replace(held, turn=None)  # The next fight has another order of turns.
+        for held in state.conditions
+        if not held.timed or (outlasts_combat(held) and not old_rules)
     )
     state = _holding(refilled(state, ev.COMBAT), lasting)
     initiative = state.initiative if rules.keep_initiative == "yes" else None
@@ -147,7 +150,7 @@ def counter_named(state: State, label: str) -> HeldCounter | None:
 
 
 def _swapped(state: State, old: HeldCounter | None, new: HeldCounter | None) -> State:
-    held = (new if one is old else one for one in (*state.held_counters, None))
+    held = (new if counter is old else counter for counter in (*state.held_counters, None))
     return replace(state, held_counters=tuple(filter(None, held)))
 
 

@@ -118,26 +118,36 @@ def bound(which: str | int | None, who: object, limits: object = None) -> Any:
 
 
 def _conditions(before: Sequence[Condition], after: Sequence[Condition]) -> str:
-    still = {normalise(one.name) for one in after}
-    gone = (f"no longer {one.name}" for one in before if normalise(one.name) not in still)
+    still = {normalise(condition.name) for condition in after}
+    gone = (
+        f"no longer {condition.name}"
+        for condition in before
+        if normalise(condition.name) not in still
+    )
     # A round makes no news of a condition that has hours left.
-    known = [(str(one), replace(one, rounds=None)) for one in before]
-    new = (str(one) for one in after if (str(one), replace(one, rounds=None)) not in known)
+    known = [(str(condition), replace(condition, rounds=None)) for condition in before]
+    new = (
+        str(condition)
+        for condition in after
+        if (str(condition), replace(condition, rounds=None)) not in known
+    )
     return ", ".join([*gone, *new])
 
 
 def _counters(before: Sequence[Counter] | None, after: Sequence[Counter] | None) -> str:
-    old, parts = {one.name: one for one in before or ()}, []
-    for one in after or ():
-        if (was := old.pop(one.name, None)) is None or was.max != one.max:
-            parts.append(str(one))
-        elif was != one:
-            parts.append(f"{one.name} {was.left}/{was.max} → {one.left}/{one.max}")
+    old, parts = {counter.name: counter for counter in before or ()}, []
+    for counter in after or ():
+        if (was := old.pop(counter.name, None)) is None or was.max != counter.max:
+            parts.append(str(counter))
+        elif was != counter:
+            parts.append(f"{counter.name} {was.left}/{was.max} → {counter.left}/{counter.max}")
     return ", ".join([*parts, *(f"{name} no longer counted" for name in old)])
 
 
 def _listed(who: Vitals, status: object) -> str:
-    return ", ".join(one.among(getattr(status, "characters", ())) for one in who.conditions)
+    return ", ".join(
+        condition.among(getattr(status, "characters", ())) for condition in who.conditions
+    )
 
 
 INITIATIVE = Track(

@@ -101,13 +101,13 @@ class Receipt(msgspec.Struct, frozen=True):
 
     @classmethod
     def parse(cls, token: str) -> "Receipt":
-        found = re.fullmatch(r"([0-9a-f]{8})-([1-9]\d{0,8})-([0-9a-f]{32})", token.strip().lower())
-        if not found:
+        match = re.fullmatch(r"([0-9a-f]{8})-([1-9]\d{0,8})-([0-9a-f]{32})", token.strip().lower())
+        if not match:
             raise Refused(
                 f"{quoted(token)} is not a receipt",
                 "Paste the whole token that `receipt` or `session end` printed.",
             )
-        return cls(found[1], int(found[2]), found[3])
+        return cls(match[1], int(match[2]), match[3])
 
     def __str__(self) -> str:
         return f"{self.campaign}-{self.number}-{self.hash}"

@@ -29,23 +29,23 @@ def masked(
 ) -> set[int]:
     """What undone merges brought. `switches` are the number, target and kind of each undo and redo
     of a merge; one that came in by a merge that is undone doesn't count either."""
-    found, settled = set[int](), set[int]()
+    hidden, settled = set[int](), set[int]()
     for number, merge, kind in sorted(switches, reverse=True):
-        if number not in found and merge not in settled:
+        if number not in hidden and merge not in settled:
             settled.add(merge)
-            found.update(brought[merge] if kind == ev.Undo.kind else ())
-    return found
+            hidden.update(brought[merge] if kind == ev.Undo.kind else ())
+    return hidden
 
 
 def concerned(
     numbers: Iterable[int], fetch: Callable[[set[int]], Mapping[int, Record]]
 ) -> dict[int, Record]:
     """These events, and all that the corrections among them bear on."""
-    found: dict[int, Record] = {}
-    while more := fetch({number for number in numbers if number not in found}):
-        found |= more
+    records: dict[int, Record] = {}
+    while more := fetch({number for number in numbers if number not in records}):
+        records |= more
         numbers = [n for r in more.values() if r.kind in ev.CORRECTIONS for n in r.named()]
-    return found
+    return records
 
 
 def _sets(number: int, event: ev.Event, target: int) -> Mapping[Any, Any]:
@@ -93,7 +93,7 @@ class Corrections:
     def _values(self, number: int) -> dict[Any, Any]:
         """In the order in which they were set."""
         latest = [(by[-1], field) for field, by in self.setters.get(number, {}).items() if by]
-        return {f: self._sets[n][number][f] for n, f in sorted(latest, key=lambda one: one[0])}
+        return {f: self._sets[n][number][f] for n, f in sorted(latest, key=lambda pair: pair[0])}
 
     def fields(self, number: int) -> dict[str, Any]:
         """What the corrections in force set on a story event."""

@@ -6,8 +6,8 @@ pass. Its terms:
 - *Beliefs* say what was believed to be true, from each event number on.
 - *Tellings* are the beliefs about one place: which version of which event stood there.
 
-Say event 5 is "Ada takes 9", event 8 amends it to 6, and event 12 moves it. The tellings of its first
-place are then `{5: takes 9, 8: takes 6, 12: None}`, and those of its new place `{12: takes 6}`.
+Say event 5 is "Ada takes 9", event 8 amends it to 6, and event 12 moves it. The tellings of its
+first place are `{5: takes 9, 8: takes 6, 12: None}`, and those of its new place `{12: takes 6}`.
 """
 
 from array import array
@@ -83,8 +83,8 @@ class _Plan:
             # What counts as a correction has itself changed.
             switches = ((n, t, e.kind) for n, e in self._told for t in merges & ev.targets(e))
             self._corrections, again = Corrections(masked(self._brought, switches)), self._told
-        for one in again:
-            self._corrections.add(*one)
+        for correction in again:
+            self._corrections.add(*correction)
         for record in concerned(targets, lambda some: {n: self._held[n] for n in some}).values():
             if record.kind not in ev.PLACELESS:
                 self._retell(number, record)
@@ -150,10 +150,10 @@ class Layout:
     def replay(self, rules: Rules, log: Iterable[Stored]) -> Table:
         """The story as it now stands, played once from nothing."""
         table, decoders = Table(rules, {}), self._decoders
-        for told in self.in_story_order(log) if self._touched else log:
-            if not isinstance(told, Retold):
-                number, event = told[0], decoders[told[1], told[2]](told[3])
-            elif (step := [*told.tellings.values()][-1]) and step.status != UNDONE:
+        for place in self.in_story_order(log) if self._touched else log:
+            if not isinstance(place, Retold):
+                number, event = place[0], decoders[place[1], place[2]](place[3])
+            elif (step := [*place.tellings.values()][-1]) and step.status != UNDONE:
                 number, event = step.number, step.event
             else:
                 continue

@@ -33,12 +33,12 @@ def parse(point: int | str | date, today: date) -> AtEvent | AtPeriod | AtMoment
     text = str(point).strip()
     if isinstance(point, date) or times.looks_like_time(text):
         return AtMoment(times.parse(point, today, end=True))
-    if found := re.fullmatch(r"#?(-?\d{1,18})", text):
-        return AtEvent(int(found[1]))
-    if found := re.fullmatch(r"(?i)(session|day):(\d{1,9})", text):
-        return AtPeriod(found[1].lower(), int(found[2]))
-    if found := re.fullmatch(r"(?i)combat:(\d{1,9})(?::(\d{1,9}))?", text):
-        return AtPeriod("combat", int(found[1]), int(found[2]) if found[2] else None)
+    if match := re.fullmatch(r"#?(-?\d{1,18})", text):
+        return AtEvent(int(match[1]))
+    if match := re.fullmatch(r"(?i)(session|day)(?::| +)(\d{1,9})", text):
+        return AtPeriod(match[1].lower(), int(match[2]))
+    if match := re.fullmatch(r"(?i)combat(?::| +)(\d{1,9})(?::(\d{1,9}))?", text):
+        return AtPeriod("combat", int(match[1]), int(match[2]) if match[2] else None)
     if not text or re.match(r"(?i)(session|combat):", text):
         raise Refused(f"{quoted(text)} is not a point in time", FORMS)
     return AtPeriod("combat", text)

@@ -44,13 +44,13 @@ def looks_like_time(text: str) -> bool:
         return True
 
 
-def _clock(found: re.Match[str]) -> time:
-    hour = int(found[1])
-    if found[4]:
+def _clock(match: re.Match[str]) -> time:
+    hour = int(match[1])
+    if match[4]:
         if not 1 <= hour <= 12:
-            raise ValueError(found[0])
-        hour = hour % 12 + 12 * (found[4] in "pP")
-    return time(hour, int(found[2]), int(found[3] or 0))
+            raise ValueError(match[0])
+        hour = hour % 12 + 12 * (match[4] in "pP")
+    return time(hour, int(match[2]), int(match[3] or 0))
 
 
 def parse(when: str | date, today: date, *, start: bool = False, end: bool = False) -> str:

@@ -23,20 +23,20 @@ _PLACE = r"(?<= )[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}$"
 def split(text: str) -> tuple[str, tzinfo | None]:
     """The text without its zone, and the zone. Raises ValueError for one that can't be."""
     zone: tzinfo
-    if found := re.search(_OFFSET, text, re.IGNORECASE):
-        hours, minutes = int(found[2]), int(found[3] or 0)
+    if match := re.search(_OFFSET, text, re.IGNORECASE):
+        hours, minutes = int(match[2]), int(match[3] or 0)
         if hours > 14 or minutes > 59:
             raise ValueError(text)
-        zone = timezone(timedelta(hours=hours, minutes=minutes) * (1 if found[1] == "+" else -1))
-    elif found := re.search(_PLACE, text):
+        zone = timezone(timedelta(hours=hours, minutes=minutes) * (1 if match[1] == "+" else -1))
+    elif match := re.search(_PLACE, text):
         from zoneinfo import ZoneInfo
 
         try:
-            zone = ZoneInfo(found[0])
+            zone = ZoneInfo(match[0])
         except (KeyError, OSError):
             raise ValueError(text) from None
-    elif found := re.search(rf"(?ai){_NAME}(?! ?[+−-])", text):
-        zone = timezone(timedelta(hours=_HOURS[found[0].upper()]))
+    elif match := re.search(rf"(?ai){_NAME}(?! ?[+−-])", text):
+        zone = timezone(timedelta(hours=_HOURS[match[0].upper()]))
     else:
         return text, None
-    return f"{text[: found.start()].rstrip()}{text[found.end() :]}".strip(), zone
+    return f"{text[: match.start()].rstrip()}{text[match.end() :]}".strip(), zone

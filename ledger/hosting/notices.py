@@ -40,15 +40,15 @@ class Since(NamedTuple):
     untold: int = 0
 
     def told(self, player: str, mine: list[int]) -> dict[str, Any]:
-        found: dict[str, Any] = {"receipt": self.receipt, "continues": self.continues}
+        reply: dict[str, Any] = {"receipt": self.receipt, "continues": self.continues}
         if self.notices is None:
-            return found
+            return reply
         own = [n for n in self.notices if (n.player.casefold() == player.casefold()) == n.is_ruling]
         news = [" ".join([*(n.leads[id] for id in mine if id in n.leads), n.text]) for n in own]
         if self.untold:
             news.insert(0, f"{counted(self.untold, 'earlier correction')}: see the story.")
         ruled = all(notice.is_ruling for notice in own)
-        return found | {
+        return reply | {
             "events": [notice.number for notice in own],
             "news": [*map(visible, news)],
             "title": "The GM has ruled" if ruled else "Corrected since you last looked",
@@ -69,9 +69,10 @@ def since(receipt: str, kept: str, viewing: Viewing) -> Since:
     old = [n for n in map(address_number, filter(None, kept.split(","))) if 0 < n <= held.shared]
     rulings = [entry.number for entry in later if entry.kind == ev.Settle.kind]
     new, renumbered = entries.rewrites(reader, held), held.shared < parsed.number  # By a merge.
-    if not (new or rulings or renumbered or (old and later)):
+    struck = [entry.number for entry in later if _struck(reader, entry)]
+    if not (new or rulings or struck or renumbered or (old and later)):
         return Since(token)
-    noticed = entries.among(reader, [*old[-_MOST:], *new, *rulings])
+    noticed = entries.among(reader, [*old[-_MOST:], *new, *rulings, *struck])
     edits = Edits(reader).all(entry.number for entry in noticed if not entry.aside)
     corrections = filter(None, (correction(reader, edit) for edit in edits[-_MOST:]))
     notices = [*corrections, *_rulings(reader, [e for e in noticed if e.kind == ev.Settle.kind])]
@@ -85,7 +86,8 @@ def _rulings(reader: Reader, rulings: list[Entry]) -> Iterator[Notice]:
         if not any(entries.is_undone(reader, number) for number in (ruling.number, ruling.about))
     )
     for dispute in disputes.described(reader, standing):
-        did = "accepted your remedy for" if dispute.accepted else "ruled on your dispute of"
+        what = "remedy for" if dispute.accepted and dispute.remedy else "dispute of"
+        did = f"{dispute.outcome} your {what}"
         text = f"The GM {did} #{dispute.about}" + (
             f": “{dispute.ruling}”" if dispute.ruling else "."
         )
@@ -93,19 +95,31 @@ def _rulings(reader: Reader, rulings: list[Entry]) -> Iterator[Notice]:
             yield Notice(dispute.settled_by or 0, text, person(dispute.author), is_ruling=True)
 
 
+def _struck(reader: Reader, undo: Entry | Edit) -> list[Entry]:
+    """The disputes that the GM took off the record with this."""
+    if undo.kind != ev.Undo.kind or undo.author.endswith(ev.AS_PLAYER):
+        return []
+    edit = undo if isinstance(undo, Edit) else Edits(reader).get(undo.number)
+    return entries.among(reader, edit.events[:_MOST] if edit else (), [ev.Dispute.kind])
+
+
 def correction(reader: Reader, edit: Edit) -> Notice | None:
-    said = answer(aftermath.of(reader, edit.number))
-    unseen = said.revisions and not (edit.withdrawn or _shows_a_change(said))
+    for dispute in _struck(reader, edit) if len(edit.events) == 1 else ():
+        text = f"The GM struck {person(dispute.author)}'s dispute of #{dispute.about}"
+        text += f": “{edit.reason}”" if edit.reason else "."
+        return Notice(edit.number, text, person(dispute.author), is_ruling=True)
+    result = answer(aftermath.of(reader, edit.number))
+    unseen = result.revisions and not (edit.withdrawn or _shows_a_change(result))
     if unseen and edit.kind != ev.Move.kind:
         return None
-    now = [*said.lines, *(revision.now for revision in said.revisions)][:3]
+    now = [*result.lines, *(revision.now for revision in result.revisions)][:3]
     text = f"{capital(person(edit.author))} {edit.what}"
     text += f": “{edit.reason}”" if edit.reason else "."
     text += "".join(f" #{line.number} now: {line.brief or line.text}" for line in now)
-    text += "".join(f" {one.text}" for one in said.cautions[:3] if one.advice)
+    text += "".join(f" {one.text}" for one in result.cautions[:3] if one.advice)
     player = person(edit.author) if edit.author.endswith(ev.AS_PLAYER) else ""
-    ids = {one.id for one in said.changes} | {one.id for one in said.consequences}
-    return Notice(edit.number, text, player, leads={id: _lead(reader, said, id) for id in ids})
+    ids = {one.id for one in result.changes} | {one.id for one in result.consequences}
+    return Notice(edit.number, text, player, leads={id: _lead(reader, result, id) for id in ids})
 
 
 def _shows_a_change(said: Answer) -> bool:
@@ -114,6 +128,10 @@ def _shows_a_change(said: Answer) -> bool:
 
 
 def _lead(reader: Reader, said: Answer, id: int) -> str:
-    moved = effects.by_character(reader.game, (one for one in said.changes if one.id == id))
-    turning = consequences.in_words([one for one in said.consequences if one.id == id])
+    moved = effects.by_character(
+        reader.game, (change for change in said.changes if change.id == id)
+    )
+    turning = consequences.in_words(
+        [consequence for consequence in said.consequences if consequence.id == id]
+    )
     return " ".join([*(f"{name}: {words}." for name, words in moved), *(t for t, _ in turning[:3])])

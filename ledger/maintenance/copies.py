@@ -134,8 +134,10 @@ def every(*places: Path | None) -> list[Copy]:
     """Those that can be read, newest first. A clock can be wrong, so a copy that holds all of
     another and more counts as the newer, unless the GM went back to that other by a restore."""
     now, ordered = datetime.now(UTC), list[Copy]()
-    dated = sorted((one for place in places for one in _dated(place)), reverse=True)
-    for copy in filter(None, starmap(_read, sorted(dated, key=lambda one: one[0] > now))):
+    dated = sorted((dated_file for place in places for dated_file in _dated(place)), reverse=True)
+    for copy in filter(
+        None, starmap(_read, sorted(dated, key=lambda dated_file: dated_file[0] > now))
+    ):
         index = len(ordered)
         for earlier, other in reversed([*enumerate(ordered)]):
             if other.reason == AFTER_RESTORE and other.made <= times.stamp(now):
@@ -166,9 +168,9 @@ def keep(address: Address, reason: str = HOURLY, *, if_sound: bool = False) -> s
         pass
     except (LedgerError, OSError) as error:
         if not (if_sound and isinstance(error, LOST)):
-            said = f"No copy of {address.label} was kept: {getattr(error, 'strerror', error)}."
-            logging.getLogger("ledger").warning("Warning: %s", said)
-            return said
+            text = f"No copy of {address.label} was kept: {getattr(error, 'strerror', error)}."
+            logging.getLogger("ledger").warning("Warning: %s", text)
+            return text
     return None
 
 

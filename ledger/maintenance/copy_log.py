@@ -102,7 +102,7 @@ def copy_rows(log: Log, db: Database) -> None:
 
 def lacking(present: Log, other: Log) -> list[int]:
     """The numbers of the events of `present` that `other` neither has nor has merged."""
-    found: list[int] = []
+    numbers: list[int] = []
     merges = other.merges()
     kept = {record.hash for _, theirs in Kept(merges).branches(merges) for record in theirs}
     for ours in chunks(present.backward(STILL), 50):
@@ -111,9 +111,9 @@ def lacking(present: Log, other: Log) -> list[int]:
             if record.hash in kept or record.hash == getattr(
                 theirs.get(record.number), "hash", None
             ):
-                return found  # A hash stands for everything before it too.
-            found.append(record.number)
-    return found
+                return numbers  # A hash stands for everything before it too.
+            numbers.append(record.number)
+    return numbers
 
 
 def erase(log: Log) -> None:

@@ -96,8 +96,8 @@ def _whole(path: Path, header: Header) -> Iterator[Record]:
     except StoreError as error:
         raise _damaged(path, error.message) from None
     if last is None or (last.number, last.hash) != (header.events, header.hash):
-        found = last.number if last else 0
-        raise _damaged(path, f"it holds {found:,} events, and its header is for {header.events:,}")
+        length = last.number if last else 0
+        raise _damaged(path, f"it holds {length:,} events, and its header is for {header.events:,}")
 
 
 def import_(

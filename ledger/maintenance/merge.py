@@ -70,7 +70,9 @@ def _take_in(
             f"`redo {undone}` brings it back.",
         )
     if not ours:
-        op.warnings += ["That copy was merely ahead, so there is no merge to undo."] * bool(theirs)
+        op.warnings += (
+            ["That copy was merely ahead, so there is no merge to undo."] if theirs else []
+        )
         _append(op, path, theirs)
     elif theirs and not merging.keeps(ours, theirs[-1]):
         own = _merging(story)

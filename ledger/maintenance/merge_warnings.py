@@ -75,23 +75,23 @@ def _both(
     later, earlier = ("ours", "theirs") if rebased else ("theirs", "ours")
     both, keep = f"#{ours} and #{theirs}", Advice("undo", (theirs,), f"keeps {earlier}")
     if record.kind == ev.Amend.kind:
-        said = f"Both copies amended the {mark[1]} of #{mark[0]}, at {both}, and {later} holds."
-        return Caution(said, keep)
+        text = f"Both copies amended the {mark[1]} of #{mark[0]}, at {both}, and {later} holds."
+        return Caution(text, keep)
     if isinstance(foe := story.log.event(record), ev.Foe):
-        said = f"Both copies prepared {foe.name or foe.encounter or 'a monster list'}, at {both}."
-        return Caution(said, Advice("undo", (theirs,), f"drops {later}"))
+        text = f"Both copies prepared {foe.name or foe.encounter or 'a monster list'}, at {both}."
+        return Caution(text, Advice("undo", (theirs,), f"drops {later}"))
     if record.kind == ev.Unite.kind:
         return Caution(f"{both} unite two characters into each other, which leaves neither.", keep)
     if isinstance(event := story.step(theirs).event, ev.Add):
-        said = f"Both copies added {event.name}, at {both}."
-        return Caution(said, _unite(theirs, ours, "makes them one character"))
+        text = f"Both copies added {event.name}, at {both}."
+        return Caution(text, _unite(theirs, ours, "makes them one character"))
     drop = Advice("undo", (theirs,), "drops it")
     return Caution(f"#{theirs} looks like the same hit as #{ours}.", drop)
 
 
 def _left_behind(story: Story, records: list[Record]) -> dict[int, int]:
     """The united duplicates whom these events still name, and who each turned out to be."""
-    united, found = cache(story.united), dict[int, int]()
+    united, left = cache(story.united), dict[int, int]()
 
     def duplicates(event: ev.Event) -> dict[int, int]:
         return {id: united(id) for id in ev.characters_in(event).values() if united(id) != id}
@@ -99,5 +99,5 @@ def _left_behind(story: Story, records: list[Record]) -> dict[int, int]:
     for record in (r for r in records if r.kind not in ev.PLACELESS):
         if duplicates(story.log.event(record)):
             step = story.step(record.number)
-            found |= duplicates(step.event) if step.status != UNDONE else {}
-    return found
+            left |= duplicates(step.event) if step.status != UNDONE else {}
+    return left

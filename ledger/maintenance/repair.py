@@ -101,11 +101,11 @@ def opened(target: Target, *, create: bool = False) -> Iterator[Database]:
 
 
 def _bad_tables(db: Database) -> list[Table]:
-    found = catalog.tables(db)
+    present = catalog.tables(db)
     return [
         table
         for table in schema.metadata.sorted_tables
-        if table.name not in found
+        if table.name not in present
         or (table in _DERIVED and catalog.columns(db, table.name) != set(table.c.keys()))
     ]
 
@@ -142,15 +142,19 @@ def mend(db: Database) -> tuple[list[str], bool]:
         guards.install(connection)
         planner_stats.install(connection)
         stamped = _stamp(db)
-        mended += ["alembic_version"] * stamped + ["campaigns"] * _list_campaigns(db)
+        mended += (["alembic_version"] if stamped else []) + (
+            ["campaigns"] if _list_campaigns(db) else []
+        )
         return list(dict.fromkeys(mended)), stamped or any(t in schema.PROJECTIONS for t in bad)
 
 
 def _remake(db: Database, table: Table) -> None:
     if table.name in views.names_in_use(db.connection):
         # One that was altered still has most of our columns. Any other is not ours to drop.
-        found, ours = catalog.columns(db, table.name), set(table.c.keys())
-        if table.name not in catalog.tables(db) or len(found & ours) < max(2, len(found - ours)):
+        present, ours = catalog.columns(db, table.name), set(table.c.keys())
+        if table.name not in catalog.tables(db) or len(present & ours) < max(
+            2, len(present - ours)
+        ):
             raise failures.name_taken(db.label, [table.name])
         views.drop(db.connection)
         table.drop(db.connection)

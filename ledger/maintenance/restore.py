@@ -147,7 +147,7 @@ def _in_new_file(
     _refuse_loss(plan, path, force)
     copied = [salvage.take(source, progress) for source in sources]
     salvage.take_the_rest(force=force)
-    if any(one.dropped is None for one in plan):
+    if any(restored_campaign.dropped is None for restored_campaign in plan):
         salvage.warnings.append(
             f"{salvage.old.label} was too damaged to tell whether it held more than {path}."
         )
@@ -184,7 +184,7 @@ def _refuse_loss(plan: list[RestoredCampaign], path: Path, force: bool) -> None:
             f"{path} lacks {listed(losses)}",
             "Nothing was changed. With --force it is restored anyway, and the present log is kept"
             " in a file.",
-            dropped=sum(one.dropped or 0 for one in plan),
+            dropped=sum(restored_campaign.dropped or 0 for restored_campaign in plan),
         )
 
 

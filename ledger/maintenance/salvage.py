@@ -55,7 +55,7 @@ class Salvage:
     def take(self, log: Log, progress: Progress | None = None) -> Log:
         """Copies a campaign into the new file, under the id and name that it had in the old."""
         ids = {old.uid: old.id for old in self.logs}
-        others = (one.id for one in (*self.logs, *catalog.logs(self._new)))
+        others = (other.id for other in (*self.logs, *catalog.logs(self._new)))
         id = ids.get(log.uid) or max(others, default=0) + 1
         with self._new.transaction(id):
             self._new.insert(schema.campaigns, [(id, log.uid, self._name_for(log))])

@@ -128,9 +128,9 @@ def _fits(earlier: FetchEarlier, event: ev.Event, log: Log) -> bool:
     if any(record.kind in ev.PLACELESS for record in named):
         return False
     if isinstance(event, ev.Amend):
-        for told in map(log.event, named):
-            assert isinstance(told, ev.StoryEvent)
-            limits.check_values(amended(told, event.fields), log.opening_rules)
+        for target in map(log.event, named):
+            assert isinstance(target, ev.StoryEvent)
+            limits.check_values(amended(target, event.fields), log.opening_rules)
         played = event.fields.get("played")
         return played is None or times.is_stamp(played)
     assert isinstance(event, ev.Move | ev.Unite)

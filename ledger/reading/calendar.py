@@ -93,6 +93,10 @@ def passes(reader: Reader) -> Iterator[Seen]:
     return reader._seen(reversed(reader._story.tagged(ev.Pass.kind, START, reader.at)))
 
 
+def rule_changes(reader: Reader, low: str, high: str) -> Iterator[Seen]:
+    return reader._seen(reader._story.tagged(ev.HouseRule.kind, low, high))
+
+
 def day_at(reader: Reader, at: str) -> int:
     return periods.day_of(reader._story.minutes(at))
 

@@ -148,8 +148,8 @@ def withdrawals_from(reader: Reader, span: Span) -> Iterator[int]:
 def story_events(reader: Reader, numbers: Iterable[int]) -> list[int]:
     """The story events that these bear on in the end, as an undo of an amendment does on a hit."""
     records = reader._story.concerned(numbers).values()
-    told = (record.number for record in records if record.kind not in ev.PLACELESS)
-    return sorted(filter(reader._screen.shows_event, told))
+    in_story = (record.number for record in records if record.kind not in ev.PLACELESS)
+    return sorted(filter(reader._screen.shows_event, in_story))
 
 
 def corrected_places(reader: Reader) -> Iterator[tuple[int, str]]:

@@ -157,6 +157,13 @@ def operation_end(reader: Reader, number: int) -> int:
     return reader._story.log.operation_end(reader._story.log.record(number), reader.known)
 
 
+def command_before(reader: Reader, number: int) -> range:
+    """The events of the latest command before this event."""
+    log, shows = reader._story.log, reader._screen.shows_event
+    last = next((n for n in range(log.record(number).operation - 1, 0, -1) if shows(n)), 1)
+    return range(log.record(last).operation, last + 1)
+
+
 def commands_of(reader: Reader, numbers: Iterable[int]) -> dict[int, object]:
     """For each event, a value that it shares with the rest of its command or imported row."""
     records = reader._story.log.records(numbers).items()

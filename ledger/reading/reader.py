@@ -188,9 +188,7 @@ class Reader:
         and their attack rolls may be stored under the targets."""
         story, stored_under = self._story, [0, *ids]
         steps = story.steps(low, high, characters=stored_under, kinds=kinds, backward=True)
-        if getattr(self.game.events.get("roll"), "on_target", False) and "roll" in (
-            kinds or ["roll"]
-        ):
+        if self.game.events.get("roll", ev.Event).on_target and "roll" in (kinds or ["roll"]):
             rolls = story.steps(low, high, kinds=["roll"], backward=True)
             attacks = (step for step in rolls if step.subject not in stored_under)
             steps = merge(steps, attacks, key=attrgetter("position"), reverse=True)

@@ -112,6 +112,10 @@ def of(reader: Reader, number: int) -> Versions | None:
 
 def between(reader: Reader, low: str, high: str) -> Iterator[Versions]:
     """Each event in a stretch of the story, and each that was moved out of it, where it began."""
+    return (versions for versions in _every_between(reader, low, high) if versions._see())
+
+
+def _every_between(reader: Reader, low: str, high: str) -> Iterator[Versions]:
     story = reader._story
     for position, group in groupby(story.versions(low, high), itemgetter(0)):
         rows = list(group)
@@ -121,8 +125,7 @@ def between(reader: Reader, low: str, high: str) -> Iterator[Versions]:
             if versions._first.position != position or low <= versions._last.position <= high:
                 continue
             versions._last = replace(versions._first, status=MOVED, cause=None, effects=[])
-        if versions._see():
-            yield versions
+        yield versions
 
 
 def _was_ever_elsewhere(story: Story, rows: list[StepRow]) -> bool:

@@ -80,9 +80,11 @@ def answer(done: Aftermath) -> Answer:
     reply.warn(done.warnings)
     if not done.previewed:
         return reply
-    reply.warn(cautions.after(done))
     if done.changes_the_past:
-        reply.consequences = consequences(reader, *map(done.rewritten, (done.before, reader)))
+        reply.consequences = consequences(
+            reader, done.rewritten(done.before), done.rewritten(reader)
+        )
+    reply.warn(cautions.after(done, reply.consequences))
     _say_what_was_recorded(reply, done)
     reply.knock_on = _lines(reader, [*reply.stranded, *reply.revived][:_MOST_RETOLD])
     return reply

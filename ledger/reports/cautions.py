@@ -8,16 +8,20 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.advice import Advice, Caution, Named
 from ledger.games import Forbidden, Seen, fold
-from ledger.games.state import Vitals
+from ledger.games.state import Vitals, changes
 from ledger.reading import calendar
 from ledger.reading.aftermath import Aftermath
 from ledger.reading.reader import Reader
-from ledger.reports import evidence
+from ledger.reports import suspicions
+from ledger.reports.describe import effects
+from ledger.reports.describe.consequences import Consequence
+from ledger.reports.describe.lines import line
 from ledger.reports.queries import disputes
-from ledger.text import listed
+from ledger.reports.queries.status import clock_in_words
+from ledger.text import counted, event_numbers, listed
 
 
-def after(done: Aftermath) -> Iterator[str | Caution | None]:
+def after(done: Aftermath, turning_points: list[Consequence]) -> Iterator[str | Caution | None]:
     reader, kind = done.after, done.own[0].kind if done.own else None
     if done.own:
         yield from _reminders(reader.moved(done.own[0].position), done.own, done.everyone)
@@ -27,7 +31,9 @@ def after(done: Aftermath) -> Iterator[str | Caution | None]:
         yield from _left_open(reader.moved(done.own[0].position))
     if done.changes_the_past:
         yield from (_life_and_death(reader, *move) for move in done.moves)
-        yield from _hits_after_misses(done)
+        yield from _new_suspicions(done, turning_points)
+        yield from _swallowed(done)
+        yield from _backdated_rule(done) if kind == ev.HouseRule.kind else ()
         yield from _outdated_rulings(done)
         yield from () if done.merged else _namesakes(done)
     elif kind == ev.CombatEnd.kind or (
@@ -118,7 +124,6 @@ def _outdated_rulings(done: Aftermath) -> Iterator[Caution]:
                 continue
             if state_before(ruling) != state_before(done.before.event(ruling.number)):
                 name, cls = ruling.moves[0][1].name, reader.game.events[ruling.kind]
-                assert issubclass(cls, ev.CharacterEvent)
                 yield Caution(
                     f"{name}'s {cls.ruling} at #{ruling.number} still stands.",
                     Advice("undo", (ruling.number,), "takes it back"),
@@ -133,13 +138,69 @@ def _namesakes(done: Aftermath) -> Iterator[Caution]:
         )
 
 
-def _hits_after_misses(done: Aftermath) -> Iterator[Caution]:
-    """The hits that a correction has left resting on a miss."""
-    if not (places := done.places_of(("roll", "hit"))):
+def _new_suspicions(done: Aftermath, turning_points: list[Consequence]) -> Iterator[Caution]:
+    """It looks at the round where the change begins, and at the fights where someone's fate did."""
+    reader, words = done.after, {**suspicions.WORDS, **done.after.game.flags}
+    changed = done.places_of(reader.game.events.keys() - {ev.Note.kind, ev.Add.kind})
+    fates = (reader.event(point.event) for point in turning_points[:3])
+    fight_ends = ev.CombatStart.kind, ev.CombatEnd.kind
+    stretches = dict.fromkeys((*changed[:1], *changed[-1:]), calendar.ROUND_ENDS)
+    stretches |= {seen.position: fight_ends for seen in fates if seen}
+    new: dict[tuple[int, str], suspicions.Suspicion] = {}
+    for low, ends in stretches.items():
+        high = calendar.next_of(reader, ends, low) or reader.end
+        if now := {(s.seen.number, s.flag): s for s in suspicions.between(reader, low, high)}:
+            old = {(s.seen.number, s.flag) for s in suspicions.between(done.before, low, high)}
+            new |= {key: suspicion for key, suspicion in now.items() if key not in old}
+    for (number, flag), suspicion in sorted(new.items()):
+        what = line(reader, suspicion.seen).what
+        is_unstored = done.dry_run and number in done.numbers
+        text = f"{what}: {words[flag]}." if is_unstored else f"#{number} {what}: now {words[flag]}."
+        if flag == "hit-after-miss":
+            text = (
+                f"The hit at #{number} rests on the roll at #{suspicion.earlier}, which now misses."
+            )
+        advice = Advice("undo", (number,), f"takes the {suspicion.seen.kind} back")
+        yield Caution(text, None if is_unstored else advice)
+
+
+def _swallowed(done: Aftermath) -> Iterator[Caution]:
+    """Each later change of a sheet that puts back a number which the correction had changed."""
+    if not done.places_of(["set"]):
         return
-    end = calendar.next_of(done.after, calendar.ROUND_ENDS, places[-1]) or done.after.end
-    now = evidence.hits_after_misses(done.after, places[0], end)
-    before = evidence.hits_after_misses(done.before, places[0], end) if now else {}
-    for hit in sorted(now.keys() - before.keys()):
-        text = f"The hit at #{hit} rests on the roll at #{now[hit]}, which now misses."
-        yield Caution(text, Advice("undo", (hit,), "takes the hit back"))
+    was = {seen.number: seen for seen in done.rewritten(done.before) if seen.kind == "set"}
+    for seen in done.rewritten(done.after):
+        if (old := was.get(seen.number)) and old.moves and seen.moves and old.fields == seen.fields:
+            before, after = (
+                {c.field for c in changes(*pair)}
+                for pair in zip(*old.moves, *seen.moves, strict=True)
+            )
+            if lost := [
+                t.label for t in done.after.game.tracks if t.sheet and t.key in before - after
+            ]:
+                yield Caution(
+                    f"#{seen.number} sets {seen.moves[0][1].name}'s {listed(lost)} again,"
+                    " so the correction holds only until then.",
+                    Advice("amend", (seen.number,), "changes that too", blank="…"),
+                )
+
+
+def _backdated_rule(done: Aftermath) -> Iterator[str]:
+    rule, game = done.own[0], done.after.game
+    following = next(done.after.events(rule.position + "0", done.after.end), None)
+    when = clock_in_words(next(calendar.clocks(done.after, [rule.position])))
+    start = f"from just before #{following.number}" if following else "from now"
+    was = {
+        seen.number: (seen.status, effects.effect(game, seen))
+        for seen in done.rewritten(done.before)
+    }
+    changed = [
+        seen.number
+        for seen in done.rewritten(done.after)
+        if seen.number in was and was[seen.number] != (seen.status, effects.effect(game, seen))
+    ]
+    outcome = "No past event comes out differently."
+    if changed:
+        count = counted(len(changed), "past event comes", "past events come")
+        outcome = f"{count} out differently: {event_numbers(changed)}."
+    yield f"The rule applies {start}{f' ({when})' if when else ''}. {outcome}"

@@ -16,6 +16,7 @@ from ledger.reading.reader import View
 Tone = Literal[
     "",
     "strong",
+    "notable",
     "soft",
     "aside",
     "accent",

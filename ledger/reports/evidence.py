@@ -33,6 +33,8 @@ class Evidence(msgspec.Struct):
     """The target's in the rest of that turn."""
     target: Vitals | None
     """Their sheet, conditions and counters just before."""
+    attacker: Vitals | None = None
+    """The same for whoever did it, or made the attack roll."""
 
 
 def evidence(reader: Reader, number: int) -> Evidence | None:
@@ -47,11 +49,14 @@ def evidence(reader: Reader, number: int) -> Evidence | None:
     start = calendar.last_of(reader, ends, before)
     end = calendar.next_of(reader, ends, seen.position) or reader.end
     earlier = reader.events(start, before, kinds=_ROLLS, backward=True)
+    doer = seen.fields.get("by") or seen.subject
+    sheets = reader.moved(before).sheets({target, doer})
     return Evidence(
         number,
         _rolls(reader, earlier, {target, seen.subject, seen.fields.get("by")})[::-1],
         _rolls(reader, reader.events(seen.position + "0", end, kinds=_ROLLS), {target}),
-        reader.moved(before).sheets([target]).get(target),
+        sheets.get(target),
+        sheets.get(doer) if doer != target else None,
     )
 
 
@@ -68,56 +73,36 @@ def _rolls(reader: Reader, rolls: Iterable[Seen], ids: set[int | None]) -> list[
     ]
 
 
-def in_words(view: View, found: Evidence) -> list[tuple[str, str]]:
+def in_words(view: View, evidence: Evidence) -> list[tuple[str, str]]:
     """Each fact, after a label."""
     game, author = view.plays, person if view.player else str
 
-    def rolled(one: RollMade) -> str:
-        how = "Rolled by the ledger for" if one.rolled_by_ledger else "Entered by"
-        return f"#{one.event} {one.line.text} {how} {author(one.author)}."
+    def rolled(roll: RollMade) -> str:
+        how = "Rolled by the ledger for" if roll.rolled_by_ledger else "Entered by"
+        return f"#{roll.event} {roll.line.text} {how} {author(roll.author)}."
 
-    if (who := found.target) is None:
+    def sheet(who: Vitals) -> str:
+        lists = (track for track in game.tracks if track.sheet and track.key not in _tops(game))
+        parts = [
+            *standing(game, who, pools=True),
+            *(f"{track.label} {text}" for track in lists if (text := track.text(who))),
+            *map(str, who.counters or ()),
+        ]
+        return f"{who.name}: {', '.join(parts)}."
+
+    if evidence.target is None:
         return []
-    lists = (track for track in game.tracks if track.sheet and track.key not in _tops(game))
-    sheet = [
-        *standing(game, who, pools=True),
-        *(f"{track.label} {text}" for track in lists if (text := track.text(who))),
-        *map(str, who.counters or ()),
-    ]
     return [
-        *([("Rolls", rolled(one)) for one in found.rolls] or [("Rolls", "None before it.")]),
-        *(("After", rolled(one)) for one in found.later_rolls),
-        ("Before", f"{who.name}: {', '.join(sheet)}."),
+        *([("Rolls", rolled(roll)) for roll in evidence.rolls] or [("Rolls", "None before it.")]),
+        *(("After", rolled(roll)) for roll in evidence.later_rolls),
+        ("Before", sheet(evidence.target)),
+        *([("By", sheet(evidence.attacker))] if evidence.attacker else ()),
     ]
 
 
 def _tops(game: Game) -> set[object]:
     """The tracks that others are out of, and so are said with those."""
     return {track.top for track in game.tracks}
-
-
-def hits_after_misses(reader: Reader, low: str, high: str) -> dict[int, int]:
-    """The hits whose attacker's latest roll against that target in the round missed, each with
-    that roll. It looks from the start of the round that `low` is in."""
-    start = calendar.last_of(reader, calendar.ROUND_ENDS, low)
-    attacks = (
-        seen for seen in reader.events(start, high, kinds=["roll"]) if "against" in seen.fields
-    )
-    if (first := next(attacks, None)) is None:
-        return {}
-    latest_rolls: dict[object, Seen] = {}
-    after_misses: dict[int, int] = {}
-    kinds = ["roll", "hit", *calendar.ROUND_ENDS]
-    for seen in reader.events(first.position, high, kinds=kinds, counting=True):
-        if not seen.subject:
-            latest_rolls.clear()
-        elif seen.kind == "roll":
-            latest_rolls[seen.subject, seen.fields.get("against")] = seen
-        elif (
-            roll := latest_rolls.get((seen.fields.get("by"), seen.subject))
-        ) and roll.landed is False:
-            after_misses[seen.number] = roll.number
-    return after_misses
 
 
 def is_skipped(reader: Reader, turn: Seen, kind: str) -> bool:

@@ -236,5 +236,5 @@ class Import:
         report.rows += bool(plan.events)
         report.added += plan.added
         report.updated += plan.updated
-        report.sheets[-1].round_gaps += [entry.line] * plan.skips_rounds
-        self._noted[warnings.untyped] += [self._place(entry)] * plan.untyped
+        report.sheets[-1].round_gaps += [entry.line] if plan.skips_rounds else []
+        self._noted[warnings.untyped] += [self._place(entry)] if plan.untyped else []

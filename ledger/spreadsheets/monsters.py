@@ -41,7 +41,7 @@ def exported(game: Game, bestiary: list[dict[str, Any]]) -> tuple[list[str], lis
             return ev.encode(value) if key == "sheet_counters" else own[key].typed(value) or "none"
         return value
 
-    return keys, [[cell(key, one.get(key)) for key in keys] for one in bestiary]
+    return keys, [[cell(key, monster.get(key)) for key in keys] for monster in bestiary]
 
 
 class MonsterList:
@@ -75,8 +75,8 @@ class MonsterList:
                     sheet = {k: whole[k] for k in columns.foe_sheet_of(op.game) if k in whole}
                     sheet = msgspec.json.decode(ev.encode(sheet))  # As it is read back.
                     if seen.setdefault(key, sheet) != sheet:
-                        said = f"{quoted(name)} is listed earlier, with another sheet"
-                        raise Refused(said, "Rename one of them.")
+                        text = f"{quoted(name)} is listed earlier, with another sheet"
+                        raise Refused(text, "Rename one of them.")
                 except Refused as error:
                     reading.bad[entry.line] = error
                     continue

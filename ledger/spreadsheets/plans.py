@@ -77,7 +77,7 @@ class Planner:
         if "session" in moved and "combat" in now and "combat" not in moved:
             # Fights are often numbered anew each evening, but one may also run on into the next.
             restarts = now["round"] == "1" if "round" in now else now["combat"].isdecimal()
-            moved += ["combat"] * restarts
+            moved += ["combat"] if restarts else []
         return moved
 
     def pass_marks(self, entry: Entry) -> None:
@@ -127,22 +127,22 @@ class Planner:
 
     def _markers(self, entry: Entry, plan: Plan) -> list[ev.StoryEvent]:
         moved, given = self._moved(entry), entry.marks
-        found: list[ev.StoryEvent] = []
+        events: list[ev.StoryEvent] = []
         if "session" in moved:
             counted = mark_key(given["session"]) == str(self._sessions + 1)
-            found.append(ev.SessionStart(None if counted else given["session"]))
+            events.append(ev.SessionStart(None if counted else given["session"]))
         if "combat" in moved:
             numbered = mark_key(given["combat"]).isdecimal()
-            found.append(ev.CombatStart(None if numbered else given["combat"]))
+            events.append(ev.CombatStart(None if numbered else given["combat"]))
         last = "1" if "combat" in moved else self._marks.get("round", "1")
         now = mark_key(given.get("round", last))
         opening = now in ("0", "1") and ("session" in moved or "round" not in self._marks)
         if now != last and not opening:
-            found += [] if "combat" in moved else [ev.Round()]
+            events += [] if "combat" in moved else [ev.Round()]
             follows = "combat" not in moved and last.isdecimal() and now == str(int(last) + 1)
             plan.skips_rounds = now.isdecimal() and not follows
-        said = {action.kind for action in entry.actions}
-        return [event for event in found if event.kind not in said]
+        kinds = {action.kind for action in entry.actions}
+        return [event for event in events if event.kind not in kinds]
 
     def _updates(self, plan: Plan, action: RowAction) -> bool:
         """Whether the row is the sheet of someone who was here before, and is dealt with."""
@@ -160,7 +160,7 @@ class Planner:
             plan.then(rosters.change(game, id, changes))
         for event in rosters.as_they_are(id, plan.table, action):
             plan.then(event)
-        plan.updated += [name] * (len(plan.events) > before)
+        plan.updated += [name] if len(plan.events) > before else []
         return True
 
     def _event(self, plan: Plan, action: RowAction, sheet: dict[str, Any]) -> ev.StoryEvent:
@@ -176,10 +176,10 @@ class Planner:
         elif action.who:
             fields["character"] = self._id(plan, action.who, sheet, stays=action.kind != "retire")
         if action.kind == "hit" and action.blow:
-            state, told = plan.table.states[fields["character"]], action.blow.told
-            fields = self._op.game.logged_hit(state, fields, told)
+            state, logged_amount = plan.table.states[fields["character"]], action.blow.told
+            fields = self._op.game.logged_hit(state, fields, logged_amount)
             plan.untyped |= "type" not in fields and bool(
-                {*told.sorts} & {*hit_types(self._op.game)}
+                {*logged_amount.sorts} & {*hit_types(self._op.game)}
             )
         event = self._op.game.events[action.kind](**fields)
         assert isinstance(event, ev.StoryEvent)

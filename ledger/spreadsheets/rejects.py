@@ -53,7 +53,7 @@ def grouped(rows: list[BadRow], start: str = "line ") -> Iterator[str]:
             yield f"  {shown[0].said(start)}. {shown[0].hint}"
             continue
         one_hint = len({row.hint for row in shown}) == 1
-        such = ", such as" * (len(alike) > _SHOWN)
+        such = ", such as" if len(alike) > _SHOWN else ""
         yield f"  {counted(len(alike), 'row')} with one cause{such}:"
         yield from (f"    {r.said(start)}.{'' if one_hint else f' {r.hint}'}" for r in shown)
         if one_hint:

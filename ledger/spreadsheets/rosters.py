@@ -19,15 +19,15 @@ def differences(id: int, table: Table, given: dict[str, Any]) -> dict[str, Any]:
     """Those of these values that their sheet doesn't have."""
     game, state = table.rules.game, table.states[id]
     who, own = game.character(id, state, table.rules), declared(game.events["add"])
-    found = {}
+    changes = {}
     for name in (name for name in sheet_of(game) if name in given and name not in _ONLY_WHEN_ADDED):
         key = own[name].track or name
         theirs, ours = getattr(who, key, getattr(state, key, None)), given[name]
         if isinstance(own[name], Choices):
             theirs, ours = set(own[name].clean(theirs or ())), set(ours)
         if theirs != ours:
-            found[name] = given[name]
-    return found
+            changes[name] = given[name]
+    return changes
 
 
 def change(game: Game, id: int, changes: dict[str, Any]) -> ev.StoryEvent:
@@ -61,12 +61,12 @@ def last_updates(op: Operation, numbers: list[int]) -> dict[int, int]:
 
 def secrecy_missed(op: Operation, action: RowAction) -> list[str]:
     """How to bring an earlier `add` into line with the marks that its row has now."""
-    found = []
+    missed = []
     for id in op.projector.named(action.who or "") if action.fields.keys() & SECRECY else ():
         state, added = op.projector.state(id), op.projector.story().step(id).event
         for mark in (mark for mark in SECRECY if mark in action.fields):
             # Someone who has been revealed since is no news.
             if (wanted := action.fields[mark]) not in (getattr(s, mark) for s in (state, added)):
                 way = f"--{mark}" if wanted else f"--unset {mark}"
-                found.append(f"`amend {id} {way}` for {quoted(action.who)}")
-    return found
+                missed.append(f"`amend {id} {way}` for {quoted(action.who)}")
+    return missed

@@ -31,8 +31,8 @@ class Strangers:
         self.named = {names.key(name): name for name in named}
         for name in policy.party:
             if names.key(name) not in self.named and not op.projector.named(name):
-                said = f"--party names {quoted(name)}, who is neither in the file nor on the table"
-                raise Refused(said, suggest(name, self.named.values()))
+                text = f"--party names {quoted(name)}, who is neither in the file nor on the table"
+                raise Refused(text, suggest(name, self.named.values()))
         story = op.projector.story()
         self._bestiary = Prepared(story).bestiary
         self._seated = {id for seat in seats.every(story).values() for id in seat.characters}
@@ -65,7 +65,7 @@ class Strangers:
             # A row that adds someone goes on only to more extras, or to how hurt they are.
             first, *rest = op.log.records([id, id + 1]).values()
             own = getattr(op.log.event(first), "extra", False) or not first.source
-            more = [(one.source, one.kind == "overrule") for one in rest]
+            more = [(record.source, record.kind == "overrule") for record in rest]
             self.uninvited[id] = not own and more == [(first.source, False)]
         return self.uninvited.get(id, False)
 
@@ -74,8 +74,8 @@ def recurring(readings: list[ReadTable], added: list[str]) -> tuple[list[str], l
     """Of these players' characters, those who are hit in several sessions; and those who strike
     in at least half as many sessions as anyone does, who are most likely the party."""
     hit, strikes = defaultdict(set), defaultdict(set)
-    for sheet, entry in ((n, one) for n, some in enumerate(readings) for one in some.entries):
-        for action in (one for one in entry.actions if one.kind == "hit"):
+    for sheet, entry in ((n, row) for n, some in enumerate(readings) for row in some.entries):
+        for action in (row for row in entry.actions if row.kind == "hit"):
             session = sheet, mark_key(entry.marks.get("session", ""))
             hit[names.key(action.who or "")].add(session)
             strikes[names.key(action.by or "")].add(session)

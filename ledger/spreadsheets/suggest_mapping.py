@@ -61,7 +61,7 @@ def _candidates(reading: ReadTable, context: Context) -> Iterator[Remap]:
         named = [text for text in spare if _holds_targets(table, text, context)][:3]
         people += [(*people[-1], (text, "character")) for text in named]
     for remap in people:
-        yield from [remap] * bool(remap)
+        yield from ([remap] if remap else [])
         if "amount" not in table.meanings:
             yield from ((*remap, (text, "amount")) for text in spare)
     if 2 * len(reading.bad) > len(table.rows) and not reading.dealers:

@@ -40,14 +40,14 @@ def has_log(db: Database) -> bool:
 
 def revision(db: Database) -> str | None:
     """None where the ledger has no tables yet."""
-    found = tables(db)
+    present = tables(db)
     logged = has_log(db)
-    if not logged and not {"campaigns", "steps", "stints"} <= found:
+    if not logged and not {"campaigns", "steps", "stints"} <= present:
         # A PostgreSQL database may be shared with other programs, but a file is ours or theirs.
-        if found and not db.postgres:
+        if present and not db.postgres:
             raise failures.not_a_ledger(db.label)
         return None
-    stored = "alembic_version" in found and db.value(text("SELECT * FROM alembic_version"))
+    stored = "alembic_version" in present and db.value(text("SELECT * FROM alembic_version"))
     if stored and (logged or str(stored) > schema.REVISION):
         return str(stored)
     if not logged:
@@ -73,16 +73,18 @@ def find(db: Database, name: str | None) -> Log:
         if _last_id(db):
             raise failures.bad_projections(f"{db.label} has lost its list of campaigns")
         raise no_campaign(db.label)
-    found = every
+    matching = every
     if name is not None:
-        found = [log for log in every if names.key(log.name) == names.key(name)] or [
+        matching = [log for log in every if names.key(log.name) == names.key(name)] or [
             log for log in every if names.starts(name, log.name)
         ]
-    if len(found) == 1:
-        return found[0]
-    listed = ", ".join(quoted(log.name) for log in (found or every)[:10])
+    if len(matching) == 1:
+        return matching[0]
+    listed = ", ".join(quoted(log.name) for log in (matching or every)[:10])
     raise Refused(
-        f"{db.label} holds several campaigns" if found else f"No campaign is named {quoted(name)}",
+        f"{db.label} holds several campaigns"
+        if matching
+        else f"No campaign is named {quoted(name)}",
         f"Choose with --campaign NAME or LEDGER_CAMPAIGN: {listed}.",
     )
 

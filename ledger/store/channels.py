@@ -61,12 +61,12 @@ def members(log: Log, tie: Tie) -> dict[str, Invite]:
     """By their id."""
     start = _start(tie)
     every = invites.every(log).items()
-    return {key.removeprefix(start): one for key, one in every if key.startswith(start)}
+    return {key.removeprefix(start): invite for key, invite in every if key.startswith(start)}
 
 
 def admit(
     db: Database, tie: Tie, member: str, name: str, *, gm: bool, link: str | None = None
 ) -> None:
     now = invites.now()
-    one = Invite(_start(tie) + member, tie.campaign, name, int(gm), now, "discord", link)
-    invites.keep(db, one._replace(label="Discord", used=now))
+    invite = Invite(_start(tie) + member, tie.campaign, name, int(gm), now, "discord", link)
+    invites.keep(db, invite._replace(label="Discord", used=now))

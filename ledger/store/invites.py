@@ -75,12 +75,14 @@ def every(log: Log) -> dict[str, Invite]:
     found = [*map(Invite._make, log.db.rows(_EVERY, uid=log.uid))]
     for recorded, old, new in seats.renames(Story(log)) if found else ():
         found = [
-            one._replace(player=new)
-            if not one.gm and one.created < recorded and one.player.casefold() == old.casefold()
-            else one
-            for one in found
+            invite._replace(player=new)
+            if not invite.gm
+            and invite.created < recorded
+            and invite.player.casefold() == old.casefold()
+            else invite
+            for invite in found
         ]
-    return {one.hash: one for one in found}
+    return {invite.hash: invite for invite in found}
 
 
 def mark(log: Log) -> tuple[object, ...]:
@@ -88,8 +90,8 @@ def mark(log: Log) -> tuple[object, ...]:
 
 
 def campaign_of(db: Database, hash: str) -> str | None:
-    found: str | None = db.value(_CAMPAIGN, hash=hash)
-    return found
+    uid: str | None = db.value(_CAMPAIGN, hash=hash)
+    return uid
 
 
 def hashes(db: Database) -> set[str]:
@@ -100,9 +102,9 @@ def offering(db: Database, handover: str) -> str | None:
     """The hash of the device whose handover this is, which is then used up."""
     fresh = (_i.handover == handover) & (_i.created > now(HANDOVER))
     with db.transaction(LOCK):
-        found: str | None = db.value(select(_i.token_hash).where(fresh))
+        token_hash: str | None = db.value(select(_i.token_hash).where(fresh))
         db.run(update(invites).where(fresh).values(handover=None))
-    return found
+    return token_hash
 
 
 def keep(db: Database, invite: Invite, instead_of: Collection[str] = ()) -> None:
@@ -127,13 +129,15 @@ def issue(log: Log, player: str, *, gm: bool) -> str:
 def revoke(log: Log, player: str) -> int:
     """Ends their links and devices. Returns how many links that was."""
     wanted = tidy(player).casefold()
-    if not (theirs := [one for one in every(log).values() if one.player.casefold() == wanted]):
+    if not (
+        theirs := [invite for invite in every(log).values() if invite.player.casefold() == wanted]
+    ):
         whose = quoted(player) if player else "No spectator"
         raise Refused(
             f"{whose} has {'no' if player else 'a'} link", "Give the name that was invited."
         )
-    _end(log.db, [one.hash for one in theirs])
-    return len({one.link or one.hash for one in theirs})
+    _end(log.db, [invite.hash for invite in theirs])
+    return len({invite.link or invite.hash for invite in theirs})
 
 
 def revoke_device(log: Log, hash: str) -> None:

@@ -84,9 +84,9 @@ class Log:
 
     @cached_property
     def init(self) -> ev.Init:
-        if 1 not in (found := self.records([1])):
+        if 1 not in (records := self.records([1])):
             raise broken(1, "is missing")
-        return founding(found[1])
+        return founding(records[1])
 
     @cached_property
     def opening_rules(self) -> Rules:
@@ -155,8 +155,8 @@ class Log:
     def record(self, number: int, known: int = STILL) -> Record:
         if type(number) is not int:
             raise Refused(f"{quoted(number)} is not an event number", "`log` shows the numbers.")
-        if 0 < number <= min(known, STILL) and (found := self.records([number])):
-            return found[number]
+        if 0 < number <= min(known, STILL) and (records := self.records([number])):
+            return records[number]
         last = self.length(projected=False)
         if known < number <= last:
             raise Refused(

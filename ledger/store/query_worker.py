@@ -28,13 +28,13 @@ _READING = {
 
 def collected(description: Any, rows: Iterable[Any]) -> dict[str, Any]:
     """Either database's answer as plain data, unless it is `too_big`."""
-    found, size = [], 0
+    kept, size = [], 0
     for row in rows:
-        found.append(values := [_plain(value) for value in row])
+        kept.append(values := [_plain(value) for value in row])
         size += sum(len(value) for value in values if isinstance(value, str))
-        if len(found) > MOST_ROWS or size > _MOST_TEXT:
+        if len(kept) > MOST_ROWS or size > _MOST_TEXT:
             return {"too_big": True}
-    return {"columns": [column[0] for column in description or ()], "rows": found}
+    return {"columns": [column[0] for column in description or ()], "rows": kept}
 
 
 def _plain(value: Any) -> Any:

@@ -64,7 +64,9 @@ def pulse(log: Log, last: Pulse) -> Pulse:
     )
     records = log.since(last.number, head.number) if near else []
     added = bool(records) and records[0].hash == last.mark[0]
-    added = added and not any(one.inserted or one.kind in ev.PLACELESS for one in records[1:])
+    added = added and not any(
+        record.inserted or record.kind in ev.PLACELESS for record in records[1:]
+    )
     invited = last.invites if added and mark[1:] == last.mark[1:] else invites.every(log)
     receipt = str(Receipt.of(log.uid, head))
     return Pulse(log.uid, head.number, mark, receipt, last.receipt if added else "", invited)

@@ -132,8 +132,8 @@ def _check(viewer: Viewer, who: Who) -> None:
     if who is Who.OWNER and not viewer.owner:
         raise Denied(403, "That is for whoever started the table", _OWN_LINK)
     if (who is Who.SEATED and not viewer.name) or (who is Who.GM and not viewer.runs):
-        said = "That is for the GM" if viewer.name else "This link only reads"
-        raise Denied(403, said, "Go back to the table.")
+        text = "That is for the GM" if viewer.name else "This link only reads"
+        raise Denied(403, text, "Go back to the table.")
 
 
 class Access:
@@ -169,8 +169,8 @@ class Access:
 
         async def endpoint(request: Request) -> Response:
             if not self._is_ours(request.headers.get("host", "")):
-                said = "Unknown host. Start the ledger with --allow-host and this name."
-                return Response(said, 400, HEADERS, "text/plain")
+                text = "Unknown host. Start the ledger with --allow-host and this name."
+                return Response(text, 400, HEADERS, "text/plain")
             try:
                 response = await answer(request)
             except LedgerError as error:
@@ -216,11 +216,11 @@ class Access:
             await feed.look()
         else:
             assert self._guests
-            found = await self._guests.find(hash)
+            admission = await self._guests.find(hash)
             # A cookie is no token, and works only under its own path.
-            if found is None or found[0].path != request.path_params.get("device"):
+            if admission is None or admission[0].path != request.path_params.get("device"):
                 raise Denied(401, *STRANGER)
-            invite, feed = found
+            invite, feed = admission
             viewer = Viewer(bool(invite.gm), invite.player or None, hash, self._guests.owns(invite))
             self._guests.note(invite)
         # A page of another campaign or person, as after a rename.

@@ -24,13 +24,13 @@ def offers(
     game, who = reader.game, people[id]
 
     def applies(form: Form) -> bool:
-        cls: Any = game.events.get(form.command)
+        cls = game.events[form.command]
         if form.deed:
             on_turn = clock.turn == id and is_deed(cls, reader.rules())
             return on_turn and who.conscious
         if cls is ev.Initiative:
             return bool(clock.combat) and who.initiative is None and not who.excused
-        if cls.player == "by":
+        if issubclass(cls, ev.CharacterEvent) and cls.player == "by":
             return who.conscious and any(_allows(reader, cls, other) for other in people.values())
         return _allows(reader, cls, who)
 
@@ -46,12 +46,14 @@ def offers(
 
 def possible(reader: Reader, who: Vitals) -> list[str]:
     """The game's own kinds that could be recorded for them, by themselves or with a number."""
-    kinds = (one.event for one in reader.game.kinds if issubclass(one.event, ev.CharacterEvent))
+    kinds = (kind.event for kind in reader.game.kinds if issubclass(kind.event, ev.CharacterEvent))
 
-    def amounts(cls: Any) -> list[str]:
+    def amounts(cls: type[ev.Event]) -> list[str]:
         own = declared(cls).items()
         return [
-            name for name, one in own if isinstance(one, Amount) and reader.game.plays(one.book)
+            name
+            for name, field in own
+            if isinstance(field, Amount) and reader.game.plays(field.book)
         ]
 
     return [

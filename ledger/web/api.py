@@ -92,27 +92,35 @@ def _answer(
         if isinstance(request, LedgerError):
             raise request
         result = line.run(viewing.call, request) if request else Reply.saying({})
-        said = _news(result) if isinstance(result.value, Outcome) else []
+        cautions = _news(result) if isinstance(result.value, Outcome) else []
     except LedgerError as error:
         refusal = line.as_told(viewing.call, error)
-        result, said = Reply.refusing(refusal), [Caution(refusal.plain, refusal.advice)]
+        result, cautions = Reply.refusing(refusal), [Caution(refusal.plain, refusal.advice)]
     if not paged:
         return result.data
-    advice = (forms.button(viewing, one.advice) for one in said if one.advice)
-    page = {"said": [visible(one.text).strip() for one in said], "advice": [*filter(None, advice)]}
+    advice = (forms.button(viewing, caution.advice) for caution in cautions if caution.advice)
+    page = {
+        "said": [visible(caution.text).strip() for caution in cautions],
+        "advice": [*filter(None, advice)],
+    }
     return result.data | page | ({} if sent.line is None else {"printed": result.text})
 
 
 def _news(result: Reply) -> list[Caution]:
-    said: Answer = result.value.answer
+    answer: Answer = result.value.answer
     # A page folds all but the first few lines away, so the gravest lead.
-    found = [Caution(f"! {one.text}", one.advice) for one in said.cautions[:MOST_SHOWN]]
-    found += (
-        Caution(str(one)) for one in sorted(news(said), key=lambda one: one.runs[0].tone != "past")
+    cautions = [
+        Caution(f"! {caution.text}", caution.advice) for caution in answer.cautions[:MOST_SHOWN]
+    ]
+    cautions += (
+        Caution(str(paragraph))
+        for paragraph in sorted(
+            news(answer), key=lambda paragraph: paragraph.runs[0].tone != "past"
+        )
     )
     if receipt := result.more.get("receipt"):
-        found.insert(0, Caution(f"Receipt, for the players to keep: {receipt}"))
-    return found
+        cautions.insert(0, Caution(f"Receipt, for the players to keep: {receipt}"))
+    return cautions
 
 
 async def stored(visit: Visit) -> Response:
@@ -129,14 +137,14 @@ async def stored(visit: Visit) -> Response:
 async def complete(visit: Visit) -> Response:
     typed, who = visit.asked.get("line", ""), visit.viewer
     offers = await visit.work(who.lane, lambda d: d.complete(typed))
-    return JSONResponse({"offers": [[one, tokens.quote(one)] for one in offers[:40]]})
+    return JSONResponse({"offers": [[offer, tokens.quote(offer)] for offer in offers[:40]]})
 
 
 async def since(visit: Visit) -> Response:
     asked = visit.asked.get("receipt", ""), visit.asked.get("kept", "")
-    found, viewer = (
+    since, viewer = (
         await visit.shared(("since", *asked), partial(notices.since, *asked)),
         visit.viewer,
     )
-    mine = (await visit.feed.table_state(viewer)).mine(viewer) if found.notices else []
-    return JSONResponse(found.told(viewer.name or "", mine))
+    mine = (await visit.feed.table_state(viewer)).mine(viewer) if since.notices else []
+    return JSONResponse(since.told(viewer.name or "", mine))

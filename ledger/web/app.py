@@ -96,12 +96,12 @@ async def _home(visit: Visit) -> Response:
 
 async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response:
     async def messages() -> AsyncIterator[bytes]:
-        async for said in visit.feed.stream(visit.viewer, whole="table" in visit.asked):
+        async for push in visit.feed.stream(visit.viewer, whole="table" in visit.asked):
             if guests:
                 guests.note(visit.invite)
-            said["html"] = visit.rebased(said["html"])
+            push["html"] = visit.rebased(push["html"])
             # JSON has no line breaks, so the library needn't search each push for them.
-            yield b"data: %b\r\n\r\n" % msgspec.json.encode(said)
+            yield b"data: %b\r\n\r\n" % msgspec.json.encode(push)
 
     feeds.watch(visit.feed, visit.viewer)
     return EventSourceResponse(
@@ -126,8 +126,11 @@ async def _event(visit: Visit) -> Response:
 
 @cache
 def _assets() -> dict[str, bytes]:
-    found = {one.name: one.read_bytes() for one in (files("ledger.web") / "static").iterdir()}
-    return found | {"report.css": render("style.css").encode()}
+    contents = {
+        traversable.name: traversable.read_bytes()
+        for traversable in (files("ledger.web") / "static").iterdir()
+    }
+    return contents | {"report.css": render("style.css").encode()}
 
 
 async def _static(request: Request) -> Response:

@@ -66,14 +66,17 @@ async def restore(visit: Visit) -> Response:
 def _restore(
     address: Address, upload: Path, made: str | None, only: str | None, force: bool
 ) -> dict[str, Any]:
-    found = (Path(one.path) for one in copies.every(copies.folder(address)) if one.made == made)
-    path = next(found, None) if made else upload
+    paths = (Path(copy.path) for copy in copies.every(copies.folder(address)) if copy.made == made)
+    path = next(paths, None) if made else upload
     try:
         if path is None:
             raise Refused("That copy is no longer kept", "")
         done = restore_file(address, path, uid=only, force=force)
     except Refused as refusal:
-        said = refusal.message.replace(str(path), "That copy" if made else "That file")
-        return {"ok": False, "error": visible(said), "dropped": refusal.details.get("dropped", 0)}
-    each = [f"{one.campaign} ({counted(one.events, 'event')})" for one in done.restored]
+        text = refusal.message.replace(str(path), "That copy" if made else "That file")
+        return {"ok": False, "error": visible(text), "dropped": refusal.details.get("dropped", 0)}
+    each = [
+        f"{restored_campaign.campaign} ({counted(restored_campaign.events, 'event')})"
+        for restored_campaign in done.restored
+    ]
     return {"ok": True, "said": visible(" ".join([f"Restored {listed(each)}.", *done.warnings]))}

@@ -25,9 +25,9 @@ _NEIGHBOURS = 15
 
 
 def facts(reader: Reader, number: int) -> list[tuple[str, str]]:
-    if (found := evidence.evidence(reader, number)) is None:
+    if (gathered := evidence.evidence(reader, number)) is None:
         return []
-    return evidence.in_words(reader.view, found)
+    return evidence.in_words(reader.view, gathered)
 
 
 def sheet(number: str, viewing: Viewing) -> Markup:
@@ -70,15 +70,15 @@ def _corrections(reader: Reader, seen: Seen | None) -> dict[str, object]:
 
 
 def _neighbours(reader: Reader, *, backward: bool) -> list[tuple[int, str]]:
-    told = table_view.before(reader) if backward else table_view.after(reader)
-    some = [*islice((s for s in told if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
-    return [(one.number, one.what) for one in lines(reader, some[:: -1 if backward else 1])]
+    events = table_view.before(reader) if backward else table_view.after(reader)
+    some = [*islice((s for s in events if s.status != UNDONE and s.number > 1), _NEIGHBOURS)]
+    return [(line.number, line.what) for line in lines(reader, some[:: -1 if backward else 1])]
 
 
 def _objection(viewing: Viewing, reader: Reader, seen: Seen | None) -> forms.Form:
     """A player's dispute, with as much of the amend form as they can see."""
     form = forms.form_for(reader.game, viewing.commands()["dispute"], player=True)
-    text, undo = (one for one in form.inputs if one.name in ("text", "undo"))
+    text, undo = (box for box in form.inputs if box.name in ("text", "undo"))
     inputs, more = list[forms.Input](), list[forms.Input]()
     if seen and (own := remedies.open_fields(reader, seen.number)):
         alike = 1 + len(entries.alike(reader, seen.number))

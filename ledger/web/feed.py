@@ -37,12 +37,12 @@ class Feed:
     async def look(self) -> Pulse:
         async with self._looking:
             try:
-                found = await self.work(Lane.WATCH, lambda on: watching.pulse(on.log, self.pulse))
+                pulse = await self.work(Lane.WATCH, lambda on: watching.pulse(on.log, self.pulse))
             except LedgerError:
                 self.lose_touch()
                 raise
-            self._publish(found, reachable=True)
-        return found
+            self._publish(pulse, reachable=True)
+        return pulse
 
     def lose_touch(self) -> None:
         """Ends the streams, so that each page says that it is out of touch."""
@@ -77,11 +77,11 @@ class Feed:
             work = self.work(lane, partial(viewed, viewer, make))
             made[key] = asyncio.create_task(work)
         try:
-            found: T = await asyncio.shield(made[key])
+            result: T = await asyncio.shield(made[key])
         except Exception:
             made.pop(key, None)
             raise
-        return found
+        return result
 
     async def table_state(self, viewer: Viewer) -> TableState:
         return await self.once("table_state", viewer, Lane.PUSH, table_state)
@@ -106,11 +106,11 @@ class Feed:
         try:
             while self._reachable and self._welcomes(viewer):
                 changed, pulse = self._changed, self.pulse
-                said = {"era": self.era(viewer), "stamp": self.stamp}
-                said |= {"receipt": pulse.receipt, "follows": pulse.follows}
-                said["html"] = (await self.table_state(viewer)).parts(viewer, whole=whole)
+                push = {"era": self.era(viewer), "stamp": self.stamp}
+                push |= {"receipt": pulse.receipt, "follows": pulse.follows}
+                push["html"] = (await self.table_state(viewer)).parts(viewer, whole=whole)
                 if self._welcomes(viewer):
-                    yield said
+                    yield push
                 await changed.wait()
                 if not viewer.gm:  # The GM's view goes first, or sending to phones would slow it.
                     await asyncio.sleep(0)

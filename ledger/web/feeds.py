@@ -37,7 +37,7 @@ class Feeds:
     def watch(self, feed: Feed, viewer: Viewer) -> None:
         """For a page that is about to open."""
         mine = viewer.link and feed.open[viewer.link] >= rate_limits.PAGES_EACH
-        if mine or sum(one.open.total() for one in self._feeds.values()) >= rate_limits.PAGES:
+        if mine or sum(other.open.total() for other in self._feeds.values()) >= rate_limits.PAGES:
             raise rate_limits.Denied(429, "Too many pages are open", "Close some of them.")
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())

@@ -117,20 +117,20 @@ def _dice_keys(field: Amount) -> tuple[str, ...]:
 
 
 def _argument(game: Game, command: Command, param: Param) -> Input:
-    one, field, offer = input_for(param), param.field, command.offers.get(param.name)
+    box, field, offer = input_for(param), param.field, command.offers.get(param.name)
     if offer == "rules":
         rules = [key for key, option in game.house_rules.items() if game.plays(option.book)]
-        return replace(one, sort="choice", choices=rules)
+        return replace(box, sort="choice", choices=rules)
     if offer == "retired":  # They are not on the table, to be picked from it.
-        return replace(one, sort="text", help="Their name.", several=False, offers=command.name)
+        return replace(box, sort="text", help="Their name.", several=False, offers=command.name)
     if offer:
         offers = f"{command.name} _" if param is not command.own[0] else command.name
-        return replace(one, offers=offers)
+        return replace(box, offers=offers)
     if field.bare:
         cls = game.events[command.name]
         instead = sum(other.bare and game.plays(other.book) for other in declared(cls).values()) > 1
         return Input(
-            one.name,
+            box.name,
             field.title(game.number_field(cls) or ""),
             "keypad",
             "",
@@ -139,10 +139,10 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
             keys=_dice_keys(field) if isinstance(field, Amount) else (),
         )
     if not isinstance(field, Someone):
-        return replace(one, label="Events") if one.several else one
+        return replace(box, label="Events") if box.several else box
     if command.form.number_each:
-        return replace(one, label="Highest goes first", sort="each", help="")
-    return replace(one, label="Who", sort="people", help="", several=field.several)
+        return replace(box, label="Highest goes first", sort="each", help="")
+    return replace(box, label="Who", sort="people", help="", several=field.several)
 
 
 @cache
@@ -159,38 +159,38 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
     if command.form.number_each:
         del inputs[1:]
         params = [param for param in params if param.name not in ("out", "roll")]
-    keypad = any(one.sort == "keypad" for one in inputs)
+    keypad = any(box.sort == "keypad" for box in inputs)
     for param in (param for param in params if not param.positional):
-        one = input_for(param)
+        box = input_for(param)
         if param.name in command.form.hidden:
-            one = replace(one, sort="hidden")
+            box = replace(box, sort="hidden")
         if param.name in command.offers:
-            one = replace(one, offers=f"{command.name} {param.option}")
+            box = replace(box, offers=f"{command.name} {param.option}")
         aside = param.name in (*command.shared, "encounter") or (
             keypad
-            and one.sort not in ("person", "among")
-            and not (one.choices or one.name in ("weapon", "purpose", "vs"))
+            and box.sort not in ("person", "among")
+            and not (box.choices or box.name in ("weapon", "purpose", "vs"))
         )
-        (more if aside and not one.required else inputs).append(one)
+        (more if aside and not box.required else inputs).append(box)
     needed = {param.name for param in params if param.field.needed}
-    options = [one for one in inputs if not (one.argument or one.required or one.name in needed)]
+    options = [box for box in inputs if not (box.argument or box.required or box.name in needed)]
     if options[_MOST_OPTIONS:] and not command.form.unfolded:
         logged = (
             p.name for p in params if p.field.columns is not None and cls is not game.Condition
         )
         usual = {*_USUAL, *logged}
-        rare = [one for one in options[2:] if one.name not in usual]
-        inputs, more = [one for one in inputs if one not in rare], rare + more
+        rare = [box for box in options[2:] if box.name not in usual]
+        inputs, more = [box for box in inputs if box not in rare], rare + more
     inputs.sort(
-        key=lambda one: (
-            not (one.required or one.argument or one.name in needed or one.sort == "among")
+        key=lambda box: (
+            not (box.required or box.argument or box.name in needed or box.sort == "among")
         )
     )
-    if player and (own := getattr(cls, "player", "")):
+    if player and cls and issubclass(cls, ev.CharacterEvent) and (own := cls.player):
         theirs = "by" if deed else "who" if own == "character" else own
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
     personal = bool(inputs) and inputs[0].sort == "people"
-    needs = keypad or (cls and cls.one_of) or any(one.required for one in inputs[1:])
+    needs = keypad or (cls and cls.one_of) or any(box.required for box in inputs[1:])
     own_deed = personal and command.name in game.by_kind
     plain = own_deed and command.task == FIGHT and not needs
     amounts = [param.name for param in params if isinstance(param.field, Amount)]
@@ -204,22 +204,22 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         inputs,
         more,
         personal,
-        plain and getattr(cls, "quick", False),
+        plain and bool(cls and cls.quick),
         "before" in command.shared,
         bool(cls and cls.one_of) and not keypad,
         deed,
         plain or (own_deed and keypad),
-        next((one.name for one in inputs if one.sort == "keypad"), amounts[-1] if amounts else ""),
+        next((box.name for box in inputs if box.sort == "keypad"), amounts[-1] if amounts else ""),
     )
 
 
 def every(viewing: Viewing) -> list[Form]:
-    game, player, found = viewing.game, not viewing.viewer.gm, []
+    game, player, forms = viewing.game, not viewing.viewer.gm, []
     for command in (c for c in viewing.commands().values() if c.method and not c.form.per_event):
         if player and command.form.deed_title and "by" in command.keywords:
-            found.append(form_for(game, command, player=True, deed=True))
-        found.append(form_for(game, command, player=player))
-    return found
+            forms.append(form_for(game, command, player=True, deed=True))
+        forms.append(form_for(game, command, player=player))
+    return forms
 
 
 def changing(
@@ -243,9 +243,9 @@ def changing(
             continue
         unnamed = field.bare and not field.flag and isinstance(field, Number)
         key = "number" if unnamed else "target" if name == "character" else name
-        one, needed = input_for(Param(name, field)), name in ev.required(cls)
-        one = replace(one, name=key, value=field.typed(had.get(name)), required=needed)
-        (inputs if name in usual and name != "played" else more).append(one)
+        box, needed = input_for(Param(name, field)), name in ev.required(cls)
+        box = replace(box, name=key, value=field.typed(had.get(name)), required=needed)
+        (inputs if name in usual and name != "played" else more).append(box)
     if alike > 1:
         label = f"All {alike:,} of that command"
         inputs.append(Input("whole", label, "switch", "Make the same change to each."))

@@ -101,9 +101,9 @@ class Guests:
     def forget(self, name: str) -> None:
         """Ends what is not stored of someone whose links are revoked."""
         self._unstored = {
-            hash: one
-            for hash, one in self._unstored.items()
-            if one.player.casefold() != name.casefold()
+            hash: invite
+            for hash, invite in self._unstored.items()
+            if invite.player.casefold() != name.casefold()
         }
 
     async def is_known(self, hash: str) -> bool:
@@ -172,10 +172,10 @@ class Guests:
     async def handed_over(self, secret: str) -> Invite | None:
         """The device that lets another browser in with this."""
         hash = invites.hashed(secret)
-        for one in [*self._unstored.values()]:
-            if one.handover == hash:
-                self._unstored[one.hash] = one._replace(handover=None)
-                return one
+        for invite in [*self._unstored.values()]:
+            if invite.handover == hash:
+                self._unstored[invite.hash] = invite._replace(handover=None)
+                return invite
         with suppress(*copies.LOST):
             if offer := await self.connections.run(
                 Lane.RECORD, lambda on: invites.offering(on.db, hash)
@@ -190,9 +190,9 @@ class Guests:
         this browser has, among its `paths`, as the same person in that campaign."""
         present = (await self.feeds[campaign].look()).invites if campaign else self._unstored
         same = [
-            one
-            for one in present.values()
-            if one.path in paths and (one.player, one.gm) == (by.player, by.gm)
+            invite
+            for invite in present.values()
+            if invite.path in paths and (invite.player, invite.gm) == (by.player, by.gm)
         ]
         path = (same and same[0].path) or secrets.token_urlsafe(12)
         made = Admitted(path, invites.new_token(), invites.new_token() if hands_over else "")
@@ -201,7 +201,7 @@ class Guests:
         link, label = by.link or by.hash, _label(agent)
         device = Invite(cookie, campaign, by.player, by.gm, now, path, link, handover, label, now)
         if campaign:
-            old = [one.hash for one in same]
+            old = [invite.hash for invite in same]
             await self.connections.run(Lane.RECORD, lambda on: invites.keep(on.db, device, old))
             self._known.add(cookie)
         else:

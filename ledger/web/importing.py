@@ -135,13 +135,16 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
 
 def _with_labels(text: str, questions: list[Question]) -> tuple[str, set[str]]:
     """With labels in place of options, and which those were. Commands stay as they are."""
-    labels, named = {one.option: one.label for one in questions} | {"map": "Columns"}, set()
+    labels, named = (
+        {question.option: question.label for question in questions} | {"map": "Columns"},
+        set(),
+    )
 
-    def label(found: re.Match[str]) -> str:
-        if found[1] not in labels:
-            return found[0]
-        named.add(found[1])
-        return f"“{labels[found[1]]}”"
+    def label(match: re.Match[str]) -> str:
+        if match[1] not in labels:
+            return match[0]
+        named.add(match[1])
+        return f"“{labels[match[1]]}”"
 
     return re.sub(r"`[^`\n]*`|--([a-z_-]+)(?: N\b| NAME\b)?", label, text), named
 

@@ -25,8 +25,8 @@ def address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def is_loopback(host: str) -> bool:
-    found = address(host)
-    return found.is_loopback if found else host == "localhost"
+    ip = address(host)
+    return ip.is_loopback if ip else host == "localhost"
 
 
 def is_local(url: str) -> bool:
@@ -48,16 +48,16 @@ def lan_addresses() -> list[str]:
     """This computer's, with the likeliest to be on the table's Wi-Fi first: the default route's,
     unless a VPN has taken that over."""
     default = _default_address()
-    found = [
+    ranked = [
         (bool(_VPN.search(name)), ip != default, bool(_VIRTUAL.search(name)), ip[:4] != "192.", ip)
         for name, ip in (
-            (adapter.nice_name.lower(), one.ip)
+            (adapter.nice_name.lower(), assigned.ip)
             for adapter in ifaddr.get_adapters()
-            for one in adapter.ips
+            for assigned in adapter.ips
         )
         if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))
     ]
-    return [ip for *_, ip in sorted(found)]
+    return [ip for *_, ip in sorted(ranked)]
 
 
 def link(url: str, token: str) -> str:

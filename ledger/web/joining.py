@@ -68,8 +68,8 @@ async def join(guests: Guests, request: Request) -> Response:
         by = await guests.handed_over(sent.handover)
     else:
         await guests.check_file(hash := invites.hashed(bearer(request)))
-        found = await guests.find(hash)
-        by = found[0] if found and not found[0].path else None
+        admission = await guests.find(hash)
+        by = admission[0] if admission and not admission[0].path else None
     if by is None:
         raise Denied(401, *STRANGER)
     return await _admitted(guests, request, sent, by, by.campaign)
@@ -82,7 +82,7 @@ async def lobby(guests: Guests, visit: Visit) -> Response:
     damaged = False
     try:
         logs = await to_thread.run_sync(sound_logs, address)
-        listed = sorted(((log.uid, log.name) for log in logs), key=lambda one: one[1].casefold())
+        listed = sorted(((log.uid, log.name) for log in logs), key=lambda pair: pair[1].casefold())
     except copies.LOST as error:
         damaged = not isinstance(error, NoCampaign)
     page = render(

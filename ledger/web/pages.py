@@ -54,38 +54,38 @@ def moment(asked: Asked, viewing: Viewing) -> TableState:
 
 def why_(asked: Asked, viewing: Viewing) -> Page:
     who, at, track = address_number(asked["id"]), asked.get("at"), asked.get("field")
-    found = viewing.ask("why", words=[who], all="all" in asked, at=at)
+    report = viewing.ask("why", words=[who], all="all" in asked, at=at)
     topics = {**SHARED_TOPICS, **viewing.game.topics}
     if topic := next((k for k, t in topics.items() if track in (k, *t.aliases)), None):
         first = viewing.ask("why", words=[who, topic], all="all" in asked, at=at).reasons
-        found.reasons = first + [reason for reason in found.reasons if reason.field != topic]
+        report.reasons = first + [reason for reason in report.reasons if reason.field != topic]
     limits = status(viewing.reader(at), [who], alerts=False)
-    body = render_for(viewing, "why.html", why=found, limits=limits, at=at, topic=topic)
-    return Page(found.character.name, body)
+    body = render_for(viewing, "why.html", why=report, limits=limits, at=at, topic=topic)
+    return Page(report.character.name, body)
 
 
 def audit_(asked: Asked, viewing: Viewing) -> Page:
     """The whole campaign's comes a stretch at a time."""
     if which := asked.get("combat"):
-        found, earlier = viewing.ask("audit", combat=which, at=asked.get("at")), None
+        report, earlier = viewing.ask("audit", combat=which, at=asked.get("at")), None
     else:
         reader = viewing.reader(asked.get("at"))
         *some, earlier = [*islice(table_view.before(reader), _AUDITED + 1)]
         if len(some) < _AUDITED:
             earlier = None
-        found = audit_of(reader, None, some[-1].position if earlier else START)
-    body = html.body(layouts.audit(found))
+        report = audit_of(reader, None, some[-1].position if earlier else START)
+    body = html.body(layouts.audit(report))
     if earlier or ("at" in asked and not which):
-        body = render_for(viewing, "stretch.html", audit=found, earlier=earlier, body=body)
-    return Page(found.title, body, "reports")
+        body = render_for(viewing, "stretch.html", audit=report, earlier=earlier, body=body)
+    return Page(report.title, body, "reports")
 
 
 def recap_(asked: Asked, viewing: Viewing) -> Page:
-    found = viewing.ask(
+    report = viewing.ask(
         "recap", session=asked["session"], **{"gm" if viewing.viewer.gm else "player": True}
     )
-    body = html.body(layouts.recap(found))
-    return Page(found.story.title, body, "reports")
+    body = html.body(layouts.recap(report))
+    return Page(report.story.title, body, "reports")
 
 
 def reports(asked: Asked, viewing: Viewing) -> Page:
@@ -121,13 +121,13 @@ def jump(asked: Asked, viewing: Viewing) -> Page:
 def stats(asked: Asked, viewing: Viewing) -> Page:
     within = {key: asked[key] for key in ("session", "combat") if asked.get(key)}
     names = [asked["who"]] if asked.get("who") else []
-    found = viewing.ask("stats", names=names, by=asked.get("by"), **within)
+    report = viewing.ask("stats", names=names, by=asked.get("by"), **within)
     given = within | ({"who": names[0]} if names else {})
     body = render_for(
         viewing,
         "stats.html",
-        stats=found,
-        tables=stats_tables.tables(found),
+        stats=report,
+        tables=stats_tables.tables(report),
         within=within,
         given=given,
     )
@@ -142,7 +142,7 @@ def rules(asked: Asked, viewing: Viewing) -> Page:
 
 def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
     """By parameter. In the address, each has its option's name."""
-    found = {"character": forms.Input("who", "Who", "text", value=asked.get("who", ""))}
+    boxes = {"character": forms.Input("who", "Who", "text", value=asked.get("who", ""))}
     kinds = sorted(
         kind for kind, cls in viewing.game.events.items() if viewing.game.plays(cls.book)
     )
@@ -150,28 +150,28 @@ def _filters(asked: Asked, viewing: Viewing) -> dict[str, forms.Input]:
         if not (param.positional or param.name in _NOT_FILTERS) and viewing.game.plays(
             param.field.book
         ):
-            name, one = param.option.lstrip("-"), forms.input_for(param)
-            one = replace(one, name=name, value=asked.get(name, ""), several=False)
+            name, box = param.option.lstrip("-"), forms.input_for(param)
+            box = replace(box, name=name, value=asked.get(name, ""), several=False)
             if name == "kind":
-                one = replace(one, sort="choice", choices=kinds)
-            found[param.name] = replace(one, sort="text") if one.sort == "person" else one
-    return found
+                box = replace(box, sort="choice", choices=kinds)
+            boxes[param.name] = replace(box, sort="text") if box.sort == "person" else box
+    return boxes
 
 
 def log(asked: Asked, viewing: Viewing) -> Page:
-    filters, problem, found = _filters(asked, viewing), None, None
-    filled: Filled = {name: one.value for name, one in filters.items() if one.value}
+    filters, problem, report = _filters(asked, viewing), None, None
+    filled: Filled = {name: box.value for name, box in filters.items() if box.value}
     for name in ("text", "character"):
         if re.fullmatch(r"[#\d, ]+", words := str(filled.get(name))):
             filled = {"character": [f"#{number}" for number in re.findall(r"\d+", words)]}
     filled |= {"undone": True} if viewing.viewer.gm else {}
     try:
-        found = viewing.ask("log", limit=_PAGE, **filled_in(viewing, "log", filled).spellings[0])
+        report = viewing.ask("log", limit=_PAGE, **filled_in(viewing, "log", filled).spellings[0])
     except Refused as refusal:  # The form stays, to be mended.
         problem = refusal.plain
-    given = {one.name: one.value for one in filters.values() if one.value}
+    given = {box.name: box.value for box in filters.values() if box.value}
     body = render_for(
-        viewing, "log.html", found=found, filters=filters.values(), given=given, problem=problem
+        viewing, "log.html", found=report, filters=filters.values(), given=given, problem=problem
     )
     return Page("Story", body, "story")
 
@@ -180,33 +180,33 @@ def disputes_(asked: Asked, viewing: Viewing) -> Page:
     """The open ones, and then the latest of the settled ones."""
     reader, before = viewing.reader(), address_number(asked.get("before", "0"))
     waiting = [] if before else disputes.every(reader, only_open=True)
-    told = (pair for pair in entries.disputes(reader, before=before or None) if pair[1])
-    settled = disputes.described(reader, islice(told, _SETTLED))
+    ruled = (pair for pair in entries.disputes(reader, before=before or None) if pair[1])
+    settled = disputes.described(reader, islice(ruled, _SETTLED))
     body = render_for(
         viewing,
         "disputes.html",
         disputes=[*waiting, *settled],
-        facts={one.event: events.facts(reader, one.event) for one in waiting},
-        earlier=settled[-1].event if next(told, None) else None,
+        facts={dispute.event: events.facts(reader, dispute.event) for dispute in waiting},
+        earlier=settled[-1].event if next(ruled, None) else None,
     )
     return Page("Disputes", body, "disputes")
 
 
 def prepare(asked: Asked, viewing: Viewing) -> Page:
-    found = viewing.ask("bestiary", text=(text := asked.get("text", "")))["bestiary"]
+    foes = viewing.ask("bestiary", text=(text := asked.get("text", "")))["bestiary"]
     body = render_for(
         viewing,
         "prepare.html",
         text=text,
         bestiary=[
             (
-                one.pop("name"),
-                ", ".join(sheet_in_words(one)),
-                {k: TEXT.typed(v) for k, v in one.items()},
+                sheet.pop("name"),
+                ", ".join(sheet_in_words(sheet)),
+                {k: TEXT.typed(v) for k, v in sheet.items()},
             )
-            for one in found[:_PAGE]
+            for sheet in foes[:_PAGE]
         ],
-        more=len(found[_PAGE:]),
+        more=len(foes[_PAGE:]),
         encounters=viewing.ask("encounters")["encounters"],
         foes_in_words=foes_in_words,
     )
@@ -232,7 +232,7 @@ def seats(asked: Asked, viewing: Viewing) -> Page:
         for seat in viewing.ask("seats")["seats"]
     }
     every = sorted(
-        invites.every(viewing.log).values(), key=lambda one: one.used or "", reverse=True
+        invites.every(viewing.log).values(), key=lambda link: link.used or "", reverse=True
     )
     for invite in every:
         person = people.setdefault(invite.player.casefold(), Person(invite.player))

@@ -52,8 +52,8 @@ class Server:
 
     def is_ours(self, header: str) -> bool:
         """Another site can point its own name at this computer, but can't pose as an address."""
-        found = _HOST.fullmatch(header.lower())
-        host = (found[1] or found[2]) if found else ""
+        match = _HOST.fullmatch(header.lower())
+        host = (match[1] or match[2]) if match else ""
         by_address = (
             join_links.is_loopback(host) if self._private else join_links.address(host) is not None
         )

@@ -107,7 +107,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     taken = {name: seat.characters for name, seat in seated.items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids}
     own = (
-        [form for form in forms.every(viewing) if any(one.mine for one in form.inputs)]
+        [form for form in forms.every(viewing) if any(box.mine for box in form.inputs)]
         if played
         else []
     )
@@ -149,7 +149,7 @@ def _card(
         (viewing.game.name, runs, table.at, rules),
         (repr(who), who.id == clock.turn, who.id in clock.acted),
         offered if offered is None else tuple(form.key for form in offered),
-        *(one.among(table.status.characters) for one in who.conditions),
+        *(condition.among(table.status.characters) for condition in who.conditions),
     )
     if len(_CARDS) > _MOST_CARDS:
         _CARDS.clear()
@@ -179,7 +179,7 @@ def _offers(reader: Reader) -> dict[str, object]:
             usual.setdefault(name, {key: own[key].typed(fields[key]) for key in given})
     for name in own["condition"].choices:
         usual.setdefault(name, {"condition": name})
-    titles = [one.title for one in prepared.encounters(reader)]
+    titles = [encounter.title for encounter in prepared.encounters(reader)]
     return {"conditions": [*usual.values()], "encounters": titles}
 
 

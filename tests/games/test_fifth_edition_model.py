@@ -8,6 +8,8 @@ from ledger import Campaign
 from ledger.errors import Refused
 from tests.support.naive_5e import LISTS, Naive
 
+pytestmark = pytest.mark.slow
+
 TYPES = ("fire", "cold", "acid")
 KEYS = ("hp", "max_hp", "temp_hp", "death_successes", "death_failures", "stable", "dead")
 
@@ -81,3 +83,84 @@ def test_every_point_of_a_corrected_story_agrees_with_the_model(npc, saves, seed
             stranded += [] if counts else [number]
         assert campaign.run("status").data["stranded"] == sorted(stranded)
         assert campaign.verify() > 50
+
+
+def test_totals_leaders_and_turning_points_agree_with_the_model():
+    for seed in range(12):
+        rng, names = random.Random(seed), ("Ada", "Bo", "Cy")
+        with Campaign.create(f"{seed}.db", game="5e") as campaign:
+            for name in names:
+                campaign.add(name, hp=10)
+            campaign.start_combat()
+            story = _some_fight(rng, campaign, names)
+            figures, _ = _counted(story, names)
+            report = campaign.stats()
+            for tally in report.characters:
+                assert {key: getattr(tally, key) for key in FIGURES} == figures[tally.name]
+            leaders = {leader.question: leader.text for leader in report.leaders}
+            for key, question in QUESTIONS.items():
+                most = max(own[key] for own in figures.values())
+                leading = [name for name in names if most and figures[name][key] == most]
+                assert [name for name in names if name in leaders.get(question, "")] == leading
+
+            gone = rng.choice(story[:-1])
+            campaign.undo(gone[0])
+            was, now = (_counted(s, names)[1] for s in (story, [e for e in story if e != gone]))
+            for point in campaign.audit().summary.turning_points:
+                key = point.name, point.field
+                assert _at(was, key, point.event) == point.before != point.after
+                assert _at(now, key, point.event) == point.after
+
+
+FIGURES = ("hits_taken", "hits_dealt", "damage_taken", "damage_dealt", "damage_effective")
+FIGURES += ("knockouts", "knockouts_dealt", "kills", "healing_given", "healing_received")
+QUESTIONS = {
+    "damage_taken": "Took the most",
+    "damage_effective": "Did the most",
+    "knockouts_dealt": "Most knockouts dealt",
+    "kills": "Killed the most",
+    "healing_given": "Healed the most",
+}
+
+
+def _some_fight(rng, campaign, names):
+    story, models = [], {name: Naive(10, False) for name in names}
+    for _ in range(30):
+        name, by = rng.sample(names, 2)
+        kind, amount = rng.choice(["hit", "hit", "heal", "save"]), rng.randint(1, 12)
+        if models[name].take(kind, amount):
+            options = {} if kind == "save" else {"by": by}
+            (number,) = getattr(campaign, kind)(name, amount, **options).events
+            story.append((number, name, by, kind, amount))
+    return story
+
+
+def _counted(story, names):
+    """Each one's figures; and whether each is conscious and dead after each event."""
+    models = {name: Naive(10, False) for name in names}
+    figures, states, last_by = {name: dict.fromkeys(FIGURES, 0) for name in names}, [], {}
+    for number, name, by, kind, amount in story:
+        model = models[name]
+        hp = model.hp
+        if not model.take(kind, amount):
+            continue
+        added = []
+        if kind == "hit":
+            last_by[name], fell = by, hp > 0 == model.hp and not model.dead
+            added = [(name, "hits_taken", 1), (by, "hits_dealt", 1), (name, "knockouts", fell)]
+            added += [(name, "damage_taken", amount), (by, "damage_dealt", amount)]
+            added += [(by, "damage_effective", hp - model.hp), (by, "knockouts_dealt", fell)]
+        elif kind == "heal":
+            added = [
+                (by, "healing_given", model.hp - hp),
+                (name, "healing_received", model.hp - hp),
+            ]
+        for who, key, more in [*added, *([(last_by[name], "kills", 1)] if model.dead else [])]:
+            figures[who][key] += more
+        states.append((number, {(name, "conscious"): model.hp > 0, (name, "dead"): model.dead}))
+    return figures, states
+
+
+def _at(states, key, event):
+    values = [state[key] for number, state in states if number <= event and key in state]
+    return values[-1] if values else key[1] == "conscious"

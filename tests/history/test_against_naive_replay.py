@@ -12,6 +12,8 @@ from ledger import Campaign
 from tests.support import chance, naive, referee
 from tests.support.chance import GAMES
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("LEDGER_TEST_EXAMPLES", "25"))
 luck = st.integers(0, 2**32).map(random.Random)
 authors = st.sampled_from(["ann", "ben"])

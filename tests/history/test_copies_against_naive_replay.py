@@ -13,6 +13,8 @@ from tests.history.test_against_naive_replay import assert_every_point_agrees
 from tests.support import chance, naive, referee
 from tests.support.cli import Ledger
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("LEDGER_TEST_EXAMPLES", "25")) // 12
 
 

@@ -20,6 +20,7 @@ QUESTIONS = ("status --all", "log --all", "log --all --recorded", "audit --all",
 
 @settings(max_examples=12)
 @given(seed=st.integers(0, 2**32), game=st.sampled_from(list(GAMES)))
+@pytest.mark.slow
 def test_export_then_import_changes_no_answer(empty_ledger, seed, game):
     with tempfile.TemporaryDirectory() as folder:
         old, new = (Ledger(empty_ledger(Path(folder, name))) for name in ("old.db", "new.db"))

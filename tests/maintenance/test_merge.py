@@ -8,7 +8,7 @@ import pytest
 
 from ledger import Campaign
 from ledger.history.chain import digest
-from tests.history.test_mending import JOHN, order
+from tests.history.test_move_unite_and_convert import JOHN, order
 from tests.support import chance, secrets
 from tests.support.cli import DATA, Ledger
 

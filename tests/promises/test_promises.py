@@ -97,6 +97,7 @@ def contents(db):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 @pytest.mark.parametrize("release", ["1", "2", "3"])
+@pytest.mark.slow
 def test_an_upgrade_killed_along_the_way_loses_nothing(db, release):
     lay(db, release)
     before, processes = contents(db), multiprocessing.get_context("forkserver")

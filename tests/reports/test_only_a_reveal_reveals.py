@@ -13,6 +13,8 @@ from ledger import Campaign, Refused
 from tests.support import chance
 from tests.support.cli import Ledger
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("LEDGER_TEST_EXAMPLES", "25")) // 3
 REPORTS = ["status --all", "log --all --recorded", "audit --all", "since 1", "stats", "disputes"]
 

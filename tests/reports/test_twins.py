@@ -21,6 +21,8 @@ from tests.support import twins
 from tests.support.cli import Ledger
 from tests.web.conftest import Served
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["ada", "ada", "bram", "ogre", "ogre", "old", "*", "s*", "@6", *twins.SECRET_WORDS[:4]]
 WORDS = ["1", "2", "combat:1", "session:1", "last", "fire", "slots", "hit", *twins.SECRET_WORDS]
 LINES_A_COMMAND = 14

@@ -45,20 +45,21 @@ def test_an_audit_opens_with_its_verdict(corrected):
 
 def test_with_nothing_to_report_it_says_so(fight):
     fight.play("combat start", "hit john 1")
-    assert fight("audit --brief").splitlines()[1:] == [
-        "Nothing to report: no disputes, corrections or late entries."
-    ]
+    _title, verdict, _receipt = fight("audit --brief").splitlines()
+    assert verdict == "Nothing to report: no disputes, corrections or late entries."
 
 
-def test_played_is_how_the_end_looked_when_it_was_recorded(john):
+def test_played_is_how_it_would_have_ended_without_the_corrections(john):
     john.play("combat start", "hit john 9", "amend 4 6")
     assert john.json("audit")["summary"]["endings"]
     john("round")
-    assert john.json("audit")["summary"]["endings"] == []
+    assert {e["field"]: e["played"] for e in john.json("audit")["summary"]["endings"]}[
+        "resistance"
+    ] == 3
     john.play("combat end", "amend 2 --endurance 5")
     summary = john.json("audit")["summary"]
     assert [edit["number"] for edit in summary["corrections"]] == [5, 8]
-    assert {e["field"]: e["played"] for e in summary["endings"]}["resistance"] == 6
+    assert {e["field"]: e["played"] for e in summary["endings"]}["resistance"] == 3
 
 
 def test_a_what_if_gives_turning_points_though_nobody_changes(ledger):
@@ -256,7 +257,7 @@ def test_a_recap_opens_with_the_standing_and_totals_and_folds_the_rounds(fight):
             "Bar fight",
         ]
         assert sorted(said, key=text.index) == said
-    assert text.index("<details>") < text.index("<table>")
+    assert text.index("<details>") < text.index("<table")
 
 
 def test_a_brief_verdict_always_fits_one_message(john):

@@ -18,6 +18,8 @@ from ledger.store import catalog, opening
 from tests.support import postgres
 from tests.support.cli import Ledger, at_prompt
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 

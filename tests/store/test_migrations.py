@@ -99,6 +99,7 @@ def test_a_failed_migration_leaves_the_database_as_it_was(old, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+@pytest.mark.slow
 def test_a_migration_that_is_killed_is_all_there_or_not_at_all(old, monkeypatch):
     audit, folder, rng = old.json("audit"), later_release("time.sleep(0.2)"), random.Random(1)
     program = (

@@ -38,7 +38,8 @@ def server(*, durable=False):
     if (programs := _programs()) is None:
         pytest.skip("needs PostgreSQL's server programs, or LEDGER_TEST_POSTGRES")
     user = _user()
-    with tempfile.TemporaryDirectory(prefix="ledger-pg-") as folder:
+    place = None if durable else os.environ.get("PYTEST_DEBUG_TEMPROOT")
+    with tempfile.TemporaryDirectory(prefix="ledger-pg-", dir=place) as folder:
         Path(folder, "password").write_text(PASSWORD)
         if user:
             shutil.chown(folder, user)
@@ -48,7 +49,12 @@ def server(*, durable=False):
             subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
         port = free_port()
-        login = ("-U", "ledger", "--pwfile=password", "--auth=scram-sha-256")
+        login = (
+            "-U",
+            "ledger",
+            "--pwfile=password",
+            "--auth=scram-sha-256" if durable else "--auth=md5",
+        )
         run("initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k '' -c fsync={'on' if durable else 'off'}"
         run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
@@ -92,10 +98,11 @@ def connect(url):
 
 
 @contextmanager
-def database(server_url):
+def database(server_url, template_url=None):
     name = f"ledger_test_{secrets.token_hex(6)}"
     with connect(server_url) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
+        template = f" TEMPLATE {make_url(template_url).database}" if template_url else ""
+        admin.execute(f"CREATE DATABASE {name}{template}")
         try:
             yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
         finally:

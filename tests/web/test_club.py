@@ -14,8 +14,8 @@ from tests.support import postgres
 from tests.support.cli import Ledger
 from tests.web.conftest import TABLET, Served, card, confirm, fits_the_width, tap
 from tests.web.test_access import token
-from tests.web.test_elsewhere import behind_nginx, free_port
 from tests.web.test_server import REPORTS
+from tests.web.test_webkit_and_proxy import behind_nginx, free_port
 
 
 def two(ledger):

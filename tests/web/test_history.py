@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from ledger import Campaign
-from tests.reports.test_questions import STORY
+from tests.reports.test_stats import STORY
 from tests.web.conftest import card, confirm, fits_the_width, tap
 
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.spreadsheets.test_spreadsheets import IMPORTS
 from tests.web.conftest import tap
 from tests.web.test_access import token
-from tests.web.test_looks import check
+from tests.web.test_accessibility import check
 
 
 def test_it_shows_what_it_would_do_and_asks(ledger, table, device):

@@ -132,10 +132,12 @@ def add(
             "Missing argument NAME", "Give a name, or --encounter.", plain="Give a name."
         )
     declared(ev.Add)["name"].check("The name", name)
-    found = source(op, name, like, given)
-    if found.entry and like is None and name == name.lower():
-        name = found.entry
-    return _join(op, tidy(name), count, found.sheet | ({"npc": True} if found.npc else {}) | given)
+    origin = source(op, name, like, given)
+    if origin.entry and like is None and name == name.lower():
+        name = origin.entry
+    return _join(
+        op, tidy(name), count, origin.sheet | ({"npc": True} if origin.npc else {}) | given
+    )
 
 
 def bring_in(

@@ -41,13 +41,13 @@ def _keyword(name: str) -> str:
 
 def options(game: Game) -> dict[str, Field]:
     """Those of every kind of story event."""
-    found: dict[str, Field] = {}
+    fields: dict[str, Field] = {}
     for cls in (*(kind.event for kind in game.kinds), *game.events.values()):
         if issubclass(cls, ev.StoryEvent) and cls is not ev.Init:
-            taken = {*found, *(field.flag for field in found.values() if field.flag)}
-            found |= {n: f for n, f in _amendable(cls).items() if taken.isdisjoint((n, f.flag))}
+            taken = {*fields, *(field.flag for field in fields.values() if field.flag)}
+            fields |= {n: f for n, f in _amendable(cls).items() if taken.isdisjoint((n, f.flag))}
     first, last = ["target"], ["note", "played"]
-    return {name: found[name] for name in (*first, *(n for n in found if n not in last), *last)}
+    return {name: fields[name] for name in (*first, *(n for n in fields if n not in last), *last)}
 
 
 def amendments(
@@ -104,13 +104,15 @@ def _made(op: Operation, changes: list[tuple[Step, dict[str, Any]]]) -> list[ev.
 def named_fields(op: Operation, number: int, values: Mapping[str, Any]) -> list[str]:
     """The fields and extras that some values would set or remove."""
     step, keywords = op.story().step(number), values.keys() - {"number", "unset"}
-    found = [_field(op, step, one)[0] for one in (*keywords, *flat([values.get("unset", ())]))]
+    field_names = [
+        _field(op, step, option)[0] for option in (*keywords, *flat([values.get("unset", ())]))
+    ]
     bare = op.game.number_field(type(step.event)) if "number" in values else None
-    return [*found, bare] if bare else found
+    return [*field_names, bare] if bare else field_names
 
 
 def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, Any]:
-    cls, found = type(step.event), dict[str, Any]()
+    cls, changes = type(step.event), dict[str, Any]()
     given = {name: value for name, value in values.items() if value is not False}
     number, unset = given.pop("number", None), flat([given.pop("unset", ())])
     unset += (name for name, value in values.items() if value is False)
@@ -122,39 +124,39 @@ def _asked(op: Operation, step: Step, values: Mapping[str, Any]) -> dict[str, An
         if bare in given:
             raise not_together("A number", limits.flag(cls, bare))
         if number == OUT and cls is ev.Initiative:
-            found[bare] = OUT
+            changes[bare] = OUT
         else:
-            found[bare] = clean(op, declared(cls)[bare], number)
+            changes[bare] = clean(op, declared(cls)[bare], number)
     for keyword, value in given.items():
-        _put(op, step, found, *_field(op, step, keyword), value)
+        _put(op, step, changes, *_field(op, step, keyword), value)
     for option in unset:
-        if (name := _field(op, step, option)[0]) in found:
+        if (name := _field(op, step, option)[0]) in changes:
             raise not_together(limits.flag(cls, name), f"--unset {option}")
-        found[getattr(cls.extras.get(name), "sets", name)] = None
-    if not found:
+        changes[getattr(cls.extras.get(name), "sets", name)] = None
+    if not changes:
         raise UsageError(f"Nothing was given to change in event {step.number}", _usage(op, step))
-    if isinstance(step.event, ev.HouseRule) and found.get("value") is not None:
-        found["value"] = op.log.opening_rules.spelled(step.event.key, str(found["value"]))
-    return found
+    if isinstance(step.event, ev.HouseRule) and changes.get("value") is not None:
+        changes["value"] = op.log.opening_rules.spelled(step.event.key, str(changes["value"]))
+    return changes
 
 
-def _fitted(op: Operation, step: Step, found: dict[str, Any]) -> dict[str, Any]:
+def _fitted(op: Operation, step: Step, changes: dict[str, Any]) -> dict[str, Any]:
     """What one event's amendment stores."""
-    found = prepared(op, type(step.event), found, step.event)
-    _drop_what_it_replaces(step.event, found)
-    if hasattr(step.event, "thrown") and "thrown" not in found:
+    changes = prepared(op, type(step.event), changes, step.event)
+    _drop_what_it_replaces(step.event, changes)
+    if hasattr(step.event, "thrown") and "thrown" not in changes:
         # Any earlier version's dice, as undoing another amendment would bring them back.
         story = op.story()
         ever = (
             getattr(story.event_in(row), "thrown", None) for row in story.every_row(step.number)
         )
-        if any(thrown and thrown.field in found for thrown in ever):
-            found["thrown"] = None
+        if any(thrown and thrown.field in changes for thrown in ever):
+            changes["thrown"] = None
     if isinstance(step.event, ev.Condition):
-        _retime(step.event, found)
-    found = dict(msgspec.to_builtins(found))
-    _check(op, step, found)
-    return found
+        _retime(step.event, changes)
+    changes = dict(msgspec.to_builtins(changes))
+    _check(op, step, changes)
+    return changes
 
 
 def _step(op: Operation, record: Record) -> Step:
@@ -203,30 +205,30 @@ def _field(op: Operation, step: Step, keyword: str) -> tuple[str, Field]:
 
 
 def _put(
-    op: Operation, step: Step, found: dict[str, Any], name: str, field: Field, value: Any
+    op: Operation, step: Step, changes: dict[str, Any], name: str, field: Field, value: Any
 ) -> None:
     if isinstance(field, Among):
-        found[name] = among(op.resolver_at(just_before(step.position)), value)
+        changes[name] = among(op.resolver_at(just_before(step.position)), value)
     elif isinstance(field, Someone):
         returning = name == "character" and isinstance(step.event, ev.Return)
-        found[name] = op.resolver_at(just_before(step.position)).one(value, retired=returning)
+        changes[name] = op.resolver_at(just_before(step.position)).one(value, retired=returning)
     elif name == "played":
-        found[name] = times.parse(value, date.today())
+        changes[name] = times.parse(value, date.today())
     elif name == "about":
-        found[name] = op.event(value).number
+        changes[name] = op.event(value).number
     else:
-        found[name] = clean(op, field, value)
+        changes[name] = clean(op, field, value)
         if name in step.event.extras:
-            field.check(f"The {field.title(name).lower()}", found[name])
+            field.check(f"The {field.title(name).lower()}", changes[name])
 
 
-def _drop_what_it_replaces(event: ev.StoryEvent, found: dict[str, Any]) -> None:
+def _drop_what_it_replaces(event: ev.StoryEvent, changes: dict[str, Any]) -> None:
     """Of two fields that don't go together, a new one means instead of the other."""
-    had, given = ev.fields_of(event), [name for name in found if found[name] is not None]
+    had, given = ev.fields_of(event), [name for name in changes if changes[name] is not None]
     for pair in event.exclusive:
-        for one, other in (pair, pair[::-1]):
-            if one in given and other in had:
-                found.setdefault(other, None)
+        for first, other in (pair, pair[::-1]):
+            if first in given and other in had:
+                changes.setdefault(other, None)
 
 
 def _retime(condition: ev.Condition, fields: dict[str, Any]) -> None:
@@ -248,16 +250,16 @@ def retime_old_conditions(op: Operation, numbers: Iterable[int]) -> None:
                     op.record(ev.Amend(step.number, dict.fromkeys(_STORED_TURN)))
 
 
-def _check(op: Operation, step: Step, found: dict[str, Any]) -> None:
-    for field in (ev.required(type(step.event)) | {"played"}) & found.keys():
-        if found[field] is None:
+def _check(op: Operation, step: Step, changes: dict[str, Any]) -> None:
+    for field in (ev.required(type(step.event)) | {"played"}) & changes.keys():
+        if changes[field] is None:
             raise Refused(
                 f"Event {step.number} can't do without its {limits.flag(type(step.event), field)}",
                 f"Give it another value, or `undo {step.number}`.",
                 plain=f"It can't do without its {field}.",
             )
     try:
-        event = amended(step.event, found)
+        event = amended(step.event, changes)
     except msgspec.ValidationError as error:
         raise Refused(f"That doesn't fit the event: {error}", _usage(op, step)) from None
     limits.check(event, op.log.opening_rules)

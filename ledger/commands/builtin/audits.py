@@ -56,10 +56,10 @@ def check_(
     """Hold a player's sheet against the ledger, and find where they parted."""
     who: list[Who] = [words[0], *(word for word in words[1:] if "=" not in str(word))]
     typed = (str(word).partition("=")[::2] for word in words[1:] if "=" in str(word))
-    found = check.check(call.reader(at, known_at), who, [*typed, *(sheet or {}).items()])
-    if found.differences and sheet is None:  # For a script, a wrong sheet is a failure.
-        raise Refused(*explanations.difference(found), **asdict(found))
-    return Reply(found, lambda: [say(f"{found.name}'s sheet is right ({found.view.label}).")])
+    report = check.check(call.reader(at, known_at), who, [*typed, *(sheet or {}).items()])
+    if report.differences and sheet is None:  # For a script, a wrong sheet is a failure.
+        raise Refused(*explanations.difference(report), **asdict(report))
+    return Reply(report, lambda: [say(f"{report.name}'s sheet is right ({report.view.label}).")])
 
 
 @command("why", LOOK, "why john", open=True, slash=True)
@@ -84,11 +84,11 @@ def why_(
 ) -> Reply:
     """Show the events and the arithmetic behind a character's numbers."""
     make = partial(why.why, words=words, all=all)
-    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
-    if call.wants_data and any(reason.earlier for reason in found.reasons):
-        found = make(call.reader(at, known_at, player), all=True)
+    report, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
+    if call.wants_data and any(reason.earlier for reason in report.reasons):
+        report = make(call.reader(at, known_at, player), all=True)
     return Reply(
-        found,
+        report,
         lambda: explanations.why(shown),
         as_markdown=as_markdown,
         shorten=None if all else lambda: explanations.shorten_why(shown),
@@ -135,11 +135,11 @@ def audit_(
 ) -> Reply:
     """Give a fight's verdict, then each round as played and as corrected."""
     make, handout = partial(audit.audit, which=combat, all=all), as_markdown or bool(html)
-    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=handout)
+    report, shown = call.report(make, at, known_at, player=player, gm=gm, handout=handout)
     draw = partial(layout.verdict if brief else layout.audit, shown)
     if html:
-        return write_page(call, found, draw(), html, force)
-    return Reply(found, draw, as_markdown=as_markdown, one_message=brief)
+        return write_page(call, report, draw(), html, force)
+    return Reply(report, draw, as_markdown=as_markdown, one_message=brief)
 
 
 @command("recap", HISTORY, "recap", open=True, slash=True, reads_all=True)
@@ -162,11 +162,11 @@ def recap_(
 ) -> Reply:
     """Write up a session for the players, in Markdown, with the standing and the receipt."""
     make = partial(recap.recap, which=session, turns=turns)
-    found, shown = call.report(make, None, known_at, player=player, gm=gm, handout=True)
+    report, shown = call.report(make, None, known_at, player=player, gm=gm, handout=True)
     draw = partial(layout.brief_recap if brief else layout.recap, shown)
     if html:
-        return write_page(call, found, draw(), html, force)
-    return Reply(found, draw, as_markdown=True, one_message=brief)
+        return write_page(call, report, draw(), html, force)
+    return Reply(report, draw, as_markdown=True, one_message=brief)
 
 
 @command("diff", LOOK, "diff 2 3", public=True)
@@ -178,8 +178,8 @@ def diff_(
     known_at: KnownAt = None,
 ) -> Reply:
     """Show what changed between two points."""
-    found = diff.diff(call.reader(None, known_at), start, end, names)
-    return Reply(found, lambda: explanations.diff(found))
+    report = diff.diff(call.reader(None, known_at), start, end, names)
+    return Reply(report, lambda: explanations.diff(report))
 
 
 @command("show", LOOK, "show 3", open=True)
@@ -191,5 +191,5 @@ def show_(
     player: Player = False,
 ) -> Reply:
     """Show one event, with its author, corrections, effect, and the evidence for it."""
-    found = show.show(call.reader(None, known_at, player), event)
-    return Reply(found, lambda: explanations.show(found))
+    shown = show.show(call.reader(None, known_at, player), event)
+    return Reply(shown, lambda: explanations.show(shown))

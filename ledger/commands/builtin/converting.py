@@ -67,17 +67,17 @@ class Conversion:
 
     def carry(self) -> list[Left]:
         story = self._story
-        told = (step for step in story.steps(START, story.end) if step.number > 1)
+        steps = (step for step in story.steps(START, story.end) if step.number > 1)
         with watching("Carrying over") as progress:
-            for some in chunks(tracked(told, story.known, progress)):
+            for some in chunks(tracked(steps, story.known, progress)):
                 records = story.log.records(step.number for step in some)
                 for step in some:
                     if step.status != UNDONE:
                         self._carry(step, records[step.number])
                     if step.number in self._row_ends and step.number not in self._ours:
                         # Or the row would come in again with its file.
-                        said = f"Left out: an imported row, event {step.number} of {story.log.name}"
-                        self._record(ev.Note(said, secret=True), step, records[step.number])
+                        text = f"Left out: an imported row, event {step.number} of {story.log.name}"
+                        self._record(ev.Note(text, secret=True), step, records[step.number])
         for seat in seats.every(story).values():
             if ids := tuple(self._ours[id] for id in seat.characters if id in self._ours):
                 self._unit.record(partial(Operation.record, event=ev.Seat(seat.player, ids)), {})

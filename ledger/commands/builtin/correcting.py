@@ -56,31 +56,31 @@ def _chosen(
     """An event that is named must pass the check. A range or a period passes over what doesn't."""
     named: dict[int, Record] = {}
     swept: dict[int, Record] = {}
-    for one in flat(given):
-        if isinstance(one, range):
-            one = f"{one.start}-{one.stop - 1}"
-        if span := op.period(one):
+    for word in flat(given):
+        if isinstance(word, range):
+            word = f"{word.start}-{word.stop - 1}"
+        if span := op.period(word):
             swept |= op.log.records(_events_in(op.story(), span, verb))
-        elif isinstance(one, str) and (ends := RANGE.fullmatch(one)):
+        elif isinstance(word, str) and (ends := RANGE.fullmatch(word)):
             first, last = (op.event(int(end)).number for end in ends.groups())
             if first > last:
                 raise UsageError(
-                    f"The range {quoted(one)} runs backwards", f"Write {last}-{first}."
+                    f"The range {quoted(word)} runs backwards", f"Write {last}-{first}."
                 )
             swept |= {r.number: r for r in op.log.onward(first, last) if r.kind not in ev.ASIDES}
         else:
-            record = op.event(one)
+            record = op.event(word)
             named[record.number] = record
     refusal = check([*named, *swept])
     for error in filter(None, map(refusal, named.values())):
         raise error
     passed = {number for number, record in swept.items() if refusal(record)}
-    found = sorted({*named, *swept} - passed)
-    if flat(given) and not found:
+    chosen_numbers = sorted({*named, *swept} - passed)
+    if flat(given) and not chosen_numbers:
         raise Refused(
             "That applies to none of those events", "`log --recorded` shows how each stands."
         )
-    return Chosen(found, set(named), passed)
+    return Chosen(chosen_numbers, set(named), passed)
 
 
 def _events_in(story: Story, span: periods.Span, verb: str) -> set[int]:
@@ -227,13 +227,13 @@ def redo(
 def _undone_before(story: Story, events: list[int], undos: dict[int, int]) -> set[int]:
     """Those that were out already when the range that now comes back was undone as one.
     `undos` has the latest undo of each."""
-    found: set[int] = set()
+    undone_numbers: set[int] = set()
     for number, record in story.log.records({undos[n] for n in events}).items():
         undo = record.event()
         if isinstance(undo, ev.Undo) and undo.already:
             if story.corrections(undo.events).undone.intersection(undo.events) <= {*events}:
-                found.update(n for n in undo.already if undos.get(n, number) < number)
-    return found.intersection(events)
+                undone_numbers.update(n for n in undo.already if undos.get(n, number) < number)
+    return undone_numbers.intersection(events)
 
 
 def _latest_undone(op: Operation) -> set[int]:
@@ -297,8 +297,8 @@ def amend(
 ) -> None:
     """Change an event, with the options of the command that recorded it."""
     values = {"number": number, "unset": unset, **fields}
-    for one in amendment.amendments(op, event, values, whole=whole):
-        op.record(replace(one, reason=reason))
+    for amend in amendment.amendments(op, event, values, whole=whole):
+        op.record(replace(amend, reason=reason))
 
 
 _BESIDE = {

@@ -66,12 +66,17 @@ def settle(
     dispute: Annotated[int, EventNumber("The dispute's own number.", metavar="D")],
     text: Annotated[str | None, Phrase("The ruling.", metavar="[TEXT]")] = None,
     *,
-    accept: Annotated[bool, Switch("Record the remedy that it proposes.")] = False,
+    accept: Annotated[bool, Switch("Agree, and record the remedy that it proposes.")] = False,
+    reject: Annotated[bool, Switch("Disagree. The event stands as it is.")] = False,
 ) -> None:
     """Rule on a dispute. Without --accept, it changes no state."""
-    if text is None and not accept:
+    if accept and reject:
+        raise not_together("--accept", "--reject")
+    if text is None and not (accept or reject):
         raise UsageError(
-            "Missing argument TEXT", "Give the ruling, or --accept.", plain="Give the ruling."
+            "Missing argument TEXT",
+            "Give --accept, --reject or a ruling.",
+            plain="Accept it or reject it.",
         )
     number = op.event(dispute).number
     raised = {record.number: (record.about(), ruling) for record, ruling in op.story().disputes()}
@@ -85,7 +90,9 @@ def settle(
             Advice("undo", (ruling.number,), "opens it again"),
         )
     record = op.log.record(number)
-    made = ev.Settle(number, text, accept, to_player=record.author.endswith(ev.AS_PLAYER))
+    made = ev.Settle(
+        number, text, accept, to_player=record.author.endswith(ev.AS_PLAYER), rejected=reject
+    )
     limits.check(made, op.log.opening_rules)
     if accept:
         remedies.accept(op, record)
@@ -102,8 +109,8 @@ def settle(
 @command("disputes", LOOK, "disputes", open=True, slash=True)
 def disputes_(call: Call, *, known_at: KnownAt = None, player: Player = False) -> Reply:
     """List the disputes, open ones first, with their corrections and rulings."""
-    found = disputes.disputes(call.reader(None, known_at, player))
-    return Reply(found, lambda: render.disputes(found))
+    report = disputes.disputes(call.reader(None, known_at, player))
+    return Reply(report, lambda: render.disputes(report))
 
 
 @command("since", LOOK, "since 12", open=True)
@@ -116,5 +123,5 @@ def since_(
     player: Player = False,
 ) -> Reply:
     """Show what has been rewritten since a receipt, and count what was only added."""
-    found = since.since(call.reader(player=player), mark)
-    return Reply(found, lambda: render.since(found))
+    report = since.since(call.reader(player=player), mark)
+    return Reply(report, lambda: render.since(report))

@@ -45,14 +45,14 @@ def record(op: Operation, correction: ev.Correction, *, may_reveal: bool = False
     op.projector.pending.flush()
     before, after = Story(op.log, known), op.story()
     named = after.concerned([after.known]).values()
-    if not (kinds := {one.kind for one in named} & RISKY):
+    if not (kinds := {record.kind for record in named} & RISKY):
         return
     rearranges = not kinds.isdisjoint(REARRANGING)
     suspects = (
-        one.number
-        for one in named
-        if one.kind in (*MARKING, ev.Note.kind, ev.Condition.kind)
-        or (rearranges and one.kind not in ev.PLACELESS)
+        record.number
+        for record in named
+        if record.kind in (*MARKING, ev.Note.kind, ev.Condition.kind)
+        or (rearranges and record.kind not in ev.PLACELESS)
     )
     if shown := min(_exposed(before, after, suspects), default=None):
         raise Refused(
@@ -68,12 +68,14 @@ def _exposed(before: Story, after: Story, numbers: Iterable[int]) -> Iterator[in
         """The fields of an event that hold one."""
         own = step.subject and ev.about(step.number, step.event)
         people = ev.characters_in(step.event) | ({"character": own} if own else {})
-        found = {name for name, id in people.items() if step.position >= covers(id).hidden_from}
+        secret_fields = {
+            name for name, id in people.items() if step.position >= covers(id).hidden_from
+        }
         if own and covers(own).npc:
-            found.add("numbers")
+            secret_fields.add("numbers")
         if isinstance(step.event, ev.Note | ev.Condition) and step.event.secret:
-            found.add("text")
-        return found
+            secret_fields.add("text")
+        return secret_fields
 
     for number in numbers:
         was, now = before.step(number), after.step(number)

@@ -103,12 +103,12 @@ def log_(
     make = partial(log.log, call.reader(at, known_at, player), limit=limit, recorded=recorded)
     # Data keeps every event.
     filters.undone, shown = undone, cache(lambda: make(replace(filters, turns=turns)))
-    found = make(filters) if (call.wants_data or csv) and not turns else shown()
+    report = make(filters) if (call.wants_data or csv) and not turns else shown()
     mistaken = recorded_by is None and any(w.partition("=")[0] == "--author" for w in call.words)
     return Reply(
-        found,
+        report,
         lambda: lists.log(shown()),
-        rows=csv_rows.log(found) if csv else None,
+        rows=csv_rows.log(report) if csv else None,
         shorten=(lambda: lists.shorten_log(shown())) if fitted else None,
         remarks=[_NOT_A_FILTER] if mistaken else [],
     )
@@ -136,10 +136,12 @@ def stats_(
     csv: Csv = False,
 ) -> Reply:
     """Say who took, dealt and healed the most, and add up everyone's figures."""
-    found = stats.stats(
+    report = stats.stats(
         call.reader(at, known_at, player), session, combat, names, party=party, by=by
     )
-    return Reply(found, lambda: layout.stats(found), rows=csv_rows.tallies(found) if csv else None)
+    return Reply(
+        report, lambda: layout.stats(report), rows=csv_rows.tallies(report) if csv else None
+    )
 
 
 @command("timeline", HISTORY, "timeline john", open=True, reads_all=True)
@@ -169,21 +171,21 @@ def timeline_(
             return write_page(call, drawn, layout.party(shown), html, force)
         rows = csv_rows.party(drawn) if csv else None
         return Reply(drawn, lambda: layout.party(drawn), rows=rows)
-    found = timeline.timeline(call.reader(at, known_at, player), name, session, combat)
+    report = timeline.timeline(call.reader(at, known_at, player), name, session, combat)
     table = (
-        csv_rows.structs(found.view, timeline.mark_of(found.view.plays), found.points)
+        csv_rows.structs(report.view, timeline.mark_of(report.view.plays), report.points)
         if csv
         else None
     )
-    return Reply(found, lambda: layout.timeline(found), rows=table)
+    return Reply(report, lambda: layout.timeline(report), rows=table)
 
 
 def _periods(call: Call, sort: str, known_at: str | None, csv: bool) -> Reply:
-    found = periods.every(call.reader(None, known_at), sort)
-    table = csv_rows.structs(found.view, periods.Period, found.periods) if csv else None
+    report = periods.every(call.reader(None, known_at), sort)
+    table = csv_rows.structs(report.view, periods.Period, report.periods) if csv else None
     return Reply(
-        {"view": found.view, f"{sort}s": found.periods},
-        lambda: lists.periods(found, sort),
+        {"view": report.view, f"{sort}s": report.periods},
+        lambda: lists.periods(report, sort),
         rows=table,
     )
 
@@ -213,14 +215,14 @@ def seats_(call: Call) -> Reply:
     """List who plays whom."""
     reader = call.reader()
     every = ((seat.player, [*seat.characters]) for seat in reader.seats().values())
-    found = [
+    taken = [
         {"player": player, "characters": ids, "names": [reader.name_of(id, LAST) for id in ids]}
         for player, ids in every
         if ids
     ]
-    said = [f"{seat['player']} plays {listed(seat['names'])}." for seat in found]  # type: ignore[arg-type]
+    sentences = [f"{seat['player']} plays {listed(seat['names'])}." for seat in taken]  # type: ignore[arg-type]
     return Reply(
-        {"seats": found}, lambda: map(say, said or ["Nobody has a seat: `seat PLAYER NAME`."])
+        {"seats": taken}, lambda: map(say, sentences or ["Nobody has a seat: `seat PLAYER NAME`."])
     )
 
 
@@ -238,11 +240,11 @@ def sql(
 ) -> Reply:
     """Ask the corrected story anything, in read-only SQL."""
     reader = call.reader()
-    found = user_sql.ask(call.unit.log, text, user_sql.SECONDS if seconds is None else seconds)
-    table = csv_rows.CsvRows(reader.view, *found) if csv else None
+    rows = user_sql.ask(call.unit.log, text, user_sql.SECONDS if seconds is None else seconds)
+    table = csv_rows.CsvRows(reader.view, *rows) if csv else None
     return Reply(
-        found._asdict(),
-        lambda: lists.queried(reader.view, *found),
+        rows._asdict(),
+        lambda: lists.queried(reader.view, *rows),
         {"view": reader.view},
         rows=table,
     )
@@ -275,22 +277,26 @@ def verify_(
     log = call.unit.current_log()
     with call.progress("Verifying") as progress:
         length = verify(log, token, progress)
-    said = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
+    sentences = [f"Verified {counted(length, 'event')}: numbering, hashes, guards and projections."]
     data: dict[str, Any] = {"verified": length, "receipt": log.token(length), "receipt_check": None}
     if token:
         held = entries.held(reader := call.reader().as_known_at(length), token)
-        found = entries.rewrites(reader, held)
-        data |= {"receipt_check": "continues", "rewrites": found}
+        rewrites = entries.rewrites(reader, held)
+        data |= {"receipt_check": "continues", "rewrites": rewrites}
         later = counted(length - held.shared - len(held.later), "event")
-        said.append(
+        sentences.append(
             f"This log continues the receipt's: the same up to #{token.number}, then {later}."
         )
-        verb = "rewrites" if len(found) == 1 else "rewrite"
-        said += [f"{len(found):,} of those {verb} the past. `since RECEIPT` shows how."] * bool(
-            found
+        verb = "rewrites" if len(rewrites) == 1 else "rewrite"
+        sentences += (
+            [f"{len(rewrites):,} of those {verb} the past. `since RECEIPT` shows how."]
+            if rewrites
+            else []
         )
-        said += ["None of those rewrites the past."] * (not found and length > held.shared)
-    return Reply.saying(data, *said)
+        sentences += (
+            ["None of those rewrites the past."] if not rewrites and length > held.shared else []
+        )
+    return Reply.saying(data, *sentences)
 
 
 @command("campaign", FILES, 'campaign rename "Noir days"', group=True)

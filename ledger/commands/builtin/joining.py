@@ -50,22 +50,22 @@ def _duplicate(op: Operation, given: Sequence[Who], kept: int) -> int:
     id = re.fullmatch(r"(?:@|id:)?(\d{1,9})", " ".join(map(str, given)))
     if id and 0 < int(id[1]) != kept == op.story().united(int(id[1])):
         return int(id[1])
-    if len(found := name_parsing.named(op.resolver, given, several=False)) != 1 or kept in found:
+    if len(ids := name_parsing.named(op.resolver, given, several=False)) != 1 or kept in ids:
         raise Refused("That takes two different characters", "Tell namesakes apart by id, as id:7.")
-    if len({getattr(op.state(id), "hidden", None) for id in (*found, kept)}) > 1:
+    if len({getattr(op.state(id), "hidden", None) for id in (*ids, kept)}) > 1:
         raise Refused(
             "Only one of them is hidden", "`reveal` that one first, or amend the other's `add`."
         )
     story = op.story()
-    if cover(story, found[0]).npc and not cover(story, kept).npc:
+    if cover(story, ids[0]).npc and not cover(story, kept).npc:
         raise Refused(
-            f"{op.name_of(found[0])} is a non-player character, and the players would see"
+            f"{op.name_of(ids[0])} is a non-player character, and the players would see"
             f" their numbers and notes as {op.name_of(kept)}'s",
             Advice(
-                "amend", (found[0],), "lets them, and then this can go ahead", blank="--unset npc"
+                "amend", (ids[0],), "lets them, and then this can go ahead", blank="--unset npc"
             ),
         )
-    return found[0]
+    return ids[0]
 
 
 def _ever_naming(op: Operation, id: int) -> Iterator[int]:

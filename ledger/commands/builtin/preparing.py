@@ -36,10 +36,10 @@ def _given(op: Operation, name: str, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:
-    for one in foes:
-        if names.key(one.name or "") == names.key(name):
-            return one.name
-    hint = suggest(name, [one.name or "" for one in foes]) if foes else "It is empty."
+    for entry in foes:
+        if names.key(entry.name or "") == names.key(name):
+            return entry.name
+    hint = suggest(name, [entry.name or "" for entry in foes]) if foes else "It is empty."
     raise Refused(f"There is no {quoted(name)} in {where}", hint)
 
 
@@ -51,15 +51,15 @@ def bestiary(
     csv: Csv = False,
 ) -> Reply:
     """List the foes that are written down."""
-    found = report.bestiary(call.reader(), text)
+    foes = report.bestiary(call.reader(), text)
     none = "Nothing in the bestiary matches." if text else "The bestiary is empty: `bestiary add`."
-    said = [foe(one.pop("name"), None, one) for one in map(dict, found)]
+    sentences = [foe(sheet.pop("name"), None, sheet) for sheet in map(dict, foes)]
     rows = None
     if csv:
         from ledger.spreadsheets.monsters import exported
 
-        rows = CsvRows(call.reader().view, *exported(call.game(), found))
-    return Reply({"bestiary": found}, lambda: map(say, said or [none]), rows=rows)
+        rows = CsvRows(call.reader().view, *exported(call.game(), foes))
+    return Reply({"bestiary": foes}, lambda: map(say, sentences or [none]), rows=rows)
 
 
 @command(
@@ -106,10 +106,12 @@ def encounter(call: Call, word: Annotated[str | None, Phrase(metavar="add|remove
 @command("encounters", PREPARE, "encounters")
 def encounters(call: Call) -> Reply:
     """List the prepared fights."""
-    found = report.encounters(call.reader())
-    said = [f"{one.title}: {report.foes_in_words(one)}" for one in found]
+    encounters = report.encounters(call.reader())
+    sentences = [
+        f"{encounter.title}: {report.foes_in_words(encounter)}" for encounter in encounters
+    ]
     none = "No encounter is prepared: `encounter add`."
-    return Reply.saying({"encounters": found}, *(said or [none]))
+    return Reply.saying({"encounters": encounters}, *(sentences or [none]))
 
 
 @command(
@@ -132,13 +134,13 @@ def encounter_add(
     **options: Any,
 ) -> None:
     """Prepare foes for a fight. `combat start` with its title brings them in."""
-    found = adding.source(op, name, like, given := _given(op, name, options))
-    whole = _checked(op, name, found.sheet | given)
-    name = found.entry if found.entry and like is None and name == name.lower() else name
+    source = adding.source(op, name, like, given := _given(op, name, options))
+    whole = _checked(op, name, source.sheet | given)
+    name = source.entry if source.entry and like is None and name == name.lower() else name
     declared(ev.Foe)["encounter"].check("The title", title)
     title = Prepared(op.story()).encounters.get(names.key(title), [ev.Foe()])[0].encounter or title
     own = {key: value for key, value in whole.items() if key in given}
-    op.record(ev.Foe(tidy(name), tidy(title), found.sheet, found.entry, own, count))
+    op.record(ev.Foe(tidy(name), tidy(title), source.sheet, source.entry, own, count))
 
 
 @command(

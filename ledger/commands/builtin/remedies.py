@@ -107,11 +107,11 @@ def accept(op: Operation, record: Record) -> None:
         check_undo(op, op.log.record(dispute.about))
         exposure.record(op, ev.Undo((dispute.about,), reason=reason))
     elif dispute.fields:
-        for one in amendment.refitted(op, dispute):
-            op.record(replace(one, reason=reason))
-    else:
+        for amend in amendment.refitted(op, dispute):
+            op.record(replace(amend, reason=reason))
+    elif not any(number > record.number for number, *_ in op.story().links([dispute.about])):
         raise Refused(
             f"Dispute {record.number} proposes no remedy",
-            f"Make any correction yourself, and then `settle {record.number} TEXT`.",
-            plain="It proposes no remedy.",
+            f"Make any correction yourself, and then `settle {record.number} --accept`.",
+            plain="It proposes no remedy. Correct the event first, and then accept it.",
         )

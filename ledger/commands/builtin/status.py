@@ -28,7 +28,7 @@ def status(
 ) -> Reply:
     """Show how everyone stands, now or at any point."""
     make = partial(report.status, who=names, all=all)
-    found, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
+    own, shown = call.report(make, at, known_at, player=player, gm=gm, handout=as_markdown)
     table = csv_rows.structs(shown.view, shown.view.plays.Vitals, shown.characters) if csv else None
     draw = layout.sheets if names else layout.table
-    return Reply(found, partial(draw, shown), as_markdown=as_markdown, rows=table)
+    return Reply(own, partial(draw, shown), as_markdown=as_markdown, rows=table)

@@ -246,8 +246,8 @@ def _never_took_part(op: Operation, ids: set[int]) -> set[int]:
     story = op.story()
     deeds = [ev.Turn.kind, ev.Die.kind, ev.Spend.kind, *op.game.by_kind.keys() - {"add", "set"}]
     steps = story.steps(story.position(story.in_order(ids)[0]), op.at, kinds=deeds) if ids else ()
-    told = (step.event for step in steps if step.status == COUNTS)
-    return ids.difference(*(ev.characters_in(event).values() for event in told))
+    events = (step.event for step in steps if step.status == COUNTS)
+    return ids.difference(*(ev.characters_in(event).values() for event in events))
 
 
 @command(

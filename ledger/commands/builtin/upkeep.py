@@ -36,14 +36,14 @@ def _counter(op: Operation, who: Who, label: str, units: int | None) -> tuple[in
         return id, whole.name, units
     if numbered := counter_named(state, f"{label} {units}"):  # As in `spend ada slot 3`.
         return id, numbered.name, None
-    every = [one.name for one in state.held_counters]
-    found = names.starting(label, every)
-    if units is not None and any(names.number_in(one, label) is not None for one in found):
-        found, label = set(), f"{label} {units}"  # It reads like another of that row.
-    if len(found) == 1:
-        return id, found.pop(), units
+    every = [name.name for name in state.held_counters]
+    matches = names.starting(label, every)
+    if units is not None and any(names.number_in(name, label) is not None for name in matches):
+        matches, label = set(), f"{label} {units}"  # It reads like another of that row.
+    if len(matches) == 1:
+        return id, matches.pop(), units
     refusal = Refused(
-        f"{state.name} has {'several counters like' if found else 'no counter'} {quoted(label)}",
+        f"{state.name} has {'several counters like' if matches else 'no counter'} {quoted(label)}",
         f"Theirs are: {', '.join(every)}." if every else "Give them one with `counter`.",
     )
     refusal.about = id

@@ -34,11 +34,11 @@ def offers(call: Call, words: list[str], typed: str) -> list[str]:
 def matching(every: Iterable[str], typed: str, loosely: bool = True) -> list[str]:
     start = normalise(typed)
     # A shell would obey a control code, and a name with one can still be typed by its start.
-    safe = (one for one in dict.fromkeys(every) if visible(one) == one)
+    safe = (offer for offer in dict.fromkeys(every) if visible(offer) == offer)
     return [
-        one
-        for one in safe
-        if normalise(one).startswith(start) or (loosely and names.starts(typed[:100], one))
+        offer
+        for offer in safe
+        if normalise(offer).startswith(start) or (loosely and names.starts(typed[:100], offer))
     ]
 
 

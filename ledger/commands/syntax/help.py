@@ -89,14 +89,14 @@ def of_all(call: Call, *, every: bool) -> Reply:
         say(f"An auditable record of tabletop combat, here playing {call.game().title}."),
     ]
     # A group such as `session` only says which word is missing.
-    listed = (one for one in parser.commands(call).values() if not one.only_groups)
+    listed = (command for command in parser.commands(call).values() if not command.only_groups)
     if not every:
-        found = {one.name: one.help for one in listed}
-        shown += _section("An ordinary evening", ((n, found[n]) for n in _EVENING if n in found))
+        helps = {command.name: command.help for command in listed}
+        shown += _section("An ordinary evening", ((n, helps[n]) for n in _EVENING if n in helps))
         more = f"`{program}help all` lists every command, and `{program}help hit` explains one."
         return _result([*shown, GAP, say(more)])
-    for task, some in groupby(listed, lambda one: one.task):
-        shown += _section(task, ((one.name, one.help) for one in some))
+    for task, some in groupby(listed, lambda command: command.task):
+        shown += _section(task, ((command.name, command.help) for command in some))
     if call.modules:
         shown += _options(
             call, "Every command", (Param(*setting) for setting in call.settings.items())

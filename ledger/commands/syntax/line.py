@@ -43,11 +43,11 @@ def parse(call: Call, words: list[str]) -> Request:
     call.permit(command, options)
     call.configure({name: options.pop(name) for name in call.settings if name in options})
     *earlier, last = parser.spellings(command, words, options)
-    found = []
+    readings = []
     for spelling in earlier:
         with suppress(Refused):
-            found.append(parser.values(call, command, *spelling))
-    return Request(command.name, [*found, parser.values(call, command, *last)])
+            readings.append(parser.values(call, command, *spelling))
+    return Request(command.name, [*readings, parser.values(call, command, *last)])
 
 
 def run(call: Call, request: Request) -> Reply:

@@ -16,7 +16,19 @@ from ledger.commands.call import Call
 from ledger.commands.declare import Command, Param, Phrase
 from ledger.commands.dispatch import misuse
 from ledger.errors import LedgerError, Refused, UsageError, quoted
-from ledger.fields import Amount, Choices, Duration, Number, Someone, Switch, given_twice
+from ledger.fields import (
+    PERIOD,
+    Amount,
+    Choices,
+    Duration,
+    Field,
+    Number,
+    Place,
+    Someone,
+    Stretch,
+    Switch,
+    given_twice,
+)
 from ledger.games import registry
 from ledger.reading.audience import GM
 from ledger.reading.reader import Reader
@@ -32,8 +44,8 @@ _SECRECY = ("--secret", "--hidden", "--npc")
 def commands(call: Call) -> dict[str, Command]:
     """Those that this caller has."""
     game, every = call.game(), catalogue.every(call.game(), call.modules)
-    mine = (one for one in every.values() if call.player is None or one.open)
-    return {one.name: one for one in mine if game.plays(one.book)}
+    mine = (command for command in every.values() if call.player is None or command.open)
+    return {command.name: command for command in mine if game.plays(command.book)}
 
 
 def params(call: Call, command: Command) -> tuple[Param, ...]:
@@ -44,19 +56,19 @@ def params(call: Call, command: Command) -> tuple[Param, ...]:
 def lookup(call: Call, name: str) -> Command | None:
     if name in call.own and (own := catalogue.declared(name, call.game, call.modules)):
         return own
-    found = catalogue.find(name, call.game())
-    return found if found and (call.modules or not found.local) else None
+    command = catalogue.find(name, call.game())
+    return command if command and (call.modules or not command.local) else None
 
 
 def undashed(words: list[str], params: Sequence[Param]) -> list[str]:
     """A phone turns -- into a dash, so a dash before an option's name is that option."""
     options = {p.option: p.field for p in params if not p.positional}
     options |= {p.field.short: p.field for p in params if p.field.short}
-    found: list[str] = []
+    mended: list[str] = []
     is_value = False
     for at, word in enumerate(words):
         if word == "--" and not is_value:
-            return found + words[at:]
+            return mended + words[at:]
         if not is_value and (dashed := _DASHED.fullmatch(word)):
             option = f"--{dashed[1].lower()}"
             # "—secert" is a slip, to be refused; "—secretly" is a word.
@@ -66,8 +78,8 @@ def undashed(words: list[str], params: Sequence[Param]) -> list[str]:
             if option in options or near:
                 word = option + (dashed[2] or "")
         is_value = not is_value and word in options and not isinstance(options[word], Switch)
-        found.append(word)
-    return found
+        mended.append(word)
+    return mended
 
 
 def settings(call: Call) -> list[Param]:
@@ -77,28 +89,28 @@ def settings(call: Call) -> list[Param]:
 def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
     """The command, and the other words. Settings may come before its name, or inside it."""
     flags = {field.option(name): field for name, field in call.settings.items()}
-    rest, found, index = [], None, 0
+    rest, command, index = [], None, 0
     while index < len(words):
         word = words[index]
         if field := flags.get(word.partition("=")[0]):
             size = 1 if isinstance(field, Switch) or "=" in word else 2
             rest += words[index : index + size]
             index += size
-        elif found is None and word.lower() == "help":
+        elif command is None and word.lower() == "help":
             rest.append("--help")
             index += 1
-        elif found is None and word == "all" and "--help" in rest:
+        elif command is None and word == "all" and "--help" in rest:
             rest.append(word)
             index += 1
-        elif found is None and not word.startswith("-"):
-            if (found := lookup(call, word.lower())) is None:
+        elif command is None and not word.startswith("-"):
+            if (command := lookup(call, word.lower())) is None:
                 raise _no_command(call, word)
             index += 1
         else:
-            if found and found.group and (inner := lookup(call, f"{found.name} {word}")):
-                found, index = inner, index + 1
+            if command and command.group and (inner := lookup(call, f"{command.name} {word}")):
+                command, index = inner, index + 1
             break
-    return found, [*rest, *words[index:]]
+    return command, [*rest, *words[index:]]
 
 
 def _no_command(call: Call, word: str) -> LedgerError:
@@ -154,9 +166,15 @@ def _reader(every: tuple[Param, ...]) -> TyperCommand:
     return TyperCommand("ledger", params=[words, *options], add_help_option=False)
 
 
+def _takes_a_period(field: Field) -> bool:
+    return isinstance(field, Place | Stretch) or field.metavar == "POINT"
+
+
 def _whole_values(command: Command, words: list[str]) -> list[str]:
-    """An option's value needs no quotes in `--heal 1d4 + 1` or in `--lasts 8 hours`."""
+    """An option's value needs no quotes in `--heal 1d4 + 1` or in `--lasts 8 hours`, and
+    `--at combat 5` is `--at combat:5`."""
     options = {param.option: param.field for param in command.params if not param.positional}
+    arguments = [param.field for param in command.params if param.positional]
     joined: list[str] = []
     for word in words:
         flag, value = ["", "", *joined[-2:]][-2:]
@@ -165,6 +183,10 @@ def _whole_values(command: Command, words: list[str]) -> list[str]:
             isinstance(field, Amount) and not _OPTION.match(word) and dice.goes_on(value, word)
         ) or (isinstance(field, Duration) and Duration.read(f"{value} {word}")):
             joined[-1] = f"{value} {word}"
+        elif PERIOD.fullmatch(f"{value}:{word}") and any(
+            map(_takes_a_period, [field] if field else arguments)
+        ):
+            joined[-1] = f"{value}:{word}"
         else:
             joined.append(word)
     return joined
@@ -193,7 +215,7 @@ def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dic
     reader = _reader(params(call, command))
     words = _with_minus_signs(command, _whole_values(command, words))
     try:
-        found, *_ = reader.make_parser(typer.Context(reader)).parse_args(list(words))
+        parsed, *_ = reader.make_parser(typer.Context(reader)).parse_args(list(words))
     except typer.TyperException as error:
         message = error.format_message().rstrip(".")
         if re.match(r"No such option\W+-[\d.]", message):
@@ -208,11 +230,11 @@ def read(call: Call, command: Command, words: list[str]) -> tuple[list[str], dic
         elsewhere = option and _of_another_game(call, command.name, option)
         raise elsewhere or misuse(call, command, message) from None
     for param in params(call, command):
-        if isinstance(given := found.get(param.name), list) and not param.field.many:
+        if isinstance(given := parsed.get(param.name), list) and not param.field.many:
             if given[1:] and not isinstance(param.field, Choices):
                 raise given_twice(param.option)
-            found[param.name] = ",".join(given)
-    return list(found.pop("_words", None) or ()), found
+            parsed[param.name] = ",".join(given)
+    return list(parsed.pop("_words", None) or ()), parsed
 
 
 def rejoined(call: Call, command: Command, words: list[str]) -> list[str]:
@@ -252,7 +274,7 @@ def values(
     call: Call, command: Command, words: list[str], options: dict[str, Any]
 ) -> dict[str, Any]:
     """What was given, by parameter, as a Python call would give it."""
-    found, words = {}, command.regroup(words) if command.regroup and words else list(words)
+    by_name, words = {}, command.regroup(words) if command.regroup and words else list(words)
     for param in command.params:
         field, text = param.field, options.get(param.name)
         if param.positional and words:
@@ -263,9 +285,9 @@ def values(
         elif param.positional:
             text = None
         if text is not None:
-            found[param.name] = [*map(field.parse, text)] if field.many else field.parse(text)
+            by_name[param.name] = [*map(field.parse, text)] if field.many else field.parse(text)
     if words:
         error = misuse(call, command, f"Got unexpected extra words: {quoted(' '.join(words))}")
         error.hint = f"Text of several words needs quotes. {error.hint}"
         raise error
-    return found
+    return by_name

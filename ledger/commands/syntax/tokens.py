@@ -46,9 +46,9 @@ def check_length(words: list[str]) -> None:
 
 
 def _closed(line: str, start: int, single: bool) -> tuple[str, int] | None:
-    if found := (_SINGLE if single else _DOUBLE).match(line, start):
+    if match := (_SINGLE if single else _DOUBLE).match(line, start):
         escape, letter = (_APOSTROPHE, "'") if single else ('\\"', '"')
-        return found[1].replace(escape, letter), found.end()
+        return match[1].replace(escape, letter), match.end()
     return None
 
 

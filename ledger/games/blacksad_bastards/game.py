@@ -79,7 +79,7 @@ class BlacksadAndBastards(games.Game):
         "health",
         {"bleeding": lambda who: who.blood == "bleeding" or who.bleeding},
     )
-    first_aid = ev.Bandage.kind
+    first_aid, defences = ev.Bandage.kind, "Protection"
     exported_keys = ("net_damage", "severity")
     read = staticmethod(character.reading)
     effect = staticmethod(character.stored)
@@ -118,6 +118,12 @@ class BlacksadAndBastards(games.Game):
 
     def peril(self, who: Any) -> str | None:
         return "Dying" if who.health == "dying" else None
+
+    def nearness_to_death(self, who: Any) -> tuple[int, str]:
+        """Only health kills in Blacksad. An empty Resistance just knocks out."""
+        if who.dead:
+            return len(state.HEALTH), ""
+        return state.HEALTH.index(who.health) if who.health else int(not who.conscious), ""
 
     def needs_aid(self, who: Any) -> str | None:
         return self.peril(who) or ("bleeding" if who.bleeding else None)

@@ -37,14 +37,14 @@ def _causes(field: str, past: Past, state: State) -> Iterator[Seen]:
 
 def _behind_base_tn(past: Past, state: State) -> list[Seen]:
     """The worst wound with its healing, and the fatigue."""
-    found = [next(past.backward(["fatigue"]))] if state.fatigue else []
+    events = [next(past.backward(["fatigue"]))] if state.fatigue else []
     if state.wounds:
         worst = max(state.wounds, key=lambda wound: wound.level)
-        found.append(hit := past.event(worst.id))
+        events.append(hit := past.event(worst.id))
         if harm(hit.effects[0]).wounds[0].level != worst.level:
             healing = past.backward(["heal"], hit.position)
-            found += (s for s in healing if worst.id in [w.id for w in harm(s.effects[0]).wounds])
-    return sorted(found, key=lambda seen: seen.position, reverse=True)
+            events += (s for s in healing if worst.id in [w.id for w in harm(s.effects[0]).wounds])
+    return sorted(events, key=lambda seen: seen.position, reverse=True)
 
 
 def _summary(field: str, s: State, rules: Rules) -> tuple[str, list[tuple[str, str]]]:

@@ -169,7 +169,7 @@ class Hit(CharacterEvent, frozen=True):
 
 def _dice_in(thrown: object, parts: Iterable[object]) -> int:
     every = (thrown, *(getattr(part, "thrown", None) for part in parts))
-    return sum(len(getattr(one, "faces", ())) for one in every)
+    return sum(len(getattr(throw, "faces", ())) for throw in every)
 
 
 class Roll(games.Roll, frozen=True):

@@ -14,7 +14,7 @@ from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
 from ledger.games.parts import LoggedAmount
-from ledger.text import listed
+from ledger.text import counted, listed
 
 
 class FifthEdition(games.Game):
@@ -40,7 +40,11 @@ class FifthEdition(games.Game):
     figures_note = "Saves are death saves passed/failed."
     exported_keys = ("net_damage",)
     spells = {"dying": dying}
-    flags = {"save-skipped": "a turn while dying, with no death save"}
+    flags = {
+        "save-skipped": "a turn while dying, with no death save",
+        "second-save": "a second death save in one turn",
+    }
+    once_a_turn, defences = (ev.Save.kind,), "resistances"
     rolls_initiative, first_aid = True, ev.Bandage.kind
     died = staticmethod(rules.died)
     harm = staticmethod(totals.harm)
@@ -86,6 +90,12 @@ class FifthEdition(games.Game):
     def peril(self, who: Any) -> str | None:
         return "dying" if dying(who) else None
 
+    def nearness_to_death(self, who: Any) -> tuple[int, str]:
+        if not dying(who):
+            return (2 + rules.SAVES if who.dead else 0 if who.conscious else 1), ""
+        failures = who.death_failures
+        return 2 + failures, counted(failures, "failed death save") if failures else ""
+
     def needs_aid(self, who: Any) -> str | None:
         return "at 0 hit points and not stable" if dying(who) else None
 
@@ -130,7 +140,11 @@ class FifthEdition(games.Game):
             )
         if seen.kind == "hit" and (damage := totals.net(seen)):
             who = seen.moves[0][1]
-            held = [one.name for one in who.conditions if ev.is_concentration(one.name)]
+            held = [
+                condition.name
+                for condition in who.conditions
+                if ev.is_concentration(condition.name)
+            ]
             if who.hp and held:
                 dc = min(30, max(10, damage // 2))
                 yield Caution(

@@ -109,13 +109,13 @@ def changes(seen: Seen, plain: str = "") -> str:
 def hit_in_full(seen: Seen, plain: str) -> str:
     if not (seen.effects and (before := seen.effects[0].before)):
         return plain
-    every, said = [*shares(before, seen.fields)], []
+    every, sentences = [*shares(before, seen.fields)], []
     for share in (share for share in every if share.steps):
         steps = (f"{_STEPS[step]} {n}" if step in _STEPS else "immune" for step, n in share.steps)
-        said.append((f"{share.type or 'the rest'} " if every[1:] else "") + ", ".join(steps))
+        sentences.append((f"{share.type or 'the rest'} " if every[1:] else "") + ", ".join(steps))
     if every[1:]:
-        said.append(f"{sum(share.net for share in every)} in all")
-    return ", ".join([*said, changes(seen) or "no damage"])
+        sentences.append(f"{sum(share.net for share in every)} in all")
+    return ", ".join([*sentences, changes(seen) or "no damage"])
 
 
 def temp_in_full(seen: Seen, plain: str) -> str:

@@ -21,7 +21,11 @@ DEFENCES = ("resist", "vulnerable", "immune")
 
 
 def _fallen(state: State, hp: int) -> State:
-    held = (one for one in state.conditions if ("ends_at_zero", True) not in one.changes)
+    held = (
+        condition
+        for condition in state.conditions
+        if ("ends_at_zero", True) not in condition.changes
+    )
     return replace(state, hp=hp, knocked_out=bool(hp), minutes_out=0, conditions=tuple(held))
 
 
@@ -200,7 +204,9 @@ def time_passes(state: State, event: Pass, number: int, rules: Rules) -> State:
 
 
 def died(state: State) -> State:
-    held = tuple(one for one in state.conditions if not ev.is_concentration(one.name))
+    held = tuple(
+        condition for condition in state.conditions if not ev.is_concentration(condition.name)
+    )
     return replace(_fallen(state, 0), stable=False, conditions=held)
 
 

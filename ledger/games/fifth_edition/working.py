@@ -59,8 +59,8 @@ def _adjusted(old: State, hit: Values, share: Share, named: bool) -> Iterator[Su
     for step, left in share.steps:
         rounded = ", rounded down" if step in ("half", "resist") and damage % 2 else ""
         lent = (n for n, types in old.lent(step) if n and covers(types, share.type, hit))
-        said = sort + _STEPS[step].format(damage, left) + rounded + bracketed([*lent])
-        yield "hp", said, PUBLISHED
+        text = sort + _STEPS[step].format(damage, left) + rounded + bracketed([*lent])
+        yield "hp", text, PUBLISHED
         damage = left
 
 

@@ -13,7 +13,6 @@ from ledger.reading.reader import Reader, View
 from ledger.reports.audit.audit_rows import AuditRow, audited
 from ledger.reports.audit.summary import Summary, summary
 from ledger.reports.describe.edits import Edits
-from ledger.reports.queries import disputes
 from ledger.reports.queries import periods as spans
 from ledger.reports.stats.timeline import Series, series
 
@@ -57,28 +56,25 @@ def audit(reader: Reader, which: int | str | None = None, *, all: bool = False) 
 def audit_of(reader: Reader, span: Span | None, since: str = START) -> Audit:
     """With no span, it runs from `since` to the reader's place."""
     low, high = (span.start.position, min(span.stop, reader.at)) if span else (since, reader.at)
-    told = list(versions.between(reader, low, high))
-    raised = disputes.every(reader, only_open=True)
+    stretch = list(versions.between(reader, low, high))
+    disputed = (dispute.about for dispute, _ in entries.disputes(reader, only_open=True))
     edits = Edits(reader)
-    found = list(audited(reader, edits, told, (one.about for one in raised)))
+    rows = list(audited(reader, edits, stretch, disputed))
     sections = [
-        _section(clock, [one.entry for one in group])
-        for clock, group in groupby(found, lambda one: _place(one.clock))
+        _section(clock, [row.entry for row in group])
+        for clock, group in groupby(rows, lambda row: _place(row.clock))
     ]
-    appended = [
-        one.now.number for one in told if not one.late and low <= one.first_position <= high
-    ]
-    played = sorted((one.played for one in found if one.played), key=lambda seen: seen.position)
+    played = sorted((row.played for row in rows if row.played), key=lambda seen: seen.position)
     return Audit(
         reader.view,
         spans.title(span) if span else "The whole campaign",
-        summary(reader, edits, span, high, found, told, appended, raised),
+        summary(reader, edits, span, (low, high), rows, stretch),
         span and spans.periods(reader, [span])[0],
         sections,
-        series(reader.game, (one.now for one in found), played),
-        [one.now.number for one in found if one.entry.flags],
+        series(reader.game, (row.now for row in rows), played),
+        [row.now.number for row in rows if row.entry.flags],
         entries.token(reader),
-        versions.hold_secrets(reader, told),
+        versions.hold_secrets(reader, stretch),
     )
 
 

@@ -14,7 +14,7 @@ from ledger.reading import corrections
 from ledger.reading.calendar import clocks
 from ledger.reading.reader import Reader
 from ledger.reading.versions import WITHDRAWN, Versions
-from ledger.reports import evidence
+from ledger.reports import evidence, suspicions
 from ledger.reports.audit.flags import FLAGS, flags
 from ledger.reports.describe import effects
 from ledger.reports.describe.edits import Edit, Edits
@@ -57,7 +57,10 @@ def audited(
     notes = _notes(reader, direct, numbers)
     beside = {note.number for n, some in notes.items() for note in some if note.number != n}
     reader.learn_names({by for event in stretch if (by := event.now.fields.get("by"))})
-    after_misses = evidence.hits_after_misses(reader, positions[0], positions[-1])
+    suspect = defaultdict[int, list[str]](list)
+    whole = suspicions.among(reader, (event.now for event in stretch))
+    for flag, seen, _ in whole if stretch[1:] else suspicions.between(reader, *positions * 2):
+        suspect[seen.number].append(flag)
     previous: Seen | None = None
     latest: dict[int, Vitals | None] = {}
     for event, clock in zip(stretch, clocks(reader, positions), strict=True):
@@ -79,12 +82,13 @@ def audited(
         if seen.status == COUNTS:
             marks += reader.game.flagged(seen, clock)
             latest.update((after.id, after) for _, after in seen.moves)
-            # A turn and some attack rolls are not played on the state of whoever has them.
-            if by := seen.subject if seen.kind in ("turn", "roll") else seen.fields.get("by"):
-                if by not in latest:
-                    latest[by] = reader.moved(seen.position).sheets([by]).get(by)
-                marks += _of_doer(reader, seen, latest[by])
-            marks += ["hit-after-miss"] if number in after_misses else []
+            marks += suspect[number]
+            if seen.kind == ev.Turn.kind:
+                if seen.subject not in latest:
+                    latest[seen.subject] = (
+                        reader.moved(seen.position).sheets([seen.subject]).get(seen.subject)
+                    )
+                marks += _skipped(reader, seen, latest[seen.subject])
             previous = previous if seen.kind == "note" else seen
         marks += ["noted"] if notes[number] else []
         marks += [] if disputed.isdisjoint(own) else ["disputed"]
@@ -94,12 +98,9 @@ def audited(
         yield Audited(clock, row, None if event.late else first, seen)
 
 
-def _of_doer(reader: Reader, seen: Seen, doer: Vitals | None) -> Iterator[str]:
-    if seen.kind != ev.Turn.kind:
-        if doer is None or doer.dead or doer.retired:
-            yield "by-dead" if doer and doer.dead else "by-absent"
-    elif doer and reader.knows_numbers(doer.id) and (kind := reader.game.due(doer)):
-        if evidence.is_skipped(reader, seen, kind):
+def _skipped(reader: Reader, turn: Seen, who: Vitals | None) -> Iterator[str]:
+    if who and reader.knows_numbers(who.id) and (kind := reader.game.due(who)):
+        if evidence.is_skipped(reader, turn, kind):
             yield f"{kind}-skipped"
 
 
@@ -119,8 +120,10 @@ def _warning(
 ) -> str:
     words = {**FLAGS, **reader.game.flags}
     after = event_numbers(e.number for e in edits if number not in e.events) or "a correction"
-    said = [f"{words[flag]} after {after}" if flag == "changed" else words[flag] for flag in marks]
-    return capital("; ".join([*said, *filter(None, [verdict])]))
+    sentences = [
+        f"{words[flag]} after {after}" if flag == "changed" else words[flag] for flag in marks
+    ]
+    return capital("; ".join([*sentences, *filter(None, [verdict])]))
 
 
 def _gist(reader: Reader, seen: Seen) -> object:
@@ -149,7 +152,7 @@ def _notes(
 ) -> defaultdict[int, list[Line]]:
     """For each story event, the notes about it or about a correction of it."""
     owner = {n: number for number in numbers for n in (number, *corrections.get(number, ()))}
-    found: defaultdict[int, list[Line]] = defaultdict(list)
+    by_event: defaultdict[int, list[Line]] = defaultdict(list)
     for seen in (seen for seen in reader.notes_about(owner) if seen.position <= reader.at):
-        found[owner[seen.fields["about"]]].append(line(reader, seen))
-    return found
+        by_event[owner[seen.fields["about"]]].append(line(reader, seen))
+    return by_event

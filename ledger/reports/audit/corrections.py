@@ -14,6 +14,7 @@ from ledger.reading import corrections
 from ledger.reading.calendar import Span
 from ledger.reading.reader import Reader
 from ledger.reading.versions import Versions
+from ledger.reports.audit import cancelling
 from ledger.reports.audit.audit_rows import Audited
 from ledger.reports.describe.edits import Edit, Edits
 from ledger.reports.describe.lines import brief_lines
@@ -29,12 +30,26 @@ Sides = dict[int, tuple[Vitals | None, Vitals | None]]
 class CorrectionMade(Edit):
     changes: list[Change] = []
     """What it did when it was made; or, if it came later, to how the audited stretch ended."""
+    cancelled: bool = False
+    """It is a slip, or others cancel it."""
+
+
+class Point(NamedTuple):
+    """A correction in words."""
+
+    number: int
+    text: str
+    row: int | None
+    """The audit's row that it is about."""
 
 
 class Made(NamedTuple):
     corrections: list[CorrectionMade]
-    points: list[tuple[str, int | None]]
-    """The same in words, each with the audit's row that it is about."""
+    points: list[Point]
+    """For those that are not cancelled."""
+    causes: dict[int, list[int]]
+    """For each character, those of them that may have changed how the stretch ends."""
+    slips: set[int]
 
 
 def of_stretch(
@@ -43,13 +58,12 @@ def of_stretch(
     span: Span | None,
     high: str,
     audited: list[Audited],
-    told: list[Versions],
-    fighters: set[int],
+    versions: list[Versions],
 ) -> Made:
     """Those of its own events, and those of earlier ones that changed anyone in it."""
-    rows = {one.now.number: one for one in audited}
-    touched = _touched(reader, span, told, fighters)
-    named = {edit.number for one in audited for edit in one.entry.edits}
+    rows = {row.now.number: row for row in audited}
+    touched = _touched(reader, span, versions, _fighters(audited))
+    named = {edit.number for row in audited for edit in row.entry.edits}
     named |= set(filter(None, (corrections.merge_of(reader, n) for n in [*rows, *named])))
     named |= set(corrections.withdrawals_from(reader, span) if span else ())
 
@@ -58,8 +72,14 @@ def of_stretch(
         then = reader.as_known_at(number)
         return then.moved(min(high, then.end))
 
+    candidates = edits.all([*named, *touched])
+    cancelled = cancelling.among(reader, candidates)
+    own = {edit.number for row in audited for edit in row.entry.edits if edit.events}
     sides: dict[int, Sides] = {}
-    for edit in edits.all([*named, *touched]):
+    causes: dict[int, list[int]] = {}
+    for edit in candidates:
+        if edit.number in cancelled.corrections and edit.number not in own:
+            continue
         last = corrections.last_of(reader, edit.number)
         before, after = known(edit.number - 1), known(last)
         ids = [id for id in sorted(touched[edit.number]) if after.shows(id)]
@@ -67,34 +87,43 @@ def of_stretch(
         moved = {id: (was.get(id), now.get(id)) for id in ids if was.get(id) != now.get(id)}
         if moved or edit.number in named:
             sides[edit.number] = moved
-    found = [
+            for id in () if edit.number in cancelled.corrections else ids:
+                causes.setdefault(id, []).append(edit.number)
+    made = [
         CorrectionMade(
             **asdict(edit),
-            changes=[c for two in sides[edit.number].values() for c in changes(*two)],
+            changes=[change for both in sides[edit.number].values() for change in changes(*both)],
+            cancelled=edit.number in cancelled.corrections,
         )
         for edit in edits.all(sides)
     ]
-    return Made(
-        found, [_point(reader, [*some], sides, rows) for _, some in groupby(found, _command)]
-    )
+    commands = groupby((correction for correction in made if not correction.cancelled), _command)
+    points = [_point(reader, [*together], sides, rows) for _, together in commands]
+    return Made(made, points, causes, cancelled.slips)
+
+
+def _fighters(audited: list[Audited]) -> set[int]:
+    both = (seen for row in audited for seen in (row.played, row.now) if seen)
+    ids = {after.id for seen in both for _, after in seen.moves}
+    return ids.union(*((row.now.subject, row.now.fields.get("by") or 0) for row in audited)) - {0}
 
 
 def _touched(
-    reader: Reader, span: Span | None, told: list[Versions], fighters: set[int]
+    reader: Reader, span: Span | None, versions: list[Versions], fighters: set[int]
 ) -> defaultdict[int, set[int]]:
     """For each correction, late entry and merge, the characters whom it may have changed."""
-    found: defaultdict[int, set[int]] = defaultdict(set)
-    for one in told:
-        ids = one.touched
-        for cause in (*one.causes, *([one.now.number] if one.late else ())):
-            found[cause] |= ids
-        if merge := corrections.merge_of(reader, one.now.number):
-            found[merge] |= ids
+    by_cause: defaultdict[int, set[int]] = defaultdict(set)
+    for event in versions:
+        ids = event.touched
+        for cause in (*event.causes, *([event.now.number] if event.late else ())):
+            by_cause[cause] |= ids
+        if merge := corrections.merge_of(reader, event.now.number):
+            by_cause[merge] |= ids
     for id in fighters if span else ():
         assert span
         for cause in corrections.before_span(reader, id, span):
-            found[cause].add(id)
-    return found
+            by_cause[cause].add(id)
+    return by_cause
 
 
 def _command(edit: Edit) -> object:
@@ -106,35 +135,42 @@ def _point(
     together: list[CorrectionMade],
     sides: dict[int, Sides],
     rows: dict[int, Audited],
-) -> tuple[str, int | None]:
+) -> Point:
     """The late entries of one command are one point."""
     edit, joined = together[0], Sides()
-    for one in together:
-        for id, (before, after) in sides[one.number].items():
+    for correction in together:
+        for id, (before, after) in sides[correction.number].items():
             joined[id] = joined.get(id, (before,))[0], after
-    named = [number for one in together for number in one.events if number not in one.withdrawn]
+    named = [
+        number
+        for correction in together
+        for number in correction.events
+        if number not in correction.withdrawn
+    ]
     about = "" if edit.kind == ev.Unite.kind else _about(reader, edit.number, named)
     when = times.local(edit.recorded, "%d %b %H:%M").lstrip("0")
     text = capital(f"{about and f'{about}: '}{edit.what}, by {edit.author} on {when}")
     text += (f": “{edit.reason}”" if edit.reason else ".") + " (since undone)" * edit.undone
-    said = [
+    sentences = [
         f"{who.name}: {words}"
         for before, after in joined.values()
         if (who := after or before) and (words := difference(reader.game, before, after, "{} → {}"))
     ]
-    if more := said[_MOST_CHARACTERS:]:
-        said[_MOST_CHARACTERS:] = [f"and {len(more):,} more"]
-    row = next((number for one in together for number in one.events if number in rows), None)
-    return f"{text} {'; '.join(said)}." if said else text, row
+    if more := sentences[_MOST_CHARACTERS:]:
+        sentences[_MOST_CHARACTERS:] = [f"and {len(more):,} more"]
+    row = next(
+        (number for correction in together for number in correction.events if number in rows), None
+    )
+    return Point(edit.number, f"{text} {'; '.join(sentences)}." if sentences else text, row)
 
 
 def _about(reader: Reader, correction: int, numbers: list[int]) -> str:
     """The story events that a correction bears on, as it found them."""
-    told = corrections.story_events(reader, numbers[: _MOST_EVENTS + 1])
-    said = []
-    for number in told[:_MOST_EVENTS]:
+    in_story = corrections.story_events(reader, numbers[: _MOST_EVENTS + 1])
+    sentences = []
+    for number in in_story[:_MOST_EVENTS]:
         both = (
             reader.as_known_at(max(number, n)).event(number) for n in (correction - 1, correction)
         )
-        said += [one.what for one in brief_lines(reader, [*islice(filter(None, both), 1)])]
-    return "; ".join([*said, "and more"] if told[_MOST_EVENTS:] else said)
+        sentences += [line.what for line in brief_lines(reader, [*islice(filter(None, both), 1)])]
+    return "; ".join([*sentences, "and more"] if in_story[_MOST_EVENTS:] else sentences)

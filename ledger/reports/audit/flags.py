@@ -6,6 +6,7 @@ from ledger.games.seen import Clock, Seen
 from ledger.history.steps import COUNTS
 from ledger.reading.reader import Reader
 from ledger.reading.versions import MOVED, Versions
+from ledger.reports import suspicions
 from ledger.reports.describe.edits import Edit
 
 FLAGS = {
@@ -18,13 +19,11 @@ FLAGS = {
     "overruled": "overruled by the GM",
     "rule-change": "house rule changed in mid-fight",
     "repeated": "the same as the hit before it",
-    "hit-after-miss": "a hit, though the attacker's latest roll against them missed",
     "moved": "moved",
     "united": "given to the character whom a duplicate turned out to be",
     "noted": "has a note",
     "disputed": "disputed",
-    "by-dead": "done by someone who was dead",
-    "by-absent": "done by someone who was not on the table",
+    **suspicions.WORDS,
 }
 
 
@@ -54,7 +53,7 @@ def flags(
         yield "restored"
     if changed and not own & {"amend", "move", "unite"}:
         yield "changed"
-    if getattr(reader.game.events[seen.kind], "ruling", "") and seen.kind != "die":
+    if reader.game.events[seen.kind].ruling and seen.kind != "die":
         yield "overruled"
     if seen.kind == "rule" and clock.combat:
         yield "rule-change"

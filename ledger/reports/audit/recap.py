@@ -34,13 +34,17 @@ class Recap(msgspec.Struct):
             (row.total, getattr(row.total, f"{unit}_dealt"), getattr(row.total, f"{unit}_taken"))
             for row in self.stats.rows
         ]
-        said = [
+        sentences = [
             f"{tally.name}: {unit} dealt {dealt:,}, taken {taken:,}"
             + (f", knocked out {counted(tally.knockouts, 'time')}" if tally.knockouts else "")
             for tally, dealt, taken in sorted(every, key=lambda t: (t[0].npc, -t[1] - t[2]))
             if dealt or taken
         ]
-        return [*said[:_MOST], f"And {len(said) - _MOST:,} more"] if said[_MOST + 1 :] else said
+        return (
+            [*sentences[:_MOST], f"And {len(sentences) - _MOST:,} more"]
+            if sentences[_MOST + 1 :]
+            else sentences
+        )
 
     @property
     def rounds(self) -> list[Section]:
@@ -49,8 +53,8 @@ class Recap(msgspec.Struct):
         def matters(row: AuditRow) -> bool:
             return self.turns or row.line.kind not in TURNS or bool(row.flags or row.line.note)
 
-        told = (replace(s, entries=[*filter(matters, s.entries)]) for s in self.story.rounds)
-        return [section for section in told if section.entries]
+        sections = (replace(s, entries=[*filter(matters, s.entries)]) for s in self.story.rounds)
+        return [section for section in sections if section.entries]
 
 
 def recap(reader: Reader, which: int | str | None = None, *, turns: bool = False) -> Recap:
@@ -60,8 +64,8 @@ def recap(reader: Reader, which: int | str | None = None, *, turns: bool = False
         if which is None
         else spans.find(reader, "session", which)
     )
-    told = audit_of(reader, span)
+    report = audit_of(reader, span)
     standing = status(reader.moved(span.stop) if span and span.stop < reader.at else reader)
-    told.secret |= any(who.npc and reader.knows_numbers(who.id) for who in standing.characters)
+    report.secret |= any(who.npc and reader.knows_numbers(who.id) for who in standing.characters)
     totals = stats(reader, f"{span.sort}:{span.number}" if span else None)
-    return Recap(reader.view, told.title, told, standing, totals, told.receipt, turns)
+    return Recap(reader.view, report.title, report, standing, totals, report.receipt, turns)

@@ -1,6 +1,6 @@
 """Turning points: where two versions of the story part on life, consciousness or a roll."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from operator import eq
 from typing import Any
 
@@ -12,7 +12,7 @@ from ledger.games.state import Vitals
 from ledger.reading.reader import Reader
 from ledger.text import counted, spoken
 
-_OF_A_ROLL = ("successes", "net", "passed")
+OF_A_ROLL = ("successes", "net", "passed")
 
 
 _PASSED = {True: "a success", False: "a failure", None: "undecided"}
@@ -27,25 +27,29 @@ class Consequence(msgspec.Struct, frozen=True):
     after: Any
 
 
-def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> list[Consequence]:
-    """Each version may leave out the events at which both are the same."""
+def consequences(
+    reader: Reader, old: Iterable[Seen], new: Iterable[Seen], start: Mapping[int, Vitals] = {}
+) -> list[Consequence]:
+    """Both versions may leave out the events at which a character is the same in both. `start` is
+    how people stand at the start of `new`, if that may differ from `old`."""
     places: dict[tuple[str, int], list[Seen | None]] = {}
     rolls: dict[int, Seen] = {}
-    for side, told in enumerate((old, new)):
-        for seen in told:
+    for side, events in enumerate((old, new)):
+        for seen in events:
             places.setdefault((seen.position, seen.number), [None, None])[side] = seen
             if (seen.roll or seen.landed is not None) and not side:
                 rolls[seen.number] = seen
-    found: list[Consequence] = []
+    consequences: list[Consequence] = []
     states: dict[int, list[Vitals | None]] = {}
     apart: dict[int, set[str]] = {}
     for (_, number), both in sorted(places.items()):
         moved = {}
-        for side, one in enumerate(both):
-            for before, after in one.moves if one else ():
+        for side, version in enumerate(both):
+            for before, after in version.moves if version else ():
                 # While the versions agree, events may have been left out.
                 if after.id not in moved and (after.id not in states or eq(*states[after.id])):
-                    states[after.id] = [before, before]
+                    at_start = None if after.id in states else start.get(after.id)
+                    states[after.id] = [before, at_start or before]
                 moved[after.id] = states[after.id]
                 states[after.id][side] = after
         for id, (was, now) in moved.items():
@@ -53,7 +57,7 @@ def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> li
                 fields, earlier = [*_differing(reader.game, was, now)], apart.get(id, ())
                 apart[id] = set(fields)
                 fresh = (field for field in fields if field not in earlier)
-                found += (
+                consequences += (
                     Consequence(number, id, now.name, f, getattr(was, f), getattr(now, f))
                     for f in fresh
                 )
@@ -61,16 +65,16 @@ def consequences(reader: Reader, old: Iterable[Seen], new: Iterable[Seen]) -> li
             first, last = _of_roll(rolls[number]), _of_roll(roller)
             for field in (f for f in last if first.get(f, last[f]) != last[f]):
                 name = reader.name_of(roller.subject, roller.position)
-                found.append(
+                consequences.append(
                     Consequence(number, roller.subject, name, field, first[field], last[field])
                 )
-    return found
+    return consequences
 
 
 def _of_roll(seen: Seen) -> dict[str, Any]:
     if seen.roll is None:
         return {} if seen.landed is None else {"passed": seen.landed}
-    fields = _OF_A_ROLL if seen.roll.total is None else ["passed"]
+    fields = OF_A_ROLL if seen.roll.total is None else ["passed"]
     return {field: getattr(seen.roll, field) for field in fields}
 
 
@@ -83,11 +87,13 @@ def _differing(game: Game, was: Vitals, now: Vitals) -> Iterator[str]:
         yield "conscious"
 
 
-def in_words(found: list[Consequence]) -> list[tuple[str, int]]:
+def in_words(consequences: list[Consequence]) -> list[tuple[str, int]]:
     """A sentence for each roll, and for each character at an event; each with its event."""
     grouped: dict[tuple[int, int, bool], dict[str, Consequence]] = {}
-    for one in found:
-        grouped.setdefault((one.event, one.id, one.field in _OF_A_ROLL), {})[one.field] = one
+    for consequence in consequences:
+        grouped.setdefault((consequence.event, consequence.id, consequence.field in OF_A_ROLL), {})[
+            consequence.field
+        ] = consequence
     return [(_sentence(group), event) for (event, *_), group in grouped.items()]
 
 
@@ -107,8 +113,10 @@ def _sentence(group: dict[str, Consequence]) -> str:
     words = {"dead": ("alive", "dead"), "conscious": ("unconscious", "awake")}
     was, now = (
         " and ".join(
-            words[field][getattr(one, side)] if field in words else spoken(str(getattr(one, side)))
-            for field, one in group.items()
+            words[field][getattr(consequence, side)]
+            if field in words
+            else spoken(str(getattr(consequence, side)))
+            for field, consequence in group.items()
         )
         for side in ("before", "after")
     )

@@ -39,9 +39,9 @@ class Edit(msgspec.Struct):
         return self.by(self.author)
 
     def by(self, author: str) -> str:
-        said = f"{self.what}, by {author} on {times.local(self.recorded)}"
-        said += f": “{self.reason}”" if self.reason else ""
-        return f"{said} (since undone)" if self.undone else said
+        text = f"{self.what}, by {author} on {times.local(self.recorded)}"
+        text += f": “{self.reason}”" if self.reason else ""
+        return f"{text} (since undone)" if self.undone else text
 
 
 class Edits:

@@ -44,9 +44,9 @@ def in_words(game: Game, changed: Iterable[Change]) -> str:
 def roll_in_words(roll: RollResult, *, brief: bool = False) -> str:
     if roll.total is not None:
         return ", ".join(filter(None, (str(roll.total), _PASSED[roll.passed])))
-    said = str(roll.successes) if brief else counted(roll.successes, "success", "successes")
-    said += f" at TN {roll.tn}" if roll.tn else ""
-    return said if roll.net == roll.successes else f"{said}, {roll.net} net"
+    text = str(roll.successes) if brief else counted(roll.successes, "success", "successes")
+    text += f" at TN {roll.tn}" if roll.tn else ""
+    return text if roll.net == roll.successes else f"{text}, {roll.net} net"
 
 
 def effect(game: Game, seen: Seen) -> str:
@@ -66,8 +66,12 @@ def effect(game: Game, seen: Seen) -> str:
         )
         lasting = ([c for c in changes(*move) if c.field not in unsaid] for move in moves)
         each = [(some[0].name, in_words(game, some)) for some in lasting if some]
-        said = [f"{name} {words}" for name, words in each if words]
-        return "; ".join([*said[:6], f"and {len(said) - 6:,} more"] if len(said) > 7 else said)
+        sentences = [f"{name} {words}" for name, words in each if words]
+        return "; ".join(
+            [*sentences[:6], f"and {len(sentences) - 6:,} more"]
+            if len(sentences) > 7
+            else sentences
+        )
     if not seen.moves:
         return ""
     before, after = seen.moves[0]
@@ -90,5 +94,5 @@ def effect(game: Game, seen: Seen) -> str:
 def by_character(game: Game, changed: Iterable[Change]) -> list[tuple[str, str]]:
     """Each character's name, with their changes in words."""
     groups = (list(group) for _, group in groupby(changed, lambda change: change.id))
-    told = ((theirs[0].name, in_words(game, theirs)) for theirs in groups)
-    return [(name, words) for name, words in told if words]
+    worded = ((theirs[0].name, in_words(game, theirs)) for theirs in groups)
+    return [(name, words) for name, words in worded if words]

@@ -50,20 +50,20 @@ class Line(Open, kw_only=True):
 def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B008 - it is frozen
     name, game = _name(reader, seen), reader.game
     by, by_name = seen.fields.get("by"), reader.doer(seen)
-    told = {**seen.fields, "by": by_name}
+    values = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in CLOCK_KINDS:
-        told["count"] = getattr(clock, seen.kind.partition("-")[0])
+        values["count"] = getattr(clock, seen.kind.partition("-")[0])
     if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition | ev.Roll):
-        others = told.keys() & {"until", "through", "against"}
-        told |= {key: reader.name_of(told[key], seen.position) for key in others}
+        others = values.keys() & {"until", "through", "against"}
+        values |= {key: reader.name_of(values[key], seen.position) for key in others}
     elif seen.status == COUNTS and seen.kind == ev.Pass.kind:
-        told["day"] = day_at(reader, seen.position)
-    what, effect = phrases.what(game, seen.kind, name or "", told), effects.effect(game, seen)
+        values["day"] = day_at(reader, seen.position)
+    what, effect = phrases.what(game, seen.kind, name or "", values), effects.effect(game, seen)
     cause = seen.cause and game.refusal(seen.cause, name or "").message
     if seen.status != COUNTS and seen.kind != WITHDRAWN:
         effect = f"{seen.status}, as {cause}" if cause else seen.status
     text = f"{what}: {effect}" if effect else what
-    brief = getattr(game.by_kind.get(seen.kind), "brief", None) if seen.effects else None
+    brief = game.by_kind[seen.kind].brief if seen.effects and seen.kind in game.by_kind else None
     sums = working(seen, reader.rules(seen.position)) if seen.effects else []
     own = game.line_keys(seen)
     passing = () if seen.personal else game.passing
@@ -91,7 +91,9 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
         became=[
             *dict.fromkeys(word for move in seen.moves for word in effects.became(game, *move))
         ],
-        working=[one for one in sums if one.field not in passing],
+        working=[
+            *{(p.character, p.text): p for p in reversed(sums) if p.field not in passing}.values()
+        ][::-1],
         after=[after for _, after in seen.moves],
     )
 
@@ -113,7 +115,8 @@ def aside(reader: Reader, entry: Entry) -> Line:
         text = f"{entry.author} {entry.kind}s #{entry.about}"
         if isinstance(event, ev.Dispute) and (proposed := remedy(reader, entry)):
             text += f", proposing to {proposed}"
-        text += ", accepting its remedy" if "accepted" in fields else ""
+        text += ", accepting it" if "accepted" in fields else ""
+        text += ", rejecting it" if "rejected" in fields else ""
         text += f": “{words}”" if words else "."
     return Line(
         number=entry.number,
@@ -141,11 +144,11 @@ def _name(reader: Reader, seen: Seen) -> str | None:
 
 def lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """Lines for events in story order, each with its session, combat and round."""
-    times = clocks(reader, [one.position for one in seen])
-    return [line(reader, one, clock) for one, clock in zip(seen, times, strict=True)]
+    times = clocks(reader, [event.position for event in seen])
+    return [line(reader, event, clock) for event, clock in zip(seen, times, strict=True)]
 
 
 def brief_lines(reader: Reader, seen: Sequence[Seen]) -> list[Line]:
     """The same, but the clock is looked up only where the words need it, as in "Round 3"."""
-    timed = any(one.kind in CLOCK_KINDS for one in seen)
-    return lines(reader, seen) if timed else [line(reader, one) for one in seen]
+    timed = any(event.kind in CLOCK_KINDS for event in seen)
+    return lines(reader, seen) if timed else [line(reader, event) for event in seen]

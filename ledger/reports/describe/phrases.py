@@ -35,7 +35,10 @@ def sheet_in_words(sheet: Values) -> list[str]:
         for name, value in sheet.items()
         if name not in ("sheet_counters", "thrown")
     ]
-    return [*parts, *(f"{one['max']} × {one['label']}" for one in sheet.get("sheet_counters", ()))]
+    return [
+        *parts,
+        *(f"{counter['max']} × {counter['label']}" for counter in sheet.get("sheet_counters", ())),
+    ]
 
 
 def _condition(game: Game, who: str, f: Values) -> str:
@@ -120,9 +123,9 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
         return _condition(game, who, fields)
     if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
         joining = given(fields, "initiative", " at initiative {}") if kind == "add" else ""
-        said = phrase(who, fields) + joining
+        text = phrase(who, fields) + joining
         # A phrase may have put the dice beside their number.
-        return said if (how := thrown(fields)) in said else said + how
+        return text if (how := thrown(fields)) in text else text + how
     parts = [
         field.title(name).lower() + ("" if fields[name] is True else f" {fields[name]}")
         for name, field in declared(game.events[kind]).items()

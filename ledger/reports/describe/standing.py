@@ -23,7 +23,7 @@ def standing(game: Game, who: Vitals, *, pools: bool = False, conditions: bool =
     ]
 
 
-def _headline(game: Game, who: Vitals) -> str:
+def headline(game: Game, who: Vitals) -> str:
     own = (t.text(who) for t in game.tracks if t.main and (t.scale or t.levels))
     down = "dead" if who.dead else "" if who.conscious else "unconscious"
     text = " ".join(filter(None, own)) if sum(bool(t.scale) for t in game.tracks) < 2 else ""
@@ -32,5 +32,5 @@ def _headline(game: Game, who: Vitals) -> str:
 
 def difference(game: Game, before: Vitals | None, after: Vitals | None, form: str) -> str:
     """Two standings in `form`, such as "3/8 Injured"; or, if those are alike, the finer changes."""
-    was, now = (_headline(game, who) if who else "absent" for who in (before, after))
+    was, now = (headline(game, who) if who else "absent" for who in (before, after))
     return effects.in_words(game, changes(before, after)) if was == now else form.format(was, now)

@@ -41,17 +41,17 @@ def _shared(seen: Seen, id: int) -> Iterator[Sum]:
 
 def working(seen: Seen, rules: Rules, *, named: bool = True) -> list[Working]:
     """If it is `named`, each sum of an event that moves everyone starts with whose it is."""
-    found: list[Working] = []
-    own = getattr(rules.game.by_kind.get(seen.kind), "working", None)
+    parts: list[Working] = []
+    own = kind.working if (kind := rules.game.by_kind.get(seen.kind)) else None
     for effect in seen.effects:
         sums: list[Sum] = list(own(seen, effect, rules)) if own else []
         if effect.before is not None:
-            told, rest = {field for field, *_ in sums}, rules.game.working(seen, effect, rules)
+            covered, rest = {field for field, *_ in sums}, rules.game.working(seen, effect, rules)
             sums += (
-                s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in told
+                s for s in (_plain(effect, rules) if rest is None else rest) if s[0] not in covered
             )
         if _markers(effect.before) != _markers(effect.after):
             sums += _shared(seen, effect.character)
         who = f"{effect.after.name}: " if named and not seen.personal else ""
-        found += (Working(effect.character, field, who + text, m) for field, text, m in sums)
-    return found
+        parts += (Working(effect.character, field, who + text, m) for field, text, m in sums)
+    return parts

@@ -25,7 +25,7 @@ def event(line: Line, lead: str = "", *, brief: bool = False, text: str = "") ->
     if line.became:
         words = "|".join(re.escape(word.replace("-", " ")) for word in line.became)
         runs = [
-            Run(part, ("danger" if part.lower() in _GRAVE else "strong") if index % 2 else tone)
+            Run(part, ("danger" if part.lower() in _GRAVE else "notable") if index % 2 else tone)
             for index, part in enumerate(re.split(rf"(?i)\b({words})\b", text))
         ]
     note = [Run(f" Note: {line.note}", "soft")] if line.note else []
@@ -78,7 +78,9 @@ def ripple(answer: Answer) -> Iterator[Paragraph]:
             yield soft(f"  #{was.number} was: {was.brief or was.text}")
             yield say(f"  #{now.number} now: {now.brief or now.text}")
     moved = effects.by_character(registry.load(answer.game), answer.changes)
-    yield from (say(f"{name}: ", "strong") + say(f"{words}.") for name, words in moved[:MOST_SHOWN])
+    yield from (
+        say(f"{name}: ", "notable") + say(f"{words}.") for name, words in moved[:MOST_SHOWN]
+    )
     if rest := moved[MOST_SHOWN:]:
         yield say(f"And {len(rest):,} more.")
     if not (moved or (answer.correction and answer.correction.withdrawn)):

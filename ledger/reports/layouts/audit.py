@@ -9,7 +9,6 @@ from ledger.history.steps import COUNTS
 from ledger.reports.audit.audit import Audit
 from ledger.reports.audit.audit_rows import AuditRow
 from ledger.reports.audit.recap import Recap
-from ledger.reports.audit.summary import NOTHING
 from ledger.reports.describe.lines import Line
 from ledger.reports.describe.standing import standing
 from ledger.reports.describe.working import Working
@@ -33,7 +32,7 @@ from ledger.reports.document import (
 from ledger.reports.layouts import answers, status
 
 LEGEND = soft("(P) published, (I) inferred, (H) house rule.")
-_MOST_POINTS = {"Turning points": 5, "Worth a look": 5}
+_MOST_POINTS = {"Turning points": 5, "Worth a look": 5, "Corrections": 8}
 
 
 def sums(working: list[Working]) -> str:
@@ -71,12 +70,17 @@ def _title(report: Audit) -> Title:
     return Title(report.title, report.view, began, day, report.secret)
 
 
-def _verdict(report: Audit) -> Section:
-    blocks: list[Block] = []
-    for part in report.summary.parts:
+def _verdict(report: Audit, *, answered: bool = False) -> Section:
+    """A recap has `answered` at its top, if a fate changed."""
+    summary = report.summary
+    blocks: list[Block] = [
+        say(text, "" if index or not summary.corrections else "strong")
+        for index, text in enumerate(() if answered and summary.changed else summary.answer)
+    ]
+    for part in summary.parts:
         points = (Paragraph([Run(point.text)], point.event) for point in part.points)
         blocks += Heading(part.title), bullets(points, _MOST_POINTS.get(part.title, 15))
-    return Section(blocks or [say(NOTHING)], "verdict")
+    return Section([*blocks, soft(summary.foot)] if summary.foot else blocks, "verdict")
 
 
 def _receipt(report: Audit) -> Iterator[Paragraph]:
@@ -119,15 +123,17 @@ def brief_recap(report: Recap) -> Document:
         "How the party stands": [f"{who.name}: {', '.join(standing(game, who))}" for who in party],
         "Totals": [report.stats.headline, *leaders],
     }
-    yield _title(story)
+    yield from (_title(story), *map(say, story.summary.answer if story.summary.changed else ()))
     for title, texts in parts.items():
         if texts:
-            yield from (Heading(title), bullets(texts))
-    yield from (_verdict(story), GAP, *_receipt(story))
+            yield Section([Heading(title), bullets(texts)])
+    yield _verdict(story, answered=True)
+    yield from (GAP, *_receipt(story))
 
 
 def recap(report: Recap) -> Document:
-    yield _title(report.story)
+    summary = report.story.summary
+    yield from (_title(report.story), *map(say, summary.answer if summary.changed else ()))
     totals: list[Block] = [
         Heading("Totals"),
         say(report.stats.headline),
@@ -137,7 +143,7 @@ def recap(report: Recap) -> Document:
     yield Section(
         [Heading("How everyone stands"), status.in_words(report.standing), *totals], "verdict"
     )
-    yield from (_verdict(report.story), _charts(report.story, folded=True))
+    yield from (_verdict(report.story, answered=True), _charts(report.story, folded=True))
     for _, group in groupby(report.rounds, lambda section: section.combat):
         sections = list(group)
         rows = [row for section in sections for row in section.entries if _matters(row.line)]

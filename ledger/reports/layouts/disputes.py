@@ -11,20 +11,20 @@ from ledger.text import capital, counted
 
 
 def _dispute(dispute: Dispute, *, may_settle: bool) -> Iterator[Paragraph]:
-    yield say(f"Open. {dispute.said}", "alert") if dispute.open else say(f"Settled. {dispute.said}")
+    yield (
+        say(f"Open. {dispute.said}", "alert")
+        if dispute.open
+        else say(f"{dispute.outcome.capitalize()}. {dispute.said}")
+    )
     yield soft(f"Raised {times.local(dispute.recorded)}. #{dispute.about} is: {dispute.subject}.")
     if dispute.remedy:
         yield say(f"The remedy proposed: {dispute.remedy}.")
     if dispute.remedy and dispute.open and may_settle:
         yield soft(f"`settle {dispute.event} --accept --dry-run` shows what would come of it.")
     yield from (say(f"#{edit.number} {edit.text}") for edit in dispute.corrections)
-    if dispute.accepted:
-        yield say(
-            f"#{dispute.settled_by} Accepted" + (f": “{dispute.ruling}”" if dispute.ruling else ".")
-        )
-    elif dispute.settled_by:
-        ruling = f"“{dispute.ruling}”" if dispute.ruling else "ask the GM."
-        yield say(f"#{dispute.settled_by} The ruling: {ruling}")
+    if dispute.settled_by:
+        ruling = f": “{dispute.ruling}”" if dispute.ruling else "."
+        yield say(f"#{dispute.settled_by} {dispute.outcome.capitalize()}{ruling}")
 
 
 def disputes(report: Disputes) -> Document:

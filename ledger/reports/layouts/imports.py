@@ -25,7 +25,7 @@ def _lines(report: Imported, which: str, most: int = 10) -> str:
 
 def _empty(report: Imported) -> str:
     count = len(report.empty_rows)
-    lines = f"line{'s' * (count > 1)} {_lines(report, 'empty_rows', 3)}"
+    lines = f"line{('s' if count > 1 else '')} {_lines(report, 'empty_rows', 3)}"
     return f"{counted(count, 'row')} ({lines})" if count else ""
 
 
@@ -34,16 +34,16 @@ def _way(report: Imported, by_mapping: str = "Most of them can be read with") ->
 
 
 def imported(
-    said: Answer, report: Imported, written: Path | None, command: str | None
+    answer: Answer, report: Imported, written: Path | None, command: str | None
 ) -> Iterator[Paragraph]:
     """`written` is the file of rejected rows, and `command` would rescue most of them."""
-    yield from preface(said)
+    yield from preface(answer)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
     if report.rows:
-        verb = "Would import" if said.dry_run else "Imported"
-        numbers = f" as {event_numbers(said.events)}" if said.events else ""
+        verb = "Would import" if answer.dry_run else "Imported"
+        numbers = f" as {event_numbers(answer.events)}" if answer.events else ""
         yield say(f"{verb} {counted(report.rows, 'row')}{numbers}: {kinds}.", "strong")
-    elif not said.repeated:
+    elif not answer.repeated:
         yield say("There is nothing new to import.", "strong")
     yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
     facts = {
@@ -64,16 +64,16 @@ def imported(
     if written:
         yield say(f"The skipped rows are in {written}, to mend and import.")
     if command:
-        undo = "`undo` this and " if said.events else ""
+        undo = "`undo` this and " if answer.events else ""
         yield say(f"{_way(report, 'To read most of the skipped rows')}, {undo}run: {command}")
-    if said.events and not said.repeated:
+    if answer.events and not answer.repeated:
         yield soft("`status` shows the result, and one `undo` takes it all back.")
 
 
 def refusal(report: Imported, file: Path, written: Path | None, command: str | None) -> Refused:
     lines = [f"{counted(len(report.bad_rows), 'row')} of {file} can't be imported:"]
     lines += rejects.grouped(report.bad_rows)
-    lines += [f"Nothing to record, and no obstacle: {_empty(report)}."] * bool(report.empty_rows)
+    lines += [f"Nothing to record, and no obstacle: {_empty(report)}."] if report.empty_rows else []
     lines += (f"Warning: {warning}" for warning in report.warnings)
     hint = "Mend those lines, or take the rest with --skip-bad."
     if command:
@@ -102,14 +102,14 @@ def refusal(report: Imported, file: Path, written: Path | None, command: str | N
     )
 
 
-def monsters(said: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
-    yield from preface(said)
+def monsters(answer: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
+    yield from preface(answer)
     if report.added or report.updated:
-        verb = "would get" if said.dry_run else "gets"
+        verb = "would get" if answer.dry_run else "gets"
         both = {"new monster": report.added, "update": report.updated}
         what = listed([counted(len(some), word) for word, some in both.items() if some])
         yield say(f"The bestiary {verb} {what}.", "strong")
-    elif not said.repeated:
+    elif not answer.repeated:
         yield say("There is nothing new to import.", "strong")
     yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
     facts = {
@@ -122,7 +122,7 @@ def monsters(said: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
     if report.bad_rows:
         yield say(f"Skipped {len(report.bad_rows):,}:", "warning")
         yield from (say(line, "warning") for line in rejects.grouped(report.bad_rows, start))
-    if said.events and not said.repeated:
+    if answer.events and not answer.repeated:
         yield soft("`bestiary` lists them, and one `undo` takes it all back.")
 
 

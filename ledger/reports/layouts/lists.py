@@ -105,7 +105,8 @@ def rules(book: Rulebook) -> Document:
     changeable = [
         (
             rule.key,
-            say(rule.value, "" if rule.value == rule.default else "strong"),
+            say(rule.value, "" if rule.value == rule.default else "strong")
+            + soft(f" (since #{rule.since})" if rule.since else ""),
             rule.mark,
             rule.rule,
         )

@@ -40,35 +40,38 @@ def _cell(tally: Tally, key: str) -> object:
 
 
 def _characters(
-    found: Stats, title: str, figures: list[Figure], called: Callable[[str, int | None], str]
+    report: Stats, title: str, figures: list[Figure], called: Callable[[str, int | None], str]
 ) -> Table:
     def cells(name: str, tally: Tally, members: Sequence[Cells] = ()) -> Cells:
         link: dict[str, object] = {} if members else {"stats": "", "who": f"id:{tally.id}"}
         return Cells(name, [_cell(tally, figure.key) for figure in figures], link, members)
 
-    def member(one: Tally) -> Cells:
-        return cells(one.name + (f", combat {one.combat}" if one.combat else f" @{one.id}"), one)
+    def member(extra: Tally) -> Cells:
+        return cells(
+            extra.name + (f", combat {extra.combat}" if extra.combat else f" @{extra.id}"), extra
+        )
 
     rows = [
         cells(called(total.name, total.id), total, [*map(member, some[-_MOST_MEMBERS:])])
         if some[1:]
         else cells(called(total.name, total.id), total)
-        for total, some in found.rows
+        for total, some in report.rows
     ]
     return Table(title, ["Name", *(figure.column for figure in figures)], rows)
 
 
-def _by(found: Stats) -> Table:
-    damage, by = found.damage is not None, found.by or ""
+def _by(report: Stats) -> Table:
+    damage, by = report.damage is not None, report.by or ""
+    took, dealt = ("Took", "Dealt") if report.record else ("Party took", "Party dealt")
     if by in ("type", "with"):
-        columns = ["Type" if by == "type" else "With", "Uses", "Party took", "Party dealt"]
+        columns = ["Type" if by == "type" else "With", "Uses", took, dealt]
         rows = [
             Cells(
                 g.name or "(not given)",
                 [g.uses, g.party_took, g.party_dealt, g.hits, g.damage],
                 {"who": " ".join(map(str, g.events))},
             )
-            for g in found.groups
+            for g in report.groups
         ]
         table = Table(
             f"By {'type' if by == 'type' else 'weapon or spell'}",
@@ -82,13 +85,13 @@ def _by(found: Stats) -> Table:
                 [p.per_round, p.party_dealt, p.rounds, p.hits, p.damage, p.knockouts],
                 {"stats": "", by: p.number},
             )
-            for p in found.periods
+            for p in report.periods
         ]
-        columns = ["", "A round", "Party dealt", "Rounds", "Hits", "Damage", "Out"]
+        columns = ["", "A round", dealt, "Rounds", "Hits", "Damage", "Out"]
         table = Table(f"By {by}", columns, rows)
-    whose = "whoever was named" if found.record else "the players' characters"
+    whose = "" if report.record else "The party is the players' characters. "
     return table._replace(
-        note=f"The party is {whose}. Its figures are {'damage' if damage else 'hits'}."
+        note=f"{whose}What was taken and dealt is {'damage' if damage else 'hits'}."
     )
 
 
@@ -104,42 +107,42 @@ def _trimmed(table: Table) -> Table:
     return table._replace(columns=titles, rows=[cut(row) for row in table.rows])
 
 
-def _tables(found: Stats) -> Iterator[Table]:
-    if found.by:
-        yield _by(found)
+def _tables(report: Stats) -> Iterator[Table]:
+    if report.by:
+        yield _by(report)
         return
-    game, shared = found.view.plays, Counter(row.total.name for row in found.rows)
+    game, shared = report.view.plays, Counter(row.total.name for row in report.rows)
 
     def called(name: str, id: int | None) -> str:
         return f"{name} @{id}" if shared[name] > 1 else name
 
-    unit = "hits" if found.damage is None else "damage"
-    own = _characters(found, "Each character", [f for f in game.figures if f.column], called)
+    unit = "hits" if report.damage is None else "damage"
+    own = _characters(report, "Each character", [f for f in game.figures if f.column], called)
     yield own._replace(note=f"Dealt and taken are {unit}. {game.figures_note}".strip())
     every = (Figure("lowest", "Lowest"), *(figure for figure in SHARED if figure.column))
-    done = [figure for figure in every if any(getattr(t, figure.key) for t in found.characters)]
+    done = [figure for figure in every if any(getattr(t, figure.key) for t in report.characters)]
     care = [f for f in done if f.key.startswith("healing")] if done[_MOST_COLUMNS:] else []
     for title, figures in (
         ("Close calls and deeds", [f for f in done if f not in care]),
         ("Healing", care),
     ):
         if figures:
-            yield _characters(found, title, figures, called)
-    crowds = {id for ids in found.crowds.values() for id in ids}
+            yield _characters(report, title, figures, called)
+    crowds = {id for ids in report.crowds.values() for id in ids}
 
-    def pair(one: Pair | Care, kind: str, *values: object) -> Cells:
-        sides = (("who", one.character), ("by", one.by))
+    def pair(two: Pair | Care, kind: str, *values: object) -> Cells:
+        sides = (("who", two.character), ("by", two.by))
         link = {
             role: f"id:{id}" for role, id in sides if id and (id not in crowds or kind != "hit")
         }
-        name = f"{called(one.by_name, one.by)} → {called(one.name, one.character)}"
+        name = f"{called(two.by_name, two.by)} → {called(two.name, two.character)}"
         return Cells(name, values, {"kind": kind, **link} if len(link) == 2 else {})
 
-    hits = [pair(one, "hit", one.hits, one.damage) for one in found.pair_rows]
+    hits = [pair(two, "hit", two.hits, two.damage) for two in report.pair_rows]
     yield Table("Who hit whom", ["Attacker and target", "Hits", "Damage"], hits)
-    heals = [pair(one, "heal", one.times, one.healing) for one in found.who_healed_whom]
+    heals = [pair(two, "heal", two.times, two.healing) for two in report.who_healed_whom]
     yield Table("Who healed whom", ["Healer and patient", "Times", "Healing"], heals)
 
 
-def tables(found: Stats) -> list[Table]:
-    return [_trimmed(table) for table in _tables(found) if table.rows]
+def tables(report: Stats) -> list[Table]:
+    return [_trimmed(table) for table in _tables(report) if table.rows]

@@ -76,17 +76,17 @@ def _claim(game: Game, field: str, given: Any) -> tuple[str, Any]:
 
 
 def _differences(claims: dict[str, Any], who: Vitals) -> list[Difference]:
-    found = []
+    differences = []
     for field, claimed in claims.items():
         actual = json.loads(msgspec.json.encode(getattr(who, field)))
         if isinstance(actual, list) and isinstance(claimed, int):
             actual = len(actual)
         same = names.key(claimed) == names.key(actual) if field == "name" else claimed == actual
         if isinstance(actual, list) and isinstance(claimed, list):
-            same = len(actual) == len(claimed) and all(one in claimed for one in actual)
+            same = len(actual) == len(claimed) and all(item in claimed for item in actual)
         if not same:
-            found.append(Difference(field, claimed, actual))
-    return found
+            differences.append(Difference(field, claimed, actual))
+    return differences
 
 
 def check(reader: Reader, who: Sequence[Who], sheet: Sequence[tuple[str, Any]]) -> Check:
@@ -98,10 +98,10 @@ def check(reader: Reader, who: Sequence[Who], sheet: Sequence[tuple[str, Any]]) 
     if not claims:
         raise UsageError("There is nothing to check", "Add some, as in `check john conscious=yes`.")
     now = reader.character(id := reader.one(who))
-    found = Check(reader.view, id, now.name, _differences(claims, now))
-    if found.differences:
-        _find_the_parting(reader, claims, found)
-    return found
+    report = Check(reader.view, id, now.name, _differences(claims, now))
+    if report.differences:
+        _find_the_parting(reader, claims, report)
+    return report
 
 
 def _find_the_parting(reader: Reader, claims: dict[str, Any], report: Check) -> None:

@@ -25,9 +25,9 @@ def diff(reader: Reader, start: Point, end: Point, who: Sequence[Who] = ()) -> D
     ids = reader.moved(low).named(who) if who else reader.touched(low, high)
     was, now = first.sheets(ids), last.sheets(ids)
     moved = [c for id in sorted(ids) for c in changes(was.get(id), now.get(id))]
-    one, other = first.view.at, last.view.at
+    a, b = first.view.at, last.view.at
     backward = (
-        f"The points are in reverse story order: #{other} comes before #{one}, so these changes"
-        f" run backwards. `diff {other} {one}` shows what happened."
+        f"The points are in reverse story order: #{b} comes before #{a}, so these changes"
+        f" run backwards. `diff {b} {a}` shows what happened."
     )
-    return Diff(last.view, one, other, moved, [backward] if first.at > last.at else [])
+    return Diff(last.view, a, b, moved, [backward] if first.at > last.at else [])

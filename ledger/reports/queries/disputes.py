@@ -1,6 +1,6 @@
 """Objections on the record, and the GM's rulings on them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import msgspec
 
@@ -31,6 +31,18 @@ class Dispute(msgspec.Struct):
     remedy: str | None = None
     """What it proposes, in words."""
     accepted: bool = False
+    """The GM accepted it outright, with its remedy if it had one."""
+    rejected: bool = False
+    """The GM rejected it outright, or ruled on it and left the event as it was."""
+
+    @property
+    def outcome(self) -> str:
+        return "open" if self.open else "rejected" if self.rejected else "accepted"
+
+    @property
+    def in_full(self) -> str:
+        ruling = f": “{self.ruling}”" if self.ruling else "."
+        return self.said if self.open else f"{self.said} {self.outcome.capitalize()}{ruling}"
 
     @property
     def said(self) -> str:
@@ -64,6 +76,9 @@ def described(reader: Reader, disputes: Iterable[tuple[Entry, Entry | None]]) ->
     def describe(dispute: Entry, ruling: Entry | None) -> Dispute:
         assert isinstance(dispute.aside, ev.Dispute)
         settle = ruling.aside if ruling and isinstance(ruling.aside, ev.Settle) else None
+        since = [edit for edit in edits.of(dispute.about) if edit.number > dispute.number]
+        stands = all(edit.undone for edit in since if edit.kind not in ev.UNDO_REDO)
+        stands = stands and not entries.is_undone(reader, dispute.about)
         return Dispute(
             dispute.number,
             dispute.about,
@@ -73,10 +88,11 @@ def described(reader: Reader, disputes: Iterable[tuple[Entry, Entry | None]]) ->
             dispute.author,
             dispute.recorded,
             subject(reader, edits, dispute.about),
-            [edit for edit in edits.of(dispute.about) if edit.number > dispute.number],
+            since,
             ruling.number if ruling else None,
             remedy(reader, dispute),
             bool(settle and settle.accepted),
+            bool(settle and (settle.rejected or (stands and not settle.accepted))),
         )
 
     return [describe(*pair) for pair in disputes]
@@ -96,3 +112,11 @@ def subject(reader: Reader, edits: Edits, number: int) -> str:
 
 def disputes(reader: Reader) -> Disputes:
     return Disputes(reader.view, every(reader))
+
+
+def about(reader: Reader, numbers: Container[int] | None) -> list[Dispute]:
+    """Those of these events, or with None of any. The open ones first."""
+    raised = (
+        pair for pair in entries.disputes(reader) if numbers is None or pair[0].about in numbers
+    )
+    return sorted(described(reader, raised), key=lambda dispute: (not dispute.open, dispute.event))

@@ -81,15 +81,15 @@ class Listed(msgspec.Struct):
     titles: dict[str, str] = {}
     """Of the sessions and combats that the events are in, under keys such as "session:3"."""
 
-    def heading(self, told: Line) -> str:
-        places = (f"session:{told.session}", f"combat:{told.combat}")
+    def heading(self, event: Line) -> str:
+        places = (f"session:{event.session}", f"combat:{event.combat}")
         return " · ".join(self.titles[place] for place in places if place in self.titles)
 
     @property
     def chapters(self) -> list[tuple[str, list[Line]]]:
-        found = [(title, [*some]) for title, some in groupby(self.events, self.heading)]
-        between = "Outside any session or combat" if found[1:] else ""
-        return [(title or between, some) for title, some in found]
+        groups = [(title, [*some]) for title, some in groupby(self.events, self.heading)]
+        between = "Outside any session or combat" if groups[1:] else ""
+        return [(title or between, some) for title, some in groups]
 
 
 def _choice(what: str, typed: str, choices: Sequence[str]) -> str:
@@ -155,10 +155,11 @@ class _Sieve:
             entries.get(self.reader, seen.number).author
         )
 
-    def says(self, told: Line) -> bool:
-        if not self.text or self.text.removeprefix("#") == str(told.number):
+    def says(self, event: Line) -> bool:
+        if not self.text or self.text.removeprefix("#") == str(event.number):
             return True
-        return self.text in normalise(f"{told.text} {told.note or ''}")
+        whole = normalise(f"{event.text} {event.note or ''}")
+        return all(word in whole for word in self.text.split())
 
 
 def log(reader: Reader, filters: Filters, limit: int | None, *, recorded: bool = False) -> Listed:
@@ -184,14 +185,14 @@ def _word(who: Who) -> str:
 
 
 def _listed(reader: Reader, seen: list[Seen], earlier: bool) -> Listed:
-    found = Listed(reader.view, False, [], earlier)
-    for one, clock in zip(seen, clocks(reader, [one.position for one in seen]), strict=True):
-        found.events.append(line(reader, one, clock))
+    report = Listed(reader.view, False, [], earlier)
+    for event, clock in zip(seen, clocks(reader, [event.position for event in seen]), strict=True):
+        report.events.append(line(reader, event, clock))
         for sort in ("session", "combat"):
             if number := getattr(clock, sort):
                 name = getattr(clock, f"{sort}_name")
-                found.titles[f"{sort}:{number}"] = periods.titled(sort, number, name)
-    return found
+                report.titles[f"{sort}:{number}"] = periods.titled(sort, number, name)
+    return report
 
 
 def _by_number(reader: Reader, numbers: set[int]) -> Listed:

@@ -62,8 +62,13 @@ def every(reader: Reader, sort: str) -> Periods:
 def find(reader: Reader, sort: str, which: int | str) -> Span:
     """By `2`, `combat:2`, `session:3`, `combat:2:3`, `last`, or a name."""
     which = str(which)
-    if parts := re.fullmatch(r"(?i)(?:(session|combat):)?(\d{1,9})(?::(\d{1,9}))?", which.strip()):
-        span = calendar.find(reader, (parts[1] or sort).lower(), int(parts[2]))
+    if parts := re.fullmatch(
+        r"(?i)(?:(session|combat|day)(?::| +))?(\d{1,9})(?::(\d{1,9}))?", which.strip()
+    ):
+        sort, number = (parts[1] or sort).lower(), int(parts[2])
+        span = (
+            calendar.day(reader, number) if sort == "day" else calendar.find(reader, sort, number)
+        )
         if parts[3] and span.sort == "combat":
             return span._replace(stop=calendar.round_of(reader, span, int(parts[3])).stop)
         if not parts[3]:
@@ -89,9 +94,9 @@ def scope(
 ) -> tuple[str, str, str]:
     """The first and last position that `--session` and `--combat` leave, and a title."""
     asked = (("session", session), ("combat", combat))
-    found = [stretch(reader, sort, which) for sort, which in asked if which is not None]
-    low = max([START, *(span.start.position for span, _ in found)])
-    high = min([reader.at, *(span.stop for span, _ in found)])
-    if len(found) > 1 and low > high:
+    spans = [stretch(reader, sort, which) for sort, which in asked if which is not None]
+    low = max([START, *(span.start.position for span, _ in spans)])
+    high = min([reader.at, *(span.stop for span, _ in spans)])
+    if len(spans) > 1 and low > high:
         raise Refused("That combat is not in that session", "Give just one of the two.")
-    return low, high, found[-1][1] if found else "The whole campaign"
+    return low, high, spans[-1][1] if spans else "The whole campaign"

@@ -22,20 +22,20 @@ def bestiary(reader: Reader, text: str | None = None) -> list[dict[str, Any]]:
     if text and not isinstance(text, str):
         TEXT.check("The text", text)
     return [
-        {"name": one.name, **(one.sheet or {})}
-        for _, one in sorted(entries.prepared(reader).bestiary.items())
-        if normalise(text or "") in normalise(foe(one.name or "", None, one.sheet or {}))
+        {"name": entry.name, **(entry.sheet or {})}
+        for _, entry in sorted(entries.prepared(reader).bestiary.items())
+        if normalise(text or "") in normalise(foe(entry.name or "", None, entry.sheet or {}))
     ]
 
 
 def encounters(reader: Reader) -> list[Encounter]:
-    found = entries.prepared(reader)
+    prepared = entries.prepared(reader)
     return [
         Encounter(
             foes[0].encounter or "",
-            [{"name": one.name, "count": one.count, **found.sheet(one)} for one in foes],
+            [{"name": entry.name, "count": entry.count, **prepared.sheet(entry)} for entry in foes],
         )
-        for foes in found.encounters.values()
+        for foes in prepared.encounters.values()
     ]
 
 

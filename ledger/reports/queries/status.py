@@ -54,16 +54,16 @@ def status(
     )
 
 
-def in_turn_order(found: Status) -> list[Vitals]:
+def in_turn_order(report: Status) -> list[Vitals]:
     """During a fight; and otherwise by id."""
-    clock = found.clock
+    clock = report.clock
     place = {id: index for index, id in enumerate(clock.order) if clock.combat or clock.turn}
-    return sorted(found.characters, key=lambda who: place.get(who.id, len(place)))
+    return sorted(report.characters, key=lambda who: place.get(who.id, len(place)))
 
 
-def moment_in_words(found: Status) -> str:
-    turn = (f"{who.name}'s turn" for who in found.characters if who.id == found.clock.turn)
-    return ", ".join(filter(None, (clock_in_words(found.clock), *turn)))
+def moment_in_words(report: Status) -> str:
+    turn = (f"{who.name}'s turn" for who in report.characters if who.id == report.clock.turn)
+    return ", ".join(filter(None, (clock_in_words(report.clock), *turn)))
 
 
 def clock_in_words(clock: Clock) -> str:

@@ -38,8 +38,8 @@ def after(reader: Reader) -> Iterator[Seen]:
     return reader.events(reader.at + "0", reader.end)
 
 
-def _stops(told: Iterator[Seen]) -> Iterator[int]:
-    return (seen.number for seen in told if seen.status == COUNTS)
+def _stops(events: Iterator[Seen]) -> Iterator[int]:
+    return (seen.number for seen in events if seen.status == COUNTS)
 
 
 def stop_near(reader: Reader, mark: int) -> int:
@@ -59,14 +59,14 @@ def _critically_hit(recent: list[Seen]) -> list[int]:
 def table_view(reader: Reader, *, undone: bool) -> TableView:
     """With `undone`, the recent events include those, so that they can be redone."""
     past = reader.is_past
-    told = (seen for seen in before(reader) if seen.status != UNDONE or undone)
-    recent = [*islice(told, _RECENT)]
-    found = status(reader, alerts=False)
+    events = (seen for seen in before(reader) if seen.status != UNDONE or undone)
+    recent = [*islice(events, _RECENT)]
+    report = status(reader, alerts=False)
     return TableView(
-        found,
+        report,
         brief_lines(reader, recent[::-1])[::-1],
-        found.view.at if past else None,
-        next(islice(_stops(chain(recent, told)), 1, None), None),
+        report.view.at if past else None,
+        next(islice(_stops(chain(recent, events)), 1, None), None),
         next(_stops(after(reader)), None) if past else None,
         positions.appended_before(reader.at + "0") if past else reader.known,
         _critically_hit(recent),

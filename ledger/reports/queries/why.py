@@ -59,7 +59,7 @@ class _Past:
 
     def sums(self, seen: Seen) -> list[Working]:
         every = working(seen, self._reader.rules(seen.position), named=False)
-        return [one for one in every if one.field == self._topic]
+        return [part for part in every if part.field == self._topic]
 
     def explains(self, seen: Seen) -> bool:
         return bool(self.sums(seen))
@@ -80,7 +80,7 @@ def _behind_counters(past: Past, state: State) -> Iterator[Seen]:
     """Back to where all of them were last full."""
     for seen in filter(past.explains, past.backward()):
         yield seen
-        if all(one.left == one.max for one in seen.moves[0][1].counters or ()):
+        if all(counter.left == counter.max for counter in seen.moves[0][1].counters or ()):
             return
 
 
@@ -124,11 +124,11 @@ def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
             raise UsageError(f"There is no field {quoted(last)}", suggest(last, topics))
     id = reader.one(words[:-1] if asked else words)
     state, rules = reader.state_of(id), reader.rules()
-    found = Why(reader.view, reader.character(id), [])
+    report = Why(reader.view, reader.character(id), [])
     if asked:
         game.require(topics[asked].book, topics[asked].title)
     if not reader.knows_numbers(id):
-        return found
+        return report
     most = None if all else _MOST_EVENTS
     for key, topic in topics.items():
         if key == asked or (not asked and topic.main and game.plays(topic.book)):
@@ -137,11 +137,13 @@ def why(reader: Reader, words: Sequence[Who], *, all: bool = False) -> Why:
             except Forbidden as forbidden:
                 raise game.refusal(forbidden.cause, state.name) from None
             past = _Past(reader, id, key)
-            told = ((seen, past.sums(seen)) for seen in topic.causes(past, state))
-            every = (Cause(seen.number, line(reader, seen).what, own) for seen, own in told if own)
+            explained = ((seen, past.sums(seen)) for seen in topic.causes(past, state))
+            every = (
+                Cause(seen.number, line(reader, seen).what, own) for seen, own in explained if own
+            )
             causes = list(islice(every, most and most + 1))
             cited, shown = [Working(id, key, *pair) for pair in sums], causes[:most][::-1]
-            found.reasons.append(
+            report.reasons.append(
                 Explanation(key, topic.title, value, cited, shown, len(shown) < len(causes))
             )
-    return found
+    return report

@@ -72,7 +72,7 @@ def _band(track: Track, mark: Mark) -> tuple[str, int] | None:
 
 
 def _awake(mark: Mark) -> tuple[str, int]:
-    return ("up", 0) if mark.conscious else ("down", 4)
+    return ("up", 0) if mark.conscious else ("dead" if mark.dead else "down", 4)
 
 
 class _Axis:
@@ -125,7 +125,9 @@ def _plot(game: Game, track: Track, fighter: Series, now: Placed, played: Placed
         return "".join(steps) + f"H{RIGHT}"
 
     def labels(marks: Placed) -> list[Label]:
-        runs = (next(run) for _, run in groupby(marks, lambda one: getattr(one[1], track.key)))
+        runs = (
+            next(run) for _, run in groupby(marks, lambda placed: getattr(placed[1], track.key))
+        )
         return [Label(x + 2, height(m, track.key) - 4, str(getattr(m, track.key))) for x, m in runs]
 
     values, was = labels(now), labels(played)
@@ -137,7 +139,9 @@ def _plot(game: Game, track: Track, fighter: Series, now: Placed, played: Placed
 
 def _bands(marks: Placed, read: Read) -> list[Band]:
     runs = [
-        (next(run)[0], value) for value, run in groupby(marks, lambda one: read(one[1])) if value
+        (next(run)[0], value)
+        for value, run in groupby(marks, lambda placed: read(placed[1]))
+        if value
     ]
     bands = []
     for (x, (text, shade)), end in zip(runs, [*(x for x, _ in runs[1:]), RIGHT], strict=False):
@@ -150,8 +154,8 @@ def _rows(
     tracks: list[Track], now: Placed, played: Placed
 ) -> Iterator[tuple[str, list[Band], bool]]:
     marks = [mark for _, mark in (*now, *played)]
-    said = (t for t in tracks if not t.quiet or any(getattr(mark, t.key) for mark in marks))
-    rows: dict[str, Read] = {t.fitting(int(LEFT / _LETTER)): partial(_band, t) for t in said}
+    drawn = (t for t in tracks if not t.quiet or any(getattr(mark, t.key) for mark in marks))
+    rows: dict[str, Read] = {t.fitting(int(LEFT / _LETTER)): partial(_band, t) for t in drawn}
     if not (tracks and all(mark.conscious for mark in marks)):
         rows["State"] = _awake
     for title, read in rows.items():
@@ -172,10 +176,10 @@ def _chart(game: Game, axis: _Axis, fighter: Series) -> Chart:
     y = plots[-1].y + PLOT + 8 if plots else TOP - 14
     rows = _rows([track for track in main if not track.scale], now, played)
     strips = [Strip(title, y + STRIP * n, *row) for n, (title, *row) in enumerate(rows)]  # type: ignore[arg-type]
-    said = [f"{plot.title} {' to '.join(v.text for v in plot.values[-30:])}" for plot in plots]
-    said += [f"{s.title} {' to '.join(band.title for band in s.bands[-30:])}" for s in strips]
+    sentences = [f"{plot.title} {' to '.join(v.text for v in plot.values[-30:])}" for plot in plots]
+    sentences += [f"{s.title} {' to '.join(band.title for band in s.bands[-30:])}" for s in strips]
     return Chart(
-        fighter.name, "; ".join(said), y + STRIP * len(strips) + 2, axis.rounds, plots, strips
+        fighter.name, "; ".join(sentences), y + STRIP * len(strips) + 2, axis.rounds, plots, strips
     )
 
 

@@ -58,21 +58,21 @@ def story(view: View, lines: Iterable["Line"], more: Sequence[str] = ()) -> CsvR
     return CsvRows(view, [*columns, "text", *more, "with"], map(row, lines))
 
 
-def log(found: "Listed") -> CsvRows:
-    return story(found.view, found.events, ("author", "recorded") if found.as_recorded else ())
+def log(report: "Listed") -> CsvRows:
+    return story(report.view, report.events, ("author", "recorded") if report.as_recorded else ())
 
 
-def structs(view: View | None, sort: type[msgspec.Struct], found: Iterable[object]) -> CsvRows:
+def structs(view: View | None, sort: type[msgspec.Struct], items: Iterable[object]) -> CsvRows:
     # Later keys go last, so that no column moves.
     columns = sorted(sort.__struct_fields__, key=lambda name: name in ("counters", "excused"))
-    return CsvRows(view, columns, ([_cell(row, column) for column in columns] for row in found))
+    return CsvRows(view, columns, ([_cell(row, column) for column in columns] for row in items))
 
 
-def tallies(found: "Stats") -> CsvRows:
+def tallies(report: "Stats") -> CsvRows:
     from ledger.reports.stats.stats import Group
     from ledger.reports.stats.tallies import SHARED
 
-    figures = found.view.plays.figures
+    figures = report.view.plays.figures
     keys = [figure.key for figure in figures if not figure.parts]
     newest = [key for key in keys if key == "critical_hits"]  # It goes last, so no column moves.
     whole = ["id", "name", *(key for key in keys if key not in newest)]
@@ -82,12 +82,12 @@ def tallies(found: "Stats") -> CsvRows:
         "lowest",
         "lowest_event",
     ]
-    if found.by in ("type", "with"):
-        return structs(found.view, Group, found.groups)
+    if report.by in ("type", "with"):
+        return structs(report.view, Group, report.groups)
     every = (
-        [([one.number], one.characters) for one in found.periods]
-        if found.by
-        else [([], found.characters)]
+        [([totals.number], totals.characters) for totals in report.periods]
+        if report.by
+        else [([], report.characters)]
     )
     rows = (
         [
@@ -102,13 +102,13 @@ def tallies(found: "Stats") -> CsvRows:
         for t in some
     )
     return CsvRows(
-        found.view,
-        [*filter(None, [found.by]), *whole, *(part for _, part in parts), *later, *newest],
+        report.view,
+        [*filter(None, [report.by]), *whole, *(part for _, part in parts), *later, *newest],
         rows,
     )
 
 
-def party(found: "Party") -> CsvRows:
+def party(report: "Party") -> CsvRows:
     rows = (
         (
             scene.session,
@@ -119,8 +119,8 @@ def party(found: "Party") -> CsvRows:
             m.value,
             m.mark,
         )
-        for lane in found.characters
-        for scene, moments in zip(found.scenes, lane.scenes, strict=True)
+        for lane in report.characters
+        for scene, moments in zip(report.scenes, lane.scenes, strict=True)
         for m in moments
     )
-    return CsvRows(found.view, ("session", "combat", "id", "name", "event", "value", "mark"), rows)
+    return CsvRows(report.view, ("session", "combat", "id", "name", "event", "value", "mark"), rows)

@@ -24,7 +24,7 @@ from ledger.reports.queries.status import clock_in_words
 from ledger.reports.render import chart
 from ledger.text import capital, event_numbers, visible
 
-_TAGS = {"strong": "b", "aside": "em", "code": "code"}
+_TAGS = {"strong": "b", "notable": "b", "aside": "em", "code": "code"}
 
 
 def _finalize(value: object) -> object:

@@ -18,7 +18,7 @@ from ledger.text import capital, escaped
 
 MESSAGE = 2_000
 """The most that one message holds in Discord."""
-_EMPHASIS = {"strong": "**", "alert": "**", "danger": "**", "code": "`"}
+_EMPHASIS = {"strong": "**", "alert": "**", "code": "`"}
 
 
 def fenced(text: str) -> str:

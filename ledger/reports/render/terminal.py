@@ -33,6 +33,7 @@ ALARMS: tuple[Tone, ...] = ("good", "good", "warning", "bad", "danger")
 """A tone for each of a track's alarms."""
 _STYLES: dict[Tone, str] = {
     "strong": "bold",
+    "notable": "bold",
     "soft": "dim",
     "aside": "italic",
     "accent": "cyan",

@@ -1,20 +1,25 @@
 """One character's record: when they were last unhurt, their worst stretches, who dropped them."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
 from heapq import merge
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import msgspec
 
-from ledger.games import Game, Seen, State
+from ledger.games import Game, Seen, State, Vitals
 from ledger.games.state import AnyEffect
 from ledger.history import times
 from ledger.history.positions import START
 from ledger.reading import calendar
 from ledger.reading.reader import Reader
 from ledger.reports.cautions import obstacle_to_rest
+from ledger.reports.describe.standing import standing
+from ledger.reports.queries import periods
 from ledger.text import capital, counted, listed
+
+_MOST_FIGHTS = 10
 
 
 class Spell(msgspec.Struct):
@@ -47,6 +52,14 @@ class Dated(msgspec.Struct):
         return f"{self.what}: #{self.event}, {session}played {played}, on day {self.day}{ago}."
 
 
+class FightEnd(msgspec.Struct):
+    combat: int
+    title: str
+    standing: str
+    event: int
+    """The last that changed them up to then."""
+
+
 class Career(msgspec.Struct):
     unhurt: bool | None = None
     """None, like the next two, where the players may not know."""
@@ -57,29 +70,37 @@ class Career(msgspec.Struct):
     last_rest: Dated | None = None
     ailments: list[Dated] = []
     """Since when they have had each injury and condition, and been hurt at all."""
+    fights: list[FightEnd] = []
+    """How they ended each that they were on the table for."""
 
     @property
     def sentences(self) -> Iterator[tuple[str, int | None]]:
         """Each with the event that it is about."""
         yield (str(rest), rest.event) if (rest := self.last_rest) else ("Never rested.", None)
-        yield from ((str(one), one.event) for one in self.ailments)
+        yield from ((str(longest), longest.event) for longest in self.ailments)
         if self.unhurt:
             yield "Unhurt now.", None
-        for spell, one in ((spell, one) for spell, one in self.longest.items() if one):
-            end = f"to #{one.end}" if one.end else "on"
-            length = f"{counted(one.rounds, 'round')}, {counted(one.events, 'event')}"
-            yield f"Longest stretch {spell}: from #{one.start} {end} ({length}).", one.start
+        for spell, longest in (
+            (spell, longest) for spell, longest in self.longest.items() if longest
+        ):
+            end = f"to #{longest.end}" if longest.end else "on"
+            length = f"{counted(longest.rounds, 'round')}, {counted(longest.events, 'event')}"
+            yield f"Longest stretch {spell}: from #{longest.start} {end} ({length}).", longest.start
         falls = [f"{fall.by_name or 'nobody named'} (#{fall.event})" for fall in self.dropped_by]
         latest = self.dropped_by[-1].event if falls else None
         yield f"Dropped by {listed(falls)}." if falls else "Never dropped.", latest
+        yield from (
+            (f"Ended {end.title}: {end.standing}.", end.event)
+            for end in self.fights[-_MOST_FIGHTS:]
+        )
 
 
 def career(reader: Reader, id: int, low: str, high: str) -> Career:
-    game, found = reader.game, Career()
+    game, record = reader.game, Career()
     joined = reader.event(id)
     start = joined.effects[0].after if joined and joined.effects else None
     since: dict[str, tuple[int, str]] = {}
-    found.longest = dict.fromkeys(game.spells if reader.knows_numbers(id) else ())
+    record.longest = dict.fromkeys(game.spells if reader.knows_numbers(id) else ())
 
     def close(spell: str, number: int | None, position: str) -> None:
         first, place = since.pop(spell)
@@ -89,30 +110,54 @@ def career(reader: Reader, id: int, low: str, high: str) -> Career:
             calendar.count(reader, "round", place, position),
             reader.count_events(place, position) - 1,
         )
-        best = found.longest[spell]
+        best = record.longest[spell]
         if best is None or (stretch.rounds, stretch.events) > (best.rounds, best.events):
-            found.longest[spell] = stretch
+            record.longest[spell] = stretch
 
     for seen in reader.events(low, high, characters=[id], counting=True):
         for before, after in seen.moves:
             if before and before.conscious and not after.conscious:
                 by = seen.fields.get("by")
-                found.dropped_by.append(Fall(seen.number, by, reader.doer(seen)))
-            for spell in found.longest:
+                record.dropped_by.append(Fall(seen.number, by, reader.doer(seen)))
+            for spell in record.longest:
                 if game.spells[spell](after) and not after.dead:
                     since.setdefault(spell, (seen.number, seen.position))
                 elif spell in since:
                     close(spell, seen.number, seen.position)
         for effect in seen.effects:
-            found.unhurt = game.unhurt(effect.after, start)
-            if effect.before and game.unhurt(effect.before, start) and not found.unhurt:
-                found.last_unhurt = seen.number
+            record.unhurt = game.unhurt(effect.after, start)
+            if effect.before and game.unhurt(effect.before, start) and not record.unhurt:
+                record.last_unhurt = seen.number
     for spell in list(since):
         close(spell, None, high)
     then = reader.moved(high)
-    found.last_rest = _last_rest(then, id)
-    found.ailments = [_dated(then, *one) for one in _ailments(then, id, start)]
-    return found
+    record.last_rest = _last_rest(then, id)
+    record.fights = [*_fight_ends(then, id, low)]
+    record.ailments = [_dated(then, *ailment) for ailment in _ailments(then, id, start)]
+    return record
+
+
+def _fight_ends(reader: Reader, id: int, low: str) -> Iterator[FightEnd]:
+    theirs = reader.events(START, reader.at, characters=[id], counting=True)
+    states = [(seen.position, seen.number, seen.moves[0][1]) for seen in theirs if seen.moves]
+
+    def at(place: str) -> tuple[str, int, Vitals] | None:
+        index = bisect_right(states, place, key=itemgetter(0))
+        return states[index - 1] if index else None
+
+    for fight in calendar.every(reader, "combat"):
+        if (
+            fight.stop < low
+            or fight.stop > reader.at
+            or fight.is_open
+            or not (end := at(fight.stop))
+        ):
+            continue
+        start = at(fight.start.position)
+        was_absent = start == end and (end[2].dead or end[2].retired)
+        if reader.shows(id, fight.stop) and not was_absent:
+            words = ", ".join(standing(reader.game, end[2], conditions=False))
+            yield FightEnd(fight.number, periods.title(fight), words, end[1])
 
 
 def _dated(reader: Reader, what: str, number: int) -> Dated:
@@ -148,7 +193,7 @@ def _ailments(reader: Reader, id: int, start: State | None) -> Iterator[tuple[st
         return
     game, state = reader.game, reader.state_of(id)
     yield from ((text, event) for event, text in game.lasting(who))
-    yield from ((capital(one.name), one.event) for one in state.conditions)
+    yield from ((capital(held.name), held.event) for held in state.conditions)
     if not reader.knows_numbers(id):
         return
     wanted: dict[str, Callable[[AnyEffect], object]] = {}

@@ -55,7 +55,10 @@ class Count:
         # Apart from `figures`, where a game may count under the same keys.
         self._shared = defaultdict[int, Counter[str]](Counter)
         self._secret: set[tuple[int | None, str]] = set()
-        self._lowest: dict[int, tuple[object, int, Vitals]] = {}
+        self._lowest: dict[int, tuple[tuple[int, ...], int, Vitals, int | None]] = {}
+        self._last_blow: dict[int, int] = {}
+        self.gross_damage = False
+        """Some damage is counted before its target's secret defences."""
         self._last_hit_by: dict[int, int | None] = {}
         self._critical_rolls: set[tuple[int, int | None]] = set()
         """The attacker and target of each, until its hit is recorded or the turn is over."""
@@ -72,11 +75,14 @@ class Count:
     def _add(self, seen: Seen, by: int | None) -> None:
         self.cast.meet(seen)
         for id, key, amount in self.game.count(seen):
-            self.figures[id][key] += amount
+            if amount or seen.personal:
+                self.figures[id][key] += amount
         for key, words in self.game.breakdowns.items() if self.wanted(seen.subject) else ():
             self.breakdowns[key].update(map(self.spelled, words(seen)))
         for before, after in seen.moves:
-            self._move(seen, by, before, after)
+            # Time passes for those who have left too, but they take no part.
+            if seen.personal or not (after.retired or (before and before.dead)):
+                self._move(seen, by, before, after)
         self._count_critical(seen, by)
         if seen.kind == "hit":
             self._hit(seen, by)
@@ -109,7 +115,7 @@ class Count:
         if before is None:
             return
         if seen.kind == "hit":
-            self._last_hit_by[id] = by
+            self._last_hit_by[id], self._last_blow[id] = by, seen.number
         # What comes of a blow later, as bleeding out or a failed save, is still the attacker's.
         is_down = not before.conscious or self.game.peril(before)
         cause = by or (self._last_hit_by.get(id) if is_down or not seen.personal else None)
@@ -117,9 +123,12 @@ class Count:
             self._credit(seen, cause, "knockouts_dealt", 1)
         if after.dead and not before.dead:
             self._credit(seen, cause, "kills", 1)
-        if (gauge := self.cast.gauge(id)) and (depth := gauge.depth(after)) > gauge.depth(before):
-            if id not in self._lowest or depth > self._lowest[id][0]:  # type: ignore[operator]
-                self._lowest[id] = depth, seen.number, after
+        if gauge := self.cast.gauge(id):
+            was, now = (
+                (self.game.nearness_to_death(who)[0], *gauge.depth(who)) for who in (before, after)
+            )
+            if now > was and (id not in self._lowest or now > self._lowest[id][0]):
+                self._lowest[id] = now, seen.number, after, self._last_blow.get(id)
 
     def _moved(self, seen: Seen, keys: list[str]) -> int | None:
         """How far an event moved these tracks, or None if that is secret."""
@@ -139,6 +148,7 @@ class Count:
     def _hit(self, seen: Seen, by: int | None) -> None:
         (damage, size), target = self.game.harm(seen), seen.subject
         self.figures[target].update(hits_taken=1, damage_taken=damage)
+        self.gross_damage |= self.has_damage and not self.reader.knows_numbers(target)
         if not self.has_damage and not self.reader.knows_numbers(target):
             self._secret.add((by, "biggest_hit"))
         for id in filter(None, (target, by)):
@@ -188,8 +198,14 @@ class Count:
             and not (figures is SHARED and figure.key in absent)
         }
         if id in self._lowest and (gauge := self.cast.gauge(id)) and gauge.lead:
-            _, number, who = self._lowest[id]
-            said, key = ", ".join(standing(game, who, conditions=False)), gauge.lead.key
-            values["lowest"] = Lowest(number, key, getattr(who, key), gauge.share(who), said)
+            _, number, who, blow = self._lowest[id]
+            nearness, words = game.nearness_to_death(who)
+            text, key = (
+                ", ".join(filter(None, (*standing(game, who, conditions=False), words))),
+                gauge.lead.key,
+            )
+            values["lowest"] = Lowest(
+                number, key, getattr(who, key), gauge.share(who), text, nearness, blow
+            )
         values |= {"npc": self.cast.is_npc(id), "combat": self._first_combat.get(id) or None}
         return tally_of(game)(id, self.name(id), **values)

@@ -1,6 +1,6 @@
 """A picture of the campaign: each player's character through its fights and sessions.
 
-A *scene* is a fight with what follows it. A session's start belongs to its first fight.
+A *scene* is a fight with what follows it, or a session's harm before its first fight.
 """
 
 from bisect import bisect_right
@@ -61,19 +61,19 @@ class Party(msgspec.Struct):
             Scene(
                 some[0].event,
                 some[0].session,
-                [number for one in some for number in one.combats],
+                [number for scene in some for number in scene.combats],
                 None if some[1:] else some[0].name,
-                [number for one in some for number in one.corrected],
+                [number for scene in some for number in scene.corrected],
             )
             for some in chunks(self.scenes, size)
         ]
         lanes = [
             Lane(
-                one.id,
-                one.name,
-                [[m for s in some for m in s] for some in chunks(one.scenes, size)],
+                lane.id,
+                lane.name,
+                [[m for s in some for m in s] for some in chunks(lane.scenes, size)],
             )
-            for one in self.characters
+            for lane in self.characters
         ]
         return Party(self.view, self.title, scenes, lanes)
 
@@ -98,7 +98,7 @@ def party(
             scenes[max(0, bisect_right(places, position) - 1)].corrected.append(number)
     for scene in scenes:
         scene.corrected = sorted({*scene.corrected})
-    lanes = (_lane(reader, id, places, low, high) for id in ids)
+    lanes = (_lane(reader, id, places, places[0], high) for id in ids)
     return Party(reader.view, title, scenes, [lane for lane in lanes if any(lane.scenes)])
 
 
@@ -110,7 +110,17 @@ def _scenes(reader: Reader, low: str, high: str) -> tuple[list[str], list[Scene]
     for start in sorted(chain(*both), key=attrgetter("position")):
         is_fight, last = start.sort == "combat", scenes[-1]
         session = session if is_fight else start.number
-        if last.combats or (not is_fight and last.session and start.position > low):
+        # What led up to a fight is not charged to it: it is a scene of its own, or none at all.
+        lead_in = (
+            is_fight
+            and not last.combats
+            and any(
+                reader.events(places[-1], start.position, kinds=["hit", ev.Die.kind], counting=True)
+            )
+        )
+        if is_fight and not (last.combats or lead_in):
+            places[-1] = start.position
+        elif last.combats or lead_in or (not is_fight and last.session and start.position > low):
             places.append(start.position)
             scenes.append(last := Scene(start.event, None))
         last.session = session

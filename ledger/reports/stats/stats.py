@@ -95,6 +95,8 @@ class Stats(Open):
     leaders: list[Leader] = []
     crowds: dict[str, list[int]] = {}
     """The ids of like extras, by the name that they share."""
+    gross_damage: bool = False
+    """Damage to non-player characters is counted as it was dealt, before their defences."""
 
     @property
     def rows(self) -> list[Row]:
@@ -108,14 +110,14 @@ class Stats(Open):
             for sort, ids in self.crowds.items()
             for id in ids
         }
-        found: dict[object, Pair] = {}
+        pairs: dict[object, Pair] = {}
         for pair in self.who_hit_whom:
             by = alike.get(pair.by or 0, (pair.by, pair.by_name))
             target = alike.get(pair.character, (pair.character, pair.name))
-            made = found.setdefault((by, target), Pair(*by, *target))
+            made = pairs.setdefault((by, target), Pair(*by, *target))
             made.hits += pair.hits
             made.damage = None if pair.damage is None else (made.damage or 0) + pair.damage
-        return sorted(found.values(), key=_heaviest)
+        return sorted(pairs.values(), key=_heaviest)
 
     @property
     def answer(self) -> str | None:
@@ -132,8 +134,8 @@ class Stats(Open):
             return f"What {side} took most: {named[0].name}, {took}.{rest}"
         if self.by == "with" and named:
             return f"Used most: {named[0].name}, {counted(named[0].uses, 'time')}."
-        if rounds := sum(one.rounds or 0 for one in self.periods):
-            dealt = sum(one.party_dealt for one in self.periods) / rounds
+        if rounds := sum(totals.rounds or 0 for totals in self.periods):
+            dealt = sum(totals.party_dealt for totals in self.periods) / rounds
             over = counted(rounds, "round")
             return f"{capital(side)} dealt {dealt:,.1f} {unit} a round, over {over}."
         return None
@@ -143,16 +145,18 @@ class Stats(Open):
         def harm(hits: int, damage: int | None, joint: str) -> str:
             return counted(hits, "hit") + ("" if damage is None else f"{joint} {damage:,} damage")
 
-        said = harm(self.hits, self.damage, ",")
+        text = harm(self.hits, self.damage, ",")
         if self.hits_dealt is not None:
             taken = harm(self.hits, self.damage, " for") if self.hits else "no hits"
             dealt = harm(self.hits_dealt, self.damage_dealt, " for") if self.hits_dealt else "none"
-            said = f"Took {taken}, and dealt {dealt}"
+            text = f"Took {taken}, and dealt {dealt}"
         if best := self.biggest_hit:
             attacker = f" from {best.by_name}" if best.by_name else ""
             size = f"level {best.amount}" if self.damage is None else best.amount
-            said += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
-        return f"{said}."
+            text += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
+        if self.gross_damage:
+            text += f". Damage to foes is counted before their {self.view.plays.defences}"
+        return f"{text}."
 
 
 def _heaviest(pair: Pair) -> tuple[int, int]:
@@ -179,21 +183,21 @@ def stats(
     def is_ours(id: int | None) -> bool:
         return id in ids if ids else bool(id) and not cast.is_npc(id or 0)
 
-    found = _stats(count := Count(reader, cast, low, high, wanted), title, ids)
-    found.by, found.leaders = by, [*leaders(count, found.characters, alone=len(ids) == 1)]
+    report = _stats(count := Count(reader, cast, low, high, wanted), title, ids)
+    report.by, report.leaders = by, [*leaders(count, report.characters, alone=len(ids) == 1)]
     if ids or party:
-        found.hits_dealt = sum(tally.hits_dealt for tally in found.characters)
-        if found.damage is not None:
-            found.damage_dealt = sum(tally.damage_dealt or 0 for tally in found.characters)
+        report.hits_dealt = sum(tally.hits_dealt for tally in report.characters)
+        if report.damage is not None:
+            report.damage_dealt = sum(tally.damage_dealt or 0 for tally in report.characters)
     if len(ids) == 1:
-        found.record = career(reader, ids[0], low, high)
+        report.record = career(reader, ids[0], low, high)
     if by in PERIODS:
         for span in (s for s in calendar.every(reader.moved(high), by) if s.stop >= low):
             part = Count(reader, cast, max(low, span.start.position), min(high, span.stop), wanted)
-            found.periods.append(_totals(part, span, ids, is_ours))
+            report.periods.append(_totals(part, span, ids, is_ours))
     elif by:
-        found.groups = _groups(count, by, is_ours)
-    return found
+        report.groups = _groups(count, by, is_ours)
+    return report
 
 
 def _stats(count: Count, title: str, named: list[int]) -> Stats:
@@ -220,31 +224,34 @@ def _stats(count: Count, title: str, named: list[int]) -> Stats:
         count.biggest,
         sorted(pairs, key=_heaviest),
         crowds=_crowds(count, {*ids, *(id for pair in count.hits for id in pair if id)}),
-        who_healed_whom=sorted(care, key=lambda one: (-(one.healing or 0), -one.times)),
+        gross_damage=count.gross_damage,
+        who_healed_whom=sorted(care, key=lambda aid: (-(aid.healing or 0), -aid.times)),
         **breakdowns,
     )
 
 
 def _crowds(count: Count, ids: set[int]) -> dict[str, list[int]]:
-    found = defaultdict[str, list[int]](list)
+    by_sort = defaultdict[str, list[int]](list)
     for id in filter(count.cast.is_npc, sorted(ids)):
         if (sort := names.unnumbered(name := count.name(id))) != name:
-            found[sort].append(id)
-    return {sort: some for sort, some in found.items() if some[1:]}
+            by_sort[sort].append(id)
+    return {sort: some for sort, some in by_sort.items() if some[1:]}
 
 
 def _totals(
     count: Count, span: Span, named: list[int], is_ours: Callable[[int | None], bool]
 ) -> Totals:
-    one = _stats(count, "", named)
-    out = sum(tally.knockouts for tally in one.characters)
-    found = Totals(span.number, periods.title(span), one.hits, one.damage, out, one.characters)
+    report = _stats(count, "", named)
+    out = sum(tally.knockouts for tally in report.characters)
+    totals = Totals(
+        span.number, periods.title(span), report.hits, report.damage, out, report.characters
+    )
     dealt = (n for (by, target), n in count.hits.items() if is_ours(by) and not is_ours(target))
-    found.party_dealt = sum(n["amount" if count.has_damage else "times"] for n in dealt)
+    totals.party_dealt = sum(n["amount" if count.has_damage else "times"] for n in dealt)
     if span.sort == "combat":
-        found.rounds = 1 + calendar.count(count.reader, "round", span.start.position, count.at)
-        found.per_round = round(found.party_dealt / found.rounds, 1)
-    return found
+        totals.rounds = 1 + calendar.count(count.reader, "round", span.start.position, count.at)
+        totals.per_round = round(totals.party_dealt / totals.rounds, 1)
+    return totals
 
 
 def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> list[Group]:
@@ -264,7 +271,7 @@ def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> lis
             )
             events[name].append(blow.event)
             uses[name].add(commands[blow.event])
-    found = (
+    groups = (
         Group(
             name,
             len(uses[name]),
@@ -277,5 +284,5 @@ def _groups(count: Count, by: str, is_ours: Callable[[int | None], bool]) -> lis
         for name, n in sums.items()
     )
     return sorted(
-        found, key=lambda g: (g.name is None, -(g.party_took if by == "type" else g.uses))
+        groups, key=lambda g: (g.name is None, -(g.party_took if by == "type" else g.uses))
     )

@@ -19,6 +19,10 @@ class Lowest(msgspec.Struct):
     share: float
     """From 1 when all is well, down to 0."""
     text: str
+    nearness: int = 0
+    """To death, as the game ranks it."""
+    blow: int | None = None
+    """The last hit on them up to then."""
 
 
 class Tally(Open):
@@ -50,7 +54,7 @@ class Tally(Open):
 
 SHARED = (
     Figure("damage_effective", "Effective"),
-    *(Figure("knockouts_dealt", "Dropped"), Figure("kills", "Kills")),
+    *(Figure("knockouts_dealt", "KOs dealt"), Figure("kills", "Kills")),
     *(Figure("healing_given", "Healed"), Figure("healing_received", "Was healed")),
     Figure("friendly_fire", "Own side"),
     *(Figure("rolls", "Rolls"), Figure("rolls_passed", "Passed", private=True)),
@@ -74,14 +78,14 @@ def rows(game: Game, tallies: Iterable[Tally], crowds: Mapping[str, list[int]]) 
     """The players' characters first."""
     sorts = {id: sort for sort, ids in crowds.items() for id in ids}
     alike: dict[object, list[Tally]] = {}
-    for one in sorted(tallies, key=lambda one: one.npc):
-        alike.setdefault(sorts.get(one.id, one.id), []).append(one)
+    for tally in sorted(tallies, key=lambda tally: tally.npc):
+        alike.setdefault(sorts.get(tally.id, tally.id), []).append(tally)
     return [Row(_sum(game, some) if some[1:] else some[0], some) for some in alike.values()]
 
 
 def _sum(game: Game, some: list[Tally]) -> Tally:
     def total(key: str) -> Any:
-        values = [getattr(one, key) for one in some]
+        values = [getattr(tally, key) for tally in some]
         if None in values:
             return None
         if isinstance(values[0], dict):

@@ -63,7 +63,7 @@ def _scales(game: Game) -> list[str]:
 
 
 def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[int, Series]:
-    found: dict[int, Series] = {}
+    by_id: dict[int, Series] = {}
     cls, point, scales = widened(Series, *_scales(game)), mark_of(game), _scales(game)
     values = attrgetter(*point.__struct_fields__[2:])
 
@@ -71,32 +71,32 @@ def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[i
         *tracks, conscious, dead = values(who)
         return point(number, kind, *tracks, conscious=conscious, dead=dead)
 
-    for one in seen:
-        for before, after in one.moves:
-            own = found.setdefault(after.id, cls(after.id, after.name))
+    for event in seen:
+        for before, after in event.moves:
+            own = by_id.setdefault(after.id, cls(after.id, after.name))
             if before and not own.points:
                 own.points.append(mark(None, None, before))
             elif played and before and values(before) != values(own.points[-1]):
                 # A correction in mid-fight changed what this event was played from.
-                own.points.append(mark(one.number, CORRECTED, before))
+                own.points.append(mark(event.number, CORRECTED, before))
             if not before or values(before) != values(after):
-                own.points.append(mark(one.number, one.kind, after))
+                own.points.append(mark(event.number, event.kind, after))
             own.name = after.name
             for key in scales:
                 if (scale := getattr(after, key)) is not None:
                     setattr(own, key, max(getattr(own, key) or 0, scale))
-    return found
+    return by_id
 
 
 def series(game: Game, corrected: Iterable[Seen], played: Iterable[Seen]) -> list[Series]:
     """Everyone whom these events touched."""
-    found, first = _gather(game, corrected), _gather(game, played, played=True)
+    by_id, first = _gather(game, corrected), _gather(game, played, played=True)
     for id, old in first.items():
-        if id not in found and old.points[0].event is None:
-            found[id] = replace(old, points=old.points[:1])
-        if id in found and old.points != found[id].points:
-            found[id].as_played = old.points
-    return [found[id] for id in sorted(found)]
+        if id not in by_id and old.points[0].event is None:
+            by_id[id] = replace(old, points=old.points[:1])
+        if id in by_id and old.points != by_id[id].points:
+            by_id[id].as_played = old.points
+    return [by_id[id] for id in sorted(by_id)]
 
 
 def timeline(

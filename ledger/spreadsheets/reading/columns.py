@@ -39,12 +39,12 @@ class NeedsMapping(Refused):
 def fields_of(game: Game) -> dict[str, Field]:
     """The game's fields that can be imported, by name."""
     every = (pair for cls in game.events.values() for pair in declared(cls).items())
-    found = {name: field for name, field in every if field.columns is not None}
+    fields = {name: field for name, field in every if field.columns is not None}
     sheet = declared(game.events["add"])
     own = (
         name for name, field in sheet.items() if not field.fixed and name not in ("name", "note")
     )
-    return found | {name: sheet[name] for name in (*own, "sheet_counters") if name not in found}
+    return fields | {name: sheet[name] for name in (*own, "sheet_counters") if name not in fields}
 
 
 @cache
@@ -87,7 +87,7 @@ def sizes_of(game: Game) -> set[str]:
 @cache
 def headings(game: Game) -> dict[str, str]:
     """The column that each known heading means."""
-    every: dict[str, Sequence[str]] = {column: said.split(", ") for column, said in _SHARED.items()}
+    every: dict[str, Sequence[str]] = {column: text.split(", ") for column, text in _SHARED.items()}
     if current := current_of(game):
         every["current"] = [form.format(current[0]) for form in ("{}", "current {}", "{} left")]
     for name, field in fields_of(game).items():
@@ -120,7 +120,7 @@ def names_target(heading: str) -> bool:
 
 def mapping(pairs: Sequence[str], game: Game) -> dict[str, str]:
     known = headings(game)
-    found, columns = {}, (*dict.fromkeys(known.values()), IGNORE)
+    mapped, columns = {}, (*dict.fromkeys(known.values()), IGNORE)
     for pair in pairs:
         theirs, _, ours = pair.rpartition("=")
         if not theirs.strip():
@@ -129,43 +129,45 @@ def mapping(pairs: Sequence[str], game: Game) -> dict[str, str]:
             )
         if (meaning := known.get(names.key(ours), names.key(ours) or IGNORE)) not in columns:
             raise UsageError(f"There is no column {quoted(ours)}", suggest(ours, columns))
-        found[key(theirs)] = meaning
-    return found
+        mapped[key(theirs)] = meaning
+    return mapped
 
 
 def meanings(header: list[str], mapped: dict[str, str], game: Game) -> Meanings:
     """A mapped heading wins its column over one that we would have recognised."""
-    found: Meanings = []
+    meant: Meanings = []
     for heading in header:
         usual = headings(game).get(bare_key(heading))
         meaning = mapped.get(key(heading)) or (None if usual in mapped.values() else usual)
-        found.append(None if meaning == IGNORE else meaning)
+        meant.append(None if meaning == IGNORE else meaning)
     # Beside Max HP, a plain HP is how many are left.
     if current := current_of(game):
-        both = [n for n, meaning in enumerate(found) if meaning == current[1].replace("_", "-")]
+        both = [n for n, meaning in enumerate(meant) if meaning == current[1].replace("_", "-")]
         plain = [n for n in both if "max" not in key(header[n])]
         if len(both) == 2 and len(plain) == 1:
-            found[plain[0]] = "current"
-    return found
+            meant[plain[0]] = "current"
+    return meant
 
 
 def fit(meant: Collection[str | None], mapped: dict[str, str]) -> int:
     """How well a row would do as the header: 0 if not at all."""
-    found = set(meant) - {None}
-    enough = len(found) > 1 or (found and len(mapped) == 1)
-    return len(found) if enough and found & {"character", "amount", "action"} else 0
+    present = set(meant) - {None}
+    enough = len(present) > 1 or (present and len(mapped) == 1)
+    return len(present) if enough and present & {"character", "amount", "action"} else 0
 
 
 def check_distinct(header: list[str], meant: Meanings, where: str) -> None:
     for index, meaning in enumerate(meant):
         if meaning not in (None, "note") and (first := meant.index(meaning)) != index:
-            one, other = sorted((header[first], header[index]), key=names_target)
-            struck = names_target(other) and not names_target(one) and "by" not in meant
-            shown = quoted(one)[1:-1]
-            by = f'"{shown}=by" or ' * (meaning == "character")
-            said = f"The columns {quoted(one)} and {quoted(other)}{where} both read as `{meaning}`"
+            heading, other = sorted((header[first], header[index]), key=names_target)
+            struck = names_target(other) and not names_target(heading) and "by" not in meant
+            shown = quoted(heading)[1:-1]
+            by = f'"{shown}=by" or ' if meaning == "character" else ""
+            text = (
+                f"The columns {quoted(heading)} and {quoted(other)}{where} both read as `{meaning}`"
+            )
             hint = f'Say what one of them is, as in --map {by}"{shown}=ignore".'
-            raise NeedsMapping(said, hint, map={one: "by"}) if struck else Refused(said, hint)
+            raise NeedsMapping(text, hint, map={heading: "by"}) if struck else Refused(text, hint)
 
 
 def is_export(header: list[str], first_row: list[str]) -> bool:
@@ -178,8 +180,8 @@ def is_export(header: list[str], first_row: list[str]) -> bool:
 
 def cells(meant: Meanings, values: list[str]) -> dict[str, str]:
     """By our names for the columns, without the empty ones."""
-    found: dict[str, str] = {}
+    by_column: dict[str, str] = {}
     for column, text in zip(meant, values, strict=False):
         if column and text:  # Only notes can be in several columns.
-            found[column] = f"{found[column]}; {text}" if column in found else text
-    return found
+            by_column[column] = f"{by_column[column]}; {text}" if column in by_column else text
+    return by_column

@@ -21,10 +21,10 @@ def grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
     assumed = None
     if encoding is not None:
         text = _as_told(path, data, encoding)
-    elif found := charset_normalizer.from_bytes(
+    elif charset_match := charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"]
     ).best():
-        text, assumed = str(found), WESTERN if found.encoding == "cp1252" else None
+        text, assumed = str(charset_match), WESTERN if charset_match.encoding == "cp1252" else None
     else:
         raise Refused(f"{path} is not text in UTF-8, UTF-16 or {WESTERN}", _NAME_IT)
     if "\0" in (text := text.rstrip("\0")):

@@ -53,8 +53,8 @@ class SheetTable(NamedTuple):
     def vague(self) -> bool:
         """Nothing says that its characters are those who were hit."""
         who = self.heading("character")
-        told = "by" in self.meanings or key(who) in self.mapped or columns.names_target(who)
-        return bool(who) and not told
+        is_clear = "by" in self.meanings or key(who) in self.mapped or columns.names_target(who)
+        return bool(who) and not is_clear
 
     @property
     def dealt(self) -> bool:
@@ -102,32 +102,40 @@ def read(
         hint = suggest(sheet, titles) if titles else "Only a workbook has sheets."
         raise Refused(f"{path} has no sheet {quoted(sheet)}", hint)
     whole = whole and bool(titles)
-    found = [one for grid in named or every if (one := _find(path, grid, game, mapped, whole))]
-    if not found:
+    founds = [
+        headed_grid
+        for grid in named or every
+        if (headed_grid := _find(path, grid, game, mapped, whole))
+    ]
+    if not founds:
         raise Refused(
             f"{path} has no header that the ledger knows",
             'It needs columns such as character and amount. Name yours with --map "THEIRS=ours".',
         )
     if not titles:
-        found = [max(found, key=lambda one: columns.fit(one.meanings, mapped))]
+        founds = [max(founds, key=lambda headed_grid: columns.fit(headed_grid.meanings, mapped))]
     elif not whole:
-        found = [f for f in found if columns.fit({*f.meanings} - {*SECRECY}, mapped)] or found
-        if len(found) > 1:
-            choices = ", ".join(quoted(one.grid.sheet) for one in found[:10])
+        founds = [f for f in founds if columns.fit({*f.meanings} - {*SECRECY}, mapped)] or founds
+        if len(founds) > 1:
+            choices = ", ".join(quoted(headed_grid.grid.sheet) for headed_grid in founds[:10])
             raise Refused(
                 f"{path} has several sheets to import",
                 f"Take them in order with --sheet all, or pick one with --sheet: {choices}"
-                f"{'…' if found[10:] else '.'}",
+                f"{'…' if founds[10:] else '.'}",
             )
-    headed = {key(text) for one in found for text in one.header.values}
+    headed = {key(text) for headed_grid in founds for text in headed_grid.header.values}
     if (missing := mapped.keys() - headed) and key(REASON) not in headed:
-        has = ", ".join(quoted(text) for text in found[0].header.values[:30] if text)
+        has = ", ".join(quoted(text) for text in founds[0].header.values[:30] if text)
         raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {has}.")
     if monsters:
-        found = _only_sheets(path, found, game)
+        founds = _only_sheets(path, founds, game)
     tables, room = [], MOST_ROWS
-    for one in found:
-        tables.append(_table(one, game, room, f" of {quoted(one.grid.sheet)}" * whole))
+    for headed_grid in founds:
+        tables.append(
+            _table(
+                headed_grid, game, room, (f" of {quoted(headed_grid.grid.sheet)}" if whole else "")
+            )
+        )
         if (room := room - sum(map(_weight, tables[-1].rows))) < 0:
             raise too_big(path, f"it has over {MOST_ROWS:,} rows")
     taken = {table.sheet for table in tables}
@@ -158,8 +166,10 @@ def _weight(row: SheetRow) -> int:
     return max(1, int(count)) if count.isdecimal() and len(count) < 4 else 1
 
 
-def _only_sheets(path: Path, found: list[_Found], game: Game) -> list[_Found]:
-    if not (rosters := [one for one in found if not {"amount", "healing"} & {*one.meanings}]):
+def _only_sheets(path: Path, founds: list[_Found], game: Game) -> list[_Found]:
+    if not (
+        rosters := [sheet for sheet in founds if not {"amount", "healing"} & {*sheet.meanings}]
+    ):
         raise Refused(f"{path} is a log of hits, not a list of monsters", "It is for `import`.")
     wanted = {"character", *(name.replace("_", "-") for name in columns.sheet_of(game))}
     return [f._replace(meanings=[c if c in wanted else None for c in f.meanings]) for f in rosters]
@@ -192,7 +202,7 @@ def _find(path: Path, grid: Grid, game: Game, mapped: dict[str, str], whole: boo
 
     if not (top := list(islice(grid.rows, _TITLE_ROWS))):
         return None
-    best = max(map(as_header, top), key=lambda one: columns.fit(one.meanings, mapped))
+    best = max(map(as_header, top), key=lambda candidate: columns.fit(candidate.meanings, mapped))
     rest = top[top.index(best.header) + 1 :]
     if columns.is_export(best.header.values, next((r.values for r in rest if any(r.values)), [])):
         raise Refused(
@@ -219,13 +229,13 @@ def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
     loose = {c for c in of_hits if columns.bare_key(meant[c]) in (key(c), "source", "from")}
     if sizes and columns.names_target(meant.get("character", "")):
         loose = set()
-    told = {c for c, heading in meant.items() if key(heading) in found.mapped}
-    if roster := bool(sheet) and fight <= loose - told:
+    by_hand = {c for c, heading in meant.items() if key(heading) in found.mapped}
+    if roster := bool(sheet) and fight <= loose - by_hand:
         unread = loose
     else:
-        unread = columns.only_in_rosters(game) - told
+        unread = columns.only_in_rosters(game) - by_hand
         if "action" not in meant and sheet - unread <= {*SECRECY}:
-            unread |= sheet - told  # In a list of hits, "hidden" may be said of anyone.
+            unread |= sheet - by_hand  # In a list of hits, "hidden" may be said of anyone.
     meanings = [None if c and c.replace("-", "_") in unread else c for c in usual]
     columns.check_distinct(header, meanings, where)
     sized, mended = bool(sizes - unread) or "healing" in meant, key(REASON) in map(key, header)
@@ -240,9 +250,9 @@ def _table(found: _Found, game: Game, room: int, where: str) -> SheetTable:
     return SheetTable(found.grid.sheet, header, meanings, kept, found.mapped, roster, sized, mended)
 
 
-def _rows(found: _Found, meanings: Meanings, mended: bool) -> Iterator[SheetRow]:
-    header = found.header.values
-    for line, values, problem, merged in found.grid.rows:
+def _rows(sheet: _Found, meanings: Meanings, mended: bool) -> Iterator[SheetRow]:
+    header = sheet.header.values
+    for line, values, problem, merged in sheet.grid.rows:
         if not any(values) or values == header:
             continue
         if any(values[len(meanings) :]):

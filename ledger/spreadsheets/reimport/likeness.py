@@ -22,7 +22,7 @@ Traits = dict[str, Any]
 
 def stored(story: Story, numbers: list[int]) -> list[Traits]:
     """`numbers` has the last event of each row."""
-    found, name_of = [], roster.Namer(story)
+    likenesses, name_of = [], roster.Namer(story)
     for number, record in sorted(story.log.records(numbers[: 3 * COMPARED]).items()):
         event = story.log.event(record)
         traits: Traits = {**ev.fields_of(event), "kind": record.kind}
@@ -30,8 +30,8 @@ def stored(story: Story, numbers: list[int]) -> list[Traits]:
             for who in traits.keys() & _PEOPLE:
                 traits[who] = names.key(name_of(traits[who], positions.appended(number)))
             dated = record.played != record.recorded
-            found.append(traits | {"played": record.played if dated else None})
-    return found[:COMPARED]
+            likenesses.append(traits | {"played": record.played if dated else None})
+    return likenesses[:COMPARED]
 
 
 def given(game: Game, entries: list[Entry]) -> list[Traits]:

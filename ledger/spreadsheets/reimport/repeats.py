@@ -38,12 +38,12 @@ class Earlier(NamedTuple):
 def _keys(identities: Iterable[str]) -> list[str]:
     """Identical rows are told apart by how many came before, so that all of them count."""
     seen: Counter[str] = Counter()
-    found = []
+    keys = []
     for identity in identities:
         digest = sha256(identity.encode(errors="replace")).hexdigest()[:20]
         seen[digest] += 1
-        found.append(f"{digest}.{seen[digest]}")
-    return found
+        keys.append(f"{digest}.{seen[digest]}")
+    return keys
 
 
 def lineages(story: Story) -> dict[int, RowEvents]:
@@ -51,14 +51,14 @@ def lineages(story: Story) -> dict[int, RowEvents]:
     operations: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
     for number, operation, source in story.log.imported(story.known):
         operations[operation].append((number, source))
-    found: defaultdict[int, RowEvents] = defaultdict(dict)
+    by_import: defaultdict[int, RowEvents] = defaultdict(dict)
     for operation, events in operations.items():
         numbers = [number for number, _ in events]
         if not story.corrections(numbers).undone.issuperset(numbers):
             for number, source in events:
                 lineage, _, key = source.partition("/")
-                found[int(lineage) if lineage.isdecimal() else operation][key] = number
-    return found
+                by_import[int(lineage) if lineage.isdecimal() else operation][key] = number
+    return by_import
 
 
 def _digests(keys: Iterable[str]) -> list[str]:
@@ -179,14 +179,13 @@ class Repeats:
         self, copy: _Copy, number: int, shared: int, *, offer_update: bool = False
     ) -> Refused:
         this = f"The sheet {quoted(copy.reading.table.sheet)}" if self._copies[1:] else "This"
-        ways = ["--update turns a roster's differences into `set` events"] * offer_update
-        ways += ["--only-new adds just the rows that differ"] * bool(shared or self._copies[1:])
+        ways = ["--update turns a roster's differences into `set` events"] if offer_update else []
+        ways += ["--only-new adds just the rows that differ"] if shared or self._copies[1:] else []
         ways += ["--again adds every row, as for another file"]
         total = len(self._lineages[number])
         return Refused(
             f"{this} looks like the file imported at event {number}, but changed: it has"
             f" {shared or 'none'} of that one's {counted(total, 'row')}"
-            + " among others"
-            * (shared == total),
+            + (" among others" if shared == total else ""),
             f"{'; '.join(ways)}. To correct a row that is already in, use `amend`.",
         )

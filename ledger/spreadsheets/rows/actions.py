@@ -160,8 +160,8 @@ def _take_healing(cells: dict[str, Any], game: Game) -> Refused | None:
     if re.fullmatch(r"(?:0(?:[.,]0*)?)?", healing := cells.pop("healing", "")):
         return None
     if not _healing(game):
-        said = f"it has healing, which in {game.title} is no number"
-        doubt = Refused(said, 'Write heal under Action, or pass --map "healing=ignore".')
+        text = f"it has healing, which in {game.title} is no number"
+        doubt = Refused(text, 'Write heal under Action, or pass --map "healing=ignore".')
     elif cells.get("amount", "0") != "0":
         doubt = Refused("it has both damage and healing", "Give each a row of its own.")
     else:
@@ -174,8 +174,8 @@ def _take_healing(cells: dict[str, Any], game: Game) -> Refused | None:
 
 def _halves(text: str) -> list[str]:
     """Of a cell such as 12/31."""
-    found = re.fullmatch(r"(\d+) ?/ ?(\d+)", text[:30])
-    return [*found.groups()] if found else []
+    match = re.fullmatch(r"(\d+) ?/ ?(\d+)", text[:30])
+    return [*match.groups()] if match else []
 
 
 def _counted(action: RowAction, count: int) -> list[RowAction]:
@@ -219,9 +219,9 @@ def _blows(
     amount, bare = cells.pop("amount", None), game.number_field(game.events[kind]) or "amount"
     if amount is not None and bare in cells:
         raise Refused(f"in {game.title} a {kind}'s amount is its {bare}", "Fill in one of the two.")
-    found = amounts.blows(amount, hit_types(game), at.is_name) if amount else [amounts.Blow(None)]
+    blows = amounts.blows(amount, hit_types(game), at.is_name) if amount else [amounts.Blow(None)]
     actions = []
-    for blow in (one for whole in found for one in (not who and whole.shares) or [whole]):
+    for blow in (part for whole in blows for part in (not who and whole.shares) or [whole]):
         for named in (blow, *blow.shares):
             if named.target and who and names.key(who) != names.key(named.target):
                 doubt = WrongCharacter(

@@ -78,8 +78,8 @@ def blows(text: str, types: Collection[str], is_name: Callable[[str], bool]) -> 
         return [Blow(number("amount", text))]
     spaced, types = re.sub(r"[^\S\n]+", " ", text), tuple(types)
     for form in (_summed(spaced, types), spaced):
-        if found := _blows(form, _NEXT_BLOW, types, is_name):
-            return found
+        if blows := _blows(form, _NEXT_BLOW, types, is_name):
+            return blows
     raise unreadable(text)
 
 
@@ -127,7 +127,7 @@ def _blows(
     # With the brackets blanked out, nothing inside one can end a blow or name its target.
     blanked = _BRACKET.sub(lambda b: b[0][0] + "_" * (len(b[0]) - 2) + b[0][-1], text)
     blanked = between.sub(lambda gap: "\0" * len(gap[0]), blanked)
-    found = []
+    blows = []
     for part in re.finditer(r"[^\0 \n,;](?:[^\0]*[^\0 \n,;])?", blanked):
         if not (match := _grammar(types).fullmatch(blanked, *part.span())):
             return []
@@ -143,8 +143,8 @@ def _blows(
             named = all(s.target and (s.target[0].isupper() or is_name(s.target)) for s in shares)
             if named and sum(share.amount or 0 for share in shares) == blow.amount:
                 blow = blow._replace(shares=tuple(_share(blow, sort, share) for share in shares))
-        found.append(blow)
-    return found
+        blows.append(blow)
+    return blows
 
 
 def _share(whole: Blow, sort: str, share: Blow) -> Blow:
@@ -152,5 +152,9 @@ def _share(whole: Blow, sort: str, share: Blow) -> Blow:
     if share.type or share.heals:
         return share
     aside = ", ".join(filter(None, (share.aside, None if whole.type or whole.heals else sort)))
-    told = share.told._replace(sorts=share.told.sorts or tuple(re.findall("[a-z]+", sort.lower())))
-    return share._replace(type=whole.type, heals=whole.heals, aside=aside or None, told=told)
+    logged_amount = share.told._replace(
+        sorts=share.told.sorts or tuple(re.findall("[a-z]+", sort.lower()))
+    )
+    return share._replace(
+        type=whole.type, heals=whole.heals, aside=aside or None, told=logged_amount
+    )

@@ -47,10 +47,10 @@ def value(column: str, field: Field, text: str) -> Any:
         return _several(column, field, text)
     if not isinstance(field, Choice | Dice):
         return text
-    found = field.clean(field.parse(text))
+    parsed = field.clean(field.parse(text))
     if column == "type":  # Other names may differ by the kind.
-        field.check(field.title(column), found)
-    return found
+        field.check(field.title(column), parsed)
+    return parsed
 
 
 def is_qualified(field: Field, text: str) -> bool:
@@ -60,7 +60,7 @@ def is_qualified(field: Field, text: str) -> bool:
 
 
 def _number(column: str, field: Number, text: str) -> int | float:
-    text = found[1] if (found := _EXPLAINED.fullmatch(text[:200])) else text
+    text = match[1] if (match := _EXPLAINED.fullmatch(text[:200])) else text
     if isinstance(field, Score) and re.fullmatch(r"-?\d{1,4}[.,]\d\d?0*", text):
         score: float = field.clean(float(text.replace(",", ".")))
         return score
@@ -79,9 +79,9 @@ def _several(column: str, field: Choices, text: str) -> tuple[str, ...]:
             # What follows a proviso may be the rest of it: "that aren't silver, or adamantine".
             words += [word for word in own if word in field.choices or not qualified]
             qualified = qualified or bool(proviso)
-    found: tuple[str, ...] = field.clean(words)
-    field.check(field.title(column), found)
-    return found
+    chosen_words: tuple[str, ...] = field.clean(words)
+    field.check(field.title(column), chosen_words)
+    return chosen_words
 
 
 def _counters(text: str) -> tuple[ev.SheetCounter, ...]:

@@ -43,16 +43,16 @@ def day_first(cells: Iterable[tuple[int, str]], order: str | None) -> bool:
     """Settles the order of day and month for a whole file, from each line's date."""
     if order is not None:
         return order == ORDERS[0]
-    numeric = [(line, found) for line, text in cells if (found := _NUMERIC.match(text))]
-    days = any(int(found[1]) > 12 >= int(found[3]) for _, found in numeric)
-    months = any(int(found[3]) > 12 >= int(found[1]) for _, found in numeric)
+    numeric = [(line, match) for line, text in cells if (match := _NUMERIC.match(text))]
+    days = any(int(match[1]) > 12 >= int(match[3]) for _, match in numeric)
+    months = any(int(match[3]) > 12 >= int(match[1]) for _, match in numeric)
     if days != months:
         return days
-    for line, found in numeric:
+    for line, match in numeric:
         # Nobody writes the month first with dots.
-        if int(found[1]) != int(found[3]) and (found[2] != "." or days):
+        if int(match[1]) != int(match[3]) and (match[2] != "." or days):
             raise Refused(
-                f"Day and month can't be told apart in {quoted(found[0])}, on line {line}",
+                f"Day and month can't be told apart in {quoted(match[0])}, on line {line}",
                 "Say which comes first: --dates day-first or --dates month-first.",
             )
     return True
@@ -88,16 +88,16 @@ def _in_english(text: str) -> str:
 def _moment(text: str, first_is_day: bool) -> datetime | None:
     if _SERIAL.fullmatch(text):
         return _DAY_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
-    if found := _NUMERIC.fullmatch(text):
-        day, month = (found[1], found[3]) if first_is_day else (found[3], found[1])
-        year = int(found[4]) + (2000 if len(found[4]) == 2 else 0)
-        text = f"{date(year, int(month), int(day))} {found[5].lstrip(',T')}"
+    if match := _NUMERIC.fullmatch(text):
+        day, month = (match[1], match[3]) if first_is_day else (match[3], match[1])
+        year = int(match[4]) + (2000 if len(match[4]) == 2 else 0)
+        text = f"{date(year, int(month), int(day))} {match[5].lstrip(',T')}"
     elif (iso := re.match(r"\d{4}\D(\d\d?)\D", text)) and int(iso[1]) > 12:
         return None
     with warnings.catch_warnings(action="error"):
         # Whatever the text leaves out comes from the default, so two defaults show a gap.
-        one, other = (
+        first, other = (
             parser.parse(text, default=datetime(y, m, m)) for y, m in ((2000, 1), (2004, 3))
         )
-    one.utcoffset()  # Raises ValueError for an offset of a day or more.
-    return one if one == other else None
+    first.utcoffset()  # Raises ValueError for an offset of a day or more.
+    return first if first == other else None

@@ -61,26 +61,26 @@ def read(table: SheetTable, context: Context) -> ReadTable:
     context = context._replace(roster=table.roster)
     carried = zip(rows, _carried_on(row.cells for row in rows), strict=True)
     rows = [row._replace(cells=cells) for row, cells in carried]
-    found, bad, empty = [], dict[int, Refused](), []
+    entries, bad, empty = [], dict[int, Refused](), []
     for row in rows:
         try:
             if row.problem:
                 raise Refused(row.problem, "Mend the line.")
-            found.append(actions.entry(row.line, row.cells, context))
+            entries.append(actions.entry(row.line, row.cells, context))
         except Refused as error:
             if table.sized and isinstance(error, actions.NothingToRecord):
                 empty.append(row.line)
             else:
                 bad[row.line] = error.with_traceback(None)
     # A heading with nothing under it yet, or a footer, starts no session.
-    while found and not (found[-1].actions or found[-1].doubt):
-        found.pop()
-    errors = (*bad.values(), *(entry.doubt for entry in found))
+    while entries and not (entries[-1].actions or entries[-1].doubt):
+        entries.pop()
+    errors = (*bad.values(), *(entry.doubt for entry in entries))
     others = sum(isinstance(error, actions.WrongCharacter) for error in errors)
-    dealers = table.vague and (table.dealt or 0 < others >= sum(map(_is_bare, found)))
+    dealers = table.vague and (table.dealt or 0 < others >= sum(map(_is_bare, entries)))
     if dealers:
-        found = [_doubted(entry, table) if _is_bare(entry) else entry for entry in found]
-    return ReadTable(table._replace(rows=rows), found, bad, empty, sorted(totals), dealers)
+        entries = [_doubted(entry, table) if _is_bare(entry) else entry for entry in entries]
+    return ReadTable(table._replace(rows=rows), entries, bad, empty, sorted(totals), dealers)
 
 
 def _is_bare(entry: Entry) -> bool:

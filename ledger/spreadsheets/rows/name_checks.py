@@ -27,10 +27,10 @@ _REMARK = re.compile(
 
 def unlabelled(text: str) -> str:
     """`Hesk (Scout)` without its bracket, if that reads as part of a name."""
-    if len(text) <= 200 and (found := _LABELLED.fullmatch(text)):
-        label = found[2] or found[3]
+    if len(text) <= 200 and (match := _LABELLED.fullmatch(text)):
+        label = match[2] or match[3]
         if not (label[0].islower() or _REMARK.search(label) or _NOT_ONE_NAME.search(label)):
-            return found[1] + (found[4] or "")
+            return match[1] + (match[4] or "")
     return text
 
 

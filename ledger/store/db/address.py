@@ -46,7 +46,7 @@ def sqlite_uri(path: PurePath, mode: str) -> str:
 
 def check_sqlite(version: tuple[int, ...] = sqlite3.sqlite_version_info) -> None:
     if version < OLDEST_SQLITE:
-        have, need = (".".join(map(str, one)) for one in (version, OLDEST_SQLITE))
+        have, need = (".".join(map(str, numbers)) for numbers in (version, OLDEST_SQLITE))
         raise StoreError(
             f"This Python has SQLite {have}, and the ledger needs {need} or later",
             "Install a newer Python, or upgrade the system's SQLite library.",

@@ -210,8 +210,8 @@ class Database:
     def check_pages(self) -> None:
         """SQLite's own check of the whole file. Writers wait for it."""
         self.follow_path()
-        if self.path and (found := self.value(text("PRAGMA integrity_check(1)"))) != "ok":
-            raise failures.damaged(self.label, str(found).splitlines()[-1])
+        if self.path and (verdict := self.value(text("PRAGMA integrity_check(1)"))) != "ok":
+            raise failures.damaged(self.label, str(verdict).splitlines()[-1])
 
     def lock(self, campaign: int) -> None:
         """Keeps that campaign's other writers out until the open transaction ends."""

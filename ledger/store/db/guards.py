@@ -39,14 +39,14 @@ def missing(connection: Connection) -> list[str]:
     """The guards that are gone, disabled or altered."""
     if connection.dialect.name == "sqlite":
         query = text("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
-        found = {tuple(row) for row in connection.execute(query)}
-        return [name for name, sql in _SQLITE.items() if (name, sql) not in found]
+        present = {tuple(row) for row in connection.execute(query)}
+        return [name for name, sql in _SQLITE.items() if (name, sql) not in present]
     query = text(
         "SELECT tgname, tgtype, prosrc FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid"
         " WHERE tgrelid = 'events'::regclass AND tgenabled IN ('O', 'A') AND tgqual IS NULL"
     )
-    found = {tuple(row) for row in connection.execute(query)}
-    return [name for name, (_, bits) in _POSTGRES.items() if (name, bits, _FUNCTION) not in found]
+    present = {tuple(row) for row in connection.execute(query)}
+    return [name for name, (_, bits) in _POSTGRES.items() if (name, bits, _FUNCTION) not in present]
 
 
 def install(connection: Connection) -> None:

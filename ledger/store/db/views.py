@@ -133,13 +133,13 @@ def wanted(connection: Connection) -> dict[str, str]:
 
 def blocked(connection: Connection) -> dict[str, str]:
     """The views that can't be made, each with the name that is someone else's."""
-    in_use, found = names_in_use(connection), dict[str, str]()
+    in_use, blockers = names_in_use(connection), dict[str, str]()
     for name, query in wanted(connection).items():
         if not in_use.get(name, True):
-            found[name] = name
-        elif needed := found.keys() & set(re.findall(r"(?:FROM|JOIN) (\w+)", query)):
-            found[name] = found[min(needed)]
-    return found
+            blockers[name] = name
+        elif needed := blockers.keys() & set(re.findall(r"(?:FROM|JOIN) (\w+)", query)):
+            blockers[name] = blockers[min(needed)]
+    return blockers
 
 
 def missing(connection: Connection) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Table, bindparam, case, delete, update
+from sqlalchemy import Executable, Table, bindparam, case, delete, update
 
 from ledger.games.sql import STILL
 from ledger.history.positions import FOREVER, block
@@ -41,7 +41,7 @@ class Pending:
         self.log = log
         tables = (schema.events, *schema.PROJECTIONS)
         self._inserts: dict[Table, list[tuple[Any, ...]]] = {table: [] for table in tables}
-        self._updates: dict[Any, list[dict[str, object]]] = {
+        self._updates: dict[Executable, list[dict[str, object]]] = {
             query: [] for query in (_REMOVE_STEP, _REPLACE_STINT, _STOP_STINT)
         }
         # Replaced rows wait outside the table, or each correction of an event would have to read
@@ -64,7 +64,7 @@ class Pending:
     def stop_stint(self, id: int, at: str) -> None:
         self._update(_STOP_STINT, id=id, at=at, block=block(at))
 
-    def _update(self, query: Any, **values: object) -> None:
+    def _update(self, query: Executable, **values: object) -> None:
         self._updates[query].append({"c": self.log.id, **values})
 
     def flush(self) -> None:

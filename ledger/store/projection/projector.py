@@ -72,8 +72,8 @@ class Projector:
 
     def seated(self, who: object) -> int | None:
         """Whom an id or a whole name means among those on the table now, with no query."""
-        if type(who) is str and who[-1:] != "*" and len(found := self.named(who)) == 1:
-            (id,) = found
+        if type(who) is str and who[-1:] != "*" and len(ids := self.named(who)) == 1:
+            (id,) = ids
             return id
         return who if type(who) is int and who in self.table.states else None
 
@@ -120,13 +120,13 @@ class Projector:
             table.put(id, self.state(id))
         before = table.states.get(id)
         retired = self._retired_in_reach(event)
-        for one, state in retired.items():
-            table.put(one, state)
+        for absentee, state in retired.items():
+            table.put(absentee, state)
         if moment.matters_to(event):
             table.moment = periods.moment(self.story(), positions.LAST)
         step = play(table, step)
-        for one in retired:
-            self._seat(one, None, table.states[one])
+        for absentee in retired:
+            self._seat(absentee, None, table.states[absentee])
         if away or kind in ev.PRESENCE:
             after = table.states.get(id)
             self._seat(id, before, after)

@@ -84,11 +84,11 @@ class WholeReplay:
         stored = tracked(self._log.stored(length), length, progress)
         for some in chunks(self._layout.in_story_order(stored), BATCH):
             rows: RowBatch = []
-            for told in some:
-                if isinstance(told, Retold):
-                    made = self._retell(*told)
+            for place in some:
+                if isinstance(place, Retold):
+                    made = self._retell(*place)
                 else:
-                    number, kind, version, body, played = told
+                    number, kind, version, body, played = place
                     event = decoders[kind, version](body)
                     if row := usual_row(table, number, event, played):
                         rows.append(row)

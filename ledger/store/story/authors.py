@@ -25,8 +25,8 @@ def undoable(story: Story, author: str) -> list[int]:
             if r.number > 1 and r.kind not in ev.UNDO_REDO
         }
         undone = story.corrections({n for some in about.values() for n in some}).undone
-        if found := [n for n, some in about.items() if n not in undone and {*some} - undone]:
-            return sorted(found)
+        if standing := [n for n, some in about.items() if n not in undone and {*some} - undone]:
+            return sorted(standing)
     return []
 
 
@@ -42,5 +42,5 @@ def alike(story: Story, record: Record) -> list[int]:
         return takewhile(lambda other: (other.operation, other.source) == mark, records)
 
     sides = story.log.backward(record.number - 1), story.log.onward(record.number + 1, story.known)
-    found = {r.number for side in sides for r in along(side) if likeness(r) == likeness(record)}
-    return sorted(found - story.corrections(found).undone)
+    numbers = {r.number for side in sides for r in along(side) if likeness(r) == likeness(record)}
+    return sorted(numbers - story.corrections(numbers).undone)

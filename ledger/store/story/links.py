@@ -91,13 +91,13 @@ class Links:
         """The number, target and kind of each correction of these events, or of a correction
         of one, in log order."""
         last = recent.base if (recent := self.recent) else self.known  # None of the tail has any.
-        found = [
+        direct = [
             (row[0], row[1], row[2])
             for chunk in chunks(number for number in numbers if number < last)
             for row in self.ask(_LINKS, numbers=chunk)
         ]
-        further = {number for number, _, kind in found if kind in _SETTING}
-        return sorted({*found, *(self.links(further) if further else ())})
+        further = {number for number, _, kind in direct if kind in _SETTING}
+        return sorted({*direct, *(self.links(further) if further else ())})
 
     def asides(self, *kinds: str, undone_too: bool = False) -> list[Record]:
         """The events of these kinds that are in force, in log order."""
@@ -106,8 +106,8 @@ class Links:
         return [Record(*row) for row in rows if row[0] not in undone]
 
     def _standing(self, numbers: Iterable[int]) -> list[Record]:
-        found = self.log.records((every := set(numbers)) - self.corrections(every).undone)
-        return [found[number] for number in sorted(found)]
+        records = self.log.records((every := set(numbers)) - self.corrections(every).undone)
+        return [records[number] for number in sorted(records)]
 
     def disputes(
         self, *, only_open: bool = False, before: int | None = None
@@ -117,10 +117,10 @@ class Links:
         if not self._has_any(ev.Dispute.kind):
             return
         query = _UNSETTLED if only_open and not self.masked else _LATEST
-        found = self.db.paged(
+        rows = self.db.paged(
             query, before - 1 if before else STILL, self.ask, kinds=[ev.Dispute.kind]
         )
-        for some in chunks((row[0] for row in found), 32):
+        for some in chunks((row[0] for row in rows), 32):
             settles = self._standing(number for number, *_ in self.links(-n for n in some))
             rulings = {record.about(): record for record in settles}
             for record in reversed(self._standing(some)):
@@ -129,8 +129,8 @@ class Links:
 
     def in_force(self) -> Iterator[int]:
         """The story events that are not undone, latest recorded first."""
-        told = (r.number for r in self.log.backward(self.known) if r.kind not in ev.PLACELESS)
-        for some in chunks(told, 32):
+        in_story = (r.number for r in self.log.backward(self.known) if r.kind not in ev.PLACELESS)
+        for some in chunks(in_story, 32):
             undone = self.corrections(some).undone
             yield from (number for number in some if number not in undone)
 
@@ -142,8 +142,8 @@ class Links:
     @cached_property
     def merges(self) -> dict[int, Sequence[int]]:
         """What each merge brought."""
-        found = self.log.records(self._merge_numbers())
-        return {number: found[number].named() for number in sorted(found)}
+        records = self.log.records(self._merge_numbers())
+        return {number: records[number].named() for number in sorted(records)}
 
     @cached_property
     def masked(self) -> set[int]:
@@ -167,10 +167,10 @@ class Links:
         return concerned(numbers, self.log.records)
 
     def corrections(self, numbers: Iterable[int], into: Corrections | None = None) -> Corrections:
-        found, into = self.links(numbers), into or Corrections(self.masked)
-        told = self.log.records({n for n, _, kind in found if kind in _SETTING})
-        events = {number: record.event() for number, record in told.items()}
-        for number, target, kind in found:
+        direct, into = self.links(numbers), into or Corrections(self.masked)
+        records = self.log.records({n for n, _, kind in direct if kind in _SETTING})
+        events = {number: record.event() for number, record in records.items()}
+        for number, target, kind in direct:
             # An undo is not read: the whole of it may name a hundred thousand.
             into.add(number, events.get(number) or ev.KINDS[kind](events=()), target)
         return into

@@ -36,7 +36,7 @@ def _one_name(resolver: NameResolver, words: Sequence[Who]) -> bool:
     if not resolver.on_table(joined) and not resolver.matches(joined, whole=True):
         return False
     each = [resolver.on_table(text) for text in texts]
-    return any(len(found) != 1 for found in each) or len(set().union(*each)) < len(texts)
+    return any(len(matches) != 1 for matches in each) or len(set().union(*each)) < len(texts)
 
 
 def _joined(resolver: NameResolver, words: Sequence[Who]) -> Iterator[Who]:
@@ -140,7 +140,7 @@ def groups(
     resolver: NameResolver, words: Sequence[Who], *, number: Number | None = None
 ) -> list[tuple[list[Who], int | None]]:
     """Each run of names with the number after it. Without a `number`, all are parts of names."""
-    found: list[tuple[list[Who], int | None]] = []
+    runs: list[tuple[list[Who], int | None]] = []
     run: list[Who] = []
     rolls = isinstance(number, Amount)
     if isinstance(number, Amount):
@@ -173,11 +173,11 @@ def groups(
         ):
             run[-1] = f"{run[-1]} {token}"
         elif number:
-            found.append((run, number.parse(str(token))))
+            runs.append((run, number.parse(str(token))))
             run = []
         else:
             run.append(token)
-    return [*found, (run, None)] if run else found
+    return [*runs, (run, None)] if run else runs
 
 
 def _finds_whole(resolver: NameResolver, word: str) -> bool:

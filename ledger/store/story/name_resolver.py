@@ -52,8 +52,8 @@ class NameResolver:
         return {s.id: s.name for s in stints if self._shown(s.id, at or s.start)}
 
     def on_table(self, typed: str, *, whole: bool = False) -> NamesById:
-        found = _whole(typed, self.table)
-        return found if found or whole else _started(typed, self.table)
+        exact = _whole(typed, self.table)
+        return exact if exact or whole else _started(typed, self.table)
 
     def _circles(self, retired_only: bool) -> Iterator[NamesById]:
         for at in self._places:
@@ -84,7 +84,7 @@ class NameResolver:
             yield self._names([stint for stint in latest if stint.retired == retired])
 
     def matches(self, typed: str, *, retired: bool = False, whole: bool = False) -> NamesById:
-        return next((found for found in self._tries(typed, retired, whole) if found), {})
+        return next((ids for ids in self._tries(typed, retired, whole) if ids), {})
 
     def every(self, who: Who, *, retired: bool = False) -> list[int]:
         """One character, or with a final * every match."""
@@ -93,28 +93,28 @@ class NameResolver:
         TITLE.check("The name", who)
         stem = who.rstrip("*")
         for circle in self._circles(retired):
-            if found := {**_whole(stem, circle), **_started(stem, circle)} if stem else circle:
-                return sorted(found)
+            if matching := {**_whole(stem, circle), **_started(stem, circle)} if stem else circle:
+                return sorted(matching)
         raise self._nobody(who, retired)
 
     def one(self, who: Who, *, retired: bool = False, whole: bool = False) -> int:
         if isinstance(who, int) or _ID.fullmatch(str(who)):
             return self._by_id(int(str(who).lstrip("@")))
         TITLE.check("The name", who)
-        found = self.matches(who, retired=retired, whole=whole)
-        if not found and (id := _SHELL_ID.fullmatch(who)):
+        matching = self.matches(who, retired=retired, whole=whole)
+        if not matching and (id := _SHELL_ID.fullmatch(who)):
             return self._by_id(int(id[1]))
-        if not found:
+        if not matching:
             raise self._nobody(who, retired)
-        if len(found) > 1:
-            each = [f"{name} (@{id})" for id, name in sorted(found.items())]
-            alike = len(set(map(names.key, found.values()))) == 1
+        if len(matching) > 1:
+            each = [f"{name} (@{id})" for id, name in sorted(matching.items())]
+            alike = len(set(map(names.key, matching.values()))) == 1
             way = "--at a point when only one was on the table" if alike else "more of the name"
             raise Refused(
                 f"{quoted(who)} matches {listed(each)}",
-                f"Give an id such as id:{max(found)}, the latest; or {way}.",
+                f"Give an id such as id:{max(matching)}, the latest; or {way}.",
             )
-        return next(iter(found))
+        return next(iter(matching))
 
     def _by_id(self, id: int) -> int:
         if id in self.table or (
@@ -149,5 +149,5 @@ def _whole(typed: str, circle: NamesById) -> NamesById:
 
 
 def _started(typed: str, circle: NamesById) -> NamesById:
-    found = names.starting(typed, circle.values())
-    return {id: name for id, name in circle.items() if name in found}
+    starting = names.starting(typed, circle.values())
+    return {id: name for id, name in circle.items() if name in starting}

@@ -167,8 +167,8 @@ def overrun(story: Story, span: Span) -> Step | None:
     if span.sort == "session" or span.end or not cut_off:
         return None
     edges = (ev.SessionEnd.kind, ev.SessionStart.kind)
-    found = (story.nth(edge, 0, span.start.position, span.stop) for edge in edges)
-    return min(filter(None, found), key=lambda step: step.position, default=None)
+    steps = (story.nth(edge, 0, span.start.position, span.stop) for edge in edges)
+    return min(filter(None, steps), key=lambda step: step.position, default=None)
 
 
 def never_ended(span: Span, hint: str) -> Refused:

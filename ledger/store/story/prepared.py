@@ -37,7 +37,7 @@ class Prepared:
         if foe.sheet is not None:
             foes.append(foe)
         else:
-            foes[:] = [one for one in foes if name and names.key(one.name or "") != name]
+            foes[:] = [other for other in foes if name and names.key(other.name or "") != name]
         if not foes:
             del self.encounters[title]
 

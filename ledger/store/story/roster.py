@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select, union_all
+from sqlalchemy import Executable, bindparam, select, union_all
 
 from ledger import events as ev
 from ledger.games.sql import STILL
@@ -59,9 +59,9 @@ _EFFECT = (
     .scalar_subquery()
 )
 _EFFECTS = select(_t.character_id, _EFFECT).where(believed(stints))
-_STATES: Any = union_all(_EFFECTS.where(*_LASTING), _EFFECTS.where(*_BRIEF))
+_STATES: Executable = union_all(_EFFECTS.where(*_LASTING), _EFFECTS.where(*_BRIEF))
 _STATES_OF = _EFFECTS.where(_t.character_id.in_(bindparam("ids", expanding=True))).distinct()
-_PRESENT: Any = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
+_PRESENT: Executable = union_all(_STINTS.where(*_LASTING), _STINTS.where(*_BRIEF))
 
 
 def _place(story: Story, at: str, retired: bool) -> dict[str, object]:
@@ -87,7 +87,7 @@ def states_of(story: Story, ids: Iterable[int], at: str) -> dict[int, State]:
     }
 
 
-def _stints(story: Story, query: Any, **values: object) -> list[Stint]:
+def _stints(story: Story, query: Executable, **values: object) -> list[Stint]:
     return sorted(map(Stint._make, story.ask(query, **values)))
 
 
@@ -108,14 +108,14 @@ def named(story: Story, keys: Collection[str]) -> list[Stint]:
 
 def namesakes(story: Story, keys: Collection[str]) -> dict[tuple[int, int], str]:
     """Each two ids that are on the table together under one of these names."""
-    found = {}
+    pairs = {}
     latest: dict[str, Stint] = {}
     for stint in sorted((s for s in named(story, keys) if not s.retired), key=lambda s: s.start):
         other = latest.setdefault(key := names.key(stint.name), stint)
         if other.id != stint.id and other.stop > stint.start:
-            found[min(other.id, stint.id), max(other.id, stint.id)] = stint.name
+            pairs[min(other.id, stint.id), max(other.id, stint.id)] = stint.name
         latest[key] = max(other, stint, key=lambda s: s.stop)
-    return found
+    return pairs
 
 
 def every_name(story: Story) -> list[str]:
@@ -154,6 +154,6 @@ class Namer:
         return next((s for s in reversed(theirs) if s.start <= at), theirs[0]).name
 
     def _undone(self, id: int) -> Stint:
-        told = id <= self._story.known and self._story.log.record(id).kind == ev.Add.kind
-        name = getattr(self._story.step(id).event, "name", "") if told else f"@{id}"
+        is_an_add = id <= self._story.known and self._story.log.record(id).kind == ev.Add.kind
+        name = getattr(self._story.step(id).event, "name", "") if is_an_add else f"@{id}"
         return Stint(id, name, 0, "", "")

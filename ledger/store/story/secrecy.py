@@ -69,7 +69,7 @@ def switched(event: ev.Event) -> dict[str, bool]:
 
 def risky_events(story: Story, numbers: Iterable[int]) -> Iterator[tuple[int, ev.Event]]:
     records = story.log.records(numbers).items()
-    return ((n, story.log.event(one)) for n, one in sorted(records) if one.kind in RISKY)
+    return ((n, story.log.event(record)) for n, record in sorted(records) if record.kind in RISKY)
 
 
 def marks(story: Story, numbers: Iterable[int]) -> list[int]:

@@ -43,7 +43,7 @@ def _tag(step: Step) -> str | None:
         lasting = any(map(timers.outlasts_combat, state.conditions))
         return LEFT_WITH_TIMER if lasting else LEFT_MID_FIGHT
     if step.subject and not isinstance(event, ev.Condition):
-        return f"ruling:{step.subject}" if getattr(event, "ruling", "") else None
+        return f"ruling:{step.subject}" if event.ruling else None
     return f"about:{event.about}" if type(event) is ev.Note and event.about else event.kind
 
 
@@ -65,7 +65,7 @@ def usual_row(
     """What `play` and `rows_of` come to for most appended events, in one step: someone's own, which
     counts and has no tag. For any other it gives None, with nothing changed. `body` spares
     encoding an event that is ours: one that was stored elsewhere may be spelled differently."""
-    if getattr(event, "ruling", True) or (kind := event.kind) in _UNUSUAL:
+    if not isinstance(event, ev.CharacterEvent) or event.ruling or (kind := event.kind) in _UNUSUAL:
         return None
     id = ev.subject(number, event) if kind == "roll" else event.character
     if (before := table.states.get(id)) is None:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, bindparam, case, func, select, text
+from sqlalchemy import ColumnElement, Executable, Table, bindparam, case, func, select, text
 
 from ledger import events as ev
 from ledger.games.house import Rules
@@ -101,7 +101,7 @@ _LANDMARKS = text(
 
 
 @cache
-def _rows_by(backward: bool, *filters: str) -> Any:
+def _rows_by(backward: bool, *filters: str) -> Executable:
     by = {
         "id": _THEIRS,
         # "+ 0" keeps SQLite off the index by character, which would sort every page anew.
@@ -252,14 +252,14 @@ class Story(Links):
             _s.position <= bindparam("cursor"),
         )
         query = query.order_by(_s.position.desc()).limit(bindparam("size"))
-        found: set[int] = set()
+        numbers: set[int] = set()
         for row in map(StepRow._make, self.db.paged(query, at)):
             if not (
                 ends := {n for n in (row.known_from, row.known_until) if first < n <= self.known}
             ):
                 break
-            found |= ends
-        return found
+            numbers |= ends
+        return numbers
 
     def replaced(self, id: int, at: str) -> Iterator[StepRow]:
         """A character's states up to there that corrections have done away with, latest first."""
@@ -308,20 +308,22 @@ class Story(Links):
     @cached_property
     def rule_changes(self) -> list[tuple[str, Rules]]:
         """The house rules from each place at which they change."""
-        found = [(positions.START, self.log.opening_rules)]
+        changes = [(positions.START, self.log.opening_rules)]
         for step in self.tagged(ev.HouseRule.kind, positions.START, self.end):
             assert isinstance(step.event, ev.HouseRule)
-            found.append((step.position, found[-1][1].changed(step.event.key, step.event.value)))
-        return found
+            changes.append(
+                (step.position, changes[-1][1].changed(step.event.key, step.event.value))
+            )
+        return changes
 
     @cached_property
     def passes(self) -> list[tuple[str, int]]:
         """The place of each `pass`, and the minutes since the story began after it."""
-        found, minutes = [], 0
+        totals, minutes = [], 0
         for step in self.tagged(ev.Pass.kind, positions.START, self.end):
             if isinstance(step.event, ev.Pass):
-                found.append((step.position, minutes := minutes + step.event.minutes))
-        return found
+                totals.append((step.position, minutes := minutes + step.event.minutes))
+        return totals
 
     def minutes(self, at: str) -> int:
         index = bisect_right(self.passes, at, key=itemgetter(0))
@@ -395,7 +397,9 @@ class Story(Links):
     def _landmark(self, tag: str) -> Any:
         return next((row for row in self.ask(_LANDMARKS) if row[-1] == tag), None)
 
-    def _older(self, query: Any, tag: str, low: str, high: str, **more: int) -> Sequence[Any]:
+    def _older(
+        self, query: Executable, tag: str, low: str, high: str, **more: int
+    ) -> Sequence[Any]:
         if self.recent and tag in _LANDMARK_TAGS:
             if (last := self._landmark(tag)) is None or last[0] < low:
                 return ()
@@ -431,8 +435,8 @@ class Story(Links):
 
     def last_played_by(self, stamp: str) -> str | None:
         query = select(_s.position).where(believed(steps), _s.played <= stamp)
-        found = self.db.value(query.order_by(_s.position.desc()).limit(1), **self.scope)
-        return str(found) if found else None
+        position = self.db.value(query.order_by(_s.position.desc()).limit(1), **self.scope)
+        return str(position) if position else None
 
     def length(self, low: str, high: str) -> int:
         """How many story events count."""

@@ -27,14 +27,14 @@ def order(story: Story, table: Mapping[int, State], *, in_combat: bool) -> list[
 
 def latest(story: Story, kinds: Iterable[str], at: str) -> str:
     """The place of the last of these clock events up to there, or the story's start."""
-    found = filter(None, (story.nth(kind, -1, START, at) for kind in kinds))
-    return max((step.position for step in found), default=START)
+    steps = filter(None, (story.nth(kind, -1, START, at) for kind in kinds))
+    return max((step.position for step in steps), default=START)
 
 
 def following(story: Story, kinds: Iterable[str], at: str) -> str | None:
     """The place of the first of them after there."""
-    found = filter(None, (story.nth(kind, 0, at + "0", story.end) for kind in kinds))
-    return min((step.position for step in found), default=None)
+    steps = filter(None, (story.nth(kind, 0, at + "0", story.end) for kind in kinds))
+    return min((step.position for step in steps), default=None)
 
 
 def taken(story: Story, at: str) -> list[int]:

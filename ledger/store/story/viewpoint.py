@@ -16,8 +16,8 @@ def place(story: Story, point: Point) -> str:
     if isinstance(parsed, points.AtPeriod):
         return span_of(story, parsed).stop
     if isinstance(parsed, points.AtMoment):
-        if found := story.last_played_by(parsed.stamp):
-            return found
+        if position := story.last_played_by(parsed.stamp):
+            return position
         raise _too_early("played", parsed)
     record = story.log.record(parsed.number, story.known)
     if record.kind not in ev.PLACELESS:

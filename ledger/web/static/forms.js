@@ -99,10 +99,11 @@ const isTicked = (field) => ["checkbox", "radio"].includes(field.type);
 const valueOf = (field) => (isTicked(field) && !field.checked ? "" : field.value.trim());
 
 // In an amendment, only what was changed.
-const given = (form) => [...form.elements].filter((field) => field.name && valueOf(field) !== (field.dataset.was ?? ""));
+const given = (form) => [...form.elements].filter((field) => field.name && !("choice" in field.dataset) && valueOf(field) !== (field.dataset.was ?? ""));
 
-export function request(form) {
-  const values = {};
+// Where a form has two buttons, `choice` is the one that was tapped. Until then it is the main one.
+export function request(form, choice = $(".primary[data-choice]", form)) {
+  const values = choice?.name ? { [choice.name]: true } : {};
   for (const field of given(form)) {
     const { name, dataset } = field;
     const value = valueOf(field);

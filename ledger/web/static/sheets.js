@@ -73,7 +73,7 @@ function show(content, { set = "{}", about, as, number }, id) {
   if (!form) return $("[data-close]", body).focus();
   const typed = $$(".fields input:not([type])[required]", form);
   const first = $("[autofocus]", form) ?? typed.find((field) => field.offsetParent && !field.value);
-  (first ?? $(".finish button", form)).focus({ preventScroll: true });
+  (first ?? $("[data-chooses] [name=text]", body) ?? $(".finish button", form)).focus({ preventScroll: true });
   if (form.dataset.command) preview(form);
 }
 
@@ -165,15 +165,15 @@ function preview(form) {
 
 const isResting = () => document.body.classList.contains("resting");
 
-async function confirm(form) {
+async function confirm(form, button) {
   if (form.dataset.sent) return;
-  form.dataset.sent = $(".finish button", form).disabled = true;
-  const entry = { key: form.dataset.key, ...request(form), label: label(form) };
+  form.dataset.sent = button.disabled = true;
+  const entry = { key: form.dataset.key, ...request(form, button), label: label(form) };
   const reply = await send(entry);
   const showing = sheet.open && form.isConnected;
   if (reply && !reply.ok && showing) {
     delete form.dataset.sent;
-    $(".finish button", form).disabled = false;
+    button.disabled = false;
     $("output", form).classList.remove("stale");
     form.dataset.typed = true;
     return say(form, reply.said, true, reply.advice);
@@ -229,7 +229,7 @@ document.addEventListener("click", ({ target }) => {
   if (target === sheet && !isResting() && !$("form[data-typed]", body)) sheet.close();
   const button = target.closest("button");
   const row = target.closest("tr[id]"); // An event in an audit.
-  if (row && getSelection().isCollapsed) inspect(row.id.slice(1), `#${row.id.slice(1)} ${$("td p:not(.then)", row).lastChild.textContent}`);
+  if (row && getSelection().isCollapsed) inspect(row.id.slice(1), `#${row.id.slice(1)} ${$("td p", row).textContent}`);
   if (!button) return;
   const data = button.dataset;
   const number = data.does && $(".keypad input", body).value;
@@ -260,10 +260,14 @@ sheet.addEventListener("input", ({ target, target: { form } }) => {
   form.dataset.typed = true;
   if (form.dataset.command) preview(form);
 });
+// Enter must not choose between two buttons.
+sheet.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("[data-chooses] input")) event.preventDefault();
+});
 sheet.addEventListener("submit", (event) => {
   const form = event.target;
   event.preventDefault();
-  if (form.dataset.command) confirm(form);
+  if (form.dataset.command) confirm(form, event.submitter ?? $(".finish button", form));
   if (form.dataset.invite) {
     invite({ ...JSON.parse(form.dataset.invite), ...Object.fromEntries(new FormData(form)) }, form);
   }
