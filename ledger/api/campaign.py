@@ -25,7 +25,7 @@ from ledger.games import registry
 from ledger.games.blacksad_bastards.state import Character
 from ledger.games.fifth_edition.state import Character as FifthEditionCharacter
 from ledger.maintenance import copies
-from ledger.reading.audience import GM, PLAYERS, one_player
+from ledger.reading.audience import GM, PREVIEW, one_player
 from ledger.reports.queries.status import C
 from ledger.store import opening
 from ledger.store.db.address import Address
@@ -161,7 +161,7 @@ class Campaign(Reports[C], signatures.Shared):
         check_type("The author", author, str, NoneType)
         check_type("The key", key, str, int, NoneType)
         check_type("Public", public, bool)
-        audience = (PLAYERS if public else GM) if player is None else one_player(player)
+        audience = (PREVIEW if public else GM) if player is None else one_player(player)
         return answer(Call(self._unit, audience, author=author, key=key), line)
 
     def import_file(

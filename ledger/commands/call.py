@@ -10,7 +10,7 @@ from ledger.errors import Refused
 from ledger.fields import Switch, not_together
 from ledger.games.game import Game
 from ledger.history.points import Point
-from ledger.reading.audience import PLAYERS, Audience
+from ledger.reading.audience import PREVIEW, Audience
 from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 class Call:
     """Who asks, and who reads the answer.
 
-    With the audience `PLAYERS` and no `player`, it is the GM's command, answered in public.
+    With the audience `PREVIEW` and no `player`, it is the GM's command, answered in public.
     """
 
     audience: Audience
@@ -119,5 +119,5 @@ class Call:
         self, at: Point | None = None, known_at: Point | None = None, player: bool = False
     ) -> Reader:
         """With `player`, the GM reads as the players do."""
-        audience = PLAYERS if player and self.audience.is_gm else self.audience
+        audience = PREVIEW if player and self.audience.is_gm else self.audience
         return Reader.on(self.unit.current_log(), audience, at, known_at)

@@ -129,6 +129,10 @@ class FormHints:
     """It lists everyone, each with a box for a number of their own."""
     unfolded: bool = False
     """All its options are in sight, however many there are."""
+    changes: bool = False
+    """It starts filled in with what the character has now."""
+    encounters: bool = False
+    """It has a button for each prepared encounter."""
     hidden: tuple[str, ...] = ()
     """Options that the page fills in itself."""
     nested: str = ""

@@ -28,7 +28,7 @@ _SPECIAL: dict[str, dict[str, Any]] = {
         "form": FormHints(players_title="Take a hit", deed_title="Hit someone"),
     },
     "heal": {"python_names": {"number": "amount"}, "form": FormHints(deed_title="Heal someone")},
-    "set": {"form": FormHints("Change sheet", unfolded=True)},
+    "set": {"form": FormHints("Change sheet", unfolded=True, changes=True)},
     "initiative": {"form": FormHints(number_each=True)},
     "return": {"offers": {"who": "retired"}},
     "counter": {"offers": {"label": "counters", "off": "counters"}},

@@ -6,7 +6,7 @@ The SQL views read the stored structs by position.
 from collections.abc import Iterable
 from functools import cache
 from itertools import repeat
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 from msgspec.structs import asdict, astuple
@@ -161,6 +161,8 @@ class Open(msgspec.Struct, gc=False):
 
 
 class _Who(msgspec.Struct, frozen=True, gc=False):
+    """These two are given by position, and the rest of `Vitals` by keyword."""
+
     id: int
     name: str
 
@@ -168,6 +170,8 @@ class _Who(msgspec.Struct, frozen=True, gc=False):
 class Vitals(_Who, frozen=True, kw_only=True):
     """One character at one point in the story. Each game's tracks come after the name."""
 
+    last_columns: ClassVar[tuple[str, ...]] = ("counters", "excused")
+    """Fields that CSV puts at the end, so that the columns of earlier releases stay put."""
     conscious: bool
     dead: bool
     retired: bool

@@ -121,9 +121,9 @@ class Reader:
 
     def as_a_point(self, number: int) -> int:
         """The GM may ask what the players saw at a secret event. It stands for the last before it
-        that they know of. To one player, it doesn't exist."""
+        that they know of. To a player, it doesn't exist."""
         log, shows = self._story.log, self._screen.shows_event
-        if self._screen.audience.player or shows(log.record(number, self.known).number):
+        if not self._screen.audience.previewed or shows(log.record(number, self.known).number):
             return self.number(number)
         return next(r.number for r in log.backward(number) if not r.inserted and shows(r.number))
 

@@ -144,6 +144,7 @@ def _new_suspicions(done: Aftermath, turning_points: list[Consequence]) -> Itera
     changed = done.places_of(reader.game.events.keys() - {ev.Note.kind, ev.Add.kind})
     fates = (reader.event(point.event) for point in turning_points[:3])
     fight_ends = ev.CombatStart.kind, ev.CombatEnd.kind
+    stretches: dict[str, tuple[str, ...]]
     stretches = dict.fromkeys((*changed[:1], *changed[-1:]), calendar.ROUND_ENDS)
     stretches |= {seen.position: fight_ends for seen in fates if seen}
     new: dict[tuple[int, str], suspicions.Suspicion] = {}

@@ -21,7 +21,6 @@ WORDS = {
     "by-dead": "done by someone who was dead",
     "by-absent": "done by someone who was not on the table",
     "by-unconscious": "done by someone who was unconscious or about to die",
-    "second-reaction": "a second reaction in one round",
 }
 
 
@@ -37,7 +36,6 @@ def among(reader: Reader, events: Iterable[Seen]) -> Iterator[Suspicion]:
     latest: dict[int, Vitals | None] = {}
     rolls: dict[object, Seen] = {}
     this_turn: dict[object, int] = {}
-    reactions: dict[int, Seen] = {}
     in_fight: bool | None = None
     for seen in (seen for seen in events if seen.status == COUNTS):
         if in_fight is None or seen.kind in (ev.CombatStart.kind, ev.CombatEnd.kind):
@@ -46,7 +44,6 @@ def among(reader: Reader, events: Iterable[Seen]) -> Iterator[Suspicion]:
             this_turn.clear()
         if seen.kind in calendar.ROUND_ENDS:
             rolls.clear()
-            reactions.clear()
         # An attack roll may be played on its target, so nothing has checked the roller.
         if doer := seen.subject if seen.kind == "roll" else seen.fields.get("by"):
             if doer not in latest:
@@ -55,13 +52,11 @@ def among(reader: Reader, events: Iterable[Seen]) -> Iterator[Suspicion]:
         if seen.kind == "roll":
             rolls[seen.subject, seen.fields.get("against")] = seen
         elif seen.kind == "hit" and (roll := rolls.get((doer, seen.subject))):
-            yield from (
-                [Suspicion("hit-after-miss", seen, roll.number)] if roll.landed is False else ()
-            )
+            if roll.landed is False:
+                yield Suspicion("hit-after-miss", seen, roll.number)
         if in_fight and seen.kind in reader.game.once_a_turn:
-            if (
-                first := this_turn.setdefault((seen.kind, seen.subject), seen.number)
-            ) != seen.number:
+            first = this_turn.setdefault((seen.kind, seen.subject), seen.number)
+            if first != seen.number:
                 yield Suspicion(f"second-{seen.kind}", seen, first)
         latest.update((after.id, after) for _, after in seen.moves)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ledger import events as ev
 from ledger.advice import Advice, Named
-from ledger.commands.declare import DESCRIBES, FIGHT, RECORDS, Command, Param, Phrase
+from ledger.commands.declare import DESCRIBES, FIGHT, RECORDS, Command, FormHints, Param, Phrase
 from ledger.commands.syntax import parser
 from ledger.fields import (
     Among,
@@ -80,6 +80,7 @@ class Form:
     """A character's sheet has a button for it."""
     number: str = ""
     """The input for a number that was keyed before that button was tapped."""
+    hints: FormHints | None = None
 
     @property
     def key(self) -> str:
@@ -210,6 +211,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         deed,
         plain or (own_deed and keypad),
         next((box.name for box in inputs if box.sort == "keypad"), amounts[-1] if amounts else ""),
+        hints,
     )
 
 

@@ -12,7 +12,17 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ledger.cli.run import Run
-from tests.benchmarks import campaigns, club, databases, pages, phones, releases, rival, shapes
+from tests.benchmarks import (
+    campaigns,
+    club,
+    databases,
+    distance,
+    pages,
+    phones,
+    releases,
+    rival,
+    shapes,
+)
 from tests.benchmarks.timing import (
     against,
     medians,
@@ -33,6 +43,7 @@ PARTS = (
     "releases",
     "rival",
     "postgres",
+    "distance",
     "shapes",
     "phones",
     "club",
@@ -174,6 +185,8 @@ def main():
             releases.compare(folder, (args.keep or folder).resolve(), args.repeats, args.events)
         if "postgres" in args.only:
             databases.compare(folder, campaign(args.events), args.repeats)
+        if "distance" in args.only:
+            distance.compare(args.repeats)
         if "phones" in args.only:
             phones.compare(folder, (args.keep or folder).resolve(), args.repeats)
         if "club" in args.only:

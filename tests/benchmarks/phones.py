@@ -74,8 +74,8 @@ class Table:
         async with asyncio.timeout(PATIENCE), self.moved:
             await self.moved.wait_for(lambda: min(self.shown.values()) >= number)
 
-    async def tapped(self):
-        sent = {"line": "hit ada 0", "key": str(time.time())}
+    async def tapped(self, line="hit ada 0"):
+        sent = {"line": line, "key": str(time.time())}
         return json.loads(await self.ask("/api/run", self.gm, sent))["events"][-1]
 
     async def hit(self, record=None):

@@ -14,7 +14,7 @@ import simcord
 from ledger import Campaign
 from ledger.bot import asking, slash
 from ledger.bot.client import Bot
-from ledger.commands import reply
+from ledger.commands.syntax.line import parse_text
 from ledger.games import registry
 from ledger.store import opening
 from ledger.store.db.address import Address
@@ -164,7 +164,7 @@ async def test_completion_redelivery_a_restore_and_a_database_that_is_down(john)
         assert await offered(den.gm, "ledger", "line", "why jo") == ["why John"]
 
         who = asking.Asker(*map(str, (den.guild.id, den.channel.id, den.gm.id)), "", True, "42")
-        hits = partial(asking.run, lambda it: reply.parse(it.call, "hit john 2"), False, who=who)
+        hits = partial(asking.run, lambda it: parse_text(it.call, "hit john 2"), False, who=who)
         for _ in range(2):
             await den.env.bot.work(hits)
         john.has("john", resistance=10)
@@ -194,6 +194,7 @@ async def test_completion_redelivery_a_restore_and_a_database_that_is_down(john)
 async def test_long_news_is_posted_whole_and_a_cut_status_says_so(john):
     link = john.json("invite Morgan --gm --url https://table.example")["link"]
     john.play(*(f"add 'Guard of the {word} gate' --count 25 --endurance 3" for word in "NS"))
+    john.play("add 'Watcher on the long wall' --count 60 --endurance 3")
     async with running(john) as den:
         await den.asks(den.gm, "campaign tie", link=link)
         john.play("hit guard* 4 --with 'A very long crossbow bolt' --by john")

@@ -161,7 +161,9 @@ def assert_holds(now, then, where=""):
     if isinstance(then, dict):
         for key, value in then.items():
             assert_holds(now[key], value, f"{where}.{key}")
-    elif isinstance(then, list) and where.endswith(("answers.rules", ".flags", ".flagged")):
+    elif isinstance(then, list) and where.endswith("answers.rules"):
+        assert all(any(old.items() <= new.items() for new in now) for old in then), where
+    elif isinstance(then, list) and where.endswith((".flags", ".flagged")):
         assert all(one in now for one in then), where
     elif where.endswith("entries.edits"):  # Release 1.0 blamed too many.
         assert {edit["number"] for edit in now} <= {edit["number"] for edit in then}

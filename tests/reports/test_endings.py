@@ -51,7 +51,7 @@ def test_slips_and_corrections_that_cancel_share_the_foot(john):
     john.play("amend 7 3", "amend 7 1", "combat end", "combat start", "undo 7", "redo 7")
     first = summary(john, "1")
     assert first["answer"] == ["The corrections changed nobody's fate."]
-    assert first["foot"] == "Slips, and corrections that cancel out: #5, #8–#11 and #14–#15."
+    assert first["foot"] == "Slips, and corrections that cancel out: #5, #8–#11, #14 and #15."
     assert first["parts"] == first["endings"] == first["turning_points"] == []
     assert summary(john, "2")["corrections"] == []
 

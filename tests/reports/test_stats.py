@@ -63,7 +63,10 @@ def test_each_question_has_its_figure(mine):
         one["question"]: [line["what"] for line in mine.json("log", *one["events"])["events"]]
         for one in found["leaders"]
     }
-    assert behind["Closest call"] == ["Wiz takes 8 slashing and 4 poison from Thug 2"]
+    assert behind["Closest call"] == [
+        "Wiz takes 8 slashing and 4 poison from Thug 2",
+        "Wiz rolls 3 on a death save",
+    ]
     assert behind["Hit their own side"] == ["Ada takes 20 fire from Wiz with Fireball"]
     assert [what[:6] for what in behind["Killed the most"]] == ["Thug 1", "Thug 2"]
     mine("roll wiz 5 --vs 1"), mine("roll wiz 5")

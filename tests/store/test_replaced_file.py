@@ -73,7 +73,7 @@ def test_a_campaign_that_the_new_file_lacks_is_not_started_again(backed_up):
     backed_up("init Duels")
     with Campaign.open(campaign="Duels") as campaign:
         copy_unseen("late.db")
-        with pytest.raises(StoreError, match="was re(placed|moved)"):
+        with pytest.raises(StoreError, match=r"was re(placed|moved)"):
             campaign.round()
 
 

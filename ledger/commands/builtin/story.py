@@ -41,7 +41,15 @@ def _old_and_new(words: list[str]) -> list[str]:
     return [" ".join(old), new]
 
 
-@command("rename", CHARACTERS, 'rename t2 "Big Tony"', TELLS, method="rename", regroup=_old_and_new)
+@command(
+    "rename",
+    CHARACTERS,
+    'rename t2 "Big Tony"',
+    TELLS,
+    method="rename",
+    regroup=_old_and_new,
+    form=FormHints(changes=True),
+)
 def rename(
     op: Operation,
     who: Annotated[Who, Someone("Who.")],
@@ -195,7 +203,7 @@ def combat(call: object, word: StartOrEnd = None) -> None:
     method="start_combat",
     slash=True,
     offers={"name": "encounters"},
-    form=FormHints("Start a combat"),
+    form=FormHints("Start a combat", encounters=True),
 )
 def start_combat(
     op: Operation,

@@ -52,7 +52,10 @@ class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):
 Effect = games.Effect[State, Reading, Harm]
 
 
-class _Hurt(games.Vitals, frozen=True):
+class Character(games.Vitals, frozen=True):
+    """One character at one point in the story. What the players may not see is None."""
+
+    last_columns = ("ac", "initiative_bonus", "drained", *games.Vitals.last_columns)
     hp: int | None = None
     max_hp: int | None = None
     temp_hp: int | None = None
@@ -63,12 +66,6 @@ class _Hurt(games.Vitals, frozen=True):
     resist: tuple[str, ...] | None = None
     vulnerable: tuple[str, ...] | None = None
     immune: tuple[str, ...] | None = None
-
-
-# Keyword-only fields come last, so these moved no column of `status --csv`.
-class Character(_Hurt, frozen=True, kw_only=True):
-    """One character at one point in the story. What the players may not see is None."""
-
     ac: int | None = None
     initiative_bonus: int | None = None
     drained: int | None = None

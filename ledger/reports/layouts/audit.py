@@ -123,7 +123,8 @@ def brief_recap(report: Recap) -> Document:
         "How the party stands": [f"{who.name}: {', '.join(standing(game, who))}" for who in party],
         "Totals": [report.stats.headline, *leaders],
     }
-    yield from (_title(story), *map(say, story.summary.answer if story.summary.changed else ()))
+    yield _title(story)
+    yield from map(say, story.summary.answer if story.summary.changed else ())
     for title, texts in parts.items():
         if texts:
             yield Section([Heading(title), bullets(texts)])
@@ -133,7 +134,8 @@ def brief_recap(report: Recap) -> Document:
 
 def recap(report: Recap) -> Document:
     summary = report.story.summary
-    yield from (_title(report.story), *map(say, summary.answer if summary.changed else ()))
+    yield _title(report.story)
+    yield from map(say, summary.answer if summary.changed else ())
     totals: list[Block] = [
         Heading("Totals"),
         say(report.stats.headline),

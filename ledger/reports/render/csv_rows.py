@@ -8,6 +8,7 @@ import msgspec
 
 from ledger.events import Event
 from ledger.files.csv_out import Plain
+from ledger.games import Vitals
 from ledger.history import times
 from ledger.reading.reader import View
 
@@ -63,8 +64,8 @@ def log(report: "Listed") -> CsvRows:
 
 
 def structs(view: View | None, sort: type[msgspec.Struct], items: Iterable[object]) -> CsvRows:
-    # Later keys go last, so that no column moves.
-    columns = sorted(sort.__struct_fields__, key=lambda name: name in ("counters", "excused"))
+    last = sort.last_columns if issubclass(sort, Vitals) else ()
+    columns = [*(name for name in sort.__struct_fields__ if name not in last), *last]
     return CsvRows(view, columns, ([_cell(row, column) for column in columns] for row in items))
 
 
