@@ -59,6 +59,7 @@ SKIPPED = {
     "import",
     "init",
     "restore",
+    "campaign remove",
     "merge",
 }
 UNSAFE = {"--db", "--html", "--help", "--seconds"}

@@ -66,6 +66,7 @@ class Form:
     inputs: list[Input]
     more: list[Input]
     """Folded away."""
+    hints: FormHints
     personal: bool = False
     """It is about one character or several."""
     quick: bool = False
@@ -80,7 +81,6 @@ class Form:
     """A character's sheet has a button for it."""
     number: str = ""
     """The input for a number that was keyed before that button was tapped."""
-    hints: FormHints | None = None
 
     @property
     def key(self) -> str:
@@ -204,6 +204,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         command.task,
         inputs,
         more,
+        hints,
         personal,
         plain and bool(cls and cls.quick),
         "before" in command.shared,
@@ -211,7 +212,6 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         deed,
         plain or (own_deed and keypad),
         next((box.name for box in inputs if box.sort == "keypad"), amounts[-1] if amounts else ""),
-        hints,
     )
 
 
@@ -259,7 +259,7 @@ def amending(game: Game, seen: Seen, alike: int) -> Form:
     offered = {**declared(cls), **cls.extras, "played": DESCRIBES["played"]}
     inputs, more = changing(game, cls, offered, had, alike)
     inputs.append(Input("reason", "Reason", "text", "Why, for the audit."))
-    return Form("amend", f"Amend #{seen.number}", "", "", inputs, more)
+    return Form("amend", f"Amend #{seen.number}", "", "", inputs, more, FormHints())
 
 
 def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:

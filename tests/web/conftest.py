@@ -126,14 +126,15 @@ def tap(page, *names):
     """Buttons by their names: on the sheet if one is open."""
     for name in names:
         on_sheet = page.locator("dialog[open]").count()
-        if name == "Confirm" or not on_sheet:  # These ignore what may be the rest of a double tap.
+        # These ignore what may be the rest of a double tap.
+        if name in ("Confirm", "Accept", "Reject") or not on_sheet:
             page.wait_for_function("() => !document.querySelector('.resting')")
         within = page.locator("dialog") if on_sheet else page
         within.get_by_role("button", name=name, exact=True).first.tap()
 
 
-def confirm(page):
-    tap(page, "Confirm")
+def confirm(page, button="Confirm"):
+    tap(page, button)
     expect(page.locator("dialog")).to_be_hidden()
 
 

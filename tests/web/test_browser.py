@@ -86,7 +86,7 @@ def test_the_report_needs_no_script_and_no_network(ledger, browser):
         chart = page.get_by_role("img").first
         assert chart.get_attribute("aria-label").startswith("Resistance 12 to 9 to 11; Health")
         assert page.locator("svg.chart").count() == 4 and chart.locator("path.played").count() == 1
-        expect(page.locator("#e8")).to_contain_text("As playedJohn takes 9")
-        expect(page.locator("#e8")).to_contain_text("As correctedJohn takes 3")
+        expect(page.locator("#e8")).to_contain_text("as playedJohn takes 9")
+        expect(page.locator("#e8")).to_contain_text("as correctedJohn takes 3")
         expect(page.locator("footer")).to_contain_text(ledger("receipt").strip())
         assert fits_the_width(page)

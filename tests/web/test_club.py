@@ -159,7 +159,7 @@ def test_the_gm_restores_a_copy_and_phones_drop_what_it_took_back(john, table, d
     expect(kim.locator("#notices")).to_contain_text("damage 5 → 1")
     gm.get_by_role("link", name="Reports").tap()
     gm.get_by_role("link", name="Restore").tap()
-    gm.locator("[data-copy]").last.tap()
+    gm.locator("li", has_text="after a session").locator("[data-copy]").tap()
     expect(gm.locator("#restoring")).to_contain_text("lacks 1 event")
     gm.locator("[data-force]").tap()
     expect(gm.locator("#restoring")).to_contain_text("Restored")
@@ -176,7 +176,7 @@ def test_a_file_that_is_lost_in_mid_game_is_restored_from_the_page(
     device(served.link)
     Path("campaign.db").unlink()
     gm = device(served.link)
-    gm.locator("[data-copy]").tap()
+    gm.locator("[data-copy]").first.tap()
     tap(gm, "Noir")
     expect(card(gm, "John")).to_be_visible()
 

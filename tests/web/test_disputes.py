@@ -73,9 +73,9 @@ def test_a_player_takes_her_turn_and_wins_a_dispute(ledger, table, device):
     tap(gm, "Settle")
     expect(gm.locator(".evidence")).to_contain_text("14 against DC 13")
     expect(gm.locator("output")).to_contain_text("Ada was unconscious, now awake")
-    confirm(gm)
+    confirm(gm, "Accept")
     ruling, correction = (kim.locator("#notices p").nth(index) for index in range(2))
-    expect(ruling).to_contain_text("The GM accepted your remedy")
+    expect(ruling).to_contain_text("accepted your remedy")
     assert correction.inner_text().startswith("Ada: HP 0 → 9, awake. #")
     assert "was unconscious, now awake. The GM amended" in correction.inner_text()
     expect(kim.locator("#notices p")).to_have_count(2)
@@ -87,3 +87,14 @@ def test_a_player_takes_her_turn_and_wins_a_dispute(ledger, table, device):
     confirm(lee)
     expect(kim.locator("#notices")).to_contain_text("Lee undid")
     expect(lee.locator("#notices p")).to_have_count(0)
+
+
+def test_rejecting_a_dispute_leaves_its_remedy_alone(john, table, device):
+    john.play("hit john 9", "dispute 3 'Too much' --amend 2")
+    gm = device(table(john).link)
+    tap(gm, "Settle")
+    field(gm, "The ruling").fill("No, it stands")
+    confirm(gm, "Reject")
+    (dispute,) = john.json("disputes")["disputes"]
+    assert (dispute["rejected"], dispute["ruling"]) == (True, "No, it stands")
+    john.has("john", resistance=3)

@@ -92,7 +92,7 @@ def test_a_gm_and_two_players_play_a_fight(ledger, table, device):
     tap(gm, "Give a ruling")
     expect(field(gm, "The ruling")).to_be_focused()
     gm.keyboard.type("Half, for the crate")
-    confirm(gm)
+    confirm(gm, "Accept")
     assert ledger.json("disputes")["disputes"][0]["ruling"] == "Half, for the crate"
     expect(ravi.locator("#notices")).to_contain_text("damage 9 → 5")
     kim.get_by_role("link", name="Resistance").tap()

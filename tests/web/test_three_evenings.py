@@ -93,7 +93,7 @@ def test_three_evenings(ledger, table, device):
         fill(kim, text=f"I had cover, {evening + 1}", number="2")
         confirm(kim)
         tap(gm, "Settle")
-        confirm(gm)
+        confirm(gm, "Accept")
         expect(card(kim, "Wren")).to_contain_text(LEFT)
         end_fight(gm)
 
