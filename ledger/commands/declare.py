@@ -133,6 +133,9 @@ class FormHints:
     """It starts filled in with what the character has now."""
     encounters: bool = False
     """It has a button for each prepared encounter."""
+    ticked: tuple[str, ...] = ()
+    """Switches that are on to begin with."""
+    players_ticked: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     """Options that the page fills in itself."""
     nested: str = ""

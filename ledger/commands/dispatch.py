@@ -1,11 +1,12 @@
 """The one door. Every front end hands `perform` a command and its values, and gets a result."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
-from ledger.commands import piling, players
+from ledger.commands import concentration, piling, players
 from ledger.commands.call import Call
-from ledger.commands.declare import Command
+from ledger.commands.declare import TELLS, Command
 from ledger.commands.reply import Reply
 from ledger.commands.unit import fingerprint
 from ledger.errors import Refused, UsageError
@@ -75,9 +76,13 @@ def _record(call: Call, command: Command, args: list[Any], given: dict[str, Any]
         meant = {k: v for k, v in given.items() if v is not False or command.false_unsets}
         request = fingerprint(command.method, args, meant)
     reader = None if call.lazy else call.reader
-    return unit.record(
-        lambda op: command.run(op, *args, **own), options, request, begin=begin, reader=reader
-    )
+
+    def run(op: Operation) -> None:
+        tells_the_story = TELLS.keys() <= command.shared.keys()
+        with concentration.followed(op) if tells_the_story else nullcontext():
+            command.run(op, *args, **own)
+
+    return unit.record(run, options, request, begin=begin, reader=reader)
 
 
 def _record_once_confirmed(call: Call, command: Command, given: dict[str, Any]) -> Outcome:

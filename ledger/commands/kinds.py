@@ -9,13 +9,14 @@ from typing import Any
 from msgspec import structs
 
 from ledger import events as ev
-from ledger.commands import circumstances, piling
+from ledger.commands import circumstances, concentration, piling
 from ledger.commands.declare import CHARACTERS, FIGHT, TELLS, TIME, Command, FormHints, Param
 from ledger.commands.values import clean, fields_from, flat, prepared, rolled, singled_out, unrolled
 from ledger.errors import Refused, UsageError
 from ledger.fields import Amount, Field, Number, Someone, Switch, declared, not_together
 from ledger.games import limits
 from ledger.games.game import Game
+from ledger.games.state import party
 from ledger.history import names
 from ledger.history.names import Who
 from ledger.store.story import name_parsing
@@ -29,6 +30,10 @@ _SPECIAL: dict[str, dict[str, Any]] = {
     },
     "heal": {"python_names": {"number": "amount"}, "form": FormHints(deed_title="Heal someone")},
     "set": {"form": FormHints("Change sheet", unfolded=True, changes=True)},
+    "level-up": {"form": FormHints("Level up", changes=True)},
+    "condition": {"form": FormHints(deed_title="Give a condition")},
+    "temp": {"form": FormHints(deed_title="Give temporary HP")},
+    "rest": {"form": FormHints(players_title="Short rest", players_ticked=("short",))},
     "initiative": {"form": FormHints(number_each=True)},
     "return": {"offers": {"who": "retired"}},
     "counter": {"offers": {"label": "counters", "off": "counters"}},
@@ -141,7 +146,10 @@ def tell(
     cls: type[ev.StoryEvent], op: Operation, who: Any = (), number: Any = None, /, **given: Any
 ) -> None:
     op.game.require(cls.book, f"`{cls.kind}`")
-    everyone, roll = given.pop("all", False), cls is ev.Initiative and given.pop("roll", False)
+    if given.get("all") and given.get("party"):
+        raise not_together("--all", "--party")
+    everyone = "".join(f"--{word}" for word in ("all", "party") if given.pop(word, False))
+    roll = cls is ev.Initiative and given.pop("roll", False)
     numbered = issubclass(cls, ev.CharacterEvent) and op.game.number_field(cls) and not everyone
     given = (unrolled if numbered else fields_from)(op, cls, given)
     if not issubclass(cls, ev.CharacterEvent):
@@ -160,22 +168,17 @@ def tell(
 
     if everyone:
         if flat([who]):
-            raise not_together("--all", "a name")
+            raise not_together(everyone, "a name")
         if cls.everyone_needs and cls.everyone_needs not in given:
             needed = limits.flag(cls, cls.everyone_needs)
             raise UsageError(
-                f"`{cls.kind} --all` needs {needed}",
+                f"`{cls.kind} {everyone}` needs {needed}",
                 "Give that, or a name.",
                 plain=f"For everyone, give the {cls.everyone_needs}.",
             )
         limits.check(event(1), op.log.opening_rules)
-        if not (
-            events := [
-                candidate
-                for candidate in map(event, sorted(op.table()))
-                if not op.objection(candidate)
-            ]
-        ):
+        ids = sorted(party(op.table()) if everyone == "--party" else op.table())
+        if not (events := [made for made in map(event, ids) if not op.objection(made)]):
             raise Refused(
                 f"`{cls.kind}` applies to nobody on the table",
                 "See `status`.",
@@ -191,6 +194,8 @@ def tell(
             limits.check(event(1), op.log.opening_rules)
         events = [*map(event, named(op, cls, flat([who]), cls.several))]
     for candidate in _without_misfits(op, events, flat([who])):
+        if isinstance(candidate, ev.Condition):
+            concentration.begin(op, candidate)
         op.record(candidate)
     return None
 
@@ -241,7 +246,9 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
                 field, typed_help="Names and a number may repeat.", metavar="NUMBER", open=is_open
             )
             own.insert(1, Param("number" if field.flag else bare, number, positional=True))
-        own += [Param("all", Switch(cls.everyone))] if cls.everyone else []
+        if cls.everyone:
+            own.append(Param("all", Switch(cls.everyone)))
+            own.append(Param("party", Switch("Only the players' characters and their companions.")))
         if cls is ev.Initiative and game.rolls_initiative:
             own.append(Param("roll", Switch("Roll it, once for like extras.", open=True)))
     method = cls.kind.replace("-", "_") + ("_" if cls is ev.Return else "")

@@ -15,6 +15,7 @@ from ledger.games import Rules, limits
 from ledger.games.state import State
 from ledger.history.chain import Record
 from ledger.history.names import Who
+from ledger.reading import calendar
 from ledger.reading.audience import one_player
 from ledger.reading.reader import Reader
 from ledger.reading.screen import Screen
@@ -25,6 +26,8 @@ from ledger.store.writing.operation import Operation
 from ledger.text import tidy
 
 DEEDS = ("hit", "heal")
+GIFTS = ("condition", "temp")
+"""What a player may give to others on their turn, though these kinds don't say by whom."""
 _ASK = "Ask the GM."
 _IN_PLAIN_SIGHT = ("absent", "dead", "retired", "no-condition")
 """Why the rules may refuse an event about a foe, without the refusal telling a secret."""
@@ -121,6 +124,7 @@ class PlayerOperation(Operation):
         if isinstance(event, ev.Undo):
             self._check_undo(event.events)
         if isinstance(event, ev.CharacterEvent):
+            event = self._with_doer(event)
             self._check_event(event)
             limits.check(event, self.log.opening_rules)
             if refusal := self.objection(event):
@@ -131,6 +135,14 @@ class PlayerOperation(Operation):
             if self.dry_run and event.kind == "hit":
                 self._lift_secret_conditions(id)
         return super().record(event, **more)
+
+    def _with_doer(self, event: ev.CharacterEvent) -> ev.CharacterEvent:
+        """On their own turn, what they do to someone else is by their character."""
+        if event.character in self._seated or not is_deed(type(event), self.rules()):
+            return event
+        turn = self._screen.whose_turn(self.at)
+        is_unsigned = "by" not in ev.fields_of(event) and turn in self._seated
+        return replace(event, by=turn) if is_unsigned else event
 
     def _pass_over(self, event: ev.CharacterEvent, id: int, cause: str) -> None:
         if self._screen.masks(id) and cause not in _IN_PLAIN_SIGHT:
@@ -157,7 +169,10 @@ class PlayerOperation(Operation):
     def _check_event(self, event: ev.CharacterEvent) -> None:
         if event.character not in self._seated and is_deed(type(event), self.rules()):
             return self._check_deed(event)
-        own = getattr(event, event.player, None)
+        self._check_upkeep(event)
+        is_gift = event.kind in GIFTS and self.rules().players_record == "turn"
+        is_gift &= event.character not in self._seated
+        own = self._giver(event) if is_gift else getattr(event, event.player, None)
         if own is None:
             raise Refused("Say which of your characters does it", "Add --by NAME.")
         if type(event).kind in DEEDS and own not in self._seated and getattr(event, "by", None):
@@ -175,26 +190,52 @@ class PlayerOperation(Operation):
         if self._screen.masks(event.character):
             # Trying values until one is taken would give their numbers away.
             for name in ev.fields_of(event):
-                if not (field := declared(type(event))[name]).public:
+                if not ((field := declared(type(event))[name]).public or field.fixed):
                     raise Refused(
                         f"{field.option(name)} on a non-player character is for the GM",
                         "Leave it out.",
                     )
         return None
 
+    def _check_upkeep(self, event: ev.CharacterEvent) -> None:
+        is_rest = event.kind == "rest" and "short" in declared(type(event))
+        if (is_rest or isinstance(event, ev.Regain)) and self.rules().players_record != "turn":
+            raise Refused(
+                f"`{event.kind}` is for the GM here", "The house rule players-record is `self`."
+            )
+        if is_rest and "short" not in ev.fields_of(event):
+            raise Refused("A long rest is for the GM to record", "You can take a short one.")
+        if is_rest and calendar.in_combat(self._reader):
+            raise Refused("You can't rest during a fight", "Wait until the GM has ended it.")
+
+    def _giver(self, event: ev.CharacterEvent) -> int:
+        """The player's character who gives someone else a condition or temporary hit points."""
+        name, turn = self.name_of(event.character), self._screen.whose_turn(self.at)
+        if isinstance(event, ev.Condition) and event.off:
+            raise Refused(f"You don't play {name}", "Ask the GM to take their condition off.")
+        if turn is None or turn not in self._seated:
+            raise Refused(f"You don't play {name}", "You can give others that on your own turn.")
+        if not isinstance(event, ev.Condition) and self._screen.masks(event.character):
+            raise Refused(f"{name} is not one of the party", _ASK)
+        self._check_conscious(turn)
+        return turn
+
+    def _check_conscious(self, id: int) -> None:
+        if not self._reader.character(id).conscious:
+            raise Refused(f"{self.name_of(id)} is unconscious", _ASK)
+
     def _check_deed(self, event: Any) -> None:
         if event.by is None:
             raise Refused(
                 f"You don't play {self.name_of(event.character)}",
-                "On your character's turn, add --by and their name.",
+                "Wait for your turn. For a reaction, add --reaction and --by NAME.",
             )
         self.check_seat(event.by)
-        if self._screen.whose_turn(self.at) != event.by:
+        if self._screen.whose_turn(self.at) != event.by and "reaction" not in ev.fields_of(event):
             raise Refused(
                 f"It isn't {self.name_of(event.by)}'s turn", "Wait for it, or ask the GM."
             )
-        if not self._reader.character(event.by).conscious:
-            raise Refused(f"{self.name_of(event.by)} is unconscious", _ASK)
+        self._check_conscious(event.by)
 
     def _check_undo(self, numbers: tuple[int, ...]) -> None:
         story, touched = self.story(), set[int]()
@@ -207,7 +248,8 @@ class PlayerOperation(Operation):
                 # Rolling and taking it back would find a foe's AC.
                 raise Refused("An attack on a non-player character can't be taken back", _ASK)
             touched |= self._concerned(record)
-        if touched and not touched.intersection(self._seated):
+        gave = self._seated and self.rules().players_record == "turn" and events[0].kind in GIFTS
+        if touched and not (gave or touched.intersection(self._seated)):
             raise Refused("You no longer play that character", _ASK)
         if any(kind not in ev.UNDO_REDO for *_, kind in story.links(numbers)):
             raise Refused("The GM has corrected that since, so it can't be taken back", _ASK)

@@ -49,6 +49,8 @@ def shortcut(writer: Writer, method: str) -> Shortcut | None:
                 return None
         if not (id := seated(args[0])):
             return None
+        if game.concentrating and (state := projector.state(id)) and state.conditions:
+            return None  # It may end their concentration, and so someone else's condition.
         event = cls(id, **cls.prepare(fields, None, throw))
         limits.check(event, rules)
         return event

@@ -195,7 +195,8 @@ class UnitOfWork:
             with self.batch(dry_run=dry_run) if alone else nullcontext():
                 self._check_batch()
                 done = self._do(work, options, request, begin)
-                done.dry_run, done.everyone = self._dry_run, bool(options.get("all"))
+                done.dry_run = self._dry_run
+                done.everyone = next((key for key in ("all", "party") if options.get(key)), "")
                 outcome = Outcome(done, reader or self._reader)
                 if reader or done.dry_run:
                     outcome.answer  # noqa: B018 - before it is committed or rolled back

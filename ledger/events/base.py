@@ -27,6 +27,9 @@ With = Annotated[
     str | None,
     Text("The weapon or spell.", NAME_LENGTH, flag="--with", public=True, open=True),
 ]
+Reaction = Annotated[
+    bool, Switch("A reaction, such as an opportunity attack.", public=True, open=True)
+]
 Rolled = Annotated[Thrown | None, Faces(fixed=True, public=True)]
 OldRules = Annotated[bool, Switch(fixed=True)]
 """The event was stored before format 4 changed its rule, and still plays as it did then."""

@@ -73,6 +73,7 @@ class Add(_Named, frozen=True, kw_only=True):
     initiative: Annotated[
         int | float | None, Score("Their place in the turn order.", roster=("init",))
     ] = None
+    owner: Annotated[int | None, Someone("Whose summon or companion they are.", public=True)] = None
     sheet_counters: tuple[SheetCounter, ...] = ()
     """Those of the sheet that they were copied from."""
     thrown: Rolled = None
@@ -89,6 +90,10 @@ class Add(_Named, frozen=True, kw_only=True):
         if old and old.hidden and given.get("hidden", True) is None and not (old.npc or old.extra):
             return {"npc": True} | given
         return given
+
+
+SHEET_CHANGES = ("set", "level-up")
+"""The kinds by which a game changes a sheet after `add`."""
 
 
 class Die(CharacterEvent, frozen=True):
@@ -180,6 +185,11 @@ class Condition(CharacterEvent, frozen=True):
     old_rules: OldRules = False
 
     @property
+    def holder(self) -> int | None:
+        """Whose concentration holds it up, in a game whose conditions have `held_by`."""
+        return getattr(self, "held_by", None)
+
+    @property
     def duration(self) -> int | None:
         """In rounds."""
         return Duration.in_rounds(self.lasts) if self.lasts else self.rounds
@@ -216,11 +226,14 @@ class Spend(CharacterEvent, frozen=True):
 
 
 class Regain(CharacterEvent, frozen=True):
-    kind = "regain"
+    kind, player = "regain", "character"
     private = unseen = True
     label: Label
-    units: Annotated[int | None, Number("How many.", 1, label="number", bare=True)] = None
+    units: Annotated[int | None, Amount("How many.", 1, label="number", bare=True, open=True)] = (
+        None
+    )
     """None is all."""
+    thrown: Rolled = None
 
 
 class Turn(ClockEvent, frozen=True):

@@ -68,7 +68,9 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
             raise Forbidden("absent")
         counters = tuple(HeldCounter(c.label, c.max, c.max, c.refill) for c in event.sheet_counters)
         state = rules.game.State(event.name, event.non_player, event.extra, event.hidden)
-        state = replace(state, initiative=event.initiative, held_counters=counters)
+        state = replace(
+            state, initiative=event.initiative, held_counters=counters, owner=event.owner
+        )
     elif (state.dead or state.retired) and not isinstance(event, _ALWAYS_ALLOWED):
         if state.retired:
             raise Forbidden("retired")
@@ -77,14 +79,16 @@ def apply(state: State | None, event: ev.StoryEvent, number: int, rules: Rules) 
     after: State = rules.game.folds[type(event)](state, event, number, rules)
     if after.conditions and (minutes := rules.game.minutes_taken(event)):
         after = timers.after_minutes(after, minutes)
-    return _rested(after, event) if after.held_counters else after
+    return _rested(after, event, event) if after.held_counters else after
 
 
-def _rested(state: State, event: ev.StoryEvent) -> State:
+def _rested(state: State, event: ev.StoryEvent, stored: ev.StoryEvent) -> State:
+    """`stored` is the event in the log: the rest itself, or a `pass` that gives one."""
     if event.kind != "rest":
         return state
     longer = () if getattr(event, "short", False) else (ev.REST,)
-    return timers.refilled(state, ev.SHORT_REST, *longer)
+    shorter = () if getattr(stored, "old_rules", True) else (ev.TURN,)
+    return timers.refilled(state, *shorter, ev.SHORT_REST, *longer)
 
 
 def tick(state: State, id: int, event: ev.ClockEvent, number: int, rules: Rules) -> State:
@@ -110,5 +114,5 @@ def _recovered(state: State, id: int, event: ev.Pass, number: int, rules: Rules)
         state = rule(state, event, number, rules)
     for care in rules.game.care(id, event):
         with suppress(Forbidden):
-            state = _rested(rules.game.folds[type(care)](state, care, number, rules), care)
+            state = _rested(rules.game.folds[type(care)](state, care, number, rules), care, event)
     return state

@@ -75,6 +75,11 @@ class Game:
     """Kinds that the audit flags as second-KIND, if someone has two in one turn of a fight."""
     defences = "defences"
     """What makes a hit's damage smaller, which players don't know of a foe."""
+    concentrating = ""
+    """The condition of someone who holds others' conditions up. With one, its `Condition` needs a
+    field `held_by`, and it replaces `concentration` and `can_concentrate`."""
+    milestones: Mapping[str, str] = {}
+    """Kinds that a recap and a timeline point out, with a title for each."""
     rolls_initiative = False
     """It has `initiative_dice`, and so `initiative --roll`."""
 
@@ -123,6 +128,18 @@ class Game:
     def due(self, who: Any) -> str | None:
         """A kind that someone must record on their turn, from their state or sheet. Phones ask for
         it, and the audit flags a turn without it as KIND-skipped, which needs words in `flags`."""
+        return None
+
+    def concentration(self, who: Any) -> list[Any]:
+        """Which of the conditions of a state or a sheet are concentration, oldest first."""
+        return []
+
+    def can_concentrate(self, state: Any) -> bool:
+        return False
+
+    def question(self, seen: Seen) -> Caution | None:
+        """What the table should ask of someone who concentrates, after an event of theirs. The
+        answer is "kept" or "lost", and the advice records "lost"."""
         return None
 
     def adopt(self, event: Any, effect: AnyEffect | None) -> ev.StoryEvent:

@@ -3,7 +3,7 @@
 The SQL views read the stored structs by position.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import repeat
 from typing import Any, ClassVar, Generic, TypeVar, cast
@@ -120,6 +120,8 @@ class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
     held_counters: tuple[HeldCounter, ...] = ()
     excused: bool = False
     """They get no turns in this fight."""
+    owner: int | None = None
+    """Whose summon or companion they are."""
 
     @property
     def frozen(self) -> bool:
@@ -128,6 +130,12 @@ class State(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def lent(self, field: str) -> list[tuple[str, Any]]:
         """Each condition that changes this field of the sheet: its name, and its value for it."""
         return [(c.name, v) for c in self.conditions for key, v in c.changes if key == field]
+
+
+def party(table: Mapping[int, State]) -> set[int]:
+    """The players' characters, and their companions."""
+    own = {id for id, state in table.items() if not (state.npc or state.owner)}
+    return own | {id for id, state in table.items() if state.owner in own}
 
 
 class Reading(msgspec.Struct, frozen=True, array_like=True, gc=False):

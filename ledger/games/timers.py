@@ -16,7 +16,8 @@ from ledger.text import normalise, tidy
 @cache
 def sheet_fields(cls: type[ev.Condition]) -> list[str]:
     """Those that a game adds to `condition`."""
-    return [name for name in cls.__struct_fields__ if name not in ev.Condition.__struct_fields__]
+    shared = (*ev.Condition.__struct_fields__, "held_by")
+    return [name for name in cls.__struct_fields__ if name not in shared]
 
 
 def condition(state: State, event: ev.Condition, number: int, rules: Rules) -> State:

@@ -14,7 +14,7 @@ from ledger.history.steps import COUNTS, UNDONE, Step
 
 # Beside real fields, a correction may set which placing holds, and whom a duplicate's id means.
 _PLACING = 0
-_OWN_TO_A_DUPLICATE = ("add", "set", "rename", "retire", "return")
+_OWN_TO_A_DUPLICATE = ("add", *ev.SHEET_CHANGES, "rename", "retire", "return")
 
 
 def amended(event: ev.StoryEvent, fields: dict[str, Any]) -> ev.StoryEvent:

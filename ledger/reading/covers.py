@@ -17,6 +17,7 @@ from ledger.reading.audience import Audience
 from ledger.store.story import roster, seats, secrecy, turns
 from ledger.store.story.step_rows import StepRow
 from ledger.store.story.story import Story
+from ledger.text import tidy
 
 OPEN, MASKED, HIDDEN = range(3)
 
@@ -35,8 +36,9 @@ class Covers:
 
     @cached_property
     def own(self) -> tuple[int, ...]:
-        """The characters whom this one player is seated for."""
-        seat = self.audience.player and seats.of(self.present, self.audience.player)
+        """The characters whom this one player is seated for, and their companions."""
+        player = self.audience.player
+        seat = player and seats.with_companions(self.present).get(tidy(player).casefold())
         return seat.characters if seat else ()
 
     @cached_property

@@ -262,3 +262,7 @@ def rewrites(reader: Reader, had: Held) -> list[int]:
 
 def merges(reader: Reader) -> list[int]:
     return [*filter(reader._screen.shows_event, reader._story.merges)]
+
+
+def are_one_command(reader: Reader, first: int, second: int) -> bool:
+    return len({*commands_of(reader, (first, second)).values()}) == 1

@@ -219,10 +219,21 @@ class Reader:
             return len(self._screen.plainly_shown(low, high, counting=True))
         return sum(1 for _ in self.events(low, high, counting=True))
 
-    def stranded(self) -> list[int]:
+    def stranded(self, since: int = 0) -> list[int]:
+        """With `since`, only those that have been stranded from that event of the log on."""
         screen = self._screen
         shown = (n for n, id, at in self._story.stranded(self.at) if screen.shows(id, at))
-        return [*filter(screen.sees, shown)]
+        recent = (
+            n for n in shown if not since or screen.row_in(self._story, n).known_from >= since
+        )
+        return [*filter(screen.sees, recent)]
+
+    def conditions_given(self, id: int) -> Iterator[Seen]:
+        """The events that gave a character the conditions that they have."""
+        state = self._story.state(id, self.at)
+        return filter(
+            None, (self.event(held.event) for held in (state.conditions if state else ()))
+        )
 
     def rulings(self, id: int, after: str) -> Iterator[Seen]:
         """A character's later deaths and overrulings."""
@@ -338,5 +349,5 @@ class Reader:
             key: replace(
                 seat, characters=tuple(id for id in seat.characters if self._screen.shows(id))
             )
-            for key, seat in seats.every(self._story).items()
+            for key, seat in seats.with_companions(self._story).items()
         }

@@ -48,11 +48,12 @@ def stranded(number: int) -> Caution:
     return Caution(f"#{number} is stranded.", Advice("undo", (number,), "drops it"))
 
 
-def _reminders(reader: Reader, own: list[Seen], everyone: bool) -> Iterator[str | Caution]:
+def _reminders(reader: Reader, own: list[Seen], everyone: str) -> Iterator[str | Caution]:
     game, table = reader.game, cache(reader.characters)
     if everyone and (skipped := game.by_kind[own[0].kind].skipped):
         taken = {seen.subject for seen in own}
-        for who in (who for who in table() if who.id not in taken):
+        meant = (who for who in table() if everyone == "all" or not who.npc)
+        for who in (who for who in meant if who.id not in taken):
             peril = _peril(reader, who)
             yield f"{who.name} is {peril} and {skipped}." if peril else f"{who.name} {skipped}."
     if own[0].kind == ev.Pass.kind and own[0].fields.get("rest"):

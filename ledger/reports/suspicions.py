@@ -11,8 +11,9 @@ from ledger import events as ev
 from ledger.games import Seen, Vitals
 from ledger.history.positions import just_before
 from ledger.history.steps import COUNTS
-from ledger.reading import calendar
+from ledger.reading import calendar, entries
 from ledger.reading.reader import Reader
+from ledger.reports import holds
 
 _FURTHEST = 300
 """Events that `between` looks at on each side, for a table that keeps no rounds."""
@@ -21,6 +22,9 @@ WORDS = {
     "by-dead": "done by someone who was dead",
     "by-absent": "done by someone who was not on the table",
     "by-unconscious": "done by someone who was unconscious or about to die",
+    "second-reaction": "a second reaction in one round",
+    holds.HELD_BY_NOBODY: "a condition goes on without the concentration that held it up",
+    holds.STILL_CONCENTRATING: "a condition ends, though the concentration behind it goes on",
 }
 
 
@@ -36,6 +40,7 @@ def among(reader: Reader, events: Iterable[Seen]) -> Iterator[Suspicion]:
     latest: dict[int, Vitals | None] = {}
     rolls: dict[object, Seen] = {}
     this_turn: dict[object, int] = {}
+    reactions: dict[int, int] = {}
     in_fight: bool | None = None
     for seen in (seen for seen in events if seen.status == COUNTS):
         if in_fight is None or seen.kind in (ev.CombatStart.kind, ev.CombatEnd.kind):
@@ -44,11 +49,19 @@ def among(reader: Reader, events: Iterable[Seen]) -> Iterator[Suspicion]:
             this_turn.clear()
         if seen.kind in calendar.ROUND_ENDS:
             rolls.clear()
+            reactions.clear()
         # An attack roll may be played on its target, so nothing has checked the roller.
         if doer := seen.subject if seen.kind == "roll" else seen.fields.get("by"):
             if doer not in latest:
                 latest[doer] = reader.moved(just_before(seen.position)).sheets([doer]).get(doer)
             yield from (Suspicion(flag, seen) for flag in _of_doer(reader, seen, latest[doer]))
+        if in_fight and doer and seen.fields.get("reaction"):
+            # One reaction may strike several.
+            first = reactions.setdefault(doer, seen.number)
+            if not entries.are_one_command(reader, first, seen.number):
+                yield Suspicion("second-reaction", seen, first)
+        if reader.game.concentrating:
+            yield from (Suspicion(flag, seen) for flag in holds.flags(reader, seen))
         if seen.kind == "roll":
             rolls[seen.subject, seen.fields.get("against")] = seen
         elif seen.kind == "hit" and (roll := rolls.get((doer, seen.subject))):

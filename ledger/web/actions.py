@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 from ledger import events as ev
-from ledger.commands.players import is_deed
+from ledger.commands.players import GIFTS, is_deed
 from ledger.fields import Amount, declared
 from ledger.games import Clock, Forbidden, Vitals, fold
+from ledger.hosting.viewer import Viewing
 from ledger.reading import calendar
 from ledger.reading.reader import Reader
 from ledger.reports import evidence
-from ledger.web.forms import Form
+from ledger.web.forms import Form, button
 
 
 class Offers(NamedTuple):
@@ -22,12 +23,18 @@ def offers(
     reader: Reader, forms: list[Form], people: dict[int, Vitals], clock: Clock, id: int
 ) -> Offers:
     game, who = reader.game, people[id]
+    records_more = reader.rules().players_record == "turn"
 
     def applies(form: Form) -> bool:
         cls = game.events[form.command]
         if form.deed:
-            on_turn = clock.turn == id and is_deed(cls, reader.rules())
-            return on_turn and who.conscious
+            may_react = bool(clock.combat) and "reaction" in declared(cls)
+            is_allowed = is_deed(cls, reader.rules()) or (cls.kind in GIFTS and records_more)
+            return is_allowed and who.conscious and (clock.turn == id or may_react)
+        if cls is ev.Regain:
+            return records_more and any(c.left < c.max for c in who.counters or ())
+        if cls.kind == "rest" and "short" in declared(cls) and (clock.combat or not records_more):
+            return False
         if cls is ev.Initiative:
             return bool(clock.combat) and who.initiative is None and not who.excused
         if issubclass(cls, ev.CharacterEvent) and cls.player == "by":
@@ -42,6 +49,24 @@ def offers(
     elif clock.round == 1 or any(other.initiative is not None for other in people.values()):
         wanted = ev.Initiative.kind
     return Offers(actions, next((form for form in actions if form.command == wanted), None))
+
+
+class Question(NamedTuple):
+    event: int
+    text: str
+    lost: dict[str, str] | None
+    """The button that records it."""
+
+
+def question(viewing: Viewing, reader: Reader, who: Vitals) -> Question | None:
+    """What their latest event in this turn leaves to be answered."""
+    if not reader.game.concentration(who):
+        return None
+    began = calendar.last_of(reader, calendar.TURN_ENDS, reader.at)
+    own = reader.events(began, reader.at, characters=[who.id], backward=True, counting=True)
+    if (seen := next(own, None)) and (asked := reader.game.question(seen)) and asked.advice:
+        return Question(seen.number, asked.text, button(viewing, asked.advice))
+    return None
 
 
 def possible(reader: Reader, who: Vitals) -> list[str]:

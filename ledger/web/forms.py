@@ -10,6 +10,7 @@ from typing import Any
 from ledger import events as ev
 from ledger.advice import Advice, Named
 from ledger.commands.declare import DESCRIBES, FIGHT, RECORDS, Command, FormHints, Param, Phrase
+from ledger.commands.players import GIFTS
 from ledger.commands.syntax import parser
 from ledger.fields import (
     Among,
@@ -165,6 +166,8 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         box = input_for(param)
         if param.name in command.form.hidden:
             box = replace(box, sort="hidden")
+        if param.name in (command.form.players_ticked if player else command.form.ticked):
+            box = replace(box, value="on")
         if param.name in command.offers:
             box = replace(box, offers=f"{command.name} {param.option}")
         aside = param.name in (*command.shared, "encounter") or (
@@ -190,6 +193,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
     if player and cls and issubclass(cls, ev.CharacterEvent) and (own := cls.player):
         theirs = "by" if deed else "who" if own == "character" else own
         inputs = [replace(i, mine=True, required=True) if i.name == theirs else i for i in inputs]
+        inputs = [box for box in inputs if not (deed and box.name == "off")]
     personal = bool(inputs) and inputs[0].sort == "people"
     needs = keypad or (cls and cls.one_of) or any(box.required for box in inputs[1:])
     own_deed = personal and command.name in game.by_kind
@@ -218,7 +222,11 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
 def every(viewing: Viewing) -> list[Form]:
     game, player, forms = viewing.game, not viewing.viewer.gm, []
     for command in (c for c in viewing.commands().values() if c.method and not c.form.per_event):
-        if player and command.form.deed_title and "by" in command.keywords:
+        if (
+            player
+            and command.form.deed_title
+            and ("by" in command.keywords or command.name in GIFTS)
+        ):
             forms.append(form_for(game, command, player=True, deed=True))
         forms.append(form_for(game, command, player=player))
     return forms

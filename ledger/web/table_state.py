@@ -7,7 +7,7 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
-from ledger.fields import TEXT, declared
+from ledger.fields import TEXT, Switch, declared
 from ledger.games.game import Game
 from ledger.games.state import State, Vitals
 from ledger.history import names
@@ -20,6 +20,7 @@ from ledger.reports.queries.status import in_turn_order
 from ledger.reports.queries.table_view import TableView, table_view
 from ledger.text import visible
 from ledger.web import actions, forms
+from ledger.web.actions import Question
 from ledger.web.templating import render, render_for
 
 _MOST_NAMED, _RECENT, _MOST_CARDS = 200, 40, 5_000
@@ -57,6 +58,8 @@ class TableState:
     """The players who see more than the rest, as they are seated for a non-player character."""
     offers: dict[str, object]
     """What the GM's sheets offer as one tap."""
+    questions: dict[int, Question]
+    """Saves for concentration that are waiting, by character."""
 
     def mine(self, viewer: Viewer) -> list[int]:
         seated = self.seats.get((viewer.player or "").casefold(), ())
@@ -76,7 +79,8 @@ class TableState:
 def roster(game: Game, people: list[Vitals], states: Mapping[int, State] | None = None) -> str:
     """For the forms' lists of names. Like extras, such as Thug 1 and Thug 2, share a `group`. With
     their `states`, which are for the GM alone, each has the `sheet` that forms open with."""
-    own = {k: f for k, f in declared(game.events["add"]).items() if not f.fixed and k != "note"}
+    typed = ((k, f) for k, f in declared(game.events["add"]).items() if not isinstance(f, Switch))
+    own = {k: f for k, f in typed if not f.fixed and k not in ("note", "owner")}
 
     def sheet(who: Vitals, state: State) -> dict[str, str]:
         keys = ((name, field, field.track or name) for name, field in own.items())
@@ -107,7 +111,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
     taken = {name: seat.characters for name, seat in seated.items()}
     played = by_id.keys() & {id for ids in taken.values() for id in ids}
     own = (
-        [form for form in forms.every(viewing) if any(box.mine for box in form.inputs)]
+        [form for form in forms.every(viewing) if form.deed or any(box.mine for box in form.inputs)]
         if played
         else []
     )
@@ -131,6 +135,7 @@ def table_state(viewing: Viewing, reader: Reader | None = None) -> TableState:
         offers,
         {name for name, ids in taken.items() if not all(map(reader.knows_numbers, ids))},
         _offers(reader) if viewer.runs else {},
+        {who.id: asked for who in people if (asked := actions.question(viewing, reader, who))},
     )
 
 

@@ -9,19 +9,18 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.commands.declare import CHARACTERS, TELLS, Fields, FormHints, Phrase, command
 from ledger.commands.kinds import options_of
-from ledger.commands.values import fields_from
+from ledger.commands.values import fields_from, rolled, unrolled
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Number, Text, declared, not_together
 from ledger.games.game import Game
-from ledger.games.state import State
 from ledger.history import names
 from ledger.history.positions import START
 from ledger.history.steps import COUNTS
 from ledger.store.story import roster
-from ledger.store.story.prepared import Prepared, as_add
+from ledger.store.story.prepared import Prepared, as_add, dice_in
 from ledger.store.story.secrecy import cover
 from ledger.store.writing.operation import Operation
-from ledger.text import tidy
+from ledger.text import listed, tidy
 
 _COUNT = Number("Add this many numbered extras.", 1, 500)
 Count = Annotated[int | None, _COUNT]
@@ -29,12 +28,19 @@ Like = Annotated[
     int | str | None,
     Text("Copy this sheet: from the bestiary, or a character's.", metavar="SOURCE", also=(int,)),
 ]
-_ROLES = ("npc", "hidden", "initiative")
+_ROLES = ("npc", "hidden", "initiative", "owner")
 
 
 def sheet_options(game: Game) -> Fields:
     """The options of `add` that are the sheet, and not someone's part in the story."""
     return options_of(game.events["add"], "name", *_ROLES)
+
+
+def given_sheet(op: Operation, options: dict[str, Any]) -> dict[str, Any]:
+    """The fields for some options of `add`. Dice that each one rolls on joining stay as dice."""
+    cls = op.game.events["add"]
+    later = dice_in(op.game, unrolled(op, cls, options))
+    return fields_from(op, cls, {k: v for k, v in options.items() if k not in later}) | later
 
 
 class Source(NamedTuple):
@@ -49,9 +55,11 @@ def copied(op: Operation, id: int) -> Source:
     if (state := op.state(id)) is None:
         raise op.refusal("absent", id)
     story, own, sheet = op.story(), sheet_options(op.game), dict[str, Any]()
-    for step in story.steps(START, op.at, characters=[id], kinds=["add", "set"]):
+    for step in story.steps(START, op.at, characters=[id], kinds=["add", *ev.SHEET_CHANGES]):
         if step.status == COUNTS:
             sheet |= {name: v for name, v in ev.fields_of(step.event).items() if name in own}
+            thrown = step.event.thrown if isinstance(step.event, ev.Add) and state.npc else None
+            sheet |= dice_in(op.game, {thrown.field: thrown.formula} if thrown else {})
     if counters := [ev.SheetCounter(c.name, c.max, c.refill) for c in state.held_counters]:
         sheet["sheet_counters"] = msgspec.to_builtins(counters)
     return Source(sheet, cover(story, id).npc or state.hidden)
@@ -72,11 +80,26 @@ def source(op: Operation, name: str, like: int | str | None, given: dict[str, An
     if entry := Prepared(op.story()).bestiary.get(names.key(like or name)):
         return Source(entry.sheet or {}, True, entry.name)
     if like is not None:
-        return copied(op, character_like(op, like))
+        return _near(op, like)
     own = sheet_options(op.game)
     needed = {key for key, field in own.items() if field.needed and op.game.plays(field.book)}
     if (given.keys() & own and needed <= given.keys()) or not (id := _latest_named(op, name)):
         return Source({})
+    return copied(op, id)
+
+
+def _near(op: Operation, like: str) -> Source:
+    """A character, or else the one entry of the bestiary whose name starts so."""
+    try:
+        id = character_like(op, like)
+    except Refused:
+        entries = {foe.name or "": foe for foe in Prepared(op.story()).bestiary.values()}
+        if not (near := sorted(names.starting(like[:200], entries))):
+            raise
+        if near[1:]:
+            several = f"{quoted(like)} fits several in the bestiary: {listed(near, 5)}"
+            raise Refused(several, "Give more of the name.") from None
+        return Source(entries[near[0]].sheet or {}, True, near[0])
     return copied(op, id)
 
 
@@ -117,9 +140,7 @@ def add(
     **given: Any,
 ) -> None:
     """Bring a character to the table. The bestiary, or a namesake, gives what the sheet lacks."""
-    given = {
-        k: v for k, v in fields_from(op, op.game.events["add"], given).items() if v is not False
-    }
+    given = {key: value for key, value in given_sheet(op, given).items() if value is not False}
     if encounter is not None:
         if (name, count, like) != (None, None, None):
             raise not_together(
@@ -146,36 +167,40 @@ def bring_in(
     for foe in foes:
         name = foe.name or ""
         # The last time's may still be lying there.
-        taken = any(names.key(state.name) == names.key(name) for state in _table(op).values())
+        taken = any(
+            names.key(state.name) == names.key(name) for state in op.table_so_far().values()
+        )
         sheet = prepared.sheet(foe) | {"npc": True}
         if given:
             sheet |= {"thrown": None} | given if "initiative" in given else given
         _join(op, name, foe.count or (1 if taken else None), sheet)
 
 
-def _table(op: Operation) -> dict[int, State]:
-    """With those whom this command has already put in, though it be a late entry."""
-    if op.inserted and op.numbers:
-        return roster.states(story := op.story(), story.position(op.numbers[-1]))
-    return op.table()
-
-
 def _join(op: Operation, name: str, count: int | None, fields: dict[str, Any]) -> None:
     # Before any renaming, so that a refusal has recorded nothing.
     event = as_add(op.log.opening_rules, name, fields)
     if count is None:
-        return op.record(event)
+        return _record(op, event, fields)
     _COUNT.check("The count", count)
     first = _make_room(op, name, count, hidden=event.hidden)
     for number in range(first, first + count):
-        op.record(replace(event, name=f"{name} {number}", extra=True))
+        _record(op, replace(event, name=f"{name} {number}", extra=True), fields)
     return None
+
+
+def _record(op: Operation, event: ev.Add, fields: dict[str, Any]) -> None:
+    own_roll = rolled(op, type(event), dice_in(op.game, fields))
+    if not (own_roll and event.thrown):
+        return op.record(replace(event, **own_roll))
+    # An event keeps the dice of one number, so a rolled initiative gets an event of its own.
+    op.record(replace(event, initiative=None, **own_roll))
+    return op.record(ev.Initiative(op.numbers[-1], event.initiative, thrown=event.thrown))
 
 
 def _make_room(op: Operation, name: str, count: int, *, hidden: bool) -> int:
     """The first number for new extras. A gap would give away those whom the players have never
     seen, so these move up."""
-    story, table = op.story(), _table(op).items()
+    story, table = op.story(), op.table_so_far().items()
     numbers = {id: n for id, state in table if (n := names.number_in(state.name, name)) is not None}
     unseen = [
         id

@@ -8,7 +8,6 @@ from ledger.commands.call import Call
 from ledger.commands.declare import PREPARE, RECORDS, Csv, FormHints, Phrase, command
 from ledger.commands.kinds import options_of
 from ledger.commands.reply import Reply
-from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Text, declared
 from ledger.history import names
@@ -16,7 +15,7 @@ from ledger.reports.describe.phrases import foe
 from ledger.reports.document import say
 from ledger.reports.queries import prepared as report
 from ledger.reports.render.csv_rows import CsvRows
-from ledger.store.story.prepared import Prepared, as_add
+from ledger.store.story.prepared import Prepared, as_add, dice_in
 from ledger.store.writing.operation import Operation
 from ledger.text import tidy
 
@@ -27,12 +26,12 @@ Title = Annotated[str, Text("The encounter's title.", metavar="TITLE")]
 def _checked(op: Operation, name: str, fields: dict[str, Any]) -> dict[str, Any]:
     """The same fields, as they are stored."""
     stored = ev.fields_of(as_add(op.log.opening_rules, name, fields))
-    return {key: value for key, value in stored.items() if key in fields}
+    return {key: value for key, value in stored.items() if key in fields} | dice_in(op.game, fields)
 
 
 def _given(op: Operation, name: str, options: dict[str, Any]) -> dict[str, Any]:
     declared(ev.Add)["name"].check("The name", name)
-    return fields_from(op, op.game.events["add"], options)
+    return adding.given_sheet(op, options)
 
 
 def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:

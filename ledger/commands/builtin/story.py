@@ -25,7 +25,7 @@ from ledger.history import names
 from ledger.history.names import Who
 from ledger.history.steps import COUNTS
 from ledger.store import invites
-from ledger.store.story import name_parsing, periods, roster, seats, turns
+from ledger.store.story import name_parsing, periods, seats, turns
 from ledger.store.story.prepared import Prepared
 from ledger.store.writing.operation import Operation
 from ledger.text import chosen, tidy
@@ -132,12 +132,8 @@ def next_turn(
                 op.record(ev.Turn(hidden))
             op.record(ev.Round())
             # The round itself may kill.
-            table = (
-                roster.states(story := op.story(), story.position(op.numbers[-1]))
-                if op.inserted
-                else op.table()
-            )
-            waiting = turns.order(story, table, in_combat=in_combat)
+            story = op.story() if op.inserted else story
+            waiting = turns.order(story, op.table_so_far(), in_combat=in_combat)
     # To a player, a hidden character's turn doesn't exist, so theirs are recorded on the way.
     through = next((count for count, id in enumerate(waiting, 1) if op.sees(id)), 0)
     for id in waiting[:through]:
@@ -231,20 +227,22 @@ def start_combat(
     TELLS,
     method="end_combat",
     slash=True,
-    form=FormHints("End the combat"),
+    form=FormHints("End the combat", ticked=("clear",)),
 )
 def end_combat(
     op: Operation,
     *,
     clear: Annotated[
-        bool, Switch("Retire the numbered extras, but not the seated or those still lying in wait.")
+        bool, Switch("Retire dead foes and numbered extras, but not the seated or those in wait.")
     ] = False,
 ) -> None:
     """End the combat."""
     op.record(ev.CombatEnd())
     if clear:
-        extras = {id: state for id, state in op.table().items() if state.extra}
-        seated = {id for seat in seats.every(op.story()).values() for id in seat.characters}
+        extras = {id: s for id, s in op.table().items() if s.extra or (s.npc and s.dead)}
+        seated = {
+            id for seat in seats.with_companions(op.story()).values() for id in seat.characters
+        }
         waiting = _never_took_part(op, {id for id, state in extras.items() if state.hidden})
         for id in sorted(extras.keys() - seated - waiting):
             op.record(ev.Retire(id))
@@ -252,7 +250,12 @@ def end_combat(
 
 def _never_took_part(op: Operation, ids: set[int]) -> set[int]:
     story = op.story()
-    deeds = [ev.Turn.kind, ev.Die.kind, ev.Spend.kind, *op.game.by_kind.keys() - {"add", "set"}]
+    deeds = [
+        ev.Turn.kind,
+        ev.Die.kind,
+        ev.Spend.kind,
+        *op.game.by_kind.keys() - {"add", *ev.SHEET_CHANGES},
+    ]
     steps = story.steps(story.position(story.in_order(ids)[0]), op.at, kinds=deeds) if ids else ()
     events = (step.event for step in steps if step.status == COUNTS)
     return ids.difference(*(ev.characters_in(event).values() for event in events))

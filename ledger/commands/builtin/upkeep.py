@@ -1,14 +1,15 @@
 """Spending from counters, and time passing in the story."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
+from ledger import dice
 from ledger import events as ev
 from ledger.advice import Advice, Caution, Named
 from ledger.commands.declare import FIGHT, TELLS, TIME, FormHints, command
 from ledger.commands.kinds import options_of
 from ledger.commands.values import fields_from
 from ledger.errors import Refused, UsageError, quoted
-from ledger.fields import MINUTES, Choice, Name, Number, Someone, declared
+from ledger.fields import MINUTES, Amount, Choice, Name, Number, Someone, declared
 from ledger.games import limits
 from ledger.games.timers import counter_named
 from ledger.history import names
@@ -16,18 +17,20 @@ from ledger.history.names import Who
 from ledger.store.writing.operation import Operation
 from ledger.text import listed
 
+Units = TypeVar("Units")
 Whose = Annotated[Who, Someone("Whose counter.", open=True)]
 Label = Annotated[str, Name("The counter, or the start of it.", metavar="LABEL", open=True)]
 
 
 def _name_and_label(words: list[str]) -> list[str]:
     """The name may be several words, as in `spend thug 2 bullets 3`."""
-    units = words[-1:] if len(words) > 2 and not any(map(str.isalpha, words[-1])) else []
+    last = words[-1:] if len(words) > 2 else []
+    units = [word for word in last if dice.is_formula(word) or not any(map(str.isalpha, word))]
     *name, label = words[: len(words) - len(units)]
     return [" ".join(name), label, *units] if name else words
 
 
-def _counter(op: Operation, who: Who, label: str, units: int | None) -> tuple[int, str, int | None]:
+def _counter(op: Operation, who: Who, label: str, units: Units) -> tuple[int, str, Units | None]:
     declared(ev.Spend)["label"].check("The counter", label)
     op.check_seat(id := op.one(who))
     if (state := op.state(id)) is None:
@@ -79,6 +82,7 @@ def spend(
     "regain john bullets",
     TELLS,
     method="regain",
+    open=True,
     regroup=_name_and_label,
     offers={"label": "counters"},
 )
@@ -87,11 +91,14 @@ def regain(
     who: Whose,
     label: Label,
     units: Annotated[
-        int | None, Number("How many; all by default.", 1, label="number", metavar="[N]", adds=True)
+        int | str | None,
+        Amount("How many; all by default.", 1, label="number", metavar="[N]", adds=True, open=True),
     ] = None,
 ) -> None:
     """Give some back to a counter, up to its maximum."""
-    op.record(ev.Regain(*_counter(op, who, label, units)))
+    id, label, units = _counter(op, who, label, units)
+    amount = {} if units is None else fields_from(op, ev.Regain, {"units": units})
+    op.record(ev.Regain(id, label, **amount))
 
 
 @command(

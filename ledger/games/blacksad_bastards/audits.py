@@ -30,7 +30,10 @@ def flagged(seen: Seen, clock: Clock) -> Iterator[str]:
         if "gain" not in seen.fields and before.health == "dying":
             yield "drive-while-dying"
     if before and seen.kind == "roll":
-        left, dice = before.pool_left, len(seen.fields.get("dice", ()))
+        left, dice = (
+            before.pool_left,
+            len(seen.fields.get("dice", ())) - seen.fields.get("bonus", 0),
+        )
         if clock.combat and dice and left is not None and before.dice_spent + dice > left:
             yield "over-pool"
         if not before.conscious:

@@ -71,7 +71,7 @@ def bleed(state: State, event: object, number: int, rules: Rules) -> State:
 def roll(state: State, event: Roll, number: int, rules: Rules) -> State:
     if state.combat_pool is None or not event.dice:
         return state
-    return replace(state, dice_spent=state.dice_spent + len(event.dice))
+    return replace(state, dice_spent=state.dice_spent + len(event.dice) - (event.bonus or 0))
 
 
 def refresh(state: State, *_: object) -> State:

@@ -136,6 +136,7 @@ class Hit(CharacterEvent, frozen=True):
     ] = None
     weapon: games.With = None
     thrown: games.Rolled = None
+    reaction: games.Reaction = False
     old_rules: OldRules = False
 
     @classmethod
@@ -199,9 +200,24 @@ class Roll(games.Roll, frozen=True):
     red: Annotated[tuple[int, ...] | None, Dice("The tension dice.", **_D6)] = None
     white: Annotated[tuple[int, ...] | None, Dice("Those that fill the pool.", **_D6)] = None
     extra: Annotated[int | None, Number("Successes from traits.", adds=True, **_POOL)] = None
+    bonus: Annotated[
+        int | None,
+        Number(
+            "How many of the dice are not from the Combat Pool.",
+            1,
+            MOST_DICE,
+            book=BASTARDS,
+            open=True,
+        ),
+    ] = None
 
     @classmethod
     def prepare(cls, given: dict[str, Any], old: Any, throw: Throw) -> dict[str, Any]:
+        count = given.get("pool") or len(given.get("dice") or (old and old.dice) or ())
+        if (bonus := given.get("bonus", old and old.bonus)) and bonus > count:
+            raise UsageError(
+                f"{bonus} of {count} dice can't be extra", "Count the extra dice in the roll too."
+            )
         if given.keys() & {"action", "tension"}:
             for other in given.keys() & {"pool", *SIX_SIDED}:
                 raise not_together("--action", f"--{other}")
@@ -254,7 +270,8 @@ class Rest(CharacterEvent, frozen=True):
     """Fill Resistance to its cap, and clear fatigue and Impact."""
 
     kind, example, several, actions = "rest", "rest --all", True, ()
-    everyone = "Everyone on the table who can."
+    everyone, stored_version = "Everyone on the table who can.", 2
+    old_rules: OldRules = False
 
 
 class Heal(CharacterEvent, frozen=True):

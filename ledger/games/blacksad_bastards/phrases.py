@@ -74,7 +74,7 @@ def heal(who: str, f: Values) -> str:
 def roll(who: str, f: Values) -> str:
     dice = " " + ", ".join(map(str, f["dice"])) if "dice" in f else ""
     dice += ";".join(f" {c} {', '.join(map(str, f[c]))}" for c in SIX_SIDED if c in f)
-    dice += given(f, "extra", " with {} extra")
+    dice += given(f, "extra", " with {} extra") + given(f, "bonus", ", {} of them extra")
     rolled = given(f, "rolled_by_ledger", " (the ledger's dice)")
     aim = given(f, "against", " against {}") + given(f, "purpose", " for {}")
     return f"{who} rolls{dice}{rolled}{aim}"

@@ -23,12 +23,14 @@ _PUBLISHED = {
     "A blow of several types": "one blow, for massive damage and saves",
     "Drain": "lowers the maximum until a long rest; 0 kills",
     "Knocking out": "1 hit point; a heal, a bandage, a rest or an hour wakes",
+    "Concentration": "one thing at a time; ends on being incapacitated",
 }
 RULES = (
     *(Rule(None, rule, value, PUBLISHED) for rule, value in _PUBLISHED.items()),
     Rule(None, "Temporary hit points at 0", "only what gets past them counts", INFERRED),
     Rule(None, "Each type in a blow", "is halved and resisted on its own", INFERRED),
     Rule(None, "Being stable", "1 hit point after four hours, the most of 1d4", INFERRED),
+    Rule(None, "Levelling up", "hit points rise by as much as the maximum", INFERRED),
     Rule(None, "Nonmagical", "bludgeoning, piercing and slashing, unless magical", HOUSE),
     Rule(None, "A death", "leaves 0 hit points, and ends concentration", INFERRED),
 )

@@ -17,6 +17,7 @@ from ledger.games import (
     Choices,
     Number,
     Rolled,
+    Someone,
     Switch,
     Text,
     Throw,
@@ -66,38 +67,58 @@ InitiativeBonus = Annotated[
         roster=("init bonus", "initiative modifier"),
     ),
 ]
+DeathSaves = Annotated[bool, Switch("They make death saves, though a non-player character.")]
 
 
 class Add(games.Add, frozen=True):
     example = "add Ada --hp 24 --resist fire"
-    hp: Annotated[int | None, Number("The hit point maximum.", needed=True, **_HP)] = None
+    hp: Annotated[int | None, Amount("The hit point maximum.", needed=True, each=True, **_HP)] = (
+        None
+    )
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
     ac: ArmourClass = None
     initiative_bonus: InitiativeBonus = None
+    death_saves: DeathSaves = False
 
 
 class Set(CharacterEvent, frozen=True):
     """Change a sheet from now on. To mend a mistyped one, amend their joining."""
 
     kind, example, actions, private = "set", "set ada --hp 31 --resist none", (), True
-    one_of = ("hp", "resist", "vulnerable", "immune", "ac", "initiative_bonus")
+    one_of = ("hp", "resist", "vulnerable", "immune", "ac", "initiative_bonus", "death_saves")
     hp: Annotated[int | None, Number("The hit point maximum.", **_HP)] = None
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
     ac: ArmourClass = None
     initiative_bonus: InitiativeBonus = None
+    death_saves: DeathSaves = False
+
+
+class LevelUp(Set, frozen=True):
+    """Change a sheet for a new level. Hit points rise by as much as their maximum does."""
+
+    kind, example = "level-up", "level-up ada --hp 31"
 
 
 class Condition(games.Condition, frozen=True):
     """Mark characters as prone, or anything else."""
 
-    exclusive = (*games.Condition.exclusive, *product(("resist", "vulnerable", "immune"), ["off"]))
+    exclusive = (
+        *games.Condition.exclusive,
+        *product(("resist", "vulnerable", "immune", "ac"), ["off"]),
+    )
     resist: Resist = None
     vulnerable: Vulnerable = None
     immune: Immune = None
+    ac: Annotated[
+        int | None, Number("Added to Armour Class.", -99, 99, label="AC", adds=True, open=True)
+    ] = None
+    held_by: Annotated[int | None, Someone("It ends when their concentration does.", **_SEEN)] = (
+        None
+    )
     ends_at_zero: Annotated[bool, Switch(fixed=True)] = False
     """It is concentration. Earlier formats gave this to fewer names, or to none."""
 
@@ -148,6 +169,7 @@ class Hit(CharacterEvent, frozen=True):
     magical: Annotated[
         bool, Switch("It gets past defences against nonmagical weapons.", **_SEEN)
     ] = False
+    reaction: games.Reaction = False
     keeps_vulnerability: Annotated[bool, Switch(fixed=True, public=True)] = False
     """Without it, `ignore_resistance` skips vulnerability too: as before format 4, and for an
     imported amount that is already final."""
@@ -283,11 +305,11 @@ class Rest(CharacterEvent, frozen=True):
     """Take a long rest: full hit points, and no temporary ones."""
 
     kind, example, several, actions = "rest", "rest --all", True, ()
-    form_title, quick, stored_version = "Long rest", False, 2
+    form_title, quick, stored_version, player = "Long rest", False, 2, "character"
     everyone = "Everyone on the table who can."
-    short: Annotated[
-        bool, Switch("A short rest, of an hour, which heals nothing.", public=True)
-    ] = False
+    short: Annotated[bool, Switch("A short rest, of an hour, which heals nothing.", **_SEEN)] = (
+        False
+    )
     old_rules: OldRules = False
 
 

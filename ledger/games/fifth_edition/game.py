@@ -14,7 +14,7 @@ from ledger.games.fifth_edition.parts import TYPES, Part
 from ledger.games.fifth_edition.phrases import changes
 from ledger.games.fifth_edition.tracks import dying
 from ledger.games.parts import LoggedAmount
-from ledger.text import counted, listed
+from ledger.text import counted, listed, normalise
 
 
 class FifthEdition(games.Game):
@@ -24,6 +24,7 @@ class FifthEdition(games.Game):
     kinds = (
         Kind(ev.Add, rules.add, phrases.add, working.add),
         Kind(ev.Set, rules.change, phrases.set_, working.sheet),
+        Kind(ev.LevelUp, rules.level_up, phrases.level_up, working.level_up, changes),
         Kind(ev.Hit, rules.hit, phrases.hit, working.hit, phrases.hit_in_full),
         Kind(ev.Roll, lambda state, *_: state, phrases.roll, working.roll),
         Kind(ev.Save, rules.save, phrases.save, working.save, phrases.save_in_full),
@@ -45,6 +46,7 @@ class FifthEdition(games.Game):
         "second-save": "a second death save in one turn",
     }
     once_a_turn, defences = (ev.Save.kind,), "resistances"
+    concentrating, milestones = "concentrating", {ev.LevelUp.kind: "Levelled up"}
     rolls_initiative, first_aid = True, ev.Bandage.kind
     died = staticmethod(rules.died)
     harm = staticmethod(totals.harm)
@@ -57,11 +59,15 @@ class FifthEdition(games.Game):
 
     def read(self, state: Any, rules: Rules) -> games.Reading:
         return self.Reading(
-            bool(state.hp) and not (state.dead or state.knocked_out), state.bloodied
+            bool(state.hp) and not (state.dead or state.knocked_out),
+            state.bloodied,
+            state.present_ac,
         )
 
     def values(self, state: Any, read: Any) -> dict[str, Any]:
-        return super().values(state, read) | {key: state.types(key) for key in rules.DEFENCES}
+        # From the state, which for the players lacks the secret conditions.
+        defences = {key: state.types(key) for key in rules.DEFENCES}
+        return super().values(state, read) | defences | {"ac": state.present_ac}
 
     def effect(self, event: Any, effect: Any) -> Any:
         if made := self.roll(event, effect):
@@ -83,6 +89,27 @@ class FifthEdition(games.Game):
 
     def due(self, who: Any) -> str | None:
         return "save" if dying(who) else None
+
+    def concentration(self, who: Any) -> list[Any]:
+        return [held for held in who.conditions if ev.is_concentration(held.name)]
+
+    def can_concentrate(self, state: Any) -> bool:
+        names = {normalise(held.name) for held in state.conditions}
+        return bool(state.hp) and not (state.knocked_out or names & rules.INCAPACITATING)
+
+    def question(self, seen: Seen) -> Caution | None:
+        if not (at_stake := self._concentration_save(seen)):
+            return None
+        who, dc, condition = at_stake
+        return Caution(f"{who.name}'s save, DC {dc}: kept or lost?", _lost(who, condition))
+
+    def _concentration_save(self, seen: Seen) -> tuple[Named, int, str] | None:
+        """Who must make one after a hit, its DC, and the condition at stake."""
+        if seen.kind == "hit" and (damage := totals.net(seen)):
+            who = seen.moves[0][1]
+            if who.hp and (held := self.concentration(who)):
+                return Named(who.id, who.name), min(30, max(10, damage // 2)), held[-1].name
+        return None
 
     def rulebook(self, rules: Rules) -> Iterable[Rule]:
         return book.RULES
@@ -138,27 +165,18 @@ class FifthEdition(games.Game):
                 f"{target.name} has no AC, so the roll neither hits nor misses.",
                 Advice("amend", (target.id,), "gives them one", blank="--ac N"),
             )
-        if seen.kind == "hit" and (damage := totals.net(seen)):
-            who = seen.moves[0][1]
-            held = [
-                condition.name
-                for condition in who.conditions
-                if ev.is_concentration(condition.name)
-            ]
-            if who.hp and held:
-                dc = min(30, max(10, damage // 2))
-                yield Caution(
-                    f"{who.name} is concentrating: a Constitution save, DC {dc}.",
-                    Advice(
-                        "condition",
-                        (Named(who.id, who.name),),
-                        "if it fails",
-                        {"off": held[-1]},
-                    ),
-                )
+        if at_stake := self._concentration_save(seen):
+            caster, dc, condition = at_stake
+            on = "".join(condition.partition(" ")[1:])
+            text = f"{caster.name} is concentrating{on}: a Constitution save, DC {dc}."
+            yield Caution(text, _lost(caster, condition))
         if seen.kind in ("combat-end", "session-end"):
             if names := [who.name for who in table() if dying(who)]:
                 yield f"Still making death saves: {listed(names)}."
+
+
+def _lost(who: Named, condition: str) -> Advice:
+    return Advice("condition", (who,), "if it fails", {"off": condition})
 
 
 GAME = FifthEdition()

@@ -21,7 +21,12 @@ _STEPS = {"half": "halved to", "resist": "resisted to", "vulnerable": "doubled t
 def _sheet(f: Values, hp: str) -> list[str]:
     numbers = given(f, "ac", "AC {}"), given(f, "initiative_bonus", "initiative {:+}")
     lists = (f"{say} {'/'.join(f[key]) or 'nothing'}" for key, say in LABELS.items() if key in f)
-    return [*filter(None, (given(f, "hp", hp), *numbers, *lists))]
+    return [
+        *filter(
+            None,
+            (given(f, "hp", hp), *numbers, *lists, given(f, "death_saves", "makes death saves")),
+        )
+    ]
 
 
 def add(who: str, f: Values) -> str:
@@ -31,6 +36,10 @@ def add(who: str, f: Values) -> str:
 
 def set_(who: str, f: Values) -> str:
     return f"{who}'s sheet changes{bracketed(_sheet(f, 'maximum HP {}'))}"
+
+
+def level_up(who: str, f: Values) -> str:
+    return f"{who} levels up{bracketed(_sheet(f, 'maximum HP {}'))}"
 
 
 def hit(who: str, f: Values) -> str:

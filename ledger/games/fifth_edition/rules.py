@@ -17,6 +17,7 @@ SAVES = 3
 SUCCESS = 10
 SHORT_REST, LONG_REST, LONGEST_STABLE = 60, 8 * 60, 4 * 60
 """In minutes. The rules leave someone stable for 1d4 hours, and we take the longest."""
+INCAPACITATING = {"incapacitated", "paralyzed", "paralysed", "petrified", "stunned", "unconscious"}
 DEFENCES = ("resist", "vulnerable", "immune")
 
 
@@ -64,7 +65,13 @@ def change(state: State, event: ev.Add | ev.Set, number: int, rules: Rules) -> S
     sheet = (*DEFENCES, "ac", "initiative_bonus")
     given = {key: value for key in sheet if (value := getattr(event, key)) is not None}
     whole = event.hp or state.max_hp + state.drained
-    return _maximum(replace(state, **given), whole, state.drained)
+    state = replace(state, **given, death_saves=state.death_saves or event.death_saves)
+    return _maximum(state, whole, state.drained)
+
+
+def level_up(state: State, event: ev.LevelUp, number: int, rules: Rules) -> State:
+    after = change(state, event, number, rules)
+    return _at(after, after.hp + max(0, after.max_hp - state.max_hp))
 
 
 def drain(state: State, event: ev.Drain, number: int, rules: Rules) -> State:
@@ -122,7 +129,7 @@ def net_damage(state: State, hit: ev.Hit) -> int:
 
 def result(roll: ev.Roll, state: State) -> RollResult:
     """`state` is the target's, if it has one."""
-    goal = state.ac if roll.against else roll.vs
+    goal = state.present_ac if roll.against else roll.vs
     passed = None if goal is None else roll.total >= goal
     if roll.against and roll.d20 in (1, 20):
         passed = roll.d20 == 20
@@ -132,7 +139,7 @@ def result(roll: ev.Roll, state: State) -> RollResult:
 
 
 def dies_at_zero(state: State, rules: Rules) -> bool:
-    return state.npc and rules.npc_death_saves == "no"
+    return state.npc and not state.death_saves and rules.npc_death_saves == "no"
 
 
 def hit(state: State, event: ev.Hit, number: int, rules: Rules) -> State:

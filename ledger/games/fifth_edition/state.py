@@ -22,6 +22,13 @@ class State(games.State, frozen=True):
     knocked_out: bool = False
     minutes_out: int = 0
     """How long they have been stable, or knocked out."""
+    death_saves: bool = False
+    """They make them, even as a non-player character."""
+
+    @property
+    def present_ac(self) -> int | None:
+        """With what conditions add."""
+        return None if self.ac is None else self.ac + sum(bonus for _, bonus in self.lent("ac"))
 
     @property
     def bloodied(self) -> bool:
@@ -40,6 +47,8 @@ class State(games.State, frozen=True):
 
 class Reading(games.Reading, frozen=True):
     bloodied: bool
+    ac: int | None = None
+    """With what conditions add. The SQL views read it here."""
 
 
 class Harm(msgspec.Struct, frozen=True, array_like=True, gc=False):

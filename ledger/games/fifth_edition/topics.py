@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 
 from ledger.games import PUBLISHED, Past, Rules, Seen, Topic
 from ledger.games.fifth_edition.phrases import saves
 from ledger.games.fifth_edition.state import State
+from ledger.games.fifth_edition.working import ac_bonuses
 
 Summary = tuple[str, list[tuple[str, str]]]
 
@@ -50,7 +50,24 @@ def _saves(s: State, rules: Rules) -> Summary:
 
 
 def _behind_ac(past: Past, state: State) -> Iterator[Seen]:
-    return islice((seen for seen in past.backward(["add", "set"]) if "ac" in seen.fields), 1)
+    """The conditions that change it now, and whatever last put it on the sheet."""
+    lending = {held.event for held in state.conditions if held.name and "ac" in dict(held.changes)}
+    has_sheet = False
+    for seen in past.backward(["add", "set", "level-up", "condition"]):
+        is_sheet = seen.kind != "condition" and "ac" in seen.fields and not has_sheet
+        if is_sheet or seen.number in lending:
+            yield seen
+        has_sheet, lending = has_sheet or is_sheet, lending - {seen.number}
+        if has_sheet and not lending:
+            return
+
+
+def _ac(s: State, rules: Rules) -> Summary:
+    if s.ac is None:
+        return "none", []
+    parts = [f"{s.ac} on the sheet", *ac_bonuses(s)]
+    shown = s.ac + sum(bonus for name, bonus in s.lent("ac") if name)
+    return str(shown), [(", ".join(parts), PUBLISHED)] if parts[1:] else []
 
 
 TOPICS = {
@@ -69,5 +86,5 @@ TOPICS = {
         partial(_since, lambda s: s.hp),
         aliases=("death_successes", "death_failures", "stable"),
     ),
-    "ac": Topic("AC", lambda s, _: ("none" if s.ac is None else str(s.ac), []), _behind_ac, False),
+    "ac": Topic("AC", _ac, _behind_ac, False),
 }

@@ -43,12 +43,26 @@ def sheet(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
         yield "ac", f"AC {e.after.ac}", PUBLISHED
 
 
+def level_up(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
+    old, new = e.before or e.after, e.after
+    if (rise := new.max_hp - old.max_hp) > 0:
+        text = f"the maximum rises by {rise} to {new.max_hp}: HP {old.hp} + {rise} = {new.hp}"
+        yield "hp", text, INFERRED
+    yield from sheet(seen, e, rules)
+
+
+def ac_bonuses(state: State) -> list[str]:
+    """Such as "Shield +5". A secret condition has no name."""
+    return [f"{name} {bonus:+}" for name, bonus in state.lent("ac") if name]
+
+
 def roll(seen: Seen, e: Effect, rules: Rules) -> Iterator[Sum]:
     if (made := seen.roll) and made.total is not None and made.passed is not None:
         if made.critical:
             yield "roll", "a natural 20 is a critical hit", PUBLISHED
         elif made.tn is not None and made.passed == (made.total >= made.tn):
             goal = f"{'AC' if 'against' in seen.fields else 'DC'} {made.tn}"
+            goal += bracketed(ac_bonuses(e.after)) if "against" in seen.fields else ""
             yield "roll", f"{made.total} {'≥' if made.passed else '<'} {goal}", PUBLISHED
         else:
             yield "roll", "a natural 1 misses", PUBLISHED

@@ -53,8 +53,8 @@ def line(reader: Reader, seen: Seen, clock: Clock = Clock()) -> Line:  # noqa: B
     values = {**seen.fields, "by": by_name}
     if seen.status == COUNTS and seen.kind in CLOCK_KINDS:
         values["count"] = getattr(clock, seen.kind.partition("-")[0])
-    if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition | ev.Roll):
-        others = values.keys() & {"until", "through", "against"}
+    if issubclass(game.events.get(seen.kind, ev.Event), ev.Condition | ev.Roll | ev.Add):
+        others = values.keys() & {"until", "through", "against", "held_by", "owner"}
         values |= {key: reader.name_of(values[key], seen.position) for key in others}
     elif seen.status == COUNTS and seen.kind == ev.Pass.kind:
         values["day"] = day_at(reader, seen.position)

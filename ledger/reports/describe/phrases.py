@@ -51,7 +51,9 @@ def _condition(game: Game, who: str, f: Values) -> str:
         name for name in sheet_fields(game.Condition) if not declared(game.Condition)[name].fixed
     )
     how = bracketed(sheet_in_words({name: f[name] for name in (*own, "secret") if name in f}))
-    return f"{who} is {given(f, 'off', 'no longer {}') or f['condition']}{lasting}{how}"
+    cause = ", as {}'s concentration has ended" if "off" in f else ", held by {}"
+    held = given(f, "held_by", cause)
+    return f"{who} is {given(f, 'off', 'no longer {}') or f['condition']}{lasting}{how}{held}"
 
 
 def _counter(who: str, f: Values) -> str:
@@ -122,8 +124,10 @@ def what(game: Game, kind: str, who: str, fields: Values) -> str:
     if kind == ev.Condition.kind:
         return _condition(game, who, fields)
     if phrase := game.by_kind[kind].phrase if game.owns(kind) else _SHARED[kind]:
-        joining = given(fields, "initiative", " at initiative {}") if kind == "add" else ""
-        text = phrase(who, fields) + joining
+        text = phrase(who, fields) + given(fields, "reaction", ", as a reaction")
+        if kind == "add":
+            text += given(fields, "owner", " as {}'s companion")
+            text += given(fields, "initiative", " at initiative {}")
         # A phrase may have put the dice beside their number.
         return text if (how := thrown(fields)) in text else text + how
     parts = [

@@ -117,9 +117,14 @@ def audit(report: Audit) -> Document:
 def brief_recap(report: Recap) -> Document:
     game, story = report.view.plays, report.story
     party = [who for who in report.standing.characters if not who.npc]
+    lines = [row.line for section in story.rounds for row in section.entries]
     leaders = (f"{leader.question}: {leader.text}" for leader in report.stats.leaders)
     parts = {
         "Fights": [*dict.fromkeys(section.chapter for section in story.rounds if section.combat)],
+        **{
+            title: [line.text for line in lines if line.kind == kind and line.status == COUNTS]
+            for kind, title in game.milestones.items()
+        },
         "How the party stands": [f"{who.name}: {', '.join(standing(game, who))}" for who in party],
         "Totals": [report.stats.headline, *leaders],
     }

@@ -8,7 +8,7 @@ from ledger.reports.render import text_charts
 from ledger.reports.stats.party import Party
 from ledger.reports.stats.stats import PERIODS, Stats
 from ledger.reports.stats.timeline import Timeline
-from ledger.text import capital
+from ledger.text import capital, event_numbers
 
 _MOST = 25
 _BAR = 12
@@ -58,6 +58,9 @@ def timeline(report: Timeline) -> Document:
     yield Title(report.name, report.view, report.title)
     chart = Drawing(partial(text_charts.character, report))
     yield chart if report.points else say("Nothing happened to them.")
+    for kind, title in report.view.plays.milestones.items():
+        if events := [point.event for point in report.points if point.kind == kind and point.event]:
+            yield say(f"{title}: {event_numbers(events)}.")
 
 
 def party(report: Party) -> Document:

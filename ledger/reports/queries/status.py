@@ -47,11 +47,18 @@ def status(
         reader.view,
         calendar.clock(reader),
         reader.characters(who, all=all),
-        reader.stranded() if alerts else [],
+        _stranded_this_session(reader) if alerts else [],
         disputes.still_open(reader) if alerts else [],
         calendar.passed_over(reader),
         **limits,
     )
+
+
+def _stranded_this_session(reader: Reader) -> list[int]:
+    """The audit keeps the older ones."""
+    if (stranded := reader.stranded()) and (session := calendar.latest(reader, "session")):
+        return reader.stranded(since=session.start.number)
+    return stranded
 
 
 def in_turn_order(report: Status) -> list[Vitals]:

@@ -119,16 +119,21 @@ class Count:
         # What comes of a blow later, as bleeding out or a failed save, is still the attacker's.
         is_down = not before.conscious or self.game.peril(before)
         cause = by or (self._last_hit_by.get(id) if is_down or not seen.personal else None)
-        if fell:
-            self._credit(seen, cause, "knockouts_dealt", 1)
-        if after.dead and not before.dead:
-            self._credit(seen, cause, "kills", 1)
+        for dealer in self.dealers(cause):
+            if fell:
+                self._credit(seen, dealer, "knockouts_dealt", 1)
+            if after.dead and not before.dead:
+                self._credit(seen, dealer, "kills", 1)
         if gauge := self.cast.gauge(id):
             was, now = (
                 (self.game.nearness_to_death(who)[0], *gauge.depth(who)) for who in (before, after)
             )
             if now > was and (id not in self._lowest or now > self._lowest[id][0]):
                 self._lowest[id] = now, seen.number, after, self._last_blow.get(id)
+
+    def dealers(self, by: int | None) -> list[int]:
+        """Who gets the credit for a blow: whoever dealt it, and their owner."""
+        return [*filter(None, (by, self.cast.owner(by)))]
 
     def _moved(self, seen: Seen, keys: list[str]) -> int | None:
         """How far an event moved these tracks, or None if that is secret."""
@@ -150,18 +155,18 @@ class Count:
         self.figures[target].update(hits_taken=1, damage_taken=damage)
         self.gross_damage |= self.has_damage and not self.reader.knows_numbers(target)
         if not self.has_damage and not self.reader.knows_numbers(target):
-            self._secret.add((by, "biggest_hit"))
+            self._secret.update((id, "biggest_hit") for id in self.dealers(by))
         for id in filter(None, (target, by)):
             self._first_combat.setdefault(id, self._combats)
-        if by:
-            dealer = self.figures[by]
+        for id in self.dealers(by):
+            dealer = self.figures[id]
             dealer.update(hits_dealt=1, damage_dealt=damage)
             dealer["biggest_hit"] = max(dealer["biggest_hit"], size)
             removed = self._moved(seen, [*self._bars, *self._boons])
-            self._credit(seen, by, "damage_effective", removed and min(removed, damage))
-            if by != target and not (self.cast.is_npc(by) or self.cast.is_npc(target)):
-                self._credit(seen, by, "friendly_fire", damage if self.has_damage else size)
-        if not (self.wanted(target) or (by and self.wanted(by))):
+            self._credit(seen, id, "damage_effective", removed and min(removed, damage))
+            if target not in (id, by) and not (self.cast.is_npc(id) or self.cast.is_npc(target)):
+                self._credit(seen, id, "friendly_fire", damage if self.has_damage else size)
+        if not (self.wanted(target) or any(map(self.wanted, self.dealers(by)))):
             return
         parts = [*self.game.harm_by_type(seen)]
         self.blows.append(Blow(seen.number, by, target, seen.fields.get("weapon"), parts))
@@ -208,4 +213,4 @@ class Count:
                 number, key, getattr(who, key), gauge.share(who), text, nearness, blow
             )
         values |= {"npc": self.cast.is_npc(id), "combat": self._first_combat.get(id) or None}
-        return tally_of(game)(id, self.name(id), **values)
+        return tally_of(game)(id, self.name(id), **values, owner=self.cast.owner(id))

@@ -44,12 +44,14 @@ class Cast:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._joined: dict[int, Vitals | None] = {}
+        self._owners: dict[int, int | None] = {}
         self._gauges: dict[int, Gauge | None] = {}
 
     def meet(self, seen: Seen) -> None:
         """Spares a query."""
         if seen.kind == "add" and seen.moves:
             self._joined[seen.subject] = seen.moves[0][1]
+            self._owners[seen.subject] = seen.fields.get("owner")
 
     def _start(self, id: int) -> Vitals | None:
         if id not in self._joined:
@@ -60,6 +62,11 @@ class Cast:
 
     def is_npc(self, id: int) -> bool:
         return (start := self._start(id)) is None or start.npc
+
+    def owner(self, id: int | None) -> int | None:
+        """Whose summon or companion they are."""
+        owner = self._owners.get(id) if id and self._start(id) else None
+        return owner if owner != id else None
 
     def gauge(self, id: int) -> Gauge | None:
         """None if their numbers are secret."""

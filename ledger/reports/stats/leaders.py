@@ -54,7 +54,9 @@ def _behind(count: Count, some: list[Tally], key: str) -> list[int]:
     if key.endswith("_taken"):
         return [blow.event for blow in count.blows if blow.target in ids][-MOST_EVENTS:]
     if key in ("damage_dealt", "hits_dealt"):
-        return [blow.event for blow in count.blows if blow.by in ids][-MOST_EVENTS:]
+        return [blow.event for blow in count.blows if ids & {*count.dealers(blow.by)}][
+            -MOST_EVENTS:
+        ]
     return sorted(number for id in ids for number in count.behind[id, key])[-MOST_EVENTS:]
 
 
@@ -70,7 +72,7 @@ def _closest_call(reader: Reader, name: str, low: Lowest) -> Leader:
 
 def leaders(count: Count, tallies: list[Tally], *, alone: bool) -> Iterator[Leader]:
     """Among the players' characters, if there are any."""
-    some = [tally for tally in tallies if not tally.npc] or tallies
+    some = [tally for tally in tallies if not (tally.npc or tally.owner)] or tallies
     if lows := [(tally.lowest, tally.name) for tally in some if tally.lowest]:
         low, name = min(lows, key=lambda pair: (-pair[0].nearness, pair[0].share))
         yield _closest_call(count.reader, name, low)

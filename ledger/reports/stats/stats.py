@@ -19,7 +19,7 @@ from ledger.reports.stats.counting import Biggest, Count
 from ledger.reports.stats.gauge import Cast
 from ledger.reports.stats.leaders import MOST_EVENTS, Leader, leaders
 from ledger.reports.stats.tallies import Row, Tally, rows
-from ledger.text import capital, chosen, counted
+from ledger.text import capital, chosen, counted, listed
 
 PERIODS = ("session", "combat")
 SORTS = (*PERIODS, "type", "with")
@@ -97,6 +97,8 @@ class Stats(Open):
     """The ids of like extras, by the name that they share."""
     gross_damage: bool = False
     """Damage to non-player characters is counted as it was dealt, before their defences."""
+    companions: dict[str, list[str]] = {}
+    """For each owner, the names of those whose blows count as theirs too."""
 
     @property
     def rows(self) -> list[Row]:
@@ -156,6 +158,8 @@ class Stats(Open):
             text += f". Biggest: {size} to {best.name}{attacker} (#{best.event})"
         if self.gross_damage:
             text += f". Damage to foes is counted before their {self.view.plays.defences}"
+        for owner, theirs in self.companions.items():
+            text += f". {owner}'s figures include the blows of {listed(theirs, 3)}"
         return f"{text}."
 
 
@@ -178,17 +182,21 @@ def stats(
         Choice(choices=SORTS).check("--by", by := chosen(by, SORTS))
 
     def wanted(id: int) -> bool:
-        return not (party and id and cast.is_npc(id)) and (not ids or id in ids)
+        return not (party and id and cast.is_npc(cast.owner(id) or id)) and (not ids or id in ids)
 
     def is_ours(id: int | None) -> bool:
-        return id in ids if ids else bool(id) and not cast.is_npc(id or 0)
+        if ids:
+            return id in ids or cast.owner(id) in ids
+        return bool(id) and not cast.is_npc(cast.owner(id) or id or 0)
 
     report = _stats(count := Count(reader, cast, low, high, wanted), title, ids)
     report.by, report.leaders = by, [*leaders(count, report.characters, alone=len(ids) == 1)]
     if ids or party:
-        report.hits_dealt = sum(tally.hits_dealt for tally in report.characters)
+        here = {tally.id for tally in report.characters}
+        once = [tally for tally in report.characters if tally.owner not in here]
+        report.hits_dealt = sum(tally.hits_dealt for tally in once)
         if report.damage is not None:
-            report.damage_dealt = sum(tally.damage_dealt or 0 for tally in report.characters)
+            report.damage_dealt = sum(tally.damage_dealt or 0 for tally in once)
     if len(ids) == 1:
         report.record = career(reader, ids[0], low, high)
     if by in PERIODS:
@@ -212,6 +220,10 @@ def _stats(count: Count, title: str, named: list[int]) -> Stats:
         Care(by, name(by), id, name(id), n["times"], count.healed(id, n["amount"]))
         for (by, id), n in count.heals.items()
     ]
+    companions = defaultdict[str, list[str]](list)
+    for by, _ in count.hits:
+        if (owner := count.cast.owner(by)) in ids and name(by) not in companions[name(owner)]:
+            companions[name(owner)].append(name(by))
     breakdowns: dict[str, Any] = {
         k: dict(words.most_common()) for k, words in count.breakdowns.items()
     }
@@ -224,6 +236,7 @@ def _stats(count: Count, title: str, named: list[int]) -> Stats:
         count.biggest,
         sorted(pairs, key=_heaviest),
         crowds=_crowds(count, {*ids, *(id for pair in count.hits for id in pair if id)}),
+        companions=dict(companions),
         gross_damage=count.gross_damage,
         who_healed_whom=sorted(care, key=lambda aid: (-(aid.healing or 0), -aid.times)),
         **breakdowns,

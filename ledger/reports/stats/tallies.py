@@ -50,6 +50,8 @@ class Tally(Open):
     npc: bool = False
     combat: int | None = None
     """The first in which they dealt or took a hit, which tells namesakes apart."""
+    owner: int | None = None
+    """For a summon or a companion. Their blows count in the owner's figures too."""
 
 
 SHARED = (

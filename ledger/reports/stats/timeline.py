@@ -79,7 +79,7 @@ def _gather(game: Game, seen: Iterable[Seen], *, played: bool = False) -> dict[i
             elif played and before and values(before) != values(own.points[-1]):
                 # A correction in mid-fight changed what this event was played from.
                 own.points.append(mark(event.number, CORRECTED, before))
-            if not before or values(before) != values(after):
+            if not before or values(before) != values(after) or event.kind in game.milestones:
                 own.points.append(mark(event.number, event.kind, after))
             own.name = after.name
             for key in scales:

@@ -1,11 +1,14 @@
 """The bestiary and the encounters. Like seats, they apply in the order of recording."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 import msgspec
 
+from ledger import dice
 from ledger import events as ev
-from ledger.games import limits
+from ledger.fields import Amount, declared
+from ledger.games import Game, limits
 from ledger.games.house import Rules
 from ledger.history import names
 from ledger.store.story.story import Story
@@ -54,9 +57,23 @@ def titles_ever(story: Story) -> dict[str, int]:
     return {names.key(title): number for title, number in titles if title}
 
 
+def dice_in(game: Game, sheet: Mapping[str, Any]) -> dict[str, str]:
+    """The parts of a sheet that are rolled for each one who joins with it, such as hp 2d8+2."""
+    own = declared(game.events[ev.Add.kind])
+    each = (name for name, field in own.items() if isinstance(field, Amount) and field.each)
+    return {name: sheet[name] for name in each if dice.is_formula(sheet.get(name))}
+
+
+def _ones(count: int, sides: int) -> tuple[int, ...]:
+    return (1,) * count
+
+
 def as_add(rules: Rules, name: str, fields: dict[str, Any]) -> ev.Add:
-    """Refuses a sheet that `add` would."""
+    """Refuses a sheet that `add` would. Dice that are yet to be rolled count as ones."""
     cls = rules.game.events[ev.Add.kind]
+    for key, formula in dice_in(rules.game, fields).items():
+        least = declared(cls)[key].rolled(key, formula, lambda asked, _: dice.roll(asked, _ones))
+        fields = fields | {key: least[key]}
     try:
         event = msgspec.convert(msgspec.to_builtins(fields) | {"name": name}, cls)
     except msgspec.ValidationError:

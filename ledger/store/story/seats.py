@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ledger import events as ev
+from ledger.store.story import roster
 from ledger.store.story.story import Story
 from ledger.text import tidy
 
@@ -25,6 +26,16 @@ def every(story: Story) -> dict[str, ev.Seat]:
         key: ev.Seat(seat.player, tuple(dict.fromkeys(now.get(id, id) for id in seat.characters)))
         for key, seat in latest.items()
     }
+
+
+def with_companions(story: Story) -> dict[str, ev.Seat]:
+    """The same, where whoever plays a character also plays their companions on the table."""
+    seats = every(story)
+    table = roster.states(story, story.end) if seats else {}
+    for key, seat in seats.items():
+        companions = (id for id, state in table.items() if state.owner in seat.characters)
+        seats[key] = ev.Seat(seat.player, tuple(dict.fromkeys((*seat.characters, *companions))))
+    return seats
 
 
 def renames(story: Story) -> Iterator[tuple[str, str, str]]:

@@ -64,8 +64,8 @@ class Done(msgspec.Struct, gc=False):
     """Of each formula that the ledger rolled."""
     blind: bool = False
     """A preview of it would show dice that are yet to be rolled, or give a secret away."""
-    everyone: bool = False
-    """It was given `--all`."""
+    everyone: str = ""
+    """The option `all` or `party`, if it was given one."""
     by_player: bool = False
     dry_run: bool = False
     repeated: bool = False
@@ -172,6 +172,12 @@ class Operation:
             return roster.states(self.story(), self.at)
         return self.projector.table.states
 
+    def table_so_far(self) -> dict[int, State]:
+        """The same, after what this command has recorded, though it be a late entry."""
+        if self.inserted and self.numbers:
+            return roster.states(story := self.story(), story.position(self.numbers[-1]))
+        return self.table()
+
     def state(self, id: int) -> State | None:
         return self.story().state(id, self.at) if self.inserted else self.projector.state(id)
 
@@ -241,6 +247,13 @@ class Operation:
         self.first_hash = self.first_hash or record.hash
         if self.after:
             self.after = record.number
+
+    def record_consequence(self, event: ev.Event) -> None:
+        """Records what the rules make follow from the command, whoever gave it. It doesn't get the
+        command's note, which may be about something secret."""
+        note, self._note = self._note, None
+        Operation.record(self, event)
+        self._note = note
 
     def record_apart(self, event: ev.Event, options: StoryOptions) -> None:
         """Records an event as a command of its own, ahead of this one's first."""
