@@ -65,7 +65,8 @@ class Chance:
         return {
             p.name: _sample(self.rng, p.field, max(self.told, default=1))
             for p in usable
-            if p.name not in ("all", "count", "npc", "hidden", "like", "encounter")
+            if p.name
+            not in ("all", "party", "count", "npc", "hidden", "like", "encounter", "owner")
             and (p.required or p.field.needed or self.rng.random() < 0.3)
         }
 

@@ -38,8 +38,8 @@ def test_a_player_records_a_whole_turn(fight):
 @pytest.mark.parametrize(
     "line",
     [
-        *("hit ogre 1", "hit ogre 1 --by bram", "hit shade 1 --by ada", "temp bram 3"),
-        *("initiative ada out", "initiative bram 3", "condition ogre --is prone", "next bram"),
+        *("rest ada", "hit ogre 1 --by bram", "hit shade 1 --by ada", "temp ogre 3"),
+        *("initiative ada out", "initiative bram 3", "condition ogre --off prone", "next bram"),
         *("condition ada --is x --secret", "drain ogre 3", "roll bram 3"),
     ],
 )

@@ -177,9 +177,10 @@ def test_between_fights(wren):
 
 def test_status_mentions_a_stranded_event_only_in_the_session_that_stranded_it(wren):
     wren.play("session start", "hit wren 24", "save wren 12", "session start", "amend 7 1")
-    assert wren.json("status")["stranded"] == [8]
+    assert wren.json("status")["newly_stranded"] == [8] and "#8" in wren("status")
     wren("session start")
-    assert wren.json("status")["stranded"] == [] and flags(wren)["stranded"] == 8
+    assert "#8" not in wren("status") and wren.json("status")["stranded"] == [8]
+    assert flags(wren)["stranded"] == 8
 
 
 def test_extra_dice_do_not_come_from_the_combat_pool(ledger):

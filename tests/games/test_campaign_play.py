@@ -118,9 +118,9 @@ def test_damage_reminds_of_concentration_which_ends_at_zero(fight, damage, dc):
         ("next ada", {"turn"}),
         ("next bo", set()),
         ("combat end", {"combat"}),
-        ("rest ada --short", {"short-rest"}),
-        ("rest ada", {"short-rest", "rest"}),
-        ("pass 8 hours --rest", {"short-rest", "rest"}),
+        ("rest ada --short", {"turn", "short-rest"}),
+        ("rest ada", {"turn", "short-rest", "rest"}),
+        ("pass 8 hours --rest", {"turn", "short-rest", "rest"}),
     ],
 )
 def test_counters_refill_when_they_say(fight, line, full):

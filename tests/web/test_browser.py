@@ -88,5 +88,7 @@ def test_the_report_needs_no_script_and_no_network(ledger, browser):
         assert page.locator("svg.chart").count() == 4 and chart.locator("path.played").count() == 1
         expect(page.locator("#e8")).to_contain_text("as playedJohn takes 9")
         expect(page.locator("#e8")).to_contain_text("as correctedJohn takes 3")
-        expect(page.locator("footer")).to_contain_text(ledger("receipt").strip())
+        expect(page.get_by_text("Receipt:").locator("..")).to_contain_text(
+            ledger("receipt").strip()
+        )
         assert fits_the_width(page)

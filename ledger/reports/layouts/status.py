@@ -30,8 +30,8 @@ def _loose_ends(report: Status) -> Iterator[Paragraph]:
         yield say(report.hidden_turns, "warning")
     if report.disputes:
         yield say(disputes.reminder(report.disputes), "warning")
-    if report.stranded:
-        latest, earlier = report.stranded[-5:], report.stranded[:-5]
+    if report.newly_stranded:
+        latest, earlier = report.newly_stranded[-5:], report.newly_stranded[:-5]
         more = f" ({len(earlier):,} earlier too)" if earlier else ""
         yield say(f"Stranded: {event_numbers(latest)}{more}. `show N` says why.", "warning")
 

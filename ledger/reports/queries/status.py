@@ -31,6 +31,8 @@ class Status(Open, Generic[C]):
     """The open ones."""
     passed_over: list[int]
     """The hidden characters whose turns a player's `next` has just gone past."""
+    newly_stranded: list[int]
+    """Those that were stranded in the latest session. The text mentions only these."""
 
     @property
     def hidden_turns(self) -> str | None:
@@ -43,22 +45,22 @@ def status(
 ) -> Status:
     """Without `alerts`, it doesn't look for what is stranded or disputed."""
     limits = reader.game.limits(reader.rules())
+    stranded = reader.stranded() if alerts else []
     return widened(Status, *limits)(
         reader.view,
         calendar.clock(reader),
         reader.characters(who, all=all),
-        _stranded_this_session(reader) if alerts else [],
+        stranded,
         disputes.still_open(reader) if alerts else [],
         calendar.passed_over(reader),
+        _newly_stranded(reader, stranded),
         **limits,
     )
 
 
-def _stranded_this_session(reader: Reader) -> list[int]:
-    """The audit keeps the older ones."""
-    if (stranded := reader.stranded()) and (session := calendar.latest(reader, "session")):
-        return reader.stranded(since=session.start.number)
-    return stranded
+def _newly_stranded(reader: Reader, stranded: list[int]) -> list[int]:
+    session = calendar.latest(reader, "session") if stranded else None
+    return reader.stranded(since=session.start.number) if session else stranded
 
 
 def in_turn_order(report: Status) -> list[Vitals]:
