@@ -92,7 +92,7 @@ def drive(c, e, number, rules, game):
 def rest(c, e, number, rules, game):
     need(c["health"] < 4)
     c.update(resistance=cap(c, rules), fatigue=0, impacts=[], dice_spent=0)
-    refill(c, "rest", "short-rest")
+    refill(c, "rest", "short-rest", *with_a_rest(e))
     if not bleeding(c):
         c["blood_lost"] = max(0, c["blood_lost"] - int(rules["rest-blood"]))
 
@@ -183,6 +183,10 @@ def regain(c, e, *_):
     held["left"] = min(held["max"], held["left"] + e.get("units", math.inf))
 
 
+def with_a_rest(e):
+    return [] if e.get("old_rules") else ["turn"]
+
+
 def refill(c, *sorts):
     for held in c["counters"].values():
         if held["refill"] in sorts:
@@ -265,7 +269,7 @@ def act_in_5e(c, kind, e, rules):
     if body.fell or not body.hp:
         drop(c, lambda held: "ends_at_zero" in held["given"])
     if kind == "rest":
-        refill(c, "short-rest", *([] if "short" in e else ["rest"]))
+        refill(c, "short-rest", *with_a_rest(e), *([] if "short" in e else ["rest"]))
 
 
 def act(c, kind, e, number, rules, game):
@@ -349,7 +353,7 @@ def pass_days(c, e, number, rules, game):
         c["body"].take("wait", rounds // ROUNDS["minute"])
         c["body"].take("heal", e.get("heal", 0))
         if "rest" in e and c["body"].take("rest"):
-            refill(c, "short-rest", "rest")
+            refill(c, "short-rest", "rest", *with_a_rest(e))
         return
     c.update(impacts=[], dice_spent=0)
     if "heal" in e and (c["health"] or c["wounds"]):
@@ -357,7 +361,7 @@ def pass_days(c, e, number, rules, game):
         hold(c, rules)
         c["rounds"] *= c["health"] == 4
     if "rest" in e and c["health"] < 4:
-        rest(c, {}, number, rules, game)
+        rest(c, e, number, rules, game)
 
 
 def shown_condition(name, held):
