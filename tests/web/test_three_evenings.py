@@ -34,7 +34,7 @@ def start_fight(gm, phones):
 
 def end_fight(gm):
     tap(gm, "Record…", "End the combat")
-    gm.locator("dialog [name=clear]").tap()
+    expect(gm.locator("dialog [name=clear]")).to_be_checked()
     confirm(gm)
     expect(gm.locator(".fighter")).to_have_count(2)
 
