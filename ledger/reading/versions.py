@@ -69,10 +69,6 @@ class Versions:
         return bool(now)
 
     @property
-    def first_position(self) -> str:
-        return self._first.position
-
-    @property
     def late(self) -> bool:
         return is_inserted(self._first.position)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ledger import events as ev
 from ledger.commands.declare import CHARACTERS, TELLS, Fields, FormHints, Phrase, command
 from ledger.commands.kinds import options_of
-from ledger.commands.values import fields_from, rolled, unrolled
+from ledger.commands.values import rolled, unrolled
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import Number, Text, declared, not_together
 from ledger.games.game import Game
@@ -39,8 +39,9 @@ def sheet_options(game: Game) -> Fields:
 def given_sheet(op: Operation, options: dict[str, Any]) -> dict[str, Any]:
     """The fields for some options of `add`. Dice that each one rolls on joining stay as dice."""
     cls = op.game.events["add"]
-    later = dice_in(op.game, unrolled(op, cls, options))
-    return fields_from(op, cls, {k: v for k, v in options.items() if k not in later}) | later
+    later = dice_in(op.game, fields := unrolled(op, cls, options))
+    now = {key: value for key, value in fields.items() if key not in later}
+    return rolled(op, cls, cls.to_roll(now, None)) | later
 
 
 class Source(NamedTuple):
