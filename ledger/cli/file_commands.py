@@ -33,6 +33,11 @@ class File(Text):
         return Path(text)
 
 
+Encoding = Annotated[
+    str | None, Text("If the file is not UTF-8: windows-1250, shift-jis…", metavar="NAME")
+]
+
+
 @command("export", FILES, "export noir.jsonl", local=True)
 def export(
     run: Run,

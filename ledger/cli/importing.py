@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from ledger.cli.file_commands import File
+from ledger.cli.file_commands import Encoding, File
 from ledger.cli.run import Run
 from ledger.commands import importing
 from ledger.commands.declare import FILES, PREPARE, RECORDS, Fields, command
@@ -27,10 +27,6 @@ Map = Annotated[
     Text("Say what a column is, or `ignore` it.", metavar="THEIRS=ours", many=True),
 ]
 Sheet = Annotated[str | None, Text("Which sheet of a workbook, or `all`.", metavar="NAME")]
-Encoding = Annotated[
-    str | None, Text("If it is not UTF-8: windows-1250, shift-jis…", metavar="NAME")
-]
-SkipBad = Annotated[bool, Switch("Take the rows that can be read.")]
 
 
 def _stranger(game: Game) -> Fields:
@@ -66,7 +62,7 @@ def import_(
         bool, Switch("An extra whom it adds is a new character in each session: the default.")
     ] = False,
     no_fresh_extras: Annotated[bool, Switch("Such an extra stays hurt.")] = False,
-    skip_bad: SkipBad = False,
+    skip_bad: Annotated[bool, Switch("Take the rows that can be read.")] = False,
     rejects: Annotated[
         Path | None, File("Write the bad rows here, as CSV to mend and import.", metavar="FILE")
     ] = None,
@@ -128,7 +124,7 @@ def bestiary_import(
     map: Map = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
-    skip_bad: SkipBad = False,
+    skip_bad: Annotated[bool, Switch("Take the good rows even if most are bad.")] = False,
     **more: Any,
 ) -> Reply:
     """Bring a list of monsters into the bestiary, or update them."""

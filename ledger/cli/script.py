@@ -2,17 +2,17 @@
 
 import io
 import sys
-from contextlib import nullcontext
 from pathlib import Path
-from typing import cast
+from typing import TextIO
 
 from ledger.cli.app import Exit, execute
 from ledger.cli.run import Run
 from ledger.commands.syntax import tokens
-from ledger.errors import LedgerError, Refused
+from ledger.errors import LedgerError, Refused, UsageError
 from ledger.files import user_files
 
 LEAVE = ("exit", "quit")
+_MOST_BYTES = 50_000_000
 
 
 def play_line(run: Run, line: str, number: int | None = None) -> int:
@@ -27,14 +27,34 @@ def play_line(run: Run, line: str, number: int | None = None) -> int:
     return execute(own, words)
 
 
-def play_script(run: Run, file: Path | None, keep_going: bool) -> None:
-    if file is None and sys.stdin is None:
-        raise Refused("There is no input to read", "Give a file, as in `play evening.txt`.")
+def _script(file: Path | None, encoding: str | None) -> TextIO:
+    if file is None:
+        if sys.stdin is None:
+            raise Refused("There is no input to read", "Give a file, as in `play evening.txt`.")
+        if encoding:
+            raise UsageError("--encoding is for a file", "A pipe is always UTF-8.")
+        # A bad byte is refused with its own line, and not with an earlier one of the same block.
+        return open(
+            sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
+        )
+    with user_files.reading(file) as source:
+        data = source.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise Refused(f"{file} is over {_MOST_BYTES // 10**6} MB", "Split it.")
+    text, assumed = user_files.text_of(file, data, encoding)
+    if assumed:  # A script has no preview, so a wrong guess would store garbled names.
+        raise Refused(
+            f"{file} is not UTF-8, so its names might be misread",
+            "Save it as UTF-8, or give --encoding: windows-1252 for Western European text,"
+            " windows-1250, windows-1251, shift-jis…",
+        )
+    return io.StringIO(text, newline=None)
+
+
+def play_script(run: Run, file: Path | None, encoding: str | None, keep_going: bool) -> None:
     refused = False
-    pipe = None if file else cast(io.BufferedReader, sys.stdin.buffer)
-    with user_files.reading(file) if file else nullcontext(pipe) as source:
-        assert source is not None
-        for number, line in enumerate(user_files.text_lines(source, 20 * tokens.LONGEST_LINE), 1):
+    with _script(file, encoding) as script:
+        for number, line in user_files.lines(script, 20 * tokens.LONGEST_LINE):
             if line.strip() in LEAVE:
                 break
             if play_line(run, line, number):

@@ -5,6 +5,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
+from ledger.cli.file_commands import Encoding
 from ledger.cli.run import Run
 from ledger.commands.builtin.founding import Founding
 from ledger.commands.declare import DESCRIBES, HISTORY, START, Csv, Fields, Phrase, command
@@ -105,6 +106,7 @@ def play(
     run: Run,
     file: Annotated[str | None, Text("Commands, one a line.", metavar="[FILE]")] = None,
     *,
+    encoding: Encoding = None,
     keep_going: Annotated[bool, Switch("Go on after a refusal.")] = False,
     sandbox: Annotated[bool, Switch("Try things on a throwaway copy: nothing is stored.")] = False,
 ) -> None:
@@ -121,7 +123,7 @@ def play(
         else:
             from ledger.cli.script import play_script
 
-            play_script(own, None if file in (None, "-") else Path(str(file)), keep_going)
+            play_script(own, None if file in (None, "-") else Path(str(file)), encoding, keep_going)
 
 
 @command("campaigns", HISTORY, "campaigns", local=True)

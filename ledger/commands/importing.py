@@ -17,6 +17,8 @@ from ledger.spreadsheets import warnings
 from ledger.spreadsheets.importer import Import, ImportOptions
 from ledger.spreadsheets.monsters import MonsterList
 from ledger.spreadsheets.reading import columns, tables
+from ledger.spreadsheets.reimport import earlier
+from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
 from ledger.text import typed
 
@@ -29,13 +31,16 @@ class Handling(NamedTuple):
     force: bool = False
     again_with: Callable[[list[str]], str] = " ".join
     """From further options, what to tell someone who should run it again with them."""
+    name: str | None = None
+    """The file's name, if it was uploaded and so has another here."""
 
 
 def spreadsheet(
     call: Call, file: Path, choices: ImportOptions, how: Handling, progress: Progress | None = None
 ) -> Reply:
+    before = Story(call.unit.current_log())
     try:
-        job = Import(call.unit.log.game, file, choices)
+        job = Import(before, file, _name(file, how), choices)
     except columns.NeedsMapping as error:
         error.hint += f" Most likely: {how.again_with(_mapping(error.details['map']))}"
         raise
@@ -67,7 +72,9 @@ def spreadsheet(
     written = how.rejects if report.bad_rows else None
     more = {"warnings": report.warnings + answer.warnings, "rejects": written and str(written)}
     return Reply(
-        answer, lambda: imports.imported(answer, report, written, rescue()), asdict(report) | more
+        answer,
+        lambda: imports.imported(answer, report, before.known, written, rescue()),
+        asdict(report) | more,
     )
 
 
@@ -76,12 +83,20 @@ def monsters(call: Call, file: Path, choices: ImportOptions, how: Handling) -> R
     start = "record " if job.book.of_records else "line "
 
     def record(op: Operation) -> None:
-        job.record(op)
-        if job.report.bad_rows and not how.skip_bad:
+        job.record(op, _name(file, how))
+        if job.report.mostly_bad and not how.skip_bad:
             raise imports.monsters_refused(job.report, file, start)
 
     answer = _record(call, record, job.book, how)
     return Reply(answer, lambda: imports.monsters(answer, job.report, start), asdict(job.report))
+
+
+def past(call: Call) -> list[earlier.PastImport]:
+    return earlier.imports(Story(call.unit.current_log()))
+
+
+def _name(file: Path, how: Handling) -> str:
+    return (how.name or file.name).encode(errors="replace").decode()[:200]
 
 
 def _record(

@@ -5,14 +5,14 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
-from ledger.errors import Refused
+from ledger.errors import Refused, UsageError, quoted
 from ledger.files.drafts import drafted, private_like
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+WESTERN = "windows-1252"
+NAME_THE_ENCODING = (
+    "Save it as UTF-8, or give --encoding, such as windows-1250, windows-1251 or shift-jis."
 )
 _SQLITE = b"SQLite format 3\0"
 
@@ -31,40 +31,32 @@ def reading(path: Path) -> Iterator[io.BufferedReader]:
         yield file
 
 
-def wide_encoding(start: bytes) -> str | None:
-    """The encoding of a file that starts so, if it is UTF-16 or UTF-32."""
-    for marks, encoding in _MARKS:
-        if start.startswith(marks):
-            return encoding
-    even, odd = start[:64:2].count(0), start[1:64:2].count(0)
-    if max(even, odd) > len(start[:64]) / 4 and min(even, odd) * 4 < max(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def text_of(path: Path, data: bytes, encoding: str | None) -> tuple[str, bool]:
+    """A file's text, and whether it was only assumed to be in `WESTERN`."""
+    if encoding is None:
+        from charset_normalizer import from_bytes  # Slow to import, and seldom needed.
 
-
-def decoded(data: bytes) -> str:
-    """UTF-8, or else what Windows saves in Western Europe and the Americas."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    for encoding in ("utf-8", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    return data.decode("latin-1")
-
-
-def text_lines(file: io.BufferedReader, longest: int) -> Iterator[str]:
-    """A line at a time, so that a pipe is answered as it is written."""
-    wide = wide_encoding(file.peek(64)[:64])
-    text = io.TextIOWrapper(file, wide or "latin-1", "replace")
+        if (match := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+            raise Refused(f"{path} is not text in UTF-8, UTF-16 or {WESTERN}", NAME_THE_ENCODING)
+        return str(match), match.encoding == "cp1252"
     try:
-        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-            if len(line) > longest:
-                raise Refused(
-                    f"Line {number} is over {longest:,} characters long", "Check the file."
-                )
-            yield line if wide or line.isascii() else decoded(line.encode("latin-1"))
-    finally:
-        with suppress(ValueError):
-            text.detach()
+        if codecs.lookup(encoding).name in ("idna", "punycode"):  # For host names, and very slow.
+            raise LookupError(encoding)
+        return data.decode(encoding).removeprefix("\ufeff"), False
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        problem = f"Line {line} of {path} is not {quoted(encoding)} text"
+        raise Refused(problem, NAME_THE_ENCODING) from None
+    except (LookupError, ValueError):
+        raise UsageError(f"There is no encoding {quoted(encoding)}", NAME_THE_ENCODING) from None
+
+
+def lines(text: TextIO, longest: int) -> Iterator[tuple[int, str]]:
+    """Each with its number. One is read at a time, so that a pipe is answered as it is written."""
+    for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+        if len(line) > longest:
+            raise Refused(f"Line {number} is over {longest:,} characters long", "Check the file.")
+        yield number, line
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The whole log as JSON Lines: a header, then each event exactly as it is stored."""
 
+import io
+import json
 import os
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -49,7 +51,7 @@ def export(log: Log, path: Path, progress: Progress | None = None) -> int:
 def is_export(path: Path) -> bool:
     with user_files.reading(path) as file:
         start = file.read(200).replace(b"\0", b"")
-    return path.suffix.lower() in (".jsonl", ".ndjson", ".json") or FORMAT.encode() + b'",' in start
+    return path.suffix.lower() in (".jsonl", ".ndjson") or FORMAT.encode() + b'",' in start
 
 
 def _damaged(path: Path, problem: str) -> Refused:
@@ -58,7 +60,9 @@ def _damaged(path: Path, problem: str) -> Refused:
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     with user_files.reading(path) as file:
-        numbered = enumerate(user_files.text_lines(file, _LONGEST_LINE), 1)
+        # A wrong byte needs no error of its own: it breaks its event's hash.
+        text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "replace")
+        numbered = user_files.lines(text, _LONGEST_LINE)
         yield from ((number, line) for number, line in numbered if not line.isspace())
 
 
@@ -70,7 +74,7 @@ def _header(path: Path) -> Header:
     if header is None or header.format != FORMAT:
         raise Refused(
             f"{path} is not an export of a campaign, or its first line is damaged",
-            "`export FILE.jsonl` makes one. A list of monsters is for `bestiary import`.",
+            "`export FILE.jsonl` makes one.",
         )
     if header.version > VERSION:
         raise newer_release(str(path))

@@ -13,19 +13,19 @@ import msgspec
 from ledger import events as ev
 from ledger.errors import Refused, UsageError, quoted, suggest
 from ledger.fields import not_together
-from ledger.games.game import Game
 from ledger.history import names, times
 from ledger.progress import Progress, tracked
-from ledger.spreadsheets import rejects, rosters, suggest_mapping, warnings
+from ledger.spreadsheets import preview, rejects, rosters, suggest_mapping, warnings
 from ledger.spreadsheets.plans import Plan, Planner
 from ledger.spreadsheets.reading import tables
-from ledger.spreadsheets.reimport import likeness
+from ledger.spreadsheets.reimport import earlier, recall
 from ledger.spreadsheets.reimport.repeats import Earlier, Repeats
 from ledger.spreadsheets.rejects import BadRow
 from ledger.spreadsheets.rows import dates, entries
 from ledger.spreadsheets.rows.actions import Context, Entry
 from ledger.spreadsheets.rows.entries import ReadTable
 from ledger.spreadsheets.strangers import Policy, recurring
+from ledger.store.story.story import Story
 from ledger.store.writing.operation import Operation
 
 
@@ -85,6 +85,10 @@ class Imported(msgspec.Struct):
     recurring: list[str] = []
     """Strangers who were taken for players' characters, and are hit in several sessions."""
     likely_party: list[str] = []
+    first_rows: list[str] = []
+    """The first of the rows that are new, as they were read."""
+    remembered: str | None = None
+    """The choices that were taken over from an earlier import of the file."""
 
 
 def _is_idle(op: Operation, table: tables.SheetTable, entry: Entry) -> bool:
@@ -98,13 +102,17 @@ def _is_idle(op: Operation, table: tables.SheetTable, entry: Entry) -> bool:
 class Import:
     """Reads the file when it is made, before any transaction is open."""
 
-    def __init__(self, game: Game, path: Path, choices: ImportOptions) -> None:
+    def __init__(self, story: Story, path: Path, name: str, choices: ImportOptions) -> None:
         if choices.dates not in (None, *dates.ORDERS):
             raise UsageError(f"--dates can't be {quoted(choices.dates)}", suggest("", dates.ORDERS))
         if choices.again and choices.only_new:
             raise not_together("--again", "--only-new")
-        self._choices = choices
-        self.book = book = tables.read(path, game, choices.map, choices.sheet, choices.encoding)
+        self._choices, game, recalled = choices, story.log.game, None
+        memo = earlier.Memo(name, tuple(choices.map), choices.dates, choices.encoding)
+        if not choices.again:
+            memo, recalled = recall.choices(story, path, choices.sheet, memo)
+        self._memo = memo
+        self.book = book = tables.read(path, game, memo.map, choices.sheet, memo.encoding)
         self._rows = [row for table in book.tables for row in table.rows]
         self._readings: list[ReadTable] = []
         self._noted: defaultdict[Callable[[list[str]], str], list[str]] = defaultdict(list)
@@ -115,6 +123,7 @@ class Import:
             book.other_sheets,
             book.assumed,
             [*warnings.about(book, game)],
+            remembered=recall.in_words(memo) if recalled else None,
         )
 
     def write_rejects(self, file: TextIO) -> None:
@@ -124,8 +133,8 @@ class Import:
         """Records the good rows, and reports the bad."""
         choices, report, context = self._choices, self.report, self._context(op)
         self._readings = readings = [entries.read(table, context) for table in self.book.tables]
-        repeats = Repeats(op.projector.story(), readings, again=choices.again)
-        earlier = repeats.earlier(only_new=choices.only_new, update=choices.update)
+        repeats = Repeats(op.projector.story(), readings, self._memo.file, again=choices.again)
+        known = repeats.earlier(only_new=choices.only_new, update=choices.update)
         every = [entry for reading in readings for entry in reading.entries]
         kinds = {action.kind for entry in every for action in entry.actions}
         divided = ev.SessionStart.kind in kinds or any("session" in one.marks for one in every)
@@ -134,8 +143,6 @@ class Import:
                 "The file has no sessions to heal between",
                 'Say which column starts one, as in --map "Date=session".',
             )
-        if choices.encoding and not choices.again:
-            likeness.check_spelling(op.projector.story(), every, choices.encoding)
         party = choices.party.split(",") if isinstance(choices.party, str) else choices.party
         policy = Policy(
             choices.stranger,
@@ -146,7 +153,7 @@ class Import:
             choices.heal_between_sessions,
         )
         planner, ticks = Planner(op, every, policy), iter(tracked(every, len(every), progress))
-        for reading, before in zip(readings, earlier, strict=True):
+        for reading, before in zip(readings, known, strict=True):
             report.sheets.append(sheet := Sheet(reading.table.sheet, reading.totals, reading.empty))
             self._record_table(op, planner, reading, before, ticks)
             name = sheet.name if readings[1:] else None
@@ -167,7 +174,7 @@ class Import:
 
     def _context(self, op: Operation) -> Context:
         dated = ((row.line, row.cells["date"]) for row in self._rows if "date" in row.cells)
-        self._day_first = dates.day_first(dated, self._choices.dates)
+        self._day_first = dates.day_first(dated, self._memo.dates)
         introduced = entries.introduced(self._rows)
 
         def is_name(text: str) -> bool:
@@ -195,6 +202,9 @@ class Import:
         lineage, session = old.lineage or planner.first, self._session(reading)
         last_old = max((n for n, key in enumerate(old.keys) if key in old.known), default=-1)
         updates = rosters.last_updates(op, old.dropped) if self._choices.update else {}
+        memo: earlier.Memo | None = self._memo
+        if self._choices.only_new and not self._choices.update:
+            self._noted[warnings.still_counted] += (f"#{number}" for number in old.dropped)
         for index, (key, entry) in enumerate(zip(old.keys, ticks, strict=False)):
             entry = entry._replace(marks=entry.marks | session) if session else entry
             sheets = [action for action in entry.actions if action.kind == "add"]
@@ -217,9 +227,15 @@ class Import:
                     continue
                 for event in plan.events:
                     played = None if plan.updated else stamp
-                    op.record(event, played=played, source=f"{lineage}/{key}")
+                    op.record(event, played=played, source=earlier.source(lineage, key, memo))
+                if plan.events:
+                    memo = None
+                    if len(self.report.first_rows) < preview.SHOWN:
+                        self.report.first_rows += preview.first_rows(op.game, [entry])
                 self._count(entry, plan)
             planner.pass_marks(entry)
+            if key in old.edited:
+                self._noted[warnings.edited].append(self._place(entry))
             self.report.already_imported += plan is None or bool(sheets and not plan.events)
             for action in sheets if plan is None or plan.updated or not plan.events else ():
                 self._noted[warnings.secrecy] += rosters.secrecy_missed(op, action)

@@ -12,8 +12,9 @@ from ledger.fields import declared
 from ledger.files import csv_out
 from ledger.games.game import Game
 from ledger.history import names
-from ledger.spreadsheets import warnings
-from ledger.spreadsheets.reading import columns, tables
+from ledger.spreadsheets import preview, warnings
+from ledger.spreadsheets.reading import columns, stat_blocks, tables
+from ledger.spreadsheets.reimport import earlier
 from ledger.spreadsheets.rejects import BadRow
 from ledger.spreadsheets.rows import actions, entries
 from ledger.store.story.prepared import Prepared, as_add
@@ -29,6 +30,12 @@ class Listed(msgspec.Struct):
     updated: list[str] = []
     unchanged: int = 0
     bad_rows: list[BadRow] = []
+    first_rows: list[str] = []
+    """As they were read."""
+
+    @property
+    def mostly_bad(self) -> bool:
+        return len(self.bad_rows) > len(self.added) + len(self.updated) + self.unchanged
 
 
 def exported(game: Game, bestiary: list[dict[str, Any]]) -> tuple[list[str], list[list[object]]]:
@@ -54,9 +61,9 @@ class MonsterList:
         if sum(len(table.rows) for table in book.tables) > MOST:
             raise Refused(f"{path} has over {MOST:,} monsters", "That is the limit. Split it.")
         ignored = [*dict.fromkeys(text for table in book.tables for text in table.ignored)]
-        self.report = Listed(ignored, [*warnings.about(book, game)])
+        self.report = Listed(ignored, [*warnings.about(book, game, monsters=True)])
 
-    def record(self, op: Operation) -> None:
+    def record(self, op: Operation, file: str) -> None:
         """The file's columns replace those of an entry, which keeps the rest of its sheet."""
         report, old, sheets = self.report, Prepared(op.story()).bestiary, {}
         seen: dict[str, dict[str, Any]] = {}
@@ -66,6 +73,9 @@ class MonsterList:
             reading = entries.read(table, actions.Context(op.game, True, lambda _: written))
             report.warnings += (f"Line {n} was taken for a total." for n in reading.totals)
             given = {column.replace("-", "_") for column in table.meanings if column}
+            if stat_blocks.DEXTERITY in given:
+                given.add("initiative_bonus")
+            report.first_rows += preview.first_rows(op.game, reading.entries)
             for entry in (entry for entry in reading.entries if entry.actions):
                 name = csv_out.unguarded((action := entry.actions[0]).who or "")
                 was = old.get(key := names.key(name))
@@ -78,6 +88,7 @@ class MonsterList:
                         text = f"{quoted(name)} is listed earlier, with another sheet"
                         raise Refused(text, "Rename one of them.")
                 except Refused as error:
+                    error.hint = "Fill it in." if "--" in error.hint else error.hint
                     reading.bad[entry.line] = error
                     continue
                 if was and (was.name, was.sheet) == (name, sheet):
@@ -86,6 +97,11 @@ class MonsterList:
                     (report.updated if was else report.added).append(name)
                     sheets[name] = sheet
             title = table.sheet if self.book.tables[1:] else None
-            report.bad_rows += (BadRow.of(n, reading.bad[n], title) for n in sorted(reading.bad))
+            named = {row.line: row.cells.get("character", "")[:100] for row in table.rows}
+            report.bad_rows += (
+                BadRow.of(line, reading.bad[line], title, named[line] or None)
+                for line in sorted(reading.bad)
+            )
         if sheets:
-            op.record(ev.Foe(sheets=sheets))
+            source = earlier.source(op.projector.known + 1, "monsters", earlier.Memo(file))
+            op.record(ev.Foe(sheets=sheets), source=source)

@@ -28,14 +28,17 @@ class BadRow(msgspec.Struct):
     """The same for rows that failed in the same way."""
     sheet: str | None
     """Where several are imported."""
+    name: str | None = None
+    """In a list of monsters."""
 
     @classmethod
-    def of(cls, line: int, error: Refused, sheet: str | None) -> "BadRow":
+    def of(cls, line: int, error: Refused, sheet: str | None, name: str | None = None) -> "BadRow":
         cause = error.details.get("cause") or _PARTICULARS.sub("…", error.message)
-        return cls(line, error.message, error.hint, str(cause), sheet)
+        return cls(line, error.message, error.hint, str(cause), sheet, name)
 
     def said(self, start: str = "line ") -> str:
-        return f"{place(self.line, self.sheet, start)}: {self.error}"
+        name = f" ({self.name})" if self.name else ""
+        return f"{place(self.line, self.sheet, start)}{name}: {self.error}"
 
 
 def place(line: int, sheet: str | None, start: str = "line ") -> str:

@@ -12,13 +12,13 @@ from ledger.text import listed
 _SAID_OF_ANYONE = ("type", "source", "description", "notes", "count", "page")
 
 
-def about(book: Book, game: Game) -> Iterator[str]:
+def about(book: Book, game: Game, *, monsters: bool = False) -> Iterator[str]:
     if book.assumed:
         yield _encoding(book)
     if qualified := _qualified(book, game):
         yield (
-            f"Kept without its proviso: {listed(qualified, 5)}. For a blow that gets past such a"
-            " defence, leave its type out."
+            f"A sheet can't hold the whole of these defences: {listed(qualified, 5)}. When a blow"
+            " gets past one, record it without its type."
         )
     ours = {
         quoted(heading): None
@@ -28,7 +28,7 @@ def about(book: Book, game: Game) -> Iterator[str]:
         and columns.key(heading) not in table.mapped
         and not (table.roster and columns.bare_key(heading) in _SAID_OF_ANYONE)
     }
-    if ours:
+    if ours and not monsters:
         yield (
             f"Not read, though named like a field of the ledger's: {listed([*ours], 50)}. What such"
             " a column says is NOT recorded, so its rows may mean something else now. Say what it"
@@ -71,6 +71,20 @@ def untyped(places: list[str]) -> str:
     return (
         f"No type was set at {listed(places, 5)}, where the amount names several, or one in"
         " brackets. They are in the note, and count for nothing until you `amend` the type."
+    )
+
+
+def edited(places: list[str]) -> str:
+    return (
+        f"Not entered again, as the same hit is in already: {listed(places, 10)}. What was edited"
+        " there is not recorded until you `amend` that hit."
+    )
+
+
+def still_counted(events: list[str]) -> str:
+    return (
+        f"The file no longer has the rows of {listed(events, 10)}, which still count. If a new row"
+        " replaces one of them, `undo` the old event."
     )
 
 

@@ -22,6 +22,7 @@ from ledger.spreadsheets.importer import ImportOptions
 from ledger.spreadsheets.reading import columns, grid, tables
 from ledger.spreadsheets.rows import dates
 from ledger.spreadsheets.rows.actions import needed
+from ledger.text import event_numbers, ranges
 from ledger.web.access import Visit, receive
 from ledger.web.pages import Asked, Page
 from ledger.web.templating import render_for
@@ -33,6 +34,18 @@ _SWITCHES = {
     "only-new": "Only the new rows",
     "again": "Every row again",
 }
+_REWORDED = {
+    r"Bring it in with `[a-z ]+`": "Change the choice above",
+    r"`undo` any import of (?:this|it), and ": "",
+    r"`undo` that import first": "First undo that import, under Earlier imports",
+    r"Move a campaign with `export.*": "To bring a campaign back, use Backups.",
+    r"Name yours with --map .*": "Say what yours are under --map.",
+    r"--update turns .*? events": "--update records a roster's differences",
+    r"use `amend`": "tap its event on the table",
+    r'--map ("?)([^=\n]+)=([a-z-]+)\1': r"--map, with \2 as \3",
+    r' or "([^="\n]+)=ignore"': r" or ignored",
+}
+"""Advice for a terminal, and what it is on this page."""
 _ENCODINGS = (
     *(f"windows-{number}" for number in range(1250, 1258)),
     *("mac-roman", "shift-jis", "gb18030", "big5", "euc-kr", "utf-16-le"),
@@ -47,7 +60,15 @@ class Question(NamedTuple):
 
 
 def page(asked: Asked, viewing: Viewing) -> Page:
-    return Page("Import", render_for(viewing, "import.html"), "prepare")
+    return Page("Import", render_for(viewing, "import.html", past=_past(viewing)), "prepare")
+
+
+def _past(viewing: Viewing) -> list[tuple[str, str, str]]:
+    """Each earlier import's file, its events in words, and those as `undo` takes them."""
+    return [
+        (memo.file if memo else "A file", event_numbers(standing), ranges(standing))
+        for memo, _, standing in reversed(importing.past(viewing.call))
+    ]
 
 
 async def upload(visit: Visit) -> Response:
@@ -61,10 +82,10 @@ async def upload(visit: Visit) -> Response:
     return JSONResponse({"ok": True, "html": visit.rebased(html)})
 
 
-def _questions(game: Game, sheets: list[str], monsters: bool) -> Iterator[Question]:
+def _questions(game: Game, sheets: list[str], what: str | None) -> Iterator[Question]:
     if sheets[1:]:
         yield Question("sheet", "Which sheet", "select", ["all", *sheets])
-    if not monsters:
+    if what != "monsters":
         for name in needed(game):
             label = f"{declared(game.events['add'])[name].title(name)} of strangers"
             yield Question(name, label, "number")
@@ -95,15 +116,27 @@ def _choices(asked: dict[str, str], game: Game) -> ImportOptions:
     )
 
 
-def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
-    asked, game = {key: text for key, text in given.items() if text}, viewing.game
-    monsters, key = asked.get("what") == "monsters", asked.get("key")
-    how = importing.Handling("skip-bad" in asked, not key, key)
-    run = importing.monsters if monsters else importing.spreadsheet
+def _run(path: Path, asked: dict[str, str], viewing: Viewing) -> Reply:
+    """Fills in `asked["what"]`, if the GM hasn't and the file leaves no doubt."""
+    game, key = viewing.game, asked.get("key")
+    if "what" not in asked:
+        sort = tables.sort_of(path, game) if "encoding" not in asked else None
+        if sort is None:
+            raise Refused(
+                "Choose above what this file holds", "Then you will see what it would do."
+            )
+        asked["what"] = sort
     if key:
         copies.keep(viewing.log.db.address, copies.BEFORE_IMPORT, if_sound=True)
+    how = importing.Handling("skip-bad" in asked, not key, key, name=asked.get("file"))
+    run = importing.monsters if asked["what"] == "monsters" else importing.spreadsheet
+    return run(viewing.call, path, _choices(asked, game), how)
+
+
+def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
+    asked, game = {key: text for key, text in given.items() if text}, viewing.game
     try:
-        result = run(viewing.call, path, _choices(asked, game), how)
+        result = _run(path, asked, viewing)
     except Refused as refusal:
         result = Reply.refusing(refusal)
     data = result.data
@@ -111,7 +144,7 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
     sheets, headings = list[str](), list[str]()
     with suppress(Refused):
         sheets, headings = tables.outline(path, game, asked.get("encoding"), asked.get("sheet"))
-    questions = [*_questions(game, sheets, monsters)]
+    questions = [*_questions(game, sheets, asked.get("what"))]
     text, named = _with_labels(text, questions)
     offer = {f"map:{theirs}": ours for theirs, ours in data.get("map", {}).items()}
     if not offer and data.get("recurring") and data.get("likely_party"):
@@ -120,7 +153,7 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
         viewing,
         "imported.html",
         ok=data["ok"],
-        done=data["ok"] and bool(key),
+        done=data["ok"] and "key" in asked,
         something=any(data.get(some) for some in ("rows", "added", "updated")),
         lines=[line for line in map(_plain, text.splitlines()) if line],
         asked=asked,
@@ -134,7 +167,7 @@ def _answer(path: Path, given: Asked, viewing: Viewing) -> str:
 
 
 def _with_labels(text: str, questions: list[Question]) -> tuple[str, set[str]]:
-    """With labels in place of options, and which those were. Commands stay as they are."""
+    """With labels in place of options, and which those were."""
     labels, named = (
         {question.option: question.label for question in questions} | {"map": "Columns"},
         set(),
@@ -146,7 +179,9 @@ def _with_labels(text: str, questions: list[Question]) -> tuple[str, set[str]]:
         named.add(match[1])
         return f"“{labels[match[1]]}”"
 
-    return re.sub(r"`[^`\n]*`|--([a-z_-]+)(?: N\b| NAME\b)?", label, text), named
+    for typed, tapped in _REWORDED.items():
+        text = re.sub(typed, tapped, text)
+    return re.sub(r"--([a-z_-]+)(?: N\b| NAME\b)?", label, text), named
 
 
 def _plain(line: str) -> str:
@@ -154,4 +189,4 @@ def _plain(line: str) -> str:
     if line.startswith(("`", "Dry run")):
         return ""
     line = re.sub(r"^(?:Error|Hint): (?:Nothing was recorded\. )?| --rejects FILE.*", "", line)
-    return line.replace("`undo` any import of this, and ", "").replace("`", "")
+    return line.replace("`", "")

@@ -44,11 +44,18 @@ def test_keep_going_goes_on_and_still_fails(john):
     john.has("john", resistance=9)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_script_reads_however_it_was_saved(ledger, encoding):
     Path("script.txt").write_text("init\nadd José --endurance 4\n", encoding, newline="\r\n")
     ledger("play script.txt")
     ledger.has("@2", name="José")
+
+
+def test_a_script_in_another_encoding_is_never_guessed_at(ledger):
+    Path("script.txt").write_text("init\nadd Иван --endurance 4\n", "cp1251")
+    assert "--encoding" in ledger.refused("play script.txt")
+    ledger("play script.txt --encoding windows-1251")
+    ledger.has("@2", name="Иван")
 
 
 def test_options_on_one_line_do_not_outlast_it(john):

@@ -40,7 +40,7 @@ def test_open5es_layouts_and_flat_records(any_ledger):
     assert "Imp" in bring(any_ledger, {"count": 2, "results": page})["warnings"][0]
     assert entries(any_ledger)[1:3] == [
         {"name": "Elk", "hp": 5, "resist": ["cold"], "initiative_bonus": -1},
-        {"name": "Imp", "hp": 9, "resist": ["slashing"], "initiative_bonus": 3},
+        {"name": "Imp", "hp": 9, "resist": ["nonmagical"], "initiative_bonus": 3},
     ]
     any_ledger.play("add 'ash wisp' --count 2", "verify", "export all.jsonl")
     any_ledger.has("'Ash Wisp 2'", hp=22, npc=True)
@@ -98,7 +98,7 @@ def test_bad_records_and_the_wrong_command(ledger):
     records = [{"name": "A", "hp": 3}, {"name": "B", "hp": "many"}, {"name": "a", "hp": 4}]
     done = bring(ledger, [*records, {"name": "C"}], "--skip-bad")
     assert (done["added"], [row["line"] for row in done["bad_rows"]]) == (["A"], [2, 3, 4])
-    assert "record 2: " in ledger.refused("bestiary import in.json")
+    assert "record 2 (B): " in ledger.refused("bestiary import in.json")
     assert "bestiary import" in ledger.refused("import in.json")
     assert "a log of hits" in ledger.refused("bestiary import", IMPORTS / "healing-column.csv")
     ledger("bestiary import", IMPORTS / "roster-initiative.csv")

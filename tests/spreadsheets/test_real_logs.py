@@ -127,7 +127,7 @@ def test_the_party_lasts_and_other_strangers_are_new_each_session(new):
     ]
     new.has("sentry", "--player", hp=None)
     grown = (IMPORTS / "unnumbered-extra.csv").read_text() + "3,Wren,1 to Sentry\n"
-    assert bring(new, grown)["added"] == ["Sentry"]
+    assert bring(new, grown, "--only-new")["added"] == ["Sentry"]
     new.has("sentry", hp=24)
 
 
@@ -143,7 +143,7 @@ def test_a_stat_blocks_cells(new):
     proviso = "cold; bludgeoning, piercing, and slashing from nonmagical attacks not of cold iron"
     done = bring(new, f'name,hp,AC,initiative,resistances\nImp,9,13 (hide),+3 (13),"{proviso}"\n')
     assert "Imp (resist: cold; bludgeoning" in done["warnings"][0]
-    kept = ["cold", "bludgeoning", "piercing", "slashing"]
+    kept = ["cold", "nonmagical"]
     new.has("imp", ac=13, initiative_bonus=3, initiative=None, resist=kept)
     rows = "A,9,fier\nB,9,all except psychic\nC,12 (31),\nD,9,—\n"
     assert [*bad_rows(new, f"name,hp,immunities\n{rows}")] == [2, 3, 4]

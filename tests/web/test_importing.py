@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests.spreadsheets.test_spreadsheets import IMPORTS
-from tests.web.conftest import tap
+from tests.web.conftest import confirm, tap
 from tests.web.test_access import token
 from tests.web.test_accessibility import check
 
@@ -43,3 +44,44 @@ def test_it_shows_what_it_would_do_and_asks(ledger, table, device):
     gm.get_by_role("link", name="See the result").tap()
     expect(gm.locator("#main")).to_contain_text("Mire Toad")
     assert served.fetch("/api/import?key=k", token(ledger, "Kim"), "POST", b"name,hp").status == 403
+
+
+def test_the_gm_says_what_a_roster_is_and_can_undo_any_import(ledger, table, device):
+    ledger("init --game 5e")
+    ledger("add Tam --hp 10")
+    gm = device(table(ledger).link)
+    gm.get_by_role("link", name="Prepare").tap()
+    gm.get_by_role("link", name="Import a file").tap()
+    shown, file = gm.locator("#imported"), gm.locator("[type=file]")
+    file.set_input_files(IMPORTS / "monsters-init-key.json")
+    expect(gm.get_by_label("Monsters, for the bestiary")).to_be_checked()
+    file.set_input_files(IMPORTS / "monsters-unsigned.csv")
+    expect(shown).to_contain_text("Choose above what this file holds")
+    gm.get_by_label("Monsters, for the bestiary").tap()
+    expect(shown).to_contain_text("Stone King: hit point maximum 1200, AC 19")
+    tap(gm, "Import")
+    expect(shown).to_contain_text("gets 3 new monsters")
+
+    Path("map.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0")
+    file.set_input_files("map.png")
+    expect(shown).to_contain_text("map.png is a picture")
+
+    book = Workbook()
+    for title, amount in (("One", 3), ("Two", 30)):
+        sheet = book.create_sheet(title)
+        sheet.append(["Target", "Damage"])
+        sheet.append(["Tam", amount])
+    book.save("old.xlsx")
+    file.set_input_files("old.xlsx")
+    expect(shown).to_contain_text("Which sheet")
+    gm.get_by_label("Which sheet").select_option("Two")
+    expect(shown).to_contain_text("Hit Tam: amount 30")
+    expect(shown.get_by_text("Tam: hit points")).to_contain_text("dead", ignore_case=True)
+    tap(gm, "Import")
+    expect(shown).to_contain_text("Imported 1 row")
+
+    gm.get_by_role("button", name="Undo monsters-unsigned.csv").tap()
+    confirm(gm)
+    expect(gm.get_by_role("button", name="Undo monsters-unsigned.csv")).to_have_count(0)
+    assert ledger.json("bestiary")["bestiary"] == []
+    ledger.has("tam", hp=0)

@@ -53,7 +53,7 @@ def check(source: Log, game: Game, sheet: Mapping[str, Any]) -> None:
 
 class Conversion:
     def __init__(self, unit: UnitOfWork, source: Log, sheet: Mapping[str, Any]) -> None:
-        from ledger.spreadsheets.reimport.repeats import lineages
+        from ledger.spreadsheets.reimport.earlier import lineages
 
         self._unit, self._sheet, self._game = unit, sheet, unit.log.game
         self._story = Story(source)
@@ -61,7 +61,7 @@ class Conversion:
         self._ours = {1: 1}
         self._still_secret: set[int] = set()
         """The old events whose copies the new campaign withholds by their own fields."""
-        self._row_ends = {n for rows in lineages(self._story).values() for n in rows.values()}
+        self._row_ends = {n for rows, _ in lineages(self._story).values() for n in rows.values()}
         self._lineages: dict[str, int] = {}
         self._left: defaultdict[str, list[int]] = defaultdict(list)
 

@@ -38,6 +38,7 @@ _HP: dict[str, Any] = {
     "label": "hit point maximum",
     "track": "max_hp",
     "columns": ("max hp", "hit points", "hp max", "maximum hp", "max hit points"),
+    "roster": ("hit pts", "hit point maximum", "max health"),
 }
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ledger.errors import Refused
+from ledger.games import registry
 from ledger.reports.answer import Answer
+from ledger.reports.describe import effects
 from ledger.reports.document import Paragraph, say, soft
 from ledger.reports.layouts.answers import preface
 from ledger.spreadsheets import rejects
@@ -33,10 +35,17 @@ def _way(report: Imported, by_mapping: str = "Most of them can be read with") ->
     return by_mapping if report.map else "If the log leaves out the rests between sessions"
 
 
+def _first_rows(answer: Answer, rows: list[str]) -> Iterator[Paragraph]:
+    if answer.dry_run and rows:
+        yield say("The first rows, as they were read:")
+        yield from (say(f"  {row}") for row in rows)
+
+
 def imported(
-    answer: Answer, report: Imported, written: Path | None, command: str | None
+    answer: Answer, report: Imported, known: int, written: Path | None, command: str | None
 ) -> Iterator[Paragraph]:
-    """`written` is the file of rejected rows, and `command` would rescue most of them."""
+    """The campaign had `known` events before. `written` is the file of rejected rows, and
+    `command` would rescue most of them."""
     yield from preface(answer)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
     if report.rows:
@@ -46,7 +55,13 @@ def imported(
     elif not answer.repeated:
         yield say("There is nothing new to import.", "strong")
     yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
+    theirs = [change for change in answer.changes if change.id <= known]
+    if moved := effects.by_character(registry.load(answer.game), theirs):
+        yield say("Characters who were here already:", "notable")
+        yield from (say(f"  {name}: {words}.", "notable") for name, words in moved)
+    yield from _first_rows(answer, report.first_rows)
     facts = {
+        "Read as the last time": report.remembered,
         "Sheets": report.sheets[1:] and listed([sheet.name or "" for sheet in report.sheets]),
         "Imported before": report.already_imported and counted(report.already_imported, "row"),
         "Added, as the file never introduces them": listed(report.added),
@@ -112,6 +127,7 @@ def monsters(answer: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
     elif not answer.repeated:
         yield say("There is nothing new to import.", "strong")
     yield from (say(f"Warning: {warning}", "alert") for warning in report.warnings)
+    yield from _first_rows(answer, report.first_rows)
     facts = {
         "New": listed(report.added),
         "Updated": listed(report.updated),
@@ -120,14 +136,15 @@ def monsters(answer: Answer, report: Listed, start: str) -> Iterator[Paragraph]:
     }
     yield from (say(f"{label}: {fact}.") for label, fact in facts.items() if fact)
     if report.bad_rows:
-        yield say(f"Skipped {len(report.bad_rows):,}:", "warning")
+        left_out = [row.name or f"{start}{row.line}" for row in report.bad_rows]
+        yield say(f"Left out: {listed(left_out, 100)}.", "warning")
         yield from (say(line, "warning") for line in rejects.grouped(report.bad_rows, start))
     if answer.events and not answer.repeated:
         yield soft("`bestiary` lists them, and one `undo` takes it all back.")
 
 
 def monsters_refused(report: Listed, file: Path, start: str) -> Refused:
-    first = f"{counted(len(report.bad_rows), 'monster')} of {file} can't be imported:"
+    first = f"Most of the monsters in {file} can't be read:"
     return Refused(
         "\n".join([first, *rejects.grouped(report.bad_rows, start)]),
         "Nothing was recorded. Mend those, or take the rest with --skip-bad.",

@@ -26,6 +26,7 @@ IGNORE = "ignore"
 SECRECY = ("npc", "hidden")
 """No part of a row's identity: a row whose marks are edited is still the same row."""
 _TARGETS = ("target", "victim", "defender")
+_LISTED = ("player", "monster", "creature")
 _EXPORT = {"number", "date", "session", "combat", "round", "action", "character", "amount", "by"}
 
 Meanings = list[str | None]
@@ -140,6 +141,9 @@ def meanings(header: list[str], mapped: dict[str, str], game: Game) -> Meanings:
         usual = headings(game).get(bare_key(heading))
         meaning = mapped.get(key(heading)) or (None if usual in mapped.values() else usual)
         meant.append(None if meaning == IGNORE else meaning)
+    spare = {bare_key(t): n for n, t in enumerate(header) if not meant[n] and key(t) not in mapped}
+    if "action" not in meant:
+        _add_loose_headings(header, meant, spare, game)
     # Beside Max HP, a plain HP is how many are left.
     if current := current_of(game):
         both = [n for n, meaning in enumerate(meant) if meaning == current[1].replace("_", "-")]
@@ -147,6 +151,23 @@ def meanings(header: list[str], mapped: dict[str, str], game: Game) -> Meanings:
         if len(both) == 2 and len(plain) == 1:
             meant[plain[0]] = "current"
     return meant
+
+
+def _add_loose_headings(
+    header: list[str], meant: Meanings, spare: dict[str, int], game: Game
+) -> None:
+    """Health and Player count only in a roster that has no better. In a log they are something
+    else: what was left after the hit, and who dealt it."""
+    sheet = {name.replace("_", "-") for name in sheet_of(game)}
+    if {"amount", "healing"} & {*meant} and not sheet & {*meant}:
+        return
+    if (current := current_of(game)) and "health" in spare and "current" not in meant:
+        top = current[1].replace("_", "-")
+        if all("max" in key(text) for text, c in zip(header, meant, strict=True) if c == top):
+            meant[spare["health"]] = top
+    listed = [n for heading, n in spare.items() if heading.removesuffix("s") in _LISTED]
+    if listed and sheet & {*meant} and "character" not in meant:
+        meant[listed[0]] = "character"
 
 
 def fit(meant: Collection[str | None], mapped: dict[str, str]) -> int:

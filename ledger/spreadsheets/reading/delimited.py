@@ -1,51 +1,27 @@
 """A CSV or TSV file: its bytes as text, split at each delimiter that it may have."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import charset_normalizer
-
-from ledger.errors import Refused, UsageError, quoted
+from ledger.errors import Refused
+from ledger.files import user_files
 from ledger.spreadsheets.reading.grid import MOST_BYTES, Cells, Grid, clean
 
-WESTERN = "windows-1252"
 _END = "\uffff"
-_NAME_IT = "Save it as UTF-8, or give --encoding, such as windows-1250, windows-1251 or shift-jis."
 
 
 def grids(path: Path, data: bytes, encoding: str | None) -> list[Grid]:
-    assumed = None
-    if encoding is not None:
-        text = _as_told(path, data, encoding)
-    elif charset_match := charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best():
-        text, assumed = str(charset_match), WESTERN if charset_match.encoding == "cp1252" else None
-    else:
-        raise Refused(f"{path} is not text in UTF-8, UTF-16 or {WESTERN}", _NAME_IT)
+    text, assumed = user_files.text_of(path, data, encoding)
     if "\0" in (text := text.rstrip("\0")):
         raise Refused(
             f"{path} is not a CSV, TSV, xlsx or ods file",
-            "Save it as one of those, or name its --encoding. A ledger's database is for --db.",
+            "Save it as one of those. If it is one, name its --encoding.",
         )
     lines = io.StringIO(text, newline="").readlines()
     return [Grid(None, _split(lines, delimiter), assumed) for delimiter in ",;\t|"]
-
-
-def _as_told(path: Path, data: bytes, encoding: str) -> str:
-    try:
-        if codecs.lookup(encoding).name in ("idna", "punycode"):  # For host names, and very slow.
-            raise LookupError(encoding)
-        return data.decode("utf-8" if data.startswith(codecs.BOM_UTF8) else encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Refused(f"Line {line} of {path} is not {quoted(encoding)} text", _NAME_IT) from None
-    except (LookupError, ValueError):
-        raise UsageError(f"There is no encoding {quoted(encoding)}", _NAME_IT) from None
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[Cells]:

@@ -25,8 +25,8 @@ class Grid(NamedTuple):
 
     sheet: str | None
     rows: Iterator[Cells]
-    assumed: str | None = None
-    """The encoding, if it is a guess."""
+    assumed: bool = False
+    """Its encoding is a guess."""
 
 
 def too_big(path: Path, how: str) -> Refused:

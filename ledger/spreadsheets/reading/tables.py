@@ -1,6 +1,7 @@
 """Finding a spreadsheet's header, and its rows by what their columns mean."""
 
 import json
+import mimetypes
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -11,13 +12,14 @@ from ledger.errors import Refused, quoted, suggest
 from ledger.fields import declared
 from ledger.files import csv_out, user_files
 from ledger.games.game import Game
-from ledger.spreadsheets.reading import columns, records
+from ledger.spreadsheets.reading import columns, records, stat_blocks
 from ledger.spreadsheets.reading.columns import SECRECY, Meanings, key
 from ledger.spreadsheets.reading.grid import MOST_BYTES, MOST_ROWS, Cells, Grid, too_big
 
 REASON = "rejected because"
 """The first heading of a file of rejected rows."""
 _TITLE_ROWS = 100
+_OTHER_FILES = {"image/": "a picture", "application/pdf": "a PDF"}
 _DEALT = re.compile(r"(?i)\b(?:dealt|done|inflicted|given|caused)\b")
 
 
@@ -93,8 +95,12 @@ def read(
 ) -> Book:
     """With `monsters`, only names and sheets are read."""
     mapped, data = columns.mapping(pairs, game), _bytes(path)
-    of_records = monsters and records.is_json(path, data)
-    every = [records.grid(path, data, game, mapped)] if of_records else _grids(path, data, encoding)
+    if of_records := records.is_json(path, data):
+        every = [records.grid(path, data, encoding, game, mapped)]
+    else:
+        every = _grids(path, data, encoding)
+    if of_records and not monsters:
+        raise Refused(f"{path} is a list of monsters", "Bring it in with `bestiary import`.")
     titles = [grid.sheet for grid in every if grid.sheet is not None]
     named = [grid for grid in every if sheet is not None and key(grid.sheet or "") == key(sheet)]
     whole = not named and key(sheet or "") in ("all", "*")
@@ -128,7 +134,7 @@ def read(
         has = ", ".join(quoted(text) for text in founds[0].header.values[:30] if text)
         raise Refused(f"No column is headed {quoted(min(missing))}", f"The file has {has}.")
     if monsters:
-        founds = _only_sheets(path, founds, game)
+        founds = _only_sheets(founds if of_records else _not_logs(path, founds, game), game)
     tables, room = [], MOST_ROWS
     for headed_grid in founds:
         tables.append(
@@ -138,8 +144,11 @@ def read(
         )
         if (room := room - sum(map(_weight, tables[-1].rows))) < 0:
             raise too_big(path, f"it has over {MOST_ROWS:,} rows")
+    for table in tables if monsters else ():
+        stat_blocks.as_sheets([row.cells for row in table.rows])
     taken = {table.sheet for table in tables}
-    return Book(tables, [t for t in titles if t not in taken], whole, every[0].assumed, of_records)
+    assumed = user_files.WESTERN if every[0].assumed else None
+    return Book(tables, [t for t in titles if t not in taken], whole, assumed, of_records)
 
 
 def outline(
@@ -160,22 +169,55 @@ def outline(
     return [grid.sheet for grid in every if grid.sheet], [*filter(None, dict.fromkeys(header))]
 
 
+def sort_of(path: Path, game: Game) -> str | None:
+    """ "monsters" or "log" if the file can only be that. A roster might be of either side."""
+    if records.is_json(path, _bytes(path)):
+        return "monsters"
+    meant = columns.meanings(outline(path, game, None, None)[1], {}, game)
+    return "log" if "action" in meant or _is_log(meant, game) else None
+
+
+def top_cells(path: Path, encoding: str | None) -> set[str]:
+    """The key of every cell that could be a heading."""
+    tops = (islice(grid.rows, _TITLE_ROWS) for grid in _grids(path, _bytes(path), encoding))
+    return {key(text) for top in tops for row in top for text in row.values[:500]}
+
+
 def _weight(row: SheetRow) -> int:
     """Each extra of a `count` is as much as a row."""
     count = row.cells.get("count", "")
     return max(1, int(count)) if count.isdecimal() and len(count) < 4 else 1
 
 
-def _only_sheets(path: Path, founds: list[_Found], game: Game) -> list[_Found]:
-    if not (
-        rosters := [sheet for sheet in founds if not {"amount", "healing"} & {*sheet.meanings}]
-    ):
-        raise Refused(f"{path} is a log of hits, not a list of monsters", "It is for `import`.")
-    wanted = {"character", *(name.replace("_", "-") for name in columns.sheet_of(game))}
-    return [f._replace(meanings=[c if c in wanted else None for c in f.meanings]) for f in rosters]
+def _is_log(meant: Meanings, game: Game) -> bool:
+    """Beside a sheet, a Damage column is what a monster deals, unless someone deals it."""
+    present = {column.replace("-", "_") for column in meant if column}
+    deeds = present & {"action", "by"} or not present & {*columns.foe_sheet_of(game)}
+    return bool(present & {"amount", "healing"} and deeds)
+
+
+def _not_logs(path: Path, founds: list[_Found], game: Game) -> list[_Found]:
+    if not (lists := [found for found in founds if not _is_log(found.meanings, game)]):
+        raise Refused(
+            f"{path} is a log of hits, not a list of monsters", "Bring it in with `import`."
+        )
+    return lists
+
+
+def _only_sheets(founds: list[_Found], game: Game) -> list[_Found]:
+    return [
+        found._replace(meanings=stat_blocks.meanings(found.header.values, found.meanings, game))
+        for found in founds
+    ]
 
 
 def _bytes(path: Path) -> bytes:
+    sort = mimetypes.guess_type(path.name, strict=False)[0] or ""
+    if other := next((name for start, name in _OTHER_FILES.items() if sort.startswith(start)), ""):
+        raise Refused(
+            f"{path} is {other}, and not a spreadsheet",
+            "Choose a CSV, TSV, xlsx or ods file, or a JSON list of monsters.",
+        )
     with user_files.reading(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:

@@ -1,12 +1,12 @@
 """Knowing an edited copy that shares no row with its original: a file of one row, or one whose
 date or a name was changed throughout. Rows are held against the events that they became."""
 
+from collections import defaultdict
 from datetime import date
 from itertools import islice
 from typing import Any
 
 from ledger import events as ev
-from ledger.errors import Refused, quoted
 from ledger.games.game import Game
 from ledger.history import names, positions, times
 from ledger.spreadsheets.reading.columns import sizes_of
@@ -18,6 +18,8 @@ COMPARED = 20
 _PEOPLE = ("character", "by")
 
 Traits = dict[str, Any]
+Gist = tuple[object, ...]
+"""What happened, to whom, and how much."""
 
 
 def stored(story: Story, numbers: list[int]) -> list[Traits]:
@@ -66,16 +68,24 @@ def is_edited(game: Game, old: list[Traits], new: list[Traits]) -> bool:
     return len(changes) + len(details) <= 1 or (several and not changes)
 
 
-def check_spelling(story: Story, entries: list[Entry], encoding: str) -> None:
-    """Refuses a file whose names came in before, garbled by the encoding that was assumed."""
-    named = {
-        name for entry in entries for action in entry.actions for name in (action.who, action.by)
-    }
-    known = set(roster.every_name(story))
-    for name in sorted(filter(None, named - known)):
-        if (garbled := name.encode(encoding, "replace").decode("cp1252", "replace")) in known:
-            raise Refused(
-                f"This looks like a file that was imported before, with {quoted(name)} read as"
-                f" {quoted(garbled)}",
-                "`undo` that import first. --again adds every row, as for another file.",
-            )
+def by_gist(story: Story, numbers: list[int]) -> dict[Gist, list[int]]:
+    """The hits and healing among these events."""
+    found, name_of = defaultdict(list), roster.Namer(story)
+    for number, record in sorted(story.log.records(numbers).items()):
+        if record.kind in ("hit", "heal"):
+            fields = ev.fields_of(story.log.event(record))
+            name = name_of(fields["character"], positions.appended(number))
+            found[_gist(story.log.game, record.kind, name, fields)].append(number)
+    return found
+
+
+def gist(game: Game, entry: Entry) -> Gist:
+    if len(entry.actions) != 1:
+        return ()
+    (action,) = entry.actions
+    return _gist(game, action.kind, action.who or "", action.fields)
+
+
+def _gist(game: Game, kind: str, name: str, fields: Traits) -> Gist:
+    sizes = sorted({*sizes_of(game), game.number_field(game.events[kind]) or ""})
+    return kind, names.key(name), *(fields.get(size) for size in sizes)

@@ -1,8 +1,4 @@
-"""Telling a file that was imported before, or has grown since, from a new one.
-
-Each imported event stores its `source`: the file's lineage, which is the number of the first
-event of its first import, and its row's key. The file's name and spelling play no part.
-"""
+"""Telling a file that was imported before, or has grown since, from a new one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,7 +8,8 @@ from operator import eq
 from typing import NamedTuple
 
 from ledger.errors import Refused, quoted
-from ledger.spreadsheets.reimport import likeness
+from ledger.spreadsheets.reimport import earlier, likeness
+from ledger.spreadsheets.reimport.earlier import RowEvents
 from ledger.spreadsheets.rows.actions import Entry
 from ledger.spreadsheets.rows.entries import ReadTable
 from ledger.spreadsheets.rows.name_checks import could_be_added
@@ -22,8 +19,9 @@ from ledger.text import counted
 MENDED = "mended-"
 """Starts the key of a row that came from a file of rejected rows."""
 
-RowEvents = dict[str, int]
-"""The last event of each row, by the row's key."""
+_BY_CHANCE = 5
+"""Two evenings may well have this many hits alike."""
+_OF_SHEETS = {"add", "set", "overrule", "initiative"}
 
 
 class Earlier(NamedTuple):
@@ -33,32 +31,19 @@ class Earlier(NamedTuple):
     known: RowEvents
     dropped: list[int]
     """The events of rows that the file no longer has."""
+    edited: set[str]
+    """The keys of those in `known` of which a detail has changed."""
 
 
-def _keys(identities: Iterable[str]) -> list[str]:
+def keys(reading: ReadTable) -> list[str]:
     """Identical rows are told apart by how many came before, so that all of them count."""
     seen: Counter[str] = Counter()
-    keys = []
-    for identity in identities:
-        digest = sha256(identity.encode(errors="replace")).hexdigest()[:20]
+    found = []
+    for entry in reading.entries:
+        digest = sha256(entry.identity().encode(errors="replace")).hexdigest()[:20]
         seen[digest] += 1
-        keys.append(f"{digest}.{seen[digest]}")
-    return keys
-
-
-def lineages(story: Story) -> dict[int, RowEvents]:
-    """The rows of every import that is not wholly undone."""
-    operations: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
-    for number, operation, source in story.log.imported(story.known):
-        operations[operation].append((number, source))
-    by_import: defaultdict[int, RowEvents] = defaultdict(dict)
-    for operation, events in operations.items():
-        numbers = [number for number, _ in events]
-        if not story.corrections(numbers).undone.issuperset(numbers):
-            for number, source in events:
-                lineage, _, key = source.partition("/")
-                by_import[int(lineage) if lineage.isdecimal() else operation][key] = number
-    return by_import
+        found.append(f"{MENDED * reading.table.mended}{digest}.{seen[digest]}")
+    return found
 
 
 def _digests(keys: Iterable[str]) -> list[str]:
@@ -102,7 +87,7 @@ class _Copy:
 
     def __init__(self, reading: ReadTable, lineages: dict[int, RowEvents]) -> None:
         self.reading, self.start = reading, MENDED * reading.table.mended
-        self.keys = [self.start + k for k in _keys(entry.identity() for entry in reading.entries)]
+        self.keys = keys(reading)
         self.here = set(self.keys)
         both = zip(self.keys, reading.entries, strict=True)
         self.doubted = {key for key, entry in both if lineages and _is_doubted(entry)}
@@ -112,8 +97,14 @@ class _Copy:
 class Repeats:
     """Which rows of a file's tables are in the campaign already."""
 
-    def __init__(self, story: Story, readings: list[ReadTable], *, again: bool) -> None:
-        self._story, self._lineages = story, {} if again else lineages(story)
+    def __init__(self, story: Story, readings: list[ReadTable], file: str, *, again: bool) -> None:
+        every = {} if again else earlier.lineages(story)
+        self._story, self._lineages = story, {n: lineage.rows for n, lineage in every.items()}
+        self._other_names = {
+            number: memos[-1].file
+            for number, (_, memos) in every.items()
+            if memos and all(memo.file != file for memo in memos)
+        }
         self._copies = [_Copy(reading, self._lineages) for reading in readings]
         self._traits = cache(lambda n: likeness.stored(story, [*self._lineages[n].values()]))
         # An earlier import belongs to one sheet, however much the others look like it.
@@ -135,6 +126,8 @@ class Repeats:
                 shared = {key: event for key, event in rows.items() if key in copy.here}
                 sound = [key for key in copy.keys if key in rows or key not in copy.doubted]
                 if _has_grown_into([*rows], copy.keys) or [*rows] == sound:
+                    if not only_new:
+                        self._check_chance(number, shared)
                     lineage, known = number, known | shared
                     dropped += (event for key, event in rows.items() if key not in shared)
                 elif _resembles([*rows], copy.keys, len(shared)):
@@ -143,8 +136,8 @@ class Repeats:
             if shared.keys() <= known.keys():
                 continue
             gone = [event for key, event in copy.kin[number].items() if key not in shared]
-            kinds = {record.kind for record in self._story.log.records(gone).values()}
-            of_sheets = bool(kinds) and kinds <= {"add", "set", "overrule", "initiative"}
+            kinds = self._kinds(gone)
+            of_sheets = bool(kinds) and kinds <= _OF_SHEETS
             if not (only_new or (of_sheets and (update or len(shared) == len(copy.keys)))):
                 raise self._changed(
                     copy, number, len(shared), offer_update=bool(kinds & {"add", "overrule"})
@@ -154,7 +147,32 @@ class Repeats:
             self._check_likeness(copy)
         if lineage is not None and not copy.start:
             known = known | self._mended(copy, known, lineage)
-        return Earlier(copy.keys, lineage, known, dropped)
+        edited = self._edited(copy, known, dropped) if only_new else {}
+        dropped = [event for event in dropped if event not in edited.values()]
+        return Earlier(copy.keys, lineage, known | edited, dropped, {*edited})
+
+    def _kinds(self, events: Iterable[int]) -> set[str]:
+        return {record.kind for record in self._story.log.records([*events]).values()}
+
+    def _check_chance(self, number: int, shared: RowEvents) -> None:
+        """A few hits under another name may be a copy, or another evening. Only the GM knows."""
+        if number in self._other_names and len(shared) <= _BY_CHANCE:
+            if not self._kinds(shared.values()) & _OF_SHEETS:
+                raise Refused(
+                    f"This has {counted(len(shared), 'row')} in common with"
+                    f" {quoted(self._other_names[number])}, which was imported at event {number}."
+                    " That may be chance",
+                    "If they are the same hits, --only-new leaves them out. If they are new hits,"
+                    " --again adds every row.",
+                )
+
+    def _edited(self, copy: _Copy, known: RowEvents, dropped: list[int]) -> RowEvents:
+        """New rows that are old hits with another detail, such as a note or a type."""
+        waiting = likeness.by_gist(self._story, dropped)
+        both = zip(copy.keys, copy.reading.entries, strict=True)
+        game = self._story.log.game
+        gists = ((key, likeness.gist(game, entry)) for key, entry in both if key not in known)
+        return {key: waiting[gist].pop(0) for key, gist in gists if waiting.get(gist)}
 
     def _mended(self, copy: _Copy, known: RowEvents, since: int) -> RowEvents:
         """Rows that were mended here too, after they came in from a file of rejected rows."""

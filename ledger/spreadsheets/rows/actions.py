@@ -22,6 +22,7 @@ _FAILED_FORMULA = re.compile(r"#(?:N/A|[A-Z/0]{3,12}[!?])|Err:\d+|NaN")
 _NO_PLAIN_HIT = re.compile(
     r"(?i)heal(?:s|ed|ing)?|each|[x×] ?\d+|twice|temp(?:orary)?(?: hp)?|\+ ?\d+ [a-z]+"
 )
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _NO_ONE_TYPE = re.compile(r"(?i)[/,+&]| and |^healing$")
 
 
@@ -123,6 +124,8 @@ def entry(line: int, given: dict[str, str], context: Context) -> Entry:
         cells["amount"] = f"{size} {cells.pop('type')}{to}{target}"
     if context.roster and (track := current_of(game)):
         for column in (track[1], "current"):
+            if column in cells:  # Elsewhere 1,200 might be a decimal, but not in a maximum.
+                cells[column] = _THOUSANDS.sub("", cells[column])
             if halves := _halves(cells.get(column, "")):
                 cells["current"], cells[track[1]] = halves
     current = amounts.value("current", cells.pop("current")) if "current" in cells else None

@@ -21,11 +21,19 @@ _CONDITIONS = {
     *("incapacitated", "invisible", "paralyzed", "paralysed", "petrified", "poisoned", "prone"),
     *("restrained", "stunned", "unconscious"),
 }
-_FILLERS = {"and", "or", "damage", "nonmagical", "non", "magical", "attacks", "weapons"}
+_FILLERS = {"and", "or", "damage", "magical", "attacks", "weapons"}
+_WEAPONS = r"(?:bludgeoning|piercing|slashing)"
+_THREE = rf"{_WEAPONS}(?:(?:, ?|,? and |/| ){_WEAPONS}){{0,2}}(?: damage)?"
+_MUNDANE = r"non[- ]?magical"
+_NONMAGICAL = re.compile(
+    rf"(?:{_THREE} )?\(?from (?:{_MUNDANE}(?: weapons?)?(?: attacks)?"
+    r"|(?:weapons|attacks) that (?:aren['’]t|are not) magical)\)?"
+    rf"|{_THREE} \({_MUNDANE}\)|{_MUNDANE} {_THREE}(?: (?:from )?(?:attacks|weapons))?"
+)
 _PROVISO = re.compile(
     r"(?i)\b(?:from|that|while|when|unless|except|against|by|with|not|if|in)\b|\("
 )
-_QUALIFIED = re.compile(rf"{_PROVISO.pattern}|magical")
+_QUALIFIED = re.compile(rf"{_PROVISO.pattern}|\bmagical")
 
 
 def value(column: str, field: Field, text: str) -> Any:
@@ -54,9 +62,12 @@ def value(column: str, field: Field, text: str) -> Any:
 
 
 def is_qualified(field: Field, text: str) -> bool:
-    """It names one of the choices with a proviso, which no sheet can hold."""
-    pieces = re.split(r"[,;]", text[:1000]) if isinstance(field, Choices) else ()
-    return any(_QUALIFIED.search(p) and {*names.words(p)} & {*field.choices} for p in pieces)
+    """It has a proviso which no sheet can hold, such as "that aren't silvered"."""
+    if not isinstance(field, Choices):
+        return False
+    text = text[:1000].lower()
+    of_some = any(0 < len(re.findall(_WEAPONS, found)) < 3 for found in _NONMAGICAL.findall(text))
+    return of_some or bool(_QUALIFIED.search(_NONMAGICAL.sub("", text)))
 
 
 def _number(column: str, field: Number, text: str) -> int | float:
@@ -69,7 +80,7 @@ def _number(column: str, field: Number, text: str) -> int | float:
 
 def _several(column: str, field: Choices, text: str) -> tuple[str, ...]:
     words: list[str] = []
-    for clause in text[:1000].lower().split(";"):
+    for clause in _NONMAGICAL.sub(", nonmagical ", text[:1000].lower()).split(";"):
         qualified = False
         for piece in clause.split(","):
             head, *proviso = _PROVISO.split(piece, 1)

@@ -4,13 +4,14 @@ import { newKey } from "/static/outbox.js";
 
 const [form, shown] = [$("#import"), $("#imported")];
 let file, key;
-let wasJson = false;
 
 const send = serially(async () => {
   const sent = new URLSearchParams([...new FormData(form), ["file", file.name], ["key", key ?? ""]]);
-  const said = await ask(`/api/import?${sent}`, file, 600000).catch(() => ({ error: "The ledger can't be reached. Try again" }));
+  const [sentFile, said] = [file, await ask(`/api/import?${sent}`, file, 600000).catch(() => ({ error: "The ledger can't be reached. Try again" }))];
+  if (sentFile !== file) return;
   if (said.html) shown.innerHTML = said.html;
   else shown.prepend(make("p", { className: "said refused" }, `${said.error}.`));
+  if (said.html && !form.elements.what.value) form.elements.what.value = $("[data-what]", shown).dataset.what;
   if (!said.html && key) $("[data-import]", shown).disabled = false;
 });
 
@@ -23,11 +24,13 @@ function preview() {
 form?.addEventListener("submit", (event) => event.preventDefault());
 form?.addEventListener("change", async ({ target }) => {
   if (target.type === "file" && target.files[0]) {
+    const wasUsed = Boolean(file);
     // A copy, so that what is imported is what was shown.
     file = new File([await target.files[0].arrayBuffer()], target.files[0].name);
     target.value = "";
     shown.replaceChildren(make("p", { className: "said" }, `Reading ${file.name}…`));
-    if (/\.json$/i.test(file.name) !== wasJson) form.elements.what.value = (wasJson = !wasJson) ? "monsters" : "log";
+    // What the last file held says nothing about this one.
+    if (wasUsed) for (const choice of form.elements.what) choice.checked = false;
   }
   preview();
 });
