@@ -75,7 +75,6 @@ class MonsterList:
             given = {column.replace("-", "_") for column in table.meanings if column}
             if stat_blocks.DEXTERITY in given:
                 given.add("initiative_bonus")
-            report.first_rows += preview.first_rows(op.game, reading.entries)
             for entry in (entry for entry in reading.entries if entry.actions):
                 name = csv_out.unguarded((action := entry.actions[0]).who or "")
                 was = old.get(key := names.key(name))
@@ -96,6 +95,8 @@ class MonsterList:
                 elif seen[key] is sheet:
                     (report.updated if was else report.added).append(name)
                     sheets[name] = sheet
+            good = [entry for entry in reading.entries if entry.line not in reading.bad]
+            report.first_rows += preview.first_rows(op.game, good)
             title = table.sheet if self.book.tables[1:] else None
             named = {row.line: row.cells.get("character", "")[:100] for row in table.rows}
             report.bad_rows += (

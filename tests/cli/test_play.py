@@ -52,7 +52,8 @@ def test_a_script_reads_however_it_was_saved(ledger, encoding):
 
 
 def test_a_script_in_another_encoding_is_never_guessed_at(ledger):
-    Path("script.txt").write_text("init\nadd Иван --endurance 4\n", "cp1251")
+    ledger("init")
+    Path("script.txt").write_text("add Иван --endurance 4\n", "cp1251")
     assert "--encoding" in ledger.refused("play script.txt")
     ledger("play script.txt --encoding windows-1251")
     ledger.has("@2", name="Иван")

@@ -69,7 +69,7 @@ def test_initiative_is_a_bonus(game):
     answer = game.json(f"bestiary import {IMPORTS / 'monsters-init-key.json'}")
     assert answer["ignored_columns"] == ["speed"]
     take(game, "m.csv", 'Monster,Health,AC,Dex,Damage\nOx,9,"12, 15 in barding",16 (+3),1d6\n')
-    take(game, "m.csv", "Name,Hit Pts,DEX\nEel,3,+2\nSlug,2,0\n")
+    take(game, "m.csv", "Name,Hit Pts,DEX\nEel,3,+2\nSlug,2,0\nMoss,1,−4\n")
     found = sheets(game, "hp", "ac", "initiative_bonus")
     assert [found[n] for n in ("Ox", "Eel", "Slug")] == [(9, 12, 3), (3, None, 2), (2, None, 0)]
 

@@ -102,4 +102,7 @@ def test_bad_records_and_the_wrong_command(ledger):
     assert "bestiary import" in ledger.refused("import in.json")
     assert "a log of hits" in ledger.refused("bestiary import", IMPORTS / "healing-column.csv")
     ledger("bestiary import", IMPORTS / "roster-initiative.csv")
-    assert entries(ledger)[1:] == [{"name": "Mire Toad", "hp": 18}, {"name": "Wren", "hp": 31}]
+    assert [(one["hp"], one["initiative_bonus"]) for one in entries(ledger)[1:]] == [
+        (18, 9),
+        (31, 14),
+    ]

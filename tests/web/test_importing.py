@@ -75,8 +75,8 @@ def test_the_gm_says_what_a_roster_is_and_can_undo_any_import(ledger, table, dev
     file.set_input_files("old.xlsx")
     expect(shown).to_contain_text("Which sheet")
     gm.get_by_label("Which sheet").select_option("Two")
-    expect(shown).to_contain_text("Hit Tam: amount 30")
-    expect(shown.get_by_text("Tam: hit points")).to_contain_text("dead", ignore_case=True)
+    expect(shown).to_contain_text("Hit Tam: damage 30")
+    expect(shown).to_contain_text("Tam: HP 10 → 0, bloodied, dead")
     tap(gm, "Import")
     expect(shown).to_contain_text("Imported 1 row")
 

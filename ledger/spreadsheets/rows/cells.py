@@ -72,6 +72,7 @@ def is_qualified(field: Field, text: str) -> bool:
 
 def _number(column: str, field: Number, text: str) -> int | float:
     text = match[1] if (match := _EXPLAINED.fullmatch(text[:200])) else text
+    text = re.sub(r"^[−–](?=\d)", "-", text)
     if isinstance(field, Score) and re.fullmatch(r"-?\d{1,4}[.,]\d\d?0*", text):
         score: float = field.clean(float(text.replace(",", ".")))
         return score
