@@ -51,6 +51,8 @@ class Field:
     """More help, which only makes sense on the command line."""
     label: str = ""
     """What messages call it, if not its name."""
+    caption: str = ""
+    """What a form calls it, where its option's name would puzzle a reader."""
     flag: str = ""
     """Its option, if not its name."""
     short: str = ""
@@ -436,7 +438,7 @@ def whole_number(word: str) -> int:
 
 
 def not_together(first: str, second: str) -> UsageError:
-    plain = f"Give {first.lstrip('-')} or {second.lstrip('-')}, and not both."
+    plain = f"{first} and {second} don't go together. Leave one of them out."
     return UsageError(
         f"{first} and {second} don't go together", "Give one or the other.", plain=plain
     )

@@ -15,7 +15,8 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ʼ": "'"}
 )
-_MARKUP = re.compile(r"[\\`*_\[\]|~]|<(?! )|&(?=\S)")
+_LINK = r"https?://(?:[\w.~:/?#&=%+,;!-]|@(?!everyone|here))*[\w/=]"
+_MARKUP = re.compile(rf"(?P<link>{_LINK})|[\\`*_\[\]|~@]|<(?! )|&(?=\S)")
 
 
 def visible(text: str, *, lines: bool = False) -> str:
@@ -104,9 +105,13 @@ def normalise(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """For Markdown."""
-    # The joiner keeps a chat from reading a name as a mention of everyone.
-    return _MARKUP.sub(r"\\\g<0>", visible(text)).replace("@", "@\u200d")
+    """For Markdown. A web address stays as it is, since a backslash would break the link."""
+
+    def safe(match: re.Match[str]) -> str:
+        # The joiner keeps a chat from reading a name as a mention of everyone.
+        return match["link"] or ("@\u200d" if match[0] == "@" else f"\\{match[0]}")
+
+    return _MARKUP.sub(safe, visible(text))
 
 
 def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:

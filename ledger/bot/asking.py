@@ -1,25 +1,28 @@
 """What a member asks of the ledger. Each runs in a thread, and knows nothing of Discord."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from ledger.commands.builtin.founding import Founding
+from ledger.commands import catalogue
 from ledger.commands.reply import Reply
 from ledger.commands.syntax import line, parser
 from ledger.commands.syntax.line import Request
-from ledger.errors import Refused
+from ledger.errors import LedgerError, Refused
+from ledger.games import registry
 from ledger.hosting.connections import Connection
 from ledger.hosting.filled import Filled, filled_in
 from ledger.hosting.viewer import Viewer, Viewing
 from ledger.maintenance import copies
-from ledger.store import catalog, channels, invites
+from ledger.store import channels, invites
 from ledger.store.channels import Tie
-from ledger.store.log import Log
 from ledger.text import escaped, tidy
 
 SIZE, _MOST_MESSAGES = 2_000, 5
 _MORE = "\nThere is more than fits here. Ask for a part of it."
+_CODE, _OPTION = re.compile("(`[^`]+`)"), re.compile(r"--([a-z][a-z-]*)(?: [A-Z]+\b)?")
 Asks = Callable[[Viewing], Request]
 
 
@@ -31,12 +34,40 @@ class Asker(NamedTuple):
     manages: bool
     """They may manage the server."""
     key: str
+    parent: str | None = None
+    """The channel or forum that this one is a thread of."""
+    in_forum: bool = False
+    trusted: bool = False
+    """They own the bot, or the host has named their server."""
+    lacking: str = ""
+    """The permissions that the bot needs in this channel, and doesn't have."""
 
 
 class Told(NamedTuple):
     own: list[str]
     shared: list[str] = []
     """For the channel."""
+    known: int = 0
+    """How much of the log a shared report may tell of."""
+
+
+def refusal(error: LedgerError, *, typed: bool) -> str:
+    """In Discord's words. Only in a `typed` line do options have their dashes."""
+
+    def reworded(part: str) -> str:
+        if _CODE.fullmatch(part):
+            is_line = part[1:-1].partition(" ")[0] in _commands()
+            return f"`/ledger {part[1:]}" if is_line else part
+        return escaped(part) if typed else _OPTION.sub(r"`\1`", escaped(part))
+
+    lines = f"{error.message}.", error.hint
+    return "\n".join("".join(map(reworded, _CODE.split(line))) for line in lines)[:SIZE]
+
+
+@cache
+def _commands() -> set[str]:
+    every = (name for game in registry.installed() for name in catalogue.every(game))
+    return {"help", *(name.partition(" ")[0] for name in every)}
 
 
 def messages(reply: Reply, most: int = _MOST_MESSAGES) -> list[str]:
@@ -47,15 +78,27 @@ def messages(reply: Reply, most: int = _MOST_MESSAGES) -> list[str]:
     return [*texts, last + _MORE]
 
 
-def _tie(on: Connection, who: Asker) -> Tie:
-    if (tie := channels.of(on.db, who.channel)) is None or tie.server != who.server:
-        raise Refused("This channel has no campaign", "`/campaign start` gives it one.")
+def tie_of(on: Connection, who: Asker) -> Tie:
+    tie = channels.around(on.db, who.channel, who.parent)
+    if tie is None or tie.server != who.server:
+        hint = "`/campaign start` begins one, and `/campaign tie` brings one back."
+        raise Refused("This channel has no campaign", hint)
     return tie
+
+
+def check_can_post(who: Asker) -> None:
+    if who.lacking:
+        raise Refused("The bot can't post in this channel", f"Give it {who.lacking} here.")
+
+
+def check_seated(own: Viewing) -> None:
+    if not own.viewer.name:
+        raise Refused("You have no seat here", "The GM gives seats, with `/seat`.")
 
 
 def viewing(on: Connection, who: Asker) -> Viewing:
     """Whoever has no seat only watches."""
-    unit = on.unit((tie := _tie(on, who)).campaign)
+    unit = on.unit((tie := tie_of(on, who)).campaign)
     seat = channels.members(unit.log, tie).get(who.member)
     return Viewing(unit, Viewer(bool(seat.gm), seat.player) if seat else Viewer(False))
 
@@ -64,11 +107,14 @@ def run(asks: Asks, share: bool, on: Connection, who: Asker) -> Told:
     request = asks(own := viewing(on, who))
     command = parser.lookup(own.call, request.command)
     records = bool(request.spellings and command and command.method)
-    if records and not own.viewer.name:
-        raise Refused("You have no seat here", "The GM gives seats, with `/seat`.")
-    if share and not records:
+    if records:
+        check_seated(own)
+    elif share:
+        check_can_post(who)
         shown = line.run(Viewing(own.call.unit, Viewer(False)).call, request)
-        return Told(["The channel has it, in the players' view."], messages(shown))
+        return Told(
+            ["The channel has it, in the players' view."], messages(shown), own.log.length()
+        )
     own.call.key = who.key
     result = line.run(own.call, request)
     if records and own.call.unit.ended_session:
@@ -76,11 +122,27 @@ def run(asks: Asks, share: bool, on: Connection, who: Asker) -> Told:
     return Told(messages(result))
 
 
+def typed(text: str, own: Viewing) -> Request:
+    request = line.parse_text(own.call, text)
+    for values in request.spellings if request.command == "add" else ():
+        if values.keys().isdisjoint(("npc", "hidden", "encounter", "owner")):
+            hint = "Add --npc for a foe. Use `/add` for a player's character."
+            raise Refused("The channel would be shown their numbers", hint)
+    return request
+
+
 def seat(
-    member: str, name: str, chosen: str, plays: list[str], gm: bool, on: Connection, who: Asker
+    member: str,
+    name: str,
+    chosen: str,
+    plays: list[str],
+    gm: bool | None,
+    on: Connection,
+    who: Asker,
 ) -> Told:
-    """`chosen` is a player whom the campaign may know already. Their own `name` never is."""
-    own, tie = viewing(on, who), _tie(on, who)
+    """`chosen` is a player whom the campaign may know already. Their own `name` never is.
+    With no word on `gm`, a GM stays one."""
+    own, tie = viewing(on, who), tie_of(on, who)
     if not own.viewer.gm:
         raise Refused("Seats are for the GM to give", "Ask the GM.")
     if member == who.member and not gm:
@@ -93,16 +155,21 @@ def seat(
     sentences = [
         f"{escaped(name)} is now a GM." if gm else f"They now have {escaped(name)}'s seat."
     ]
-    if not (gm or (chosen and not plays and name.casefold() in own.reader().seats())):
+    was_gm = bool(was and was.gm)
+    has_seat = name.casefold() in own.reader().seats()
+    if plays or not (gm or was_gm or (chosen and has_seat)):
         given: Filled = {"who": plays} if plays else {"off": True}
         given["player"] = name
         sentences = run(lambda it: filled_in(it, "seat", given), False, on, who).own
-    channels.admit(on.db, tie, member, name, gm=gm)
+    if was_gm and not gm:
+        stays = "They are still a GM. To change that, set `gm` to False."
+        sentences.append(stays if gm is None else "They are no longer a GM.")
+    channels.admit(on.db, tie, member, name, gm=was_gm if gm is None else gm)
     return Told(sentences)
 
 
 def _unused(gm: Viewing, name: str) -> str:
-    name = _plain(name)
+    name = plain_name(name)
     taken = {
         *gm.reader().seats(),
         *(candidate.player.casefold() for candidate in invites.every(gm.log).values()),
@@ -111,55 +178,6 @@ def _unused(gm: Viewing, name: str) -> str:
     return next(candidate for candidate in numbered if candidate.casefold() not in taken)
 
 
-def _plain(nickname: str) -> str:
+def plain_name(nickname: str) -> str:
     """A name needs a letter."""
     return tidy(nickname if any(map(str.isalpha, nickname)) else f"Member {nickname}")
-
-
-def _may_tie(on: Connection, who: Asker) -> None:
-    if not who.manages:
-        raise Refused("That is for someone who may manage this server", "Ask one of them.")
-    if channels.of(on.db, who.channel):
-        raise Refused("This channel has a campaign already", "`/campaign untie` lets go of it.")
-
-
-def start(name: str, game: str, server: str, on: Connection, who: Asker) -> Told:
-    _may_tie(on, who)
-    # Names are unique in a database, and a refusal mustn't tell of another server's.
-    founding = Founding(f"{name} ({server[:30]})", game, gm := _plain(who.name), None, None, None)
-    try:
-        log = founding.carry_out(on.db)
-    except Refused:
-        raise Refused("This server has used that name", "Give another.") from None
-    return _tied(log, who, gm, None)
-
-
-def tie(link: str, on: Connection, who: Asker) -> Told:
-    _may_tie(on, who)
-    uid = invites.campaign_of(on.db, hash := invites.hashed(link.strip().rpartition("#")[2]))
-    log = catalog.with_uid(on.db, uid)
-    if not (log and (invite := invites.every(log).get(hash)) and invite.gm and not invite.path):
-        raise Refused("That is no GM's link", "`ledger invite NAME --gm` makes one.")
-    return _tied(log, who, invite.player, hash)
-
-
-def _tied(log: Log, who: Asker, gm: str, link: str | None) -> Told:
-    made = Tie(who.channel, who.server, log.uid, log.token(log.length()) or "")
-    with log.db.transaction(invites.LOCK):
-        channels.keep(log.db, made)
-        channels.admit(log.db, made, who.member, gm, gm=True, link=link)
-    text = f"This channel now plays **{escaped(log.name)}**"
-    return Told(
-        [f"{text}, and you are its GM. `/add` characters, and `/seat` their players."], [f"{text}."]
-    )
-
-
-def untie(on: Connection, who: Asker) -> Told:
-    own, text = viewing(on, who), "This channel no longer has a campaign."
-    if not (who.manages or own.viewer.gm):
-        raise Refused("That is for the GM, or someone who may manage this server", "Ask them.")
-    if own.viewer.gm:
-        token = invites.issue(own.log, own.viewer.name or "", gm=True)
-        text += f" Keep this link to yourself, for `/campaign tie`: `{token}`"
-    channels.drop(on.db, who.channel)
-    return Told([text])

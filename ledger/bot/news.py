@@ -2,6 +2,7 @@
 view."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -27,8 +28,10 @@ from ledger.reports.describe.phrases import person
 from ledger.reports.layouts import answers
 from ledger.reports.queries import disputes
 from ledger.store import channels
+from ledger.store import posts as stored
 from ledger.store.channels import Tie
-from ledger.text import capital, counted, escaped
+from ledger.store.posts import Posted
+from ledger.text import capital, counted, escaped, event_numbers
 
 _MOST_COMMANDS, _MOST_ROWS = 10, 5
 _BROKEN = "**The log no longer has all that this channel was told.** Ask the GM what was restored."
@@ -39,13 +42,28 @@ class Post(NamedTuple):
     buttons: list[dict[str, str]] = []
     """Rows of labels, by the buttons' ids."""
     mentions: list[str] = []
+    key: str = ""
+    """The same each time that it is made, so that it is posted once."""
+    events: tuple[int, int] | None = None
+    """The first and last that it tells of."""
+
+    @property
+    def digest(self) -> str:
+        return key_of(self.text, self.buttons)
+
+
+def key_of(*parts: object) -> str:
+    """As long as Discord lets a nonce be."""
+    return sha256(repr(parts).encode()).hexdigest()[:25]
 
 
 class News(NamedTuple):
     receipt: str
     posts: list[Post]
     status: str
-    new_fight: bool
+    new_round: bool
+    doubtful: list[Posted]
+    """Earlier posts that a correction may have outdated."""
 
 
 def news(tie: Tie, on: Connection) -> News:
@@ -60,12 +78,54 @@ def news(tie: Tie, on: Connection) -> News:
     if untold := len(commands[:-_MOST_COMMANDS]):
         posts.append(Post(f"{counted(untold, 'earlier command')}: see `/log`."))
     for command in commands[-_MOST_COMMANDS:]:
-        posts += _posts(viewing, reader, command)
+        posts += _keyed(viewing, reader, tie.channel, command)
     kinds = {entry.kind for entry in later}
     if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and _turn_moved(reader, held.shared)):
         posts += _turn(viewing, reader, tie)
     status = messages(_report(viewing, "status"), 1)[0]
-    return News(entries.token(reader) or tie.receipt, posts, status, ev.CombatStart.kind in kinds)
+    receipt = entries.token(reader) or tie.receipt
+    posts = [p._replace(key=p.key or key_of(tie.channel, tie.receipt, p.text)) for p in posts]
+    before, now = clock(reader.as_known_at(held.shared)), clock(reader)
+    new_round = bool(now.combat) and (before.combat, before.round) != (now.combat, now.round)
+    return News(receipt, posts, status, new_round, _doubtful(on, tie, reader, later))
+
+
+def _doubtful(on: Connection, tie: Tie, reader: Reader, later: list[Entry]) -> list[Posted]:
+    """The posts of the corrected events. If something has become secret, all the posts since."""
+    edits = Edits(reader).all(e.number for e in later if not (e.in_story or e.aside))
+    if not (named := {number for edit in edits for number in edit.events}):
+        return []
+    story = [e for e in entries.among(reader, named) if e.in_story]
+    # Whether someone is hidden, or a foe, is part of their joining.
+    veils = any(edit.withdrawn for edit in edits) or any(
+        entry.kind == ev.Add.kind or reader.event(entry.number) is None for entry in story
+    )
+    every = stored.since(on.db, tie.campaign, min(named))
+    if veils:
+        return every
+    return [old for old in every if old.first and named.intersection(_span(old))]
+
+
+def _span(old: Posted) -> range:
+    return range(old.first, old.last + 1)
+
+
+def afresh(old: Posted, on: Connection) -> Post | None:
+    """What an earlier post may say now. None if it must go, as a shared report must."""
+    viewing = Viewing(on.unit(old.campaign), Viewer(False))
+    reader = viewing.reader()
+    command = entries.among(reader, _span(old)) if old.first else []
+    again = _keyed(viewing, reader, old.channel, command) if command else ()
+    return next((post for post in again if post.key == old.key), None)
+
+
+def _keyed(viewing: Viewing, reader: Reader, channel: str, command: list[Entry]) -> Iterator[Post]:
+    first, span = command[0], (command[0].number, command[-1].number)
+    undone = [entry.number for entry in command if entries.is_undone(reader, entry.number)]
+    for part, post in enumerate(_posts(viewing, reader, command)):
+        if undone and not part:
+            post = post._replace(text=f"**Undone: {event_numbers(undone)}.**\n{post.text}")
+        yield post._replace(key=key_of(channel, first.recorded, part), events=span)
 
 
 def _report(viewing: Viewing, command: str, **values: object) -> Reply:
@@ -110,7 +170,8 @@ def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[P
             text += f": “{dispute.text}”" if dispute.text else "."
             text += f" The remedy: {dispute.remedy}." if dispute.remedy else ""
             accept = {button(reader, "accept", entry.number): "Accept the remedy"}
-            rows = [accept] if dispute.remedy else []
+            reject = {button(reader, "reject", entry.number): "Reject"}
+            rows = [accept | reject if dispute.remedy else reject]
             yield Post(f"**Dispute {entry.number}.** {escaped(text)}", rows)
         elif entry.kind == ev.Settle.kind:
             (dispute,) = disputes.described(reader, [(entries.get(reader, entry.about), entry)])

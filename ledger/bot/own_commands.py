@@ -1,19 +1,18 @@
 """The slash commands that every server has: `/campaign`, `/seat` and `/ledger`."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
 import discord
 from discord import Interaction, app_commands
 
-from ledger.bot import asking, slash
+from ledger.bot import asking, slash, tying
 from ledger.bot.asking import Asker, Told
-from ledger.commands.syntax.line import parse_text
-from ledger.errors import LedgerError
 from ledger.games import registry
 from ledger.hosting.connections import Connection
+
+_NOT_SYNCED = "Discord didn't take this game's commands. Use `/ledger` until the bot is restarted."
 
 
 class Answerer(Protocol):
@@ -21,7 +20,7 @@ class Answerer(Protocol):
 
     async def answer(self, to: Interaction, work: Callable[[Connection, Asker], Told]) -> None: ...
     async def complete(self, name: str, key: str, to: Interaction, typed: str) -> list[str]: ...
-    async def sync(self, server: str) -> None: ...
+    async def sync(self, server: str) -> bool: ...
 
 
 def every(bot: Answerer) -> list[slash.Slash]:
@@ -35,23 +34,26 @@ def every(bot: Answerer) -> list[slash.Slash]:
 
     async def retie(to: Interaction, work: Callable[[Connection, Asker], Told]) -> None:
         await bot.answer(to, work)
-        with suppress(LedgerError):
-            await bot.sync(str(to.guild_id))
+        if not await bot.sync(str(to.guild_id)):
+            await to.followup.send(_NOT_SYNCED, ephemeral=True)
 
     @campaign.command(description="Start a campaign in this channel, as its GM.")
     @app_commands.describe(name="Its name.", game="What it plays, which can't be changed later.")
     @app_commands.choices(game=games[: slash.MOST_CHOICES])
     async def start(to: Interaction, name: app_commands.Range[str, 1, 60], game: str) -> None:
-        await retie(to, partial(asking.start, name, game, getattr(to.guild, "name", "")))
+        await retie(to, partial(tying.start, name, game, getattr(to.guild, "name", "")))
 
     @campaign.command(description="Play a campaign of yours in this channel.")
-    @app_commands.describe(link="A GM's link, from `ledger invite NAME --gm`.")
-    async def tie(to: Interaction, link: str) -> None:
-        await retie(to, partial(asking.tie, link))
+    @app_commands.describe(
+        link="A GM's link, from `ledger invite NAME --gm`. Not needed if it was played here.",
+        name="Which campaign, if you have run several in this server.",
+    )
+    async def tie(to: Interaction, link: str = "", name: str = "") -> None:
+        await retie(to, partial(tying.tie, link, name))
 
     @campaign.command(description="Let go of this channel's campaign. Its record stays.")
     async def untie(to: Interaction) -> None:
-        await retie(to, asking.untie)
+        await retie(to, tying.untie)
 
     async def characters(to: Interaction, typed: str) -> Any:
         return slash.choices(await bot.complete("seat", "who", to, typed))
@@ -62,11 +64,15 @@ def every(bot: Answerer) -> list[slash.Slash]:
         member="The member.",
         plays="Their characters, with commas between. With none, they play nobody.",
         player="Their name in the record, if they have a seat there already.",
-        gm="Make them a GM too.",
+        gm="True makes them a GM too, and False ends that.",
     )
     @app_commands.autocomplete(plays=characters)
     async def seat(
-        to: Interaction, member: discord.User, plays: str = "", player: str = "", gm: bool = False
+        to: Interaction,
+        member: discord.User,
+        plays: str = "",
+        player: str = "",
+        gm: bool | None = None,
     ) -> None:
         whom = slash.split(plays)
         await bot.answer(
@@ -81,6 +87,6 @@ def every(bot: Answerer) -> list[slash.Slash]:
     @app_commands.describe(line="Such as: stats --session 2", share=slash.SHARE.field.help)
     @app_commands.autocomplete(line=lines)
     async def ledger(to: Interaction, line: str, share: bool = False) -> None:
-        await bot.answer(to, partial(asking.run, lambda it: parse_text(it.call, line), share))
+        await bot.answer(to, partial(asking.run, partial(asking.typed, line), share))
 
     return [campaign, seat, ledger]

@@ -18,6 +18,7 @@ from ledger.fields import Number, Someone, Switch, Text
 from ledger.games.game import Game
 from ledger.hosting.filled import filled_in
 from ledger.hosting.viewer import Viewing
+from ledger.reading.calendar import clock
 
 MOST_COMMANDS, MOST_OPTIONS, MOST_CHOICES, LONGEST = 100, 25, 25, 100
 _LEFT_OUT = ("player", "csv", "gm", "as_markdown", "key", "before", "after", "played", "known_at")
@@ -42,7 +43,7 @@ def commands(games: Iterable[Game], runs: Runs, completes: Completes) -> list[Sl
         if not _NAME.fullmatch(inner) or inner in ("ledger", "campaign"):
             continue
         params = {param.name: param for _, own in some for param in own}
-        needed = [key for key in params if all(key in _needed(own) for _, own in some)]
+        needed = [key for key in params if all(key in _needed(*one) for one in some)]
         slash = _slash(inner, some[0][0], params, needed, runs, completes)
         if group:
             parent = made.setdefault(
@@ -55,8 +56,12 @@ def commands(games: Iterable[Game], runs: Runs, completes: Completes) -> list[Sl
     return [*made.values()][:MOST_COMMANDS]
 
 
-def _needed(params: list[Param]) -> set[str]:
-    return {param.name for param in params if param.required}
+def _needed(command: Command, params: list[Param]) -> set[str]:
+    needed = {param.name for param in params if param.required}
+    if not command.form.number_each:
+        needed |= {param.name for param in params if param.positional and param.field.bare}
+    # A foe who joins as a player's character has their numbers posted, so the GM must say which.
+    return {"add": needed | {"npc"}, "roll": needed - {"who"}}.get(command.name, needed)
 
 
 def _params(game: Game, command: Command) -> list[Param]:
@@ -116,6 +121,8 @@ def _slash(
 
 
 def _help(param: Param) -> str:
+    if param.name == "npc":
+        return "True for a foe, whose numbers stay secret. False for a player's character."
     if isinstance(param.field, Someone) and param.field.several:
         return "One name, or several with commas between."
     return (param.field.help or param.label)[:LONGEST]
@@ -135,12 +142,25 @@ def request(name: str, given: dict[str, Any], viewing: Viewing) -> Request:
     if name == "why":  # Its name and number go together, as in a typed line.
         given = given | {"words": given["words"].replace(" ", ",")}
     filled = dict(given)
+    if name == "roll" and "who" not in given:
+        filled["who"] = [str(_own_character(viewing))]
     for key, text in given.items():
         if (field := fields[key]).many and not isinstance(field, Text):
             filled[key] = (
                 split(text) if isinstance(field, Someone) else text.replace(",", " ").split()
             )
     return filled_in(viewing, name, {k: v for k, v in filled.items() if v is not False})
+
+
+def _own_character(viewing: Viewing) -> int:
+    reader = viewing.reader()
+    seat = reader.seats().get((viewing.viewer.name or "").casefold())
+    theirs = [who.id for who in reader.characters() if seat and who.id in seat.characters]
+    if theirs[1:] and (turn := clock(reader).turn) in theirs:
+        return turn or 0
+    if len(theirs) != 1:
+        raise Refused("Say who rolls", "Give --who.")
+    return theirs[0]
 
 
 def split(names: str) -> list[str]:

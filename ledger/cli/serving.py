@@ -171,7 +171,14 @@ def serve(
 
 
 @command("discord", START, "discord", local=True)
-def discord_(run: Run) -> None:
+def discord_(
+    run: Run,
+    *,
+    server: Annotated[
+        list[str] | None,
+        Text("Let this server's managers start campaigns too.", metavar="ID", many=True),
+    ] = None,
+) -> None:
     """Run a Discord bot, with the token in DISCORD_TOKEN."""
     not_within_play(run, "discord")
     with _web("discord", "discord"):
@@ -187,4 +194,4 @@ def discord_(run: Run) -> None:
         run.answer(Reply({"link": link}, lambda: [say(text), say(link, "strong")]))
 
     with copies.while_open(address):
-        client.Bot(address, announce).serve(token)
+        client.Bot(address, announce, server or ()).serve(token)

@@ -61,7 +61,7 @@ Html = Annotated[
     str | None,
     Text("Write the players' view as one page that needs no network.", metavar="FILE", local=True),
 ]
-Turns = Annotated[bool, Switch("The turns and initiatives too.", open=True)]
+Turns = Annotated[bool, Switch("The turns and initiatives too.", open=True, caption="Show turns")]
 Force = Annotated[bool, Switch("Replace the file if it exists.", local=True)]
 Session = Annotated[
     str | None,
@@ -129,6 +129,8 @@ class FormHints:
     """It lists everyone, each with a box for a number of their own."""
     unfolded: bool = False
     """All its options are in sight, however many there are."""
+    handy: bool = False
+    """A character's sheet has a button for it, though it has no keypad."""
     changes: bool = False
     """It starts filled in with what the character has now."""
     encounters: bool = False
@@ -137,7 +139,7 @@ class FormHints:
     """Switches that are on to begin with."""
     players_ticked: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
-    """Options that the page fills in itself."""
+    """What the page fills in itself."""
     nested: str = ""
     """An option that takes the form of the command of the same name."""
 

@@ -32,11 +32,12 @@ _SPECIAL: dict[str, dict[str, Any]] = {
     "set": {"form": FormHints("Change sheet", unfolded=True, changes=True)},
     "level-up": {"form": FormHints("Level up", changes=True)},
     "condition": {"form": FormHints(deed_title="Give a condition")},
-    "temp": {"form": FormHints(deed_title="Give temporary HP")},
+    "temp": {"form": FormHints("Temporary HP", deed_title="Give temporary HP")},
     "rest": {"form": FormHints(players_title="Short rest", players_ticked=("short",))},
     "initiative": {"form": FormHints(number_each=True)},
     "return": {"offers": {"who": "retired"}},
     "counter": {"offers": {"label": "counters", "off": "counters"}},
+    "roll": {"form": FormHints(unfolded=True, handy=True)},
     "round": {"slash": True, "form": FormHints("Next round")},
     "reveal": {"slash": True},
 }
@@ -174,7 +175,7 @@ def tell(
             raise UsageError(
                 f"`{cls.kind} {everyone}` needs {needed}",
                 "Give that, or a name.",
-                plain=f"For everyone, give the {cls.everyone_needs}.",
+                plain=f"For everyone, fill in {needed}.",
             )
         limits.check(event(1), op.log.opening_rules)
         ids = sorted(party(op.table()) if everyone == "--party" else op.table())
@@ -247,8 +248,15 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
             )
             own.insert(1, Param("number" if field.flag else bare, number, positional=True))
         if cls.everyone:
-            own.append(Param("all", Switch(cls.everyone)))
-            own.append(Param("party", Switch("Only the players' characters and their companions.")))
+            own.append(Param("all", Switch(cls.everyone, caption="Everyone")))
+            own.append(
+                Param(
+                    "party",
+                    Switch(
+                        "Only the players' characters and their companions.", caption="The party"
+                    ),
+                )
+            )
         if cls is ev.Initiative and game.rolls_initiative:
             own.append(Param("roll", Switch("Roll it, once for like extras.", open=True)))
     method = cls.kind.replace("-", "_") + ("_" if cls is ev.Return else "")

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ledger import events as ev
+from ledger.advice import Advice
 from ledger.commands.declare import Command
 from ledger.errors import Refused
 from ledger.events import AS_PLAYER
@@ -238,33 +239,34 @@ class PlayerOperation(Operation):
         self._check_conscious(event.by)
 
     def _check_undo(self, numbers: tuple[int, ...]) -> None:
+        ask = Advice("dispute", numbers[:1], "asks the GM to", blank='"REASON" --undo')
         story, touched = self.story(), set[int]()
         events = [*map(story.log.event, story.log.records(numbers).values())]
         passed_on = any(isinstance(event, ev.ClockEvent) for event in events)
         for record in () if passed_on else story.log.records(numbers).values():
             if (event := story.log.event(record)).has_ledger_dice:
-                raise Refused("A roll that the ledger made can't be taken back", _ASK)
+                raise Refused("A roll that the ledger made can't be taken back", ask)
             if isinstance(event, ev.Roll) and self._screen.masks(event.against or 0):
                 # Rolling and taking it back would find a foe's AC.
-                raise Refused("An attack on a non-player character can't be taken back", _ASK)
+                raise Refused("An attack on a non-player character can't be taken back", ask)
             touched |= self._concerned(record)
         gave = self._seated and self.rules().players_record == "turn" and events[0].kind in GIFTS
         if touched and not (gave or touched.intersection(self._seated)):
-            raise Refused("You no longer play that character", _ASK)
+            raise Refused("You no longer play that character", ask)
         if any(kind not in ev.UNDO_REDO for *_, kind in story.links(numbers)):
-            raise Refused("The GM has corrected that since, so it can't be taken back", _ASK)
+            raise Refused("The GM has corrected that since, so it can't be taken back", ask)
         if any(ruling and record.number in numbers for record, ruling in story.disputes()):
-            raise Refused("The GM has ruled on that, so it can't be taken back", _ASK)
+            raise Refused("The GM has ruled on that, so it can't be taken back", ask)
         for record in story.log.onward(numbers[-1] + 1, story.known):
             if record.author == self.author or not self._screen.shows_event(record.number):
                 continue
             if passed_on:
-                raise Refused("The next turn has begun, so that can't be taken back", _ASK)
+                raise Refused("The next turn has begun, so that can't be taken back", ask)
             if shared := touched & self._concerned(record):
                 raise Refused(
                     f"Event {record.number} has concerned {self.name_of(min(shared))} since,"
                     " so that can't be taken back",
-                    _ASK,
+                    ask,
                 )
 
     def _concerned(self, record: Record) -> set[int]:

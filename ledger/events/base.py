@@ -25,7 +25,14 @@ By = Annotated[
 ]
 With = Annotated[
     str | None,
-    Text("The weapon or spell.", NAME_LENGTH, flag="--with", public=True, open=True),
+    Text(
+        "The weapon or spell.",
+        NAME_LENGTH,
+        flag="--with",
+        public=True,
+        open=True,
+        caption="Weapon or spell",
+    ),
 ]
 Reaction = Annotated[
     bool, Switch("A reaction, such as an opportunity attack.", public=True, open=True)

@@ -165,12 +165,22 @@ class Condition(CharacterEvent, frozen=True):
     one_of, player, stored_version = ("condition", "off"), "character", 2
     exclusive = (("condition", "off"), *combinations((*TIMINGS, "off"), 2))
     condition: Annotated[
-        str | None, Text("What they now are.", NAME_LENGTH, flag="--is", **_USUAL)
+        str | None,
+        Text("What they now are.", NAME_LENGTH, flag="--is", **_USUAL, caption="Condition"),
     ] = None
     rounds: Annotated[int | None, Number("It ends this many rounds from now.", 1, **_SEEN)] = None
-    off: Annotated[str | None, Text("What they no longer are.", NAME_LENGTH, **_USUAL)] = None
-    until: Annotated[int | None, Someone("It ends as their next turn starts.", **_SEEN)] = None
-    through: Annotated[int | None, Someone("It ends as their next turn ends.", **_SEEN)] = None
+    off: Annotated[
+        str | None,
+        Text("What they no longer are.", NAME_LENGTH, **_USUAL, caption="Condition to take off"),
+    ] = None
+    until: Annotated[
+        int | None,
+        Someone("It ends as their next turn starts.", **_SEEN, caption="Until the turn of"),
+    ] = None
+    through: Annotated[
+        int | None,
+        Someone("It ends as their next turn ends.", **_SEEN, caption="Through the turn of"),
+    ] = None
     secret: Annotated[bool, Switch("Absent from the players' view.")] = False
     lasts: Annotated[
         str | None, Duration('It ends after this long, as "8 hours".', metavar="TIME", **_SEEN)
@@ -211,10 +221,14 @@ class Counter(CharacterEvent, frozen=True):
     private = unseen = True
     stored_version = 2
     one_of, exclusive = ("label", "off"), (("label", "off"), ("max", "off"), ("refill", "off"))
-    label: Annotated[str | None, Name("What is counted.", flag="--is", metavar="LABEL")] = None
-    max: Annotated[int | None, Number("How many it holds.", 1)] = None
+    label: Annotated[
+        str | None, Name("What is counted.", flag="--is", metavar="LABEL", caption="Counter's name")
+    ] = None
+    max: Annotated[int | None, Number("How many it holds.", 1, caption="Maximum")] = None
     refill: Annotated[str | None, Choice("When it fills up again.", choices=REFILLS)] = None
-    off: Annotated[str | None, Name("The counter to remove.", metavar="LABEL")] = None
+    off: Annotated[
+        str | None, Name("The counter to remove.", metavar="LABEL", caption="Counter to remove")
+    ] = None
     old_rules: OldRules = False
 
 
@@ -253,7 +267,13 @@ class CombatStart(ClockEvent, frozen=True):
     kind, actions, stored_version = "combat-start", (), 2
     name: Title = None
     shown_as: Annotated[
-        str | None, Text("The name that the players see.", NAME_LENGTH, flag="--as")
+        str | None,
+        Text(
+            "The name that the players see.",
+            NAME_LENGTH,
+            flag="--as",
+            caption="Name for the players",
+        ),
     ] = None
     clears: Clears = False
     old_rules: OldRules = False
@@ -302,7 +322,10 @@ class Note(Noted, frozen=True):
     kind, actions = "note", ()
     text: Annotated[str, Text("A note's text.", label="the note")]
     about: Annotated[
-        int | None, EventNumber("The event that it stands beside in an audit.", open=True)
+        int | None,
+        EventNumber(
+            "The event that it stands beside in an audit.", open=True, caption="About event"
+        ),
     ] = None
     secret: Annotated[bool, Switch("Absent from the players' view.")] = False
 

@@ -8,6 +8,7 @@ from ledger.errors import Refused
 from ledger.history.chain import Receipt
 from ledger.hosting.viewer import Viewing, address_number
 from ledger.reading import aftermath, entries
+from ledger.reading.corrections import LATE_ENTRY
 from ledger.reading.entries import Entry
 from ledger.reading.reader import Reader
 from ledger.reports.answer import Answer, answer
@@ -29,6 +30,13 @@ class Notice(NamedTuple):
     leads: dict[int, str] = {}
     """By character: what it did to them."""
 
+    def concerns(self, player: str, mine: list[int]) -> bool:
+        """A player's undo is news only to those others whose characters it changes."""
+        is_theirs = self.player.casefold() == player.casefold()
+        if self.is_ruling:
+            return is_theirs
+        return not self.player or not (is_theirs or self.leads.keys().isdisjoint(mine))
+
 
 class Since(NamedTuple):
     """It is the same for a whole audience, so that `told` needs no query."""
@@ -43,7 +51,7 @@ class Since(NamedTuple):
         reply: dict[str, Any] = {"receipt": self.receipt, "continues": self.continues}
         if self.notices is None:
             return reply
-        own = [n for n in self.notices if (n.player.casefold() == player.casefold()) == n.is_ruling]
+        own = [notice for notice in self.notices if notice.concerns(player, mine)]
         news = [" ".join([*(n.leads[id] for id in mine if id in n.leads), n.text]) for n in own]
         if self.untold:
             news.insert(0, f"{counted(self.untold, 'earlier correction')}: see the story.")
@@ -113,7 +121,8 @@ def correction(reader: Reader, edit: Edit) -> Notice | None:
     if unseen and edit.kind != ev.Move.kind:
         return None
     now = [*result.lines, *(revision.now for revision in result.revisions)][:3]
-    text = f"{capital(person(edit.author))} {edit.what}"
+    did = f"added #{edit.number} ({edit.what})" if edit.kind == LATE_ENTRY else edit.what
+    text = f"{capital(person(edit.author))} {did}"
     text += f": “{edit.reason}”" if edit.reason else "."
     text += "".join(f" #{line.number} now: {line.brief or line.text}" for line in now)
     text += "".join(f" {one.text}" for one in result.cautions[:3] if one.advice)

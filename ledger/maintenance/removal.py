@@ -23,7 +23,7 @@ def remove(log: Log) -> Path:
         on_failure.callback(export.unlink)
         erase(log)
         db.run(delete(schema.campaigns).where(schema.campaigns.c.id == log.id))
-        for table in (schema.invites, schema.channels):
+        for table in (schema.invites, schema.channels, schema.posts):
             db.run(delete(table).where(table.c.campaign_uid == log.uid))
         on_failure.pop_all()  # Before the commit, which may take effect even if it fails.
     return export

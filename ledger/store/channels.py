@@ -22,6 +22,8 @@ class Tie(NamedTuple):
     """How far the channel has been told."""
     status: str | None = None
     """The id of its status message."""
+    forum: str | None = None
+    """The forum that it is a post of. A forum itself takes no messages, so a post is tied."""
 
 
 def every(db: Database) -> list[Tie]:
@@ -33,6 +35,15 @@ def of(db: Database, channel: str) -> Tie | None:
     db.follow_path()
     rows = db.rows(select(channels).where(channels.c.channel == channel))
     return Tie._make(rows[0]) if rows else None
+
+
+def around(db: Database, channel: str, parent: str | None) -> Tie | None:
+    """A thread without a campaign of its own plays its channel's, or its forum's only one."""
+    tie = of(db, channel)
+    if tie or parent is None:
+        return tie
+    near = [tie for tie in every(db) if parent in (tie.channel, tie.forum)]
+    return near[0] if len(near) == 1 else None
 
 
 def keep(db: Database, tie: Tie) -> None:

@@ -18,7 +18,7 @@ from ledger.fields import declared
 from ledger.history import times
 from ledger.store import catalog
 from ledger.store.db.database import Database
-from ledger.store.db.schema import channels, invites
+from ledger.store.db.schema import channels, invites, posts
 from ledger.store.log import Log
 from ledger.store.story import seats
 from ledger.store.story.story import Story
@@ -55,6 +55,8 @@ class Invite(NamedTuple):
     """The hash of the secret with which it can let another browser in."""
     label: str | None = None
     used: str | None = None
+    owner: int | None = None
+    """It comes from the link that `table` printed, when that served every campaign."""
 
 
 def now(ago: timedelta = timedelta(0)) -> str:
@@ -155,6 +157,6 @@ def _end(db: Database, some: list[str]) -> None:
 def erase(copy: Database) -> None:
     """Takes them and the Discord channels out of a SQLite file, its free pages too."""
     copy.run("PRAGMA secure_delete = ON")
-    for table in (invites, channels):
+    for table in (invites, channels, posts):
         if table.name in catalog.tables(copy):
             copy.run(delete(table))

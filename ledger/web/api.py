@@ -95,7 +95,8 @@ def _answer(
         cautions = _news(result) if isinstance(result.value, Outcome) else []
     except LedgerError as error:
         refusal = line.as_told(viewing.call, error)
-        result, cautions = Reply.refusing(refusal), [Caution(refusal.plain, refusal.advice)]
+        said = forms.in_page_words(viewing, sent.command, refusal.plain)
+        result, cautions = Reply.refusing(refusal), [Caution(said, refusal.advice)]
     if not paged:
         return result.data
     advice = (forms.button(viewing, caution.advice) for caution in cautions if caution.advice)

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
+from urllib.parse import quote
 
 import msgspec
 from markupsafe import Markup
@@ -78,7 +79,10 @@ def _page(
             page = await visit.shared(what, partial(make, asked), long=long)
         except Refused as refusal:
             return await _mistaken(visit, refusal)
-        return await _framed(visit, page)
+        then = (
+            await visit.shared(("at", page.at), partial(pages.moment, asked)) if page.at else None
+        )
+        return await _framed(visit, page, then=then)
 
     return handler
 
@@ -110,8 +114,9 @@ async def _events(feeds: Feeds, guests: Guests | None, visit: Visit) -> Response
 
 
 async def _handout(visit: Visit) -> Response:
-    page = await visit.work(Lane.LONG, partial(pages.handout, visit.asked))
-    return HTMLResponse(page, headers={"Content-Disposition": 'attachment; filename="report.html"'})
+    name, page = await visit.work(Lane.LONG, partial(pages.handout, visit.asked))
+    disposition = f"attachment; filename*=utf-8''{quote(name)}"
+    return HTMLResponse(page, headers={"Content-Disposition": disposition})
 
 
 async def _here(visit: Visit) -> Response:

@@ -85,4 +85,4 @@ def _objection(viewing: Viewing, reader: Reader, seen: Seen | None) -> forms.For
         cls = reader.game.events[seen.kind]
         inputs, more = forms.changing(reader.game, cls, own, seen.fields, alike)
     undo = replace(undo, label="It shouldn't count at all")
-    return replace(form, inputs=[text, *inputs, undo], more=more)
+    return replace(form, inputs=[text, undo, *inputs], more=more)

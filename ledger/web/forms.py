@@ -31,6 +31,7 @@ from ledger.history import times
 from ledger.hosting.viewer import Viewing
 from ledger.text import capital
 
+_OPTION = re.compile(r"--[a-z][a-z-]*")
 _MOST_OPTIONS = 4
 _USUAL = ("by", "against", "purpose", "ac", "off", "secret")
 """A form with more options than that leads with its first two, these, and what a log can hold."""
@@ -89,7 +90,7 @@ class Form:
 
 
 def input_for(param: Param) -> Input:
-    field, label, help = param.field, param.label, param.field.help
+    field, label, help = param.field, param.field.caption or param.label, param.field.help
     if isinstance(field, Among):
         return Input(param.name, label, "among", help, keys=[field.sign])
     sorts = (
@@ -100,7 +101,7 @@ def input_for(param: Param) -> Input:
         (Choices, "words"),
     )
     sort = next((word for cls, word in (*sorts, (Choice, "choice")) if isinstance(field, cls)), "")
-    if isinstance(field, Phrase) and 0 < len(help) < 25:
+    if isinstance(field, Phrase) and not field.caption and 0 < len(help) < 25:
         label, help = help.rstrip("."), ""
     return Input(
         param.name,
@@ -120,6 +121,8 @@ def _dice_keys(field: Amount) -> tuple[str, ...]:
 
 def _argument(game: Game, command: Command, param: Param) -> Input:
     box, field, offer = input_for(param), param.field, command.offers.get(param.name)
+    if param.name in command.form.hidden:
+        return replace(box, sort="hidden")
     if offer == "rules":
         rules = [key for key, option in game.house_rules.items() if game.plays(option.book)]
         return replace(box, sort="choice", choices=rules)
@@ -133,7 +136,7 @@ def _argument(game: Game, command: Command, param: Param) -> Input:
         instead = sum(other.bare and game.plays(other.book) for other in declared(cls).values()) > 1
         return Input(
             box.name,
-            field.title(game.number_field(cls) or ""),
+            field.caption or field.title(game.number_field(cls) or ""),
             "keypad",
             "",
             not instead,
@@ -155,7 +158,8 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         param
         for param in command.params
         if game.plays(param.field.book) and (param.field.open or not player)
-        if param.name not in RECORDS and (param.positional or param.name != bare)
+        if param.name not in (*RECORDS, command.form.nested)
+        if param.positional or param.name != bare
     ]
     inputs, more = [_argument(game, command, p) for p in params if p.positional], list[Input]()
     if command.form.number_each:
@@ -178,7 +182,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         (more if aside and not box.required else inputs).append(box)
     needed = {param.name for param in params if param.field.needed}
     options = [box for box in inputs if not (box.argument or box.required or box.name in needed)]
-    if options[_MOST_OPTIONS:] and not command.form.unfolded:
+    if options[_MOST_OPTIONS:] and (keypad or not command.form.unfolded):
         logged = (
             p.name for p in params if p.field.columns is not None and cls is not game.Condition
         )
@@ -214,7 +218,7 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         "before" in command.shared,
         bool(cls and cls.one_of) and not keypad,
         deed,
-        plain or (own_deed and keypad),
+        plain or (own_deed and (keypad or hints.handy)),
         next((box.name for box in inputs if box.sort == "keypad"), amounts[-1] if amounts else ""),
     )
 
@@ -270,6 +274,14 @@ def amending(game: Game, seen: Seen, alike: int) -> Form:
     return Form("amend", f"Amend #{seen.number}", "", "", inputs, more, FormHints())
 
 
+def in_page_words(viewing: Viewing, asked: str, message: str) -> str:
+    """A refusal of the command that was `asked`, with each option called what its box is."""
+    commands = filter(None, (parser.lookup(viewing.call, name) for name in ("amend", asked)))
+    labels = {param.option: input_for(param).label for one in commands for param in one.params}
+    message = _OPTION.sub(lambda m: f"“{labels[m[0]]}”" if m[0] in labels else m[0], message)
+    return re.sub(r"`([a-z -]+)`", lambda m: f"“{capital(m[1])}”", message)
+
+
 def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     """Its label, and the data by which a tap opens the right sheet."""
     command = parser.lookup(viewing.call, advice.command)
@@ -280,7 +292,7 @@ def button(viewing: Viewing, advice: Advice) -> dict[str, str] | None:
     ]
     label = " ".join([form_for(viewing.game, command, player=False).title, *about[:3]])
     label = f"Clear {off}" if (off := advice.options.get("off")) else label
-    if command.form.per_event:
+    if command.form.per_event or command.form.nested:
         return {"label": label, "event": str(advice.args[0])}
     given: dict[str, Any] = {command.own[0].name: advice.args} if advice.args else {}
     given |= {name: (value,) for name, value in advice.options.items()}

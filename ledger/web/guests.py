@@ -1,7 +1,7 @@
 """Whom a secret belongs to, and letting a browser in.
 
-The *owner* started this server, and for this run may open any campaign that it serves. Their link
-is stored only once it is opened, and has a campaign. Until it has one, they are in the *lobby*.
+The *owner* started this server, and may open any campaign that it serves. Their link is stored
+only once it is opened, and has a campaign. Until it has one, they are in the *lobby*.
 """
 
 import asyncio
@@ -84,7 +84,7 @@ class Guests:
             uid = self.connections.now(Lane.WATCH, self._first)
         except copies.LOST as error:
             self.missing = error
-        self._link = Invite(self._owner, uid, owner, 1, invites.now())
+        self._link = Invite(self._owner, uid, owner, 1, invites.now(), owner=int(name is None))
         self._unstored[self._owner] = self._link
 
     def _first(self, on: Connection) -> str:
@@ -96,7 +96,9 @@ class Guests:
         return "" if served[1:] else on.unit(served[0].uid).log.uid
 
     def owns(self, invite: Invite) -> bool:
-        return self.only is None and self._owner in (invite.hash, invite.link)
+        return self.only is None and (
+            bool(invite.owner) or self._owner in (invite.hash, invite.link)
+        )
 
     def forget(self, name: str) -> None:
         """Ends what is not stored of someone whose links are revoked."""
@@ -200,6 +202,7 @@ class Guests:
         handover = invites.hashed(made.handover) if hands_over else None
         link, label = by.link or by.hash, _label(agent)
         device = Invite(cookie, campaign, by.player, by.gm, now, path, link, handover, label, now)
+        device = device._replace(owner=by.owner)
         if campaign:
             old = [invite.hash for invite in same]
             await self.connections.run(Lane.RECORD, lambda on: invites.keep(on.db, device, old))

@@ -4,23 +4,24 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from ledger.errors import Refused
+from ledger.events import Foe
 from ledger.fields import TEXT
+from ledger.history.names import key
 from ledger.history.positions import START
 from ledger.hosting.filled import Filled, filled_in
 from ledger.hosting.viewer import Viewer, Viewing, address_number
 from ledger.reading import entries
 from ledger.reports.audit.audit import audit_of
-from ledger.reports.describe.phrases import sheet_in_words
+from ledger.reports.describe.phrases import foe, sheet_in_words
 from ledger.reports.layouts import audit as layouts
 from ledger.reports.layouts import stats_tables
 from ledger.reports.queries import disputes, table_view
 from ledger.reports.queries.contents import contents
-from ledger.reports.queries.prepared import foes_in_words
 from ledger.reports.queries.status import status
 from ledger.reports.queries.why import SHARED_TOPICS
 from ledger.reports.render import html
@@ -41,6 +42,8 @@ class Page(NamedTuple):
     title: str
     body: Markup
     tab: str = ""
+    at: str | None = None
+    """The moment that it shows, if not the present."""
 
 
 def moment(asked: Asked, viewing: Viewing) -> TableState:
@@ -61,7 +64,7 @@ def why_(asked: Asked, viewing: Viewing) -> Page:
         report.reasons = first + [reason for reason in report.reasons if reason.field != topic]
     limits = status(viewing.reader(at), [who], alerts=False)
     body = render_for(viewing, "why.html", why=report, limits=limits, at=at, topic=topic)
-    return Page(report.character.name, body)
+    return Page(report.character.name, body, at=at)
 
 
 def audit_(asked: Asked, viewing: Viewing) -> Page:
@@ -77,7 +80,11 @@ def audit_(asked: Asked, viewing: Viewing) -> Page:
     body = html.body(layouts.audit(report))
     if earlier or ("at" in asked and not which):
         body = render_for(viewing, "stretch.html", audit=report, earlier=earlier, body=body)
-    return Page(report.title, body, "reports")
+    return Page(report.title, _with_download(viewing, body, combat=which), "reports")
+
+
+def _with_download(viewing: Viewing, body: Markup, **which: str | None) -> Markup:
+    return render_for(viewing, "download.html", which=dict(filter(all, which.items()))) + body
 
 
 def recap_(asked: Asked, viewing: Viewing) -> Page:
@@ -85,7 +92,9 @@ def recap_(asked: Asked, viewing: Viewing) -> Page:
         "recap", session=asked["session"], **{"gm" if viewing.viewer.gm else "player": True}
     )
     body = html.body(layouts.recap(report))
-    return Page(report.story.title, body, "reports")
+    return Page(
+        report.story.title, _with_download(viewing, body, session=asked["session"]), "reports"
+    )
 
 
 def reports(asked: Asked, viewing: Viewing) -> Page:
@@ -96,13 +105,17 @@ def reports(asked: Asked, viewing: Viewing) -> Page:
     return Page("Reports", body, "reports")
 
 
-def handout(asked: Asked, viewing: Viewing) -> str:
-    """The players' copy of an audit or a recap, as one page that needs no network."""
+def handout(asked: Asked, viewing: Viewing) -> tuple[str, str]:
+    """The players' copy of an audit or a recap: its file name, and a page that needs no network."""
     public = Viewing(viewing.call.unit, Viewer(False))
     if session := asked.get("session"):
-        return html.page(layouts.recap(public.ask("recap", session=session)))
-    audit = public.ask("audit", combat=asked.get("combat"), all="combat" not in asked)
-    return html.page(layouts.audit(audit))
+        recap = public.ask("recap", session=session)
+        title, document = f"recap of {recap.story.title}", layouts.recap(recap)
+    else:
+        audit = public.ask("audit", combat=asked.get("combat"), all="combat" not in asked)
+        title, document = f"audit of {audit.title}", layouts.audit(audit)
+    name = re.sub(r"[^\w,'()]+", " ", f"{viewing.log.name}, {title}").strip()
+    return f"{name[:120]}.html", html.page(document)
 
 
 def timeline(asked: Asked, viewing: Viewing) -> Page:
@@ -119,7 +132,7 @@ def jump(asked: Asked, viewing: Viewing) -> Page:
 
 
 def stats(asked: Asked, viewing: Viewing) -> Page:
-    within = {key: asked[key] for key in ("session", "combat") if asked.get(key)}
+    within = {sort: asked[sort] for sort in ("session", "combat") if asked.get(sort)}
     names = [asked["who"]] if asked.get("who") else []
     report = viewing.ask("stats", names=names, by=asked.get("by"), **within)
     given = within | ({"who": names[0]} if names else {})
@@ -168,7 +181,7 @@ def log(asked: Asked, viewing: Viewing) -> Page:
     try:
         report = viewing.ask("log", limit=_PAGE, **filled_in(viewing, "log", filled).spellings[0])
     except Refused as refusal:  # The form stays, to be mended.
-        problem = refusal.plain
+        problem = forms.in_page_words(viewing, "log", refusal.plain)
     given = {box.name: box.value for box in filters.values() if box.value}
     body = render_for(
         viewing, "log.html", found=report, filters=filters.values(), given=given, problem=problem
@@ -194,6 +207,7 @@ def disputes_(asked: Asked, viewing: Viewing) -> Page:
 
 def prepare(asked: Asked, viewing: Viewing) -> Page:
     foes = viewing.ask("bestiary", text=(text := asked.get("text", "")))["bestiary"]
+    prepared = entries.prepared(viewing.reader())
     body = render_for(
         viewing,
         "prepare.html",
@@ -207,10 +221,25 @@ def prepare(asked: Asked, viewing: Viewing) -> Page:
             for sheet in foes[:_PAGE]
         ],
         more=len(foes[_PAGE:]),
-        encounters=viewing.ask("encounters")["encounters"],
-        foes_in_words=foes_in_words,
+        encounters={
+            some[0].encounter: [_foe_row(some, one, prepared.sheet(one)) for one in some]
+            for some in prepared.encounters.values()
+        },
     )
     return Page("Prepare", body, "prepare")
+
+
+def _foe_row(encounter: list[Foe], one: Foe, sheet: dict[str, Any]) -> dict[str, object]:
+    """Change and Drop go by name, so only a foe with a name of its own can be changed."""
+    alike = sum(key(other.name or "") == key(one.name or "") for other in encounter)
+    given = {name: TEXT.typed(v) for name, v in (one.options | {"count": one.count}).items()}
+    which = {"title": one.encounter, "name": one.name}
+    return {
+        "name": one.name,
+        "words": foe(one.name or "", one.count, sheet),
+        "drop": which,
+        "change": alike == 1 and given | which | {"replace": "on"},
+    }
 
 
 @dataclass

@@ -88,7 +88,8 @@ def roster(game: Game, people: list[Vitals], states: Mapping[int, State] | None 
 
     def entry(who: Vitals) -> dict[str, object]:
         score = "out" if who.excused else TEXT.typed(who.initiative)
-        sort = names.unnumbered(who.name) if who.npc else who.name
+        is_extra = who.npc or (states and states[who.id].extra)
+        sort = names.unnumbered(who.name) if is_extra else who.name
         group = None if who.dead else [visible(sort), who.hidden, score, game.initiative_dice(who)]
         more = {"sheet": sheet(who, states[who.id])} if states else {}
         return {
@@ -96,6 +97,7 @@ def roster(game: Game, people: list[Vitals], states: Mapping[int, State] | None 
             "name": visible(who.name),
             "score": score,
             "group": group,
+            "npc": who.npc,
             **more,
         }
 

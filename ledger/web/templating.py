@@ -10,11 +10,17 @@ from ledger.reports.describe.phrases import person
 from ledger.reports.render import html
 
 
+def _beside(value: object, label: str) -> object:
+    """Yes or no, for a value that would only repeat its label."""
+    return {label.lower(): "yes", f"not {label.lower()}": "no"}.get(str(value).lower(), value)
+
+
 @cache
 def environment() -> Environment:
     templates = html.environment("ledger.web")
     templates.auto_reload = False
     templates.filters["person"] = person
+    templates.filters["beside"] = _beside
     return templates
 
 

@@ -6,13 +6,14 @@ import re
 from contextlib import asynccontextmanager
 from functools import partial, wraps
 from pathlib import Path
+from types import SimpleNamespace
 
 import discord
 import pytest
 import simcord
 
 from ledger import Campaign
-from ledger.bot import asking, slash
+from ledger.bot import asking, posting, slash
 from ledger.bot.client import Bot
 from ledger.commands.syntax.line import parse_text
 from ledger.games import registry
@@ -27,6 +28,7 @@ def in_a_loop(test):
 class Server:
     def __init__(self, env, name):
         self.env, self.guild = env, env.create_guild(name)
+        env.bot.servers.add(str(self.guild.id))
         self.channel = self.guild.create_text_channel("table")
         role = self.guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))
         self.gm = self.guild.add_member(env.create_user(f"morgan{name}"), roles=[role])
@@ -71,9 +73,9 @@ async def test_a_fight_is_played_disputed_and_settled(any_ledger):
         assert "manage this server" in await asks(kim, "campaign start", name="Mine", game="5e")
         await asks(gm, "campaign start", name="Keep", game="5e")
         for name in ("Wren", "Tam"):
-            await asks(gm, "add", name=name, hp="30")
+            await asks(gm, "add", name=name, hp="30", npc=False)
         await asks(gm, "add", name="Ogre", hp="7919", ac="17", npc=True)
-        assert "Zorblax" in await asks(gm, "add", name="Zorblax", hp="44", hidden=True)
+        assert "Zorblax" in await asks(gm, "add", name="Zorblax", hp="44", npc=True, hidden=True)
         await asks(gm, "note", text="XQ-plot", secret=True)
         await asks(gm, "ledger", line="bestiary add Quorn --hp 9")
         await asks(gm, "seat", member=kim, plays="Wren")
@@ -239,3 +241,165 @@ def test_a_reply_splits_into_whole_messages(john, size):
 def test_it_needs_its_token(ledger, monkeypatch):
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
     assert "DISCORD_TOKEN is not set" in ledger.run("discord").err
+
+
+@asynccontextmanager
+async def keep(ledger):
+    """A fifth edition campaign, in which Kim plays Wren."""
+    async with running(ledger) as den:
+        await den.asks(den.gm, "campaign start", name="Keep", game="5e")
+        await den.asks(den.gm, "add", name="Wren", hp="30", npc=False)
+        await den.asks(den.gm, "seat", member=den.kim, plays="Wren")
+        yield den
+
+
+def channel_text(den):
+    return "\n".join(one.content + repr(one.components) for one in den.posted)
+
+
+@in_a_loop
+async def test_only_the_owner_or_a_named_server_starts_a_campaign(ledger):
+    async with running(ledger) as den:
+        den.env.bot.servers.clear()
+        refused = await den.asks(den.gm, "campaign start", name="Keep", game="5e")
+        assert f"--server {den.guild.id}" in refused
+        den.env.bot.application.owner = discord.Object(den.gm.id)
+        assert "now plays" in await den.asks(den.gm, "campaign start", name="Keep", game="5e")
+
+
+@in_a_loop
+async def test_what_becomes_secret_leaves_the_channel_and_an_undone_hit_is_marked(any_ledger):
+    async with keep(any_ledger) as den:
+        asks = partial(den.asks, den.gm)
+        assert "Add --npc" in await asks("ledger", line="add Ogre --hp 7919")
+        await asks("add", name="Ogre", hp="7919", npc=False)  # 4
+        await asks("add", name="Zorblax", hp="44", npc=True)  # 5
+        await asks("hit", who="Wren, Ogre, Zorblax", damage="3")
+        await asks("note", text="XQ plot")  # 9
+        await asks("hit", who="Wren", damage="5", by="Zorblax")  # 10
+        await asks("log", share=True)
+        assert all(word in channel_text(den) for word in ("7916", "Zorblax", "XQ"))
+        any_ledger.play("undo 10")
+        await den.catches_up()
+        assert den.latest("**Undone: #10.**\n").content.count("Wren takes 5") == 1
+        for line, gone in ("4 --npc", "791"), ("9 --secret", "XQ"), ("5 --hidden", "Zorblax"):
+            await asks("ledger", line=f"amend {line}")
+            assert gone not in channel_text(den)
+        assert den.latest("Wren takes 3")
+
+
+@in_a_loop
+async def test_a_channel_that_the_bot_cannot_see_is_refused_with_the_reason(ledger):
+    async with running(ledger) as den:
+        shut = {den.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
+        shut[den.gm] = discord.PermissionOverwrite(view_channel=True)
+        den.channel = den.guild.create_text_channel("private", overwrites=shut)
+        assert "View Channel" in await den.asks(den.gm, "campaign start", name="Keep", game="5e")
+        assert "no campaign" in await den.asks(den.gm, "ledger", line="status")
+
+
+@in_a_loop
+async def test_threads_and_forum_posts_belong_to_the_campaign_and_its_gm_can_tie_it_again(ledger):
+    async with keep(ledger) as den:
+        bot, table = den.env.bot, den.channel
+        kind = discord.ChannelType.public_thread
+        await bot.get_channel(table.id).create_thread(name="aside", type=kind)
+        await den.env.settle()
+        (den.channel,) = table.threads
+        assert "Wren takes 2" in await den.asks(den.kim, "hit", who="Wren", damage="2")
+
+        forum = den.guild.create_forum_channel("games")
+        await den.env.settle()
+        for name in "ab":
+            await bot.get_channel(forum.id).create_thread(name=name, content=name)
+        await bot.get_channel(table.id).delete()
+        await den.env.settle()
+        ledger.play("hit wren 1")
+        await den.catches_up()
+        den.channel, other = forum.threads
+        assert "GM of no campaign" in await den.asks(den.kim, "campaign tie")
+        assert "now plays **Keep" in await den.asks(den.gm, "campaign tie")
+        den.channel = other
+        assert "27 → 26" in await den.asks(den.kim, "hit", who="Wren", damage="1")
+
+
+@in_a_loop
+async def test_no_failure_repeats_a_post_loses_one_or_stops_the_bot(ledger, monkeypatch, caplog):
+    async with keep(ledger) as den:
+        env, send, sent = den.env, posting.Poster._send, []
+
+        async def failing_in_mid_batch(self, channel, post):
+            sent.append(post.key)
+            if len(sent) == 2:
+                raise discord.DiscordServerError(SimpleNamespace(status=503, reason=""), "")
+            return await send(self, channel, post)
+
+        monkeypatch.setattr(posting.Poster, "_send", failing_in_mid_batch)
+        ledger.play("hit wren 1", "hit wren 2")
+        for _ in range(3):
+            await den.catches_up()
+        assert [channel_text(den).count(f"Wren takes {n}") for n in (1, 2)] == [1, 1]
+        assert sent[1] == sent[2]
+
+        env.inject_error("POST", "/channels/*/messages", status=403, code=50013)
+        ledger.play("hit wren 3")
+        for _ in range(40):
+            await den.catches_up()
+        assert den.latest("Wren takes 3") and den.latest("**Wren**: HP 24/30")
+
+        with monkeypatch.context() as broken:
+            broken.setattr(asking, "messages", lambda *_: 1 / 0)
+            broken.setattr(posting.watching, "marks", lambda _: 1 / 0)
+            assert "went wrong" in await den.asks(den.gm, "status")
+            await den.catches_up()
+        assert caplog.text.count("ZeroDivisionError") >= 2 and env.bot.watch.is_running()
+
+        def syncs():
+            return sum(one.method == "PUT" and "commands" in one.path for one in env.http_requests)
+
+        before = syncs()
+        await env.restart_bot(Bot(Address(ledger.db), lambda _: None))
+        assert syncs() == before
+        env.inject_error("GET", "/applications/*/guilds/*/commands", status=400)
+        await env.restart_bot(Bot(Address(ledger.db), lambda _: None))
+        assert "24/30" in await den.asks(den.gm, "status")
+
+
+@in_a_loop
+async def test_rolls_rounds_disputes_hints_links_and_a_second_gm(ledger):
+    async with keep(ledger) as den:
+        gm, kim, ravi, asks = den.gm, den.kim, den.ravi, den.asks
+        assert "Wren rolls" in await asks(kim, "roll", total="1d20+5")
+        assert "Give `who`." in await asks(gm, "roll", total="7")
+        ledger.play("add Imp --hp 9 --npc", "combat start", "initiative wren 9 imp 14", "next")
+        await den.catches_up()
+        first = den.latest("their turn")
+        assert re.search(r"Imp.*their turn.*\n.*Wren.*initiative 9", first.content)
+        hint = await asks(kim, "hit", who="Imp", damage="1")
+        assert "`by`" in hint and "--" not in hint
+        ledger.play("hit wren 4", "next", "next")
+        await den.catches_up()
+        (status,) = (one for one in den.posted if "their turn" in one.content)
+        assert status.id > den.latest("Wren takes 4").id > first.id
+
+        hit = den.latest("Wren takes 4")
+        assert "no seat" in said(await ravi.click(hit, label="Dispute"))
+        for ruling, hp in ("Reject", 26), ("Accept the remedy", 30):
+            form = await kim.click(hit, label="Dispute")
+            said(await kim.submit_modal(form, {"text": f"Missed {hp}", "undo": ["undo"]}))
+            said(await gm.click(den.latest(f"Missed {hp}"), label=ruling))
+            ledger.has("wren", hp=hp)
+
+        await asks(gm, "note", text="See https://maps.example/the_keep?a=1&b=2 *now*")
+        assert den.latest(r"https://maps.example/the_keep?a=1&b=2 \*now\*")
+        await asks(gm, "seat", member=ravi, gm=True)
+        assert "still a GM" in await asks(gm, "seat", member=ravi, plays="Imp")
+        assert "9/9" in await asks(ravi, "status")
+        assert "no longer a GM" in await asks(gm, "seat", member=ravi, gm=False)
+
+
+def test_amounts_and_the_side_of_a_newcomer_are_required():
+    tree = Bot(Address("none.db"), print).tree
+    made = [one.to_dict(tree) for one in slash.commands([registry.named("5e")], None, None)]
+    needs = {c["name"]: [o["name"] for o in c["options"] if o.get("required")] for c in made}
+    assert (needs["hit"], needs["roll"], needs["add"]) == (["who", "damage"], ["total"], ["npc"])

@@ -207,5 +207,5 @@ def test_players_never_see_a_foes_ac_or_dice(mine):
 
 
 def leaks(text):
-    text = re.sub(r"\w{8}-\d+-\w{32}|\d\d:\d\d:[\d.]+", "", text)
+    text = re.sub(r"\w{8}-\d+-\w{32}|\b[0-9a-f-]{8,}|\d\d:\d\d:[\d.]+", "", text)
     return re.search(r"(?<!\d)7[23](?!\d)|Shade", text)

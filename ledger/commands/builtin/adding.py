@@ -22,11 +22,16 @@ from ledger.store.story.secrecy import cover
 from ledger.store.writing.operation import Operation
 from ledger.text import listed, tidy
 
-_COUNT = Number("Add this many numbered extras.", 1, 500)
+_COUNT = Number("Add this many numbered extras.", 1, 500, caption="How many")
 Count = Annotated[int | None, _COUNT]
 Like = Annotated[
     int | str | None,
-    Text("Copy this sheet: from the bestiary, or a character's.", metavar="SOURCE", also=(int,)),
+    Text(
+        "Copy this sheet: from the bestiary, or a character's.",
+        metavar="SOURCE",
+        also=(int,),
+        caption="Copy the sheet of",
+    ),
 ]
 _ROLES = ("npc", "hidden", "initiative", "owner")
 

@@ -201,7 +201,11 @@ def _field(op: Operation, step: Step, keyword: str) -> tuple[str, Field]:
         if _keyword(keyword) == name or field.option(name) in (option, flag):
             op.game.require(field.book, field.option(name))
             return "character" if name == "target" else name, field
-    raise Refused(f"Event {step.number} ({step.event.kind}) has no {flag}", _usage(op, step))
+    raise Refused(
+        f"Event {step.number} ({step.event.kind}) has no {flag}",
+        _usage(op, step),
+        plain=f"Event {step.number} has no {keyword[:60].replace('_', ' ')} to change.",
+    )
 
 
 def _put(
@@ -256,7 +260,7 @@ def _check(op: Operation, step: Step, changes: dict[str, Any]) -> None:
             raise Refused(
                 f"Event {step.number} can't do without its {limits.flag(type(step.event), field)}",
                 f"Give it another value, or `undo {step.number}`.",
-                plain=f"It can't do without its {field}.",
+                plain=f"{limits.flag(type(step.event), field)} can't be left empty.",
             )
     try:
         event = amended(step.event, changes)

@@ -53,7 +53,8 @@ def dispute(
     piling.check_reply(op, record.number)
     piling.check_disputes(op)
     if undo and amend is not None:
-        raise not_together("--amend", "--undo")
+        plain = "Either propose a change, or say that it shouldn't count at all."
+        raise UsageError("--amend and --undo don't go together", "Give one of them.", plain=plain)
     if undo:
         remedies.check_undo(op, record)
     fields, whole = ({}, False) if amend is None else remedies.proposed(op, record, amend)
@@ -69,7 +70,7 @@ def settle(
     accept: Annotated[bool, Switch("Agree, and record the remedy that it proposes.")] = False,
     reject: Annotated[bool, Switch("Disagree. The event stands as it is.")] = False,
 ) -> None:
-    """Rule on a dispute. Without --accept, it changes no state."""
+    """Rule on a dispute. Only accepting its remedy changes any number."""
     if accept and reject:
         raise not_together("--accept", "--reject")
     if text is None and not (accept or reject):

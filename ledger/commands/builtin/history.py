@@ -81,9 +81,13 @@ def log_(
     ] = None,
     limit: Annotated[int | None, Number(f"The latest N, not {log.SCREENFUL}.", open=True)] = None,
     all: Annotated[bool, Switch("Every match.", open=True)] = False,
-    recorded: Annotated[bool, Switch("The log, with its corrections.", open=True)] = False,
+    recorded: Annotated[
+        bool, Switch("The log, with its corrections.", open=True, caption="Show corrections")
+    ] = False,
     turns: Turns = False,
-    undone: Annotated[bool, Switch("The undone events too, in their places.")] = False,
+    undone: Annotated[
+        bool, Switch("The undone events too, in their places.", caption="Show undone events")
+    ] = False,
     recorded_by: Annotated[
         str | None, Text("Only what this author recorded.", metavar="NAME", open=True)
     ] = None,

@@ -28,7 +28,10 @@ def unite(
     *duplicate: Annotated[
         Who, Someone("Who was entered again.", metavar="DUPLICATE", many=True, needed=True)
     ],
-    into: Annotated[Who, Someone("Who they really are. This one keeps their sheet.")],
+    into: Annotated[
+        Who,
+        Someone("Who they really are. This one keeps their sheet.", caption="Who they really are"),
+    ],
     reason: ev.Reason = None,
 ) -> None:
     """Give a character all that happened to or by a duplicate of them."""

@@ -9,7 +9,7 @@ from ledger.commands.declare import PREPARE, RECORDS, Csv, FormHints, Phrase, co
 from ledger.commands.kinds import options_of
 from ledger.commands.reply import Reply
 from ledger.errors import Refused, UsageError, quoted, suggest
-from ledger.fields import Text, declared
+from ledger.fields import Switch, Text, declared
 from ledger.history import names
 from ledger.reports.describe.phrases import foe
 from ledger.reports.document import say
@@ -34,10 +34,10 @@ def _given(op: Operation, name: str, options: dict[str, Any]) -> dict[str, Any]:
     return adding.given_sheet(op, options)
 
 
-def _among(foes: list[ev.Foe], name: str, where: str) -> str | None:
+def _among(foes: list[ev.Foe], name: str, where: str) -> ev.Foe:
     for entry in foes:
         if names.key(entry.name or "") == names.key(name):
-            return entry.name
+            return entry
     hint = suggest(name, [entry.name or "" for entry in foes]) if foes else "It is empty."
     raise Refused(f"There is no {quoted(name)} in {where}", hint)
 
@@ -78,6 +78,9 @@ def bestiary_add(op: Operation, name: Name, *, like: adding.Like = None, **optio
         like = op.one(like)
     if like is not None:
         sheet = adding.source(op, name, like, given).sheet
+    elif old := Prepared(op.story()).bestiary.get(names.key(name)):
+        # No option could give these again.
+        sheet = {key: kept for key, kept in (old.sheet or {}).items() if key == "sheet_counters"}
     op.record(ev.Foe(tidy(name), sheet=_checked(op, name, sheet | given)))
 
 
@@ -92,7 +95,7 @@ def bestiary_add(op: Operation, name: Name, *, like: adding.Like = None, **optio
 )
 def bestiary_remove(op: Operation, name: Name) -> None:
     """Drop a foe from the bestiary. Encounters keep the sheet that they were given."""
-    op.record(ev.Foe(_among([*Prepared(op.story()).bestiary.values()], name, "the bestiary")))
+    op.record(ev.Foe(_among([*Prepared(op.story()).bestiary.values()], name, "the bestiary").name))
 
 
 @command("encounter", PREPARE, 'encounter add "The pier" Goblin --count 4', group=True)
@@ -121,7 +124,7 @@ def encounters(call: Call) -> Reply:
     more=lambda game: options_of(game.events["add"], "name"),
     method="encounter_add",
     offers={"title": "encounters", "name": "bestiary", "like": "bestiary"},
-    form=FormHints("Prepare foes"),
+    form=FormHints("Prepare foes", hidden=("replace",)),
 )
 def encounter_add(
     op: Operation,
@@ -130,12 +133,21 @@ def encounter_add(
     *,
     count: adding.Count = None,
     like: adding.Like = None,
+    replace: Annotated[bool, Switch("In place of its foes of that name.")] = False,
     **options: Any,
 ) -> None:
-    """Prepare foes for a fight. `combat start` with its title brings them in."""
-    source = adding.source(op, name, like, given := _given(op, name, options))
+    """Prepare foes for a fight. They join when a combat with that title starts."""
+    given = _given(op, name, options)
+    old = _dropped(op, title, name) if replace else None
+    if old and like is None:
+        source = adding.Source(old.sheet or {}, entry=old.like)
+    else:
+        source = adding.source(op, name, like, given)
     whole = _checked(op, name, source.sheet | given)
-    name = source.entry if source.entry and like is None and name == name.lower() else name
+    if old:
+        name, title = old.name or name, old.encounter or title
+    elif source.entry and like is None and name == name.lower():
+        name = source.entry
     declared(ev.Foe)["encounter"].check("The title", title)
     title = Prepared(op.story()).encounters.get(names.key(title), [ev.Foe()])[0].encounter or title
     own = {key: value for key, value in whole.items() if key in given}
@@ -149,7 +161,7 @@ def encounter_add(
     RECORDS,
     method="encounter_remove",
     offers={"title": "encounters", "name": "bestiary"},
-    form=FormHints("Drop an encounter"),
+    form=FormHints("Drop a whole encounter", hidden=("name",)),
 )
 def encounter_remove(
     op: Operation,
@@ -157,5 +169,12 @@ def encounter_remove(
     name: Annotated[str | None, Phrase("Only the foes of this name.", metavar="[NAME]")] = None,
 ) -> None:
     """Drop an encounter, or some of its foes."""
+    _dropped(op, title, name)
+
+
+def _dropped(op: Operation, title: str, name: str | None) -> ev.Foe:
+    """Takes those of that name, or all, out of an encounter. Returns the first of them."""
     foes = adding.foes_of(Prepared(op.story()), title)
-    op.record(ev.Foe(name and _among(foes, name, "that encounter"), foes[0].encounter))
+    first = _among(foes, name, "that encounter") if name else foes[0]
+    op.record(ev.Foe(first.name if name else None, first.encounter))
+    return first

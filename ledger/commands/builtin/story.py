@@ -74,9 +74,16 @@ def seat(
     *who: Annotated[
         Who, Someone("Whom they play from now on.", metavar="[NAME…]", many=True, several=True)
     ],
-    off: Annotated[bool, Switch("They no longer play anyone.")] = False,
+    off: Annotated[
+        bool, Switch("They no longer play anyone.", caption="Take their seat away")
+    ] = False,
     was: Annotated[
-        str | None, Text("Their name until now. They keep its seat and links.", metavar="PLAYER")
+        str | None,
+        Text(
+            "Their name until now. They keep its seat and links.",
+            metavar="PLAYER",
+            caption="Former name",
+        ),
     ] = None,
 ) -> None:
     """Say who plays whom, so that a player can record for their own characters."""
@@ -233,7 +240,11 @@ def end_combat(
     op: Operation,
     *,
     clear: Annotated[
-        bool, Switch("Retire dead foes and numbered extras, but not the seated or those in wait.")
+        bool,
+        Switch(
+            "Retire dead foes and numbered extras, but not the seated or those in wait.",
+            caption="Clear the foes away",
+        ),
     ] = False,
 ) -> None:
     """End the combat."""

@@ -1,5 +1,6 @@
 """Spending from counters, and time passing in the story."""
 
+import re
 from typing import Annotated, Any, TypeVar
 
 from ledger import dice
@@ -19,13 +20,17 @@ from ledger.text import listed
 
 Units = TypeVar("Units")
 Whose = Annotated[Who, Someone("Whose counter.", open=True)]
-Label = Annotated[str, Name("The counter, or the start of it.", metavar="LABEL", open=True)]
+Label = Annotated[
+    str, Name("The counter, or the start of it.", metavar="LABEL", open=True, caption="Counter")
+]
 
 
 def _name_and_label(words: list[str]) -> list[str]:
     """The name may be several words, as in `spend thug 2 bullets 3`."""
     last = words[-1:] if len(words) > 2 else []
-    units = [word for word in last if dice.is_formula(word) or not any(map(str.isalpha, word))]
+    # A lone die such as d8 is the name of a counter of hit dice, and 1d8 is an amount.
+    rolled = [word for word in last if dice.is_formula(word) and not re.fullmatch(r"d\d+", word)]
+    units = rolled or [word for word in last if not any(map(str.isalpha, word))]
     *name, label = words[: len(words) - len(units)]
     return [" ".join(name), label, *units] if name else words
 

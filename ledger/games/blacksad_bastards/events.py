@@ -51,7 +51,7 @@ CombatPool = Annotated[
 SIX_SIDED = ("black", "red", "white")
 _D6: dict[str, Any] = {"sides": 6, "metavar": "2,5", "book": BLACKSAD, "open": True}
 _POOL: dict[str, Any] = {"high": MOST_DICE, "book": BLACKSAD, "open": True}
-Purpose = Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN)]
+Purpose = Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN, caption="Purpose")]
 WoundId = Annotated[
     int | None, EventNumber("Only this wound.", metavar="ID", book=BASTARDS, open=True)
 ]
@@ -157,7 +157,14 @@ class Drive(CharacterEvent, frozen=True):
     everyone, everyone_needs = "Everyone who has a pool gains.", "gain"
     purpose: Purpose = None
     gain: Annotated[
-        int | None, Number("Gain this many points back instead.", 1, adds=True, hinted=True)
+        int | None,
+        Number(
+            "Gain this many points back instead.",
+            1,
+            adds=True,
+            hinted=True,
+            caption="Points gained",
+        ),
     ] = None
 
 
@@ -173,16 +180,31 @@ class Roll(games.Roll, frozen=True):
     )
     extras = {
         "pool": Number(
-            "Have the ledger roll this many d10s.", 1, MOST_DICE, book=BASTARDS, open=True
+            "Have the ledger roll this many d10s.",
+            1,
+            MOST_DICE,
+            book=BASTARDS,
+            open=True,
+            caption="Pool to roll",
         ),
         "action": Number(
-            "Have the ledger roll this many black dice, and white to make six.", **_POOL
+            "Have the ledger roll this many black dice, and white to make six.",
+            **_POOL,
+            caption="Action dice to roll",
         ),
-        "tension": Number("This many red dice, besides the action dice.", **_POOL),
+        "tension": Number(
+            "This many red dice, besides the action dice.", **_POOL, caption="Tension dice to roll"
+        ),
     }
     dice: Annotated[
         tuple[int, ...] | None,
-        Dice("The d10s rolled at the table.", metavar="7,6,2", book=BASTARDS, open=True),
+        Dice(
+            "The d10s rolled at the table.",
+            metavar="7,6,2",
+            book=BASTARDS,
+            open=True,
+            caption="Dice shown",
+        ),
     ] = None
     rolled_by_ledger: bool = False
     successes: Annotated[
@@ -196,9 +218,15 @@ class Roll(games.Roll, frozen=True):
         ),
     ] = None
     purpose: Purpose = None
-    black: Annotated[tuple[int, ...] | None, Dice("The action dice.", **_D6)] = None
-    red: Annotated[tuple[int, ...] | None, Dice("The tension dice.", **_D6)] = None
-    white: Annotated[tuple[int, ...] | None, Dice("Those that fill the pool.", **_D6)] = None
+    black: Annotated[
+        tuple[int, ...] | None, Dice("The action dice.", **_D6, caption="Black dice shown")
+    ] = None
+    red: Annotated[
+        tuple[int, ...] | None, Dice("The tension dice.", **_D6, caption="Red dice shown")
+    ] = None
+    white: Annotated[
+        tuple[int, ...] | None, Dice("Those that fill the pool.", **_D6, caption="White dice shown")
+    ] = None
     extra: Annotated[int | None, Number("Successes from traits.", adds=True, **_POOL)] = None
     bonus: Annotated[
         int | None,
@@ -280,11 +308,21 @@ class Heal(CharacterEvent, frozen=True):
     kind, example, actions = "heal", "heal john --steps 2", ()
     exclusive = (("steps", "fully"), *product(["resistance"], ("steps", "fully", "wound")))
     everyone = "Everyone on the table who needs it."
-    steps: Annotated[int | None, Amount("How many steps; one by default.", 1, adds=True)] = None
+    steps: Annotated[
+        int | None,
+        Amount("How many steps; one by default.", 1, adds=True, caption="Health steps healed"),
+    ] = None
     fully: Annotated[bool, Switch("To Healthy, with no wounds.")] = False
     wound: WoundId = None
     resistance: Annotated[
-        int | None, Amount("Only give back this much Resistance.", 1, adds=True, book=BLACKSAD)
+        int | None,
+        Amount(
+            "Only give back this much Resistance.",
+            1,
+            adds=True,
+            book=BLACKSAD,
+            caption="Resistance healed",
+        ),
     ] = None
     by: By = None
     thrown: games.Rolled = None
@@ -301,7 +339,7 @@ class Overrule(CharacterEvent, frozen=True):
     resistance: Annotated[int | None, Number("Resistance, held to the cap.", book=BLACKSAD)] = None
     drive: Annotated[int | None, Number("Drive points, held to the pool.", book=BLACKSAD)] = None
     blood_lost: Annotated[int | None, Number("Blood lost.", book=BASTARDS)] = None
-    alive: Annotated[bool, Switch("Lift a death.")] = False
+    alive: Annotated[bool, Switch("Lift a death.", caption="Bring back to life")] = False
 
 
 class Bleed(games.ClockEvent, frozen=True):

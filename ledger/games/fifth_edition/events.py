@@ -159,7 +159,11 @@ class Hit(CharacterEvent, frozen=True):
     plus: Annotated[
         tuple[Part, ...],
         Parts(
-            'More damage of another type, as "8 poison".', metavar='"N TYPE"', many=True, **_SEEN
+            'More damage of another type, as "8 poison".',
+            metavar='"N TYPE"',
+            many=True,
+            **_SEEN,
+            caption="Extra damage",
         ),
     ] = ()
     ignore_resistance: Annotated[bool, Switch("Resistance doesn't count.", **_SEEN)] = False
@@ -201,10 +205,19 @@ class Roll(games.Roll, frozen=True):
     kind, example, player = "roll", "roll ada 1d20+5 --against bram", "character"
     exclusive, on_target = (("vs", "against"),), True
     total: Annotated[int, Amount("The total.", -99, 999, bare=True, each=True, open=True)]
-    purpose: Annotated[str | None, Text("What it is for.", flag="--for", **_SEEN)] = None
+    purpose: Annotated[
+        str | None, Text("What it is for.", flag="--for", **_SEEN, caption="Purpose")
+    ] = None
     vs: Annotated[int | None, Number("The number to reach.", high=99, label="DC", open=True)] = None
     natural: Annotated[
-        int | None, Number("What the d20 showed, if it was rolled at the table.", 1, 20, open=True)
+        int | None,
+        Number(
+            "What the d20 showed, if it was rolled at the table.",
+            1,
+            20,
+            open=True,
+            caption="Natural roll",
+        ),
     ] = None
     thrown: Rolled = None
 
@@ -278,7 +291,9 @@ class Heal(CharacterEvent, frozen=True):
     """Give hit points back, which wakes someone at 0."""
 
     kind, example, player, actions = "heal", "heal ada 5", "character", ("healing",)
-    points: Annotated[int, Amount("The hit points.", label="healing", bare=True, adds=True)]
+    points: Annotated[
+        int, Amount("The hit points.", label="healing", bare=True, adds=True, caption="HP healed")
+    ]
     by: By = None
     thrown: Rolled = None
 
@@ -289,7 +304,13 @@ class Temp(CharacterEvent, frozen=True):
     kind, example, player, actions = "temp", "temp ada 5", "character", ()
     points: Annotated[int, Amount("How many.", label="temporary hit points", bare=True)]
     replace: Annotated[
-        bool, Switch("Keep the new, even if they are fewer.", columns=(), open=True)
+        bool,
+        Switch(
+            "Keep the new, even if they are fewer.",
+            columns=(),
+            open=True,
+            caption="Replace the old",
+        ),
     ] = False
     thrown: Rolled = None
 
@@ -308,9 +329,10 @@ class Rest(CharacterEvent, frozen=True):
     kind, example, several, actions = "rest", "rest --all", True, ()
     form_title, quick, stored_version, player = "Long rest", False, 2, "character"
     everyone = "Everyone on the table who can."
-    short: Annotated[bool, Switch("A short rest, of an hour, which heals nothing.", **_SEEN)] = (
-        False
-    )
+    short: Annotated[
+        bool,
+        Switch("A short rest, of an hour, which heals nothing.", **_SEEN, caption="Short rest"),
+    ] = False
     old_rules: OldRules = False
 
 
@@ -321,4 +343,4 @@ class Overrule(CharacterEvent, frozen=True):
     ruling, private, one_of = "overruling", True, ("hp", "alive")
     reason: Annotated[str, Text("Why, for the audit.", label="the reason")]
     hp: Annotated[int | None, Number("Hit points, held to the maximum.", label="HP")] = None
-    alive: Annotated[bool, Switch("Lift a death.")] = False
+    alive: Annotated[bool, Switch("Lift a death.", caption="Bring back to life")] = False

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ledger import events as ev
-from ledger.fields import TEXT, Someone, declared
+from ledger.fields import TEXT, Someone, Switch, declared
 from ledger.games.limits import flag
 from ledger.games.seen import Seen
 from ledger.games.wording import bracketed
@@ -134,8 +134,15 @@ def remedy(reader: Reader, dispute: Entry) -> str | None:
 def differences(reader: Reader, old: Seen, new: Seen, fields: Iterable[str]) -> list[str]:
     """Between two versions of an event, such as "damage 9 → 6"."""
     cls = reader.game.events[new.kind]
+
+    def change(name: str, was: str, now: str) -> str:
+        called = flag(cls, name).lstrip("-").replace("-", " ")
+        if isinstance(declared(cls).get(name), Switch):
+            return f"marked {called}" if new.fields.get(name) else f"no longer {called}"
+        return f"{called} {was} → {now}"
+
     return [
-        f"{flag(cls, name).lstrip('-')} {was} → {now}"
+        change(name, was, now)
         for name in fields
         if not ((field := declared(cls).get(name, TEXT)).fixed and not field.label)
         and (was := _value(reader, old, name)) != (now := _value(reader, new, name))

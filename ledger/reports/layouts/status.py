@@ -41,6 +41,10 @@ def in_words(report: Status) -> Items:
 
     def item(who: Vitals) -> Item:
         line = say(who.name, "strong") + say(f": {', '.join(standing(game, who, pools=True))}")
+        if who.initiative is not None:
+            line += say(f" · initiative {who.initiative}")
+        if who.id == report.clock.turn:
+            line += say(" ← their turn", "strong")
         return Item(None, [line, *map(soft, game.details(who))])
 
     return Items([*map(item, in_turn_order(report))])

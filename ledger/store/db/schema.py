@@ -141,6 +141,7 @@ invites = _table(
     _given("gm", Integer),
     _given("created"),
     *(Column(name, Text) for name in ("path", "link", "handover", "label", "used")),
+    Column("owner", Integer),
     Index("invites_by_campaign", "campaign_uid", "created"),
 )
 
@@ -150,6 +151,16 @@ channels = _table(
     _key("channel", Text),
     *map(_given, ("server", "campaign_uid", "receipt")),
     Column("status", Text),
+    Column("forum", Text),
+)
+
+# What the bot has posted about which events, so that it can edit or delete that later.
+posts = _table(
+    "posts",
+    _key("key", Text),
+    *map(_given, ("campaign_uid", "channel", "message", "digest")),
+    _given("first", Integer),
+    _given("last", Integer),
 )
 
 PROJECTIONS = (steps, stints, links, slots, layouts)

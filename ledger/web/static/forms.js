@@ -23,6 +23,8 @@ export function fill(form, { people, mine, values }) {
     if (!given.length || field.dataset.of) continue;
     if (isTicked(field)) field.checked = given.includes(field.value);
     else field.value = given.join(" ");
+    // What is filled in for the user must be in their sight.
+    if (field.type !== "hidden" && given.join("")) field.closest("details")?.setAttribute("open", "");
   }
   markPicks(form);
 }

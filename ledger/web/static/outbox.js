@@ -21,13 +21,13 @@ export function rest() {
 }
 
 // The first lines as text, the rest to be opened, and then a button for each piece of advice.
-export function withAdvice(lines, advice = []) {
+export function withAdvice(lines, advice = [], most = 5) {
   const buttons = advice.slice(0, 3).map(({ label, onclick, ...data }) => {
     const button = make("button", { type: "button", className: "advice", onclick }, label);
     Object.assign(button.dataset, data);
     return button;
   });
-  const [first, more] = lines.length > 5 ? [lines.slice(0, 4), lines.slice(4)] : [lines, []];
+  const [first, more] = lines.length > most ? [lines.slice(0, most - 1), lines.slice(most - 1)] : [lines, []];
   const folded = more.length && make("details", {}, make("summary", {}, `And ${more.length} more`), more.join("\n"));
   return [first.join("\n"), folded, ...buttons].filter(Boolean);
 }

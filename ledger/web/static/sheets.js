@@ -7,12 +7,13 @@ const UNREACHABLE = "The ledger can't be reached just now.";
 const sheet = $("#sheet");
 const body = $("#sheet-body");
 let context = {}; // What the taps so far have chosen: who, before which event, among which people.
-let pending, fightFrom;
+let pending;
 
 const table = () => $("#bar").dataset;
 const people = () => JSON.parse(context.people ?? table().people);
 const offers = () => JSON.parse(table().offers);
-const nameOf = (id) => people().find((person) => person.id === id)?.name ?? "";
+const personOf = (id) => people().find((person) => person.id === id);
+const nameOf = (id) => personOf(id)?.name ?? "";
 
 // The page lags behind any Next that is still unsent.
 function whoseTurn() {
@@ -22,12 +23,14 @@ function whoseTurn() {
 }
 
 function say(form, lines, refused = false, advice = []) {
-  $("output", form).replaceChildren(...withAdvice(lines, advice));
+  $("output", form).replaceChildren(...withAdvice(lines, advice, 12));
+  $("output", form).classList.toggle("long", lines.join().length > 100);
   $("output", form).classList.toggle("refused", refused);
   $("output", form).classList.toggle("early", !form.dataset.typed); // Nobody has erred yet.
 }
 
-function present(content) {
+function present(content, isForNow = false) {
+  $("#in-the-present").hidden = !(isForNow && $("main.past"));
   body.replaceChildren(content);
   toast([]);
   rest();
@@ -37,10 +40,10 @@ function present(content) {
 
 const open = (id, data) => show(document.getElementById(id).content.cloneNode(true), data, id);
 
-function show(content, { set = "{}", about, as, number }, id) {
+function show(content, { set = "{}", title: called, about, as, number }, id) {
   const [title, form, told] = ["h2", "form", ".about"].map((part) => $(part, content));
   const preset = JSON.parse(set);
-  title.textContent ||= nameOf(context.who);
+  title.textContent = called ?? (title.textContent || nameOf(context.who));
   const said = about ?? context.about;
   if (told && said) told.textContent = said;
   if (context.before) {
@@ -54,7 +57,9 @@ function show(content, { set = "{}", about, as, number }, id) {
   if (form) {
     const who = as ?? context.who;
     const [turn, { mine }] = [whoseTurn(), table()];
-    const attacks = form.dataset.command === "hit" && turn && turn !== who && !context.before;
+    // A player who takes a hit in an ally's turn was hardly hit by that ally.
+    const mayAttack = turn && turn !== who && (!as || personOf(turn)?.npc);
+    const attacks = form.dataset.command === "hit" && mayAttack && !context.before;
     const by = $("select[data-mine]", form) ? as : attacks ? turn : undefined;
     const values = { who: context.ticked ?? who, duplicate: who, by, before: context.before, ...preset };
     fill(form, { people: people(), mine: mine.split(" "), values });
@@ -69,7 +74,7 @@ function show(content, { set = "{}", about, as, number }, id) {
     if ($(".encounters", form)) offerEncounters(form);
     form.dataset.key = newKey();
   }
-  present(content);
+  present(content, !context.before && (id === "sheet:menu" || "placed" in (form?.dataset ?? {})));
   if (!form) return $("[data-close]", body).focus();
   const typed = $$(".fields input:not([type])[required]", form);
   const first = $("[autofocus]", form) ?? typed.find((field) => field.offsetParent && !field.value);
@@ -112,6 +117,15 @@ function runner(text, run, values, label) {
   return button;
 }
 
+// One that last had a duration, an effect or a secret opens its form, where those can be seen.
+function conditionChip(values) {
+  if (Object.keys(values).length === 1) return runner(values.condition, "condition", values, values.condition);
+  for (const key of ["until", "through"]) if (values[key] === "self") values[key] = context.who;
+  const button = make("button", { type: "button" }, `${values.condition}…`);
+  Object.assign(button.dataset, { form: "condition", set: JSON.stringify(values), about: "Filled in as it was last time." });
+  return button;
+}
+
 // A character's own sheet: the way to their reasons, their counters, and conditions as switches.
 function dress(content) {
   $("[data-why]", content).href = `${base}/why/${context.who}`;
@@ -122,10 +136,7 @@ function dress(content) {
   const theirs = own("conditions");
   const others = offers().conditions.filter(({ condition }) => !theirs.includes(condition));
   const buttons = theirs.map((off) => runner(off, "condition", { off }, `No longer ${off}`));
-  for (const values of others.slice(0, 5)) {
-    for (const key of ["until", "through"]) if (values[key] === "self") values[key] = context.who;
-    buttons.push(runner(values.condition, "condition", values, values.condition));
-  }
+  buttons.push(...others.slice(0, 5).map(conditionChip));
   buttons.forEach((button, index) => button.setAttribute("aria-pressed", index < theirs.length));
   $(".conditions", content).append(...buttons);
 }
@@ -141,10 +152,11 @@ function offerEncounters(form) {
   $(".encounters", form).append(...buttons);
 }
 
-// Once the page has the new fight's foes, it asks for the initiatives.
+// Once the page has the new fight's foes, it goes to the table, which asks for the initiatives.
 function leadOn() {
-  if (!fightFrom || Number(table().known) < fightFrom) return;
-  fightFrom = undefined;
+  if (!sessionStorage.fightFrom || Number(table().known) < Number(sessionStorage.fightFrom)) return;
+  if (!$("main.table")) return location.assign(`${base}/`);
+  delete sessionStorage.fightFrom;
   if (sheet.open) return;
   context = {};
   open("form:initiative", {});
@@ -182,7 +194,7 @@ async function confirm(form, button) {
   if (reply && !reply.ok) keepRefused(entry, reply);
   if (showing) sheet.close();
   rest();
-  if (form.dataset.command === "combat start" && !context.before) fightFrom = reply?.events?.at(-1);
+  if (form.dataset.command === "combat start" && !context.before && reply?.events) sessionStorage.fightFrom = reply.events.at(-1);
   leadOn();
 }
 
@@ -232,8 +244,10 @@ document.addEventListener("click", ({ target }) => {
   if (row && getSelection().isCollapsed) inspect(row.id.slice(1), `#${row.id.slice(1)} ${$("td p", row).textContent}`);
   if (!button) return;
   const data = button.dataset;
-  const number = data.does && $(".keypad input", body).value;
-  if (data.does && (number || !data.run)) {
+  const number = sheet.open && $(".keypad input", body)?.value;
+  if (data.run === "spend" && number) {
+    open("form:spend", { set: JSON.stringify({ ...JSON.parse(data.values), units: number }) });
+  } else if (data.does && (number || !data.run)) {
     context.ticked = ticked();
     open(`form:${data.does}`, { number });
   } else if (data.sheet || data.form) {
@@ -253,6 +267,7 @@ sheet.addEventListener("input", ({ target, target: { form } }) => {
   if (target.checked && ["all", "off"].includes(target.name)) {
     for (const person of $$(".chips input", form)) person.checked = false; // It stands for names.
   }
+  if ("either" in target.dataset) for (const other of $$("[data-either]", form)) if (other !== target) other.value = "";
   if (target.dataset.offers) offer(target);
   if (target.name === "critical") target.dataset.touched = true;
   if (target.name === "who") tickCritical(form);
