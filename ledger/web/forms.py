@@ -186,7 +186,8 @@ def form_for(game: Game, command: Command, *, player: bool, deed: bool = False) 
         logged = (
             p.name for p in params if p.field.columns is not None and cls is not game.Condition
         )
-        usual = {*_USUAL, *logged}
+        sheet = (p.name for p in params if p.field.book and command.name == ev.Add.kind)
+        usual = {*_USUAL, *logged, *sheet}
         rare = [box for box in options[2:] if box.name not in usual]
         inputs, more = [box for box in inputs if box not in rare], rare + more
     inputs.sort(

@@ -60,7 +60,7 @@ def test_a_players_show_holds_no_secret(ledger):
 def test_an_accepted_remedy_and_its_ruling_are_one_operation(case, db):
     assert kim(case, f'dispute {HIT} "I made that save" --amend=--half').ok
     (raised,) = case.disputes(player=True)
-    assert raised.remedy == f"amend #{HIT} (half none → yes)" and case.character("ada").hp == 0
+    assert raised.remedy == f"amend #{HIT} (marked half)" and case.character("ada").hp == 0
     assert case.show(raised.event).evidence.event == HIT
     preview = case.settle(raised.event, accept=True, dry_run=True)
     assert [(one.field, one.after) for one in preview.consequences] == [("conscious", True)]

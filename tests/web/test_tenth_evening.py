@@ -174,3 +174,17 @@ def test_a_refusal_names_the_boxes(keep, table, device):
     box(gm, "condition").fill("prone")
     box(gm, "off").fill("blinded")
     expect(preview(gm)).to_contain_text("“Condition” and “Condition to take off” don't go together")
+
+
+def test_the_pool_and_the_roll_are_in_sight_in_band_of_bastards(ledger, table, device):
+    ledger.play("init Feud --game bastards", "add Otto")
+    gm = device(table(ledger).link)
+    tap(gm, "Otto", "Roll")
+    expect(box(gm, "pool")).to_be_visible()
+    tap(gm, "Close", "Add a character")
+    expect(box(gm, "combat_pool")).to_be_visible()
+
+
+def test_a_counter_may_be_named_like_a_die(keep):
+    keep.play("add Imp --hp 4 --count 2", "counter imp 2 --is d8 --max 3", "spend imp 2 d8")
+    assert keep.state("imp 2")["counters"][0]["left"] == 2
