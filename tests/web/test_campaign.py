@@ -52,7 +52,9 @@ def test_a_spend_is_two_taps_and_a_condition_comes_back_with_its_options(john, t
     tap(kim, "Spend bullets")
     confirm(kim)
     expect(card(gm, "John")).to_contain_text("bullets 4/6")
-    tap(gm, "John", "covered")
+    tap(gm, "John", "covered…")
+    expect(gm.locator("dialog [name=protection]")).to_have_value("2")
+    confirm(gm)
     expect(card(gm, "John")).to_contain_text("covered")
     assert john.json("status john")["characters"][0]["protection"] == 2
     tap(gm, "Record…", "End the combat")

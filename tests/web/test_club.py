@@ -154,7 +154,7 @@ def test_the_gm_restores_a_copy_and_phones_drop_what_it_took_back(john, table, d
     john.play("seat Kim john", "session start", "hit john 5", "session end")
     served = table(john)
     gm, kim = device(served.link, TABLET), device(john.json("invite Kim")["link"])
-    kim.wait_for_function("() => JSON.stringify(localStorage).includes('receipt')")
+    kim.wait_for_function("() => /[0-9a-f]{32}/.test(JSON.stringify(localStorage))")
     john("amend 5 1")
     expect(kim.locator("#notices")).to_contain_text("damage 5 → 1")
     gm.get_by_role("link", name="Reports").tap()

@@ -39,7 +39,9 @@ def test_a_player_takes_her_turn_and_wins_a_dispute(ledger, table, device):
     expect(card(lee, "Wolf")).to_contain_text("37/37")
     assert "37" not in card(kim, "Wolf").inner_text()
     offered = card(kim, "Ada").get_by_role("button")
-    expect(offered).to_have_text(["Take a hit", "Roll", "Heal", "Temp", "Short rest", "Condition"])
+    expect(offered).to_have_text(
+        ["Take a hit", "Roll", "Heal", "Temporary HP", "Short rest", "Condition"]
+    )
 
     ledger("combat start")
     expect(kim.locator("#bar")).to_contain_text("waiting for Ada's initiative")
@@ -85,7 +87,8 @@ def test_a_player_takes_her_turn_and_wins_a_dispute(ledger, table, device):
     confirm(lee)
     tap(lee, "Undo")
     confirm(lee)
-    expect(kim.locator("#notices")).to_contain_text("Lee undid")
+    expect(kim.locator(".lines")).not_to_contain_text("takes 1:")
+    expect(kim.locator("#notices p")).to_have_count(2)
     expect(lee.locator("#notices p")).to_have_count(0)
 
 

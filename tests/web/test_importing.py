@@ -80,6 +80,7 @@ def test_the_gm_says_what_a_roster_is_and_can_undo_any_import(ledger, table, dev
     tap(gm, "Import")
     expect(shown).to_contain_text("Imported 1 row")
 
+    expect(gm.get_by_role("button", name="Undo old.xlsx")).to_be_visible()
     gm.get_by_role("button", name="Undo monsters-unsigned.csv").tap()
     confirm(gm)
     expect(gm.get_by_role("button", name="Undo monsters-unsigned.csv")).to_have_count(0)

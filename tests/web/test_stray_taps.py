@@ -36,7 +36,7 @@ def test_a_sheet_keeps_what_was_tapped_and_opens_with_what_is_there(ledger, tabl
     gm = device(table(ledger).link)
     tap(gm, "Ada", "8")
     expect(gm.locator("dialog .quick button:visible")).to_have_text(
-        ["Roll", "Heal", "Temp", "Drain", "Long rest", "More…"]
+        ["Roll", "Heal", "Temporary HP", "Drain", "Long rest", "More…"]
     )
     gm.touchscreen.tap(5, 698)
     tick(gm, "Bo")

@@ -36,7 +36,7 @@ def test_a_gm_and_two_players_play_a_fight(ledger, table, device):
     tap(gm, "Start")
     expect(gm.locator("#top")).to_contain_text("GM's screen")
     assert served.token not in gm.url
-    for name, more in (("John", "Drive"), ("Vera", "Drive"), ("Thug", "Count")):
+    for name, more in (("John", "Drive"), ("Vera", "Drive"), ("Thug", "How many")):
         tap(gm, "Add a character")
         field(gm, "Their name").fill(name)
         for label, value in (("Endurance", "4"), (more, "2")):
@@ -134,7 +134,7 @@ def test_the_gm_mends_the_story_and_a_phone_keeps_watch(john, table, device):
     john("backup early.db")
     served = table(john)
     gm, kim = device(served.link, TABLET), device(john.json("invite Kim")["link"])
-    kim.wait_for_function("() => localStorage.length")
+    kim.wait_for_function("() => /[0-9a-f]{32}/.test(JSON.stringify(localStorage))")
     kim.context.set_offline(True)
     expect(kim.locator("#offline")).to_be_in_viewport()
 

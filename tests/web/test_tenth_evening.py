@@ -125,7 +125,7 @@ def test_a_players_slips_and_refusals(keep, table, device):
     keep.play("combat start", "initiative bram 20 ogre 9 ada 5", "next")
     table(keep)
     kim, lou = (device(keep.json(f"invite {name}")["link"]) for name in ("Kim", "Lou"))
-    lou.wait_for_function("() => JSON.stringify(localStorage).includes('receipt')")
+    lou.wait_for_function("() => /[0-9a-f]{32}/.test(JSON.stringify(localStorage))")
     tap(kim, "Take a hit", "4")
     expect(box(kim, "by")).to_have_value("")
     confirm(kim)

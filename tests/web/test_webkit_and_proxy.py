@@ -110,7 +110,9 @@ def test_a_pass_in_webkit(john, table, webkit):
 
     webkit.get(john.json("invite Kim")["link"])
     sees(".own", "3/8")
-    wait(lambda _: webkit.execute_script("return JSON.stringify(localStorage).includes('receipt')"))
+    wait(
+        lambda _: webkit.execute_script("return /[0-9a-f]{32}/.test(JSON.stringify(localStorage))")
+    )
     john("amend 5 5")
     sees("#notices", "damage 9 → 5")
     served.stop()

@@ -43,3 +43,5 @@ form?.addEventListener("click", ({ target }) => {
     send();
   }
 });
+// A file may have been chosen before this script arrived.
+if (form) $("[type=file]", form).dispatchEvent(new Event("change", { bubbles: true }));
