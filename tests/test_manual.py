@@ -13,10 +13,10 @@ STALE = "Run `python -m tests.support.manual`, and read what changed."
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    return (ROOT / "docs" / "reference" / f"{name}.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("path", manual.PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", manual.PAGES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_the_examples_give_what_is_shown_and_the_links_lead_somewhere(path):
     text = path.read_text("utf-8")
     assert manual.rerun(path) == text, STALE
@@ -30,6 +30,7 @@ def test_the_examples_give_what_is_shown_and_the_links_lead_somewhere(path):
 
 def test_the_reference_is_that_of_the_command_line():
     assert page("commands") == manual.reference(), STALE
+    assert all(f"### {name}\n" in page("commands") for name in ("save", "temp", "drain", "bleed"))
 
 
 def test_every_commands_help_has_an_example_that_parses(ledger):
@@ -52,13 +53,13 @@ def test_the_manual_names_every_house_rule_event_field_and_view_column(john):
         assert {*cls.__struct_fields__} <= named | {*re.findall(r"`(\w+)`", versions)}
     for view in manual.VIEWS:
         for column in john.json("sql", f"SELECT * FROM {view}")["columns"]:
-            assert f"`{re.sub('_(before|after)$', '', column)}`" in page("history"), column
+            assert f"`{re.sub('_(before|after)$', '', column)}`" in page("sql"), column
 
 
 def test_the_worked_questions_give_the_right_answers(any_ledger):
-    script = re.search(r"```text night.txt\n(.*?)```", page("history"), re.DOTALL)[1]
+    script = re.search(r"```text night.txt\n(.*?)```", page("sql"), re.DOTALL)[1]
     any_ledger.play(script)
-    questions = re.findall(r"```sql\n(.*?)```", page("history"), re.DOTALL)
+    questions = re.findall(r"```sql\n(.*?)```", page("sql"), re.DOTALL)
     assert [any_ledger.json("sql --", question)["rows"] for question in questions] == [
         [["Boss", 2], ["Thug 1", 1]],
         [["Boss", 17], ["Vera", 14], ["Thug 1", 12], ["John", 4]],

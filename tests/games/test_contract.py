@@ -35,7 +35,7 @@ def outside(tmp_path_factory):
     folder = tmp_path_factory.mktemp("strain")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        manual.rerun(ROOT / "docs" / "games.md")
+        manual.rerun(ROOT / "docs/contributing/games.md")
     install = "-m pip install -q --no-deps --no-index --no-build-isolation --target site ."
     subprocess.run([sys.executable, *install.split()], cwd=folder, check=True)
     source = folder / "strain.py"

@@ -9,7 +9,9 @@ from ledger.games import registry
 from ledger.games.mistakes import mistakes
 from tests.support.cli import ROOT
 
-STRAIN = re.search(r"(?s)```python strain.py\n(.*?)```", (ROOT / "docs/games.md").read_text())[1]
+STRAIN = re.search(
+    r"(?s)```python strain.py\n(.*?)```", (ROOT / "docs/contributing/games.md").read_text()
+)[1]
 
 
 @pytest.fixture

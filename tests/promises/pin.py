@@ -17,7 +17,7 @@ from ledger.maintenance.jsonl import VERSION
 from tests.promises import surface
 from tests.promises.surface import PROMISES
 from tests.support import manual, postgres
-from tests.support.cli import Ledger
+from tests.support.cli import ROOT, Ledger
 
 POINTS = ["", "--at 10", "--at combat:1:2", "--at combat:1", "--known-at session:1"]
 POINTS += ["--at combat:2:1", "--at 14 --known-at 30"]
@@ -59,7 +59,7 @@ def pin_manual():
 
 
 def _entry(page):
-    entry = tarfile.TarInfo(page.name)
+    entry = tarfile.TarInfo(page.relative_to(ROOT).as_posix())
     entry.size = page.stat().st_size
     return entry
 

@@ -6,19 +6,20 @@
 import os
 import re
 import tempfile
+from collections import defaultdict
 from contextlib import chdir
 from pathlib import Path
 
 from ledger.cli.run import SETTINGS, Run
 from ledger.commands import catalogue
-from ledger.commands.declare import TELLS, Param
+from ledger.commands.declare import TASKS, TELLS, Param
 from ledger.commands.syntax.help import meaning
 from ledger.games import registry
 from ledger.store.db import views
 from tests.support.cli import ROOT, Ledger
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-REFERENCE = ROOT / "docs" / "commands.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REFERENCE = ROOT / "docs" / "reference" / "commands.md"
 VIEWS = [name for name in views.of(registry.load(registry.DEFAULT), False) if name != views.CLOCK]
 _BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -78,41 +79,59 @@ def commands(game=registry.DEFAULT):
     return catalogue.every(registry.load(game), Run.modules)
 
 
-def _table(params):
-    shown = ((", ".join(filter(None, (p.field.short, p.usage))), meaning(p)) for p in params)
-    rows = [f"| `{usage}` | {help} |" for usage, help in shown]
-    return ["| Argument or option | Meaning |", "|---|---|", *rows, ""] if rows else []
+def _only_in(games):
+    return "" if {*games} == {*registry.names()} else ", ".join(f"`{game}`" for game in games)
+
+
+def _table(params_by_game):
+    """One table for all the games that have the command."""
+    rows = defaultdict(list)
+    for game, params in params_by_game.items():
+        for p in params:
+            rows[", ".join(filter(None, (p.field.short, p.usage))), meaning(p)].append(game)
+    lines = [
+        f"| `{usage}` | {help}{'' if games == [*params_by_game] else f' In {_only_in(games)}.'} |"
+        for (usage, help), games in rows.items()
+    ]
+    return ["| Argument or option | Meaning |", "|---|---|", *lines, ""] if rows else []
+
+
+def _entry(name, by_game):
+    out, helps = [f"### {name}", ""], defaultdict(list)
+    for game, command in by_game.items():
+        helps[command.help].append(game)
+    for help, games in helps.items():
+        where = f"In {only}: " if (only := _only_in(games)) else ""
+        out += [where + help, "", f"    ledger {by_game[games[0]].example}", ""]
+    # An amendment's options are those of the other commands.
+    own = {game: one.own[:4] if name == "amend" else one.own for game, one in by_game.items()}
+    plays = {game: registry.load(game).plays for game in by_game}
+    out += _table({game: [p for p in own[game] if plays[game](p.field.book)] for game in own})
+    shared = [f"`{Param(*one).option}`" for one in next(iter(by_game.values())).shared.items()]
+    return out + ([f"Also {', '.join(shared)}.", ""] if shared else [])
 
 
 def reference():
     out = [
         "# Commands",
         "",
-        "Generated from the commands' declarations by `python -m tests.support.manual`, for the",
-        "`combined` game; `ledger help all` gives those of yours. [Scripting](scripting.md) has",
-        "names, points in time, JSON and the limits.",
+        "These are the commands of every game. `ledger help all` lists those of yours.",
+        "[Typing and scripting](scripting.md) explains names and points in time. This page is",
+        "generated, by `python -m tests.support.manual`.",
         "",
     ]
     out += ["## Shared options", "", "Every command takes these, before or after its name:", ""]
-    out += _table(Param(*one) for one in SETTINGS.items())
+    out += _table({"": [Param(*one) for one in SETTINGS.items()]})
     out += ["Commands that record take some of these, as noted under each:", ""]
-    out += _table(Param(*one) for one in TELLS.items())
-    task = None
-    for name, command in commands().items():
-        if task != (task := command.task):
-            out += [f"## {task}", ""]
-        if name in ("session", "combat"):
-            continue
-        out += [f"### {name}", "", command.help, "", f"    ledger {command.example}", ""]
-        # An amendment's options are those of the other commands.
-        out += _table(command.own[:4] if name == "amend" else command.own)
-        if command.shared:
-            out += [
-                "Also "
-                + ", ".join(f"`{Param(*one).option}`" for one in command.shared.items())
-                + ".",
-                "",
-            ]
+    out += _table({"": [Param(*one) for one in TELLS.items()]})
+    tasks = {task: defaultdict(dict) for task in TASKS}
+    for game in sorted(registry.names(), key=lambda game: game != registry.DEFAULT):
+        for name, command in commands(game).items():
+            if registry.load(game).plays(command.book) and name not in ("session", "combat"):
+                tasks[command.task][name][game] = command
+    for task, named in tasks.items():
+        out += [f"## {task}", ""]
+        out += (line for name, by_game in named.items() for line in _entry(name, by_game))
     return "\n".join(out)
 
 

@@ -29,7 +29,9 @@ MISTAKES = [
 
 
 def check(python):
-    programs = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
+    programs = re.findall(
+        r"(?s)```python\n(.*?)```", (ROOT / "docs/reference/python.md").read_text("utf-8")
+    )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "manual.py").write_text("\n".join(programs), "utf-8")
         Path(folder, "wrong.py").write_text(OPENING + "\n".join(MISTAKES), "utf-8")

@@ -48,7 +48,9 @@ def listening(port, *command):
 
 def behind_nginx(port, changes):
     """The manual's own settings."""
-    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/club.md").read_text("utf-8"), re.S)[1]
+    server = re.search(
+        r"```nginx\n(.*?)```", (ROOT / "docs/reference/server.md").read_text("utf-8"), re.S
+    )[1]
     for shown, ours in changes.items():
         server = server.replace(shown, ours)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
