@@ -252,9 +252,7 @@ def command_for(cls: type[ev.StoryEvent], game: Game) -> Command:
             own.append(
                 Param(
                     "party",
-                    Switch(
-                        "Only the players' characters and their companions.", caption="The party"
-                    ),
+                    Switch("Only the players' characters and their companions.", caption="Party"),
                 )
             )
         if cls is ev.Initiative and game.rolls_initiative:

@@ -324,7 +324,7 @@ def advise(error: LedgerError, address: Address) -> None:
     """Adds the way back to an error that says that the file is missing or damaged."""
     if isinstance(error, LOST) and "backup" not in error.details and (offered := offer(address)):
         error.details["backup"] = offered[0].path
-        error.hint = f"{offered[1]} {error.hint}"
+        error.hint = f"{offered[1]} Otherwise: {error.hint}"
 
 
 if __name__ == "__main__":

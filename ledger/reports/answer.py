@@ -107,7 +107,7 @@ def _say_what_was_recorded(reply: Answer, done: Aftermath) -> None:
             reply.revisions += (Revision(was, now) for was, now in versions)
         reply.correction, reply.retold = next(iter(edits), None), bool(edits)
     else:
-        asides = entries.among(reader, done.numbers[:1], ev.ASIDES)
+        asides = entries.among(reader, done.numbers[:_MOST_RETOLD], ev.ASIDES)
         reply.lines = [aside(reader, entry) for entry in asides]
 
 

@@ -92,3 +92,10 @@ def test_by_a_house_rule_only_healing_stabilises(john):
 def test_new_columns_of_the_status_sheet_come_last(john):
     columns = john("status --csv").splitlines()[0].split(",")
     assert columns[16:22] == ["blood", "conscious", "dead", "retired", "npc", "hidden"]
+
+
+def test_a_roll_within_the_dice_left_gets_no_reminder_of_impact(ledger):
+    ledger.play("init Feud --game bastards", "add Otto --combat-pool 7", "combat start")
+    ledger.play("hit otto 2", "tempo")
+    assert "Impact" not in ledger("roll otto --pool 3")
+    assert "has Impact" in ledger("roll otto --pool 1")

@@ -133,8 +133,7 @@ def test_a_released_export_opens(db, release):
 def test_the_latest_pinned_campaigns_have_every_kind_of_event(pinned_db):
     with Campaign.open(shutil.copy(pinned_db, "campaign.db")) as campaign:
         kinds = {record.kind for record in chance.records(campaign)}
-        newer_than_the_pins = {"level-up"}
-        assert kinds == campaign._unit.log.game.events.keys() - newer_than_the_pins
+        assert kinds == campaign._unit.log.game.events.keys()
 
 
 def test_the_latest_pinned_campaign_has_the_right_states():

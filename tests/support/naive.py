@@ -219,7 +219,7 @@ def initiative(c, e, *_):
 
 
 def roll(c, e, *_):
-    c["dice_spent"] += len(e.get("dice", ())) * (c["combat_pool"] is not None)
+    c["dice_spent"] += (len(e.get("dice", ())) - e.get("bonus", 0)) * (c["combat_pool"] is not None)
 
 
 def flip(field, to):

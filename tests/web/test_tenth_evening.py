@@ -85,6 +85,7 @@ def test_prepare_can_be_edited(keep, table, device):
     assert keep.json("bestiary --text ogre")["bestiary"] == [{"name": "Ogre", "hp": 40}]
     tap(gm, "Change Imp in Pier")
     box(gm, "count").fill("2")
+    expect(preview(gm)).to_contain_text("Imp × 2 (hp 9) goes into")
     confirm(gm)
     tap(gm, "Drop Ogre from Pier")
     confirm(gm)
@@ -185,6 +186,8 @@ def test_the_pool_and_the_roll_are_in_sight_in_band_of_bastards(ledger, table, d
     expect(box(gm, "combat_pool")).to_be_visible()
 
 
-def test_a_counter_may_be_named_like_a_die(keep):
-    keep.play("add Imp --hp 4 --count 2", "counter imp 2 --is d8 --max 3", "spend imp 2 d8")
-    assert keep.state("imp 2")["counters"][0]["left"] == 2
+def test_a_form_that_a_tap_has_filled_in_shows_its_result(keep, table, device):
+    keep.play("condition ogre --is paralyzed --held-by ada", "hit ada 4")
+    gm = device(table(keep).link)
+    tap(gm, "Lost")
+    expect(preview(gm)).to_contain_text("no longer paralyzed")

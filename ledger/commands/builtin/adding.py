@@ -22,7 +22,7 @@ from ledger.store.story.secrecy import cover
 from ledger.store.writing.operation import Operation
 from ledger.text import listed, tidy
 
-_COUNT = Number("Add this many numbered extras.", 1, 500, caption="How many")
+_COUNT = Number("That many numbered extras.", 1, 500, caption="How many")
 Count = Annotated[int | None, _COUNT]
 Like = Annotated[
     int | str | None,

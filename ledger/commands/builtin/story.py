@@ -60,6 +60,9 @@ def rename(
     op.record(ev.Rename(op.one(who), tidy(new)))
 
 
+_REVOKE = "To shut them out, revoke their link."
+
+
 @command(
     "seat",
     CHARACTERS,
@@ -93,11 +96,17 @@ def seat(
         return _rename_player(op, tidy(was), tidy(player), flat(who), off)
     if not (off or flat(who)):
         raise UsageError("Nobody was named", "Say whom they play, as in `seat Kim john`, or --off.")
+    if off and tidy(player).casefold() in _invited(op):
+        op.warnings.append(f"{tidy(player)} can still watch and write notes. {_REVOKE}")
     return op.record(ev.Seat(tidy(player), tuple(name_parsing.named(op.resolver, flat(who)))))
 
 
+def _invited(op: Operation) -> set[str]:
+    return {invite.player.casefold() for invite in invites.every(op.log).values()}
+
+
 def _rename_player(op: Operation, was: str, new: str, who: list[Who], off: bool) -> None:
-    story, invited = op.story(), {i.player.casefold() for i in invites.every(op.log).values()}
+    story, invited = op.story(), _invited(op)
     old, other = seats.of(story, was), seats.of(story, new)
     if not (old or was.casefold() in invited):
         raise Refused(f"No player is named {quoted(was)}", "`seats` lists them.")
@@ -105,6 +114,8 @@ def _rename_player(op: Operation, was: str, new: str, who: list[Who], off: bool)
         (other and other.characters) or new.casefold() in invited
     ):
         raise Refused(f"Another player is named {quoted(new)}", "Choose another name.")
+    if was.casefold() in invited:
+        op.warnings.append(f"Whoever has {was}'s link is now {new}. {_REVOKE}")
     kept = old.characters if old and not off else ()
     op.record(ev.Seat(new, tuple(name_parsing.named(op.resolver, who)) or kept, was))
 
@@ -242,12 +253,14 @@ def end_combat(
     clear: Annotated[
         bool,
         Switch(
-            "Retire dead foes and numbered extras, but not the seated or those in wait.",
+            "Retire dead foes and numbered extras, unless seated or still in hiding.",
             caption="Clear the foes away",
         ),
     ] = False,
 ) -> None:
     """End the combat."""
+    if not periods.in_combat(op.story(), op.at):
+        op.warnings.append("No combat was open.")
     op.record(ev.CombatEnd())
     if clear:
         extras = {id: s for id, s in op.table().items() if s.extra or (s.npc and s.dead)}

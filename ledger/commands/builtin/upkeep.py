@@ -118,9 +118,7 @@ def regain(
 def pass_(
     op: Operation,
     length: Annotated[int, Number("How long.", 1)],
-    unit: Annotated[
-        str, Choice("Minutes, hours, days or weeks.", choices=tuple(MINUTES), metavar="UNIT")
-    ],
+    unit: Annotated[str, Choice("The unit.", choices=tuple(MINUTES), metavar="UNIT")],
     **care: Any,
 ) -> None:
     """Let time pass in the story. Healing and rest reach the retired too."""

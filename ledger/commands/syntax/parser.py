@@ -116,6 +116,10 @@ def split(call: Call, words: list[str]) -> tuple[Command | None, list[str]]:
 def _no_command(call: Call, word: str) -> LedgerError:
     if error := _of_another_game(call, word.lower(), None):
         return error
+    if longer := [f"`{name}`" for name in commands(call) if name.endswith(f" {word.lower()}")]:
+        return UsageError(
+            f"There is no command {quoted(word)}", f"Did you mean {' or '.join(longer)}?"
+        )
     known = [name for name in commands(call) if " " not in name]
     near = get_close_matches(word[:50].lower(), [*known, *catalogue.ALIASES], n=1, cutoff=0.65)
     lists = "`ledger help all` lists them." if call.modules else _HERE

@@ -173,6 +173,7 @@ class BlacksadAndBastards(games.Game):
             and seen.fields.keys().isdisjoint(ev.SIX_SIDED)
             and seen.effects
             and (who := seen.effects[0].after).impact_due
+            and not (who.combat_pool and who.dice_spent <= who.pool_left)
         ):
             dice = counted(who.impact_due, "die", "dice")
             yield f"{who.name} has Impact: {dice} off this tempo's pool. The ledger took none off."

@@ -21,7 +21,7 @@ def why(report: Why) -> Document:
     yield Title(who.name, report.view)
     if not report.reasons:
         in_sight = ", ".join(standing(report.view.plays, who))
-        yield say(f"{in_sight}. The rest is behind the GM's screen.")
+        yield say(f"{who.name}: {in_sight}. The rest is behind the GM's screen.")
         return
     for reason in report.reasons:
         rules = f" · {sums(reason.rules)}" if reason.rules else ""

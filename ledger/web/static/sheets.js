@@ -70,6 +70,7 @@ function show(content, { set = "{}", title: called, about, as, number }, id) {
       if (field.name in preset) field.closest("label").hidden = !(field.required = false);
     }
     for (const list of $$("fieldset[data-mine]", form)) list.hidden = list.elements.length === 1;
+    if ("wanting" in form.dataset && Object.keys(preset).some((name) => name !== "who")) form.dataset.typed = true;
     tickCritical(form);
     if ($(".encounters", form)) offerEncounters(form);
     form.dataset.key = newKey();

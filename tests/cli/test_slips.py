@@ -1,0 +1,19 @@
+"""What a new user types, and what they are told."""
+
+
+def test_a_counter_may_be_named_like_a_die(john):
+    john.play("add Imp --endurance 4 --count 2", "counter imp 2 --is d8 --max 3", "spend imp 2 d8")
+    assert john.state("imp 2")["counters"][0]["left"] == 2
+
+
+def test_a_link_that_outlives_a_seat_is_pointed_out(john):
+    john.play("seat Kim john", "seat Lou john", "invite Kim")
+    assert "Whoever has Kim's link is now Max" in john("seat Max --was Kim")
+    assert "revoke their link" in john("seat Max --off")
+    assert "revoke" not in john("seat Lou --off")
+
+
+def test_a_combat_that_is_started_backwards_or_ended_twice(john):
+    assert "`combat start`" in john.run("start combat").err
+    john("combat start")
+    assert ["No combat was open" in john("combat end") for _ in range(2)] == [False, True]
