@@ -94,6 +94,6 @@ def singled_out(
             for id in (id for id in ids if id not in targets):
                 raise UsageError(
                     f"{op.name_of(id)} is named by {field.option(name)}, but is not a target",
-                    "Name them among the targets too. To amend their hit, give its number or --whole.",
+                    "Name them among the targets. To amend their hit, give its number or --whole.",
                 )
     return switches
