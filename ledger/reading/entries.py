@@ -1,6 +1,6 @@
 """The log in the order of recording, as a reader may know it: entries, disputes and receipts."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -200,11 +200,17 @@ class Remedy(NamedTuple):
 
 
 def disputes(
-    reader: Reader, *, only_open: bool = False, before: int | None = None
+    reader: Reader,
+    *,
+    only_open: bool = False,
+    before: int | None = None,
+    about: Container[int] | None = None,
 ) -> Iterator[tuple[Entry, Entry | None]]:
     """Each dispute that stands, with its ruling, latest first."""
     for dispute, ruling in reader._story.disputes(only_open=only_open, before=before):
-        if reader._screen.shows_event(dispute.number):
+        if (about is None or dispute.about() in about) and reader._screen.shows_event(
+            dispute.number
+        ):
             yield _entry(reader, dispute), _entry(reader, ruling) if ruling else None
 
 

@@ -222,11 +222,8 @@ class Reader:
     def stranded(self, since: int = 0) -> list[int]:
         """With `since`, only those that have been stranded from that event of the log on."""
         screen = self._screen
-        shown = (n for n, id, at in self._story.stranded(self.at) if screen.shows(id, at))
-        recent = (
-            n for n in shown if not since or screen.row_in(self._story, n).known_from >= since
-        )
-        return [*filter(screen.sees, recent)]
+        shown = (n for n, id, at in self._story.stranded(self.at, since) if screen.shows(id, at))
+        return [*filter(screen.sees, shown)]
 
     def conditions_given(self, id: int) -> Iterator[Seen]:
         """The events that gave a character the conditions that they have."""

@@ -88,8 +88,9 @@ def test_drive_that_is_not_counted_never_runs_out(john):
 
 @pytest.mark.parametrize("command", ["round", "bleed", "combat end", "session end"])
 def test_the_gm_is_reminded_of_the_dying(john, command):
+    john("combat start")
     assert john.json(command)["warnings"] == []
-    john("hit john 16")
+    john.play("combat start", "hit john 16")
     assert john.json(command)["warnings"] == ["John is Dying, and dies unless helped at once."]
 
 

@@ -116,7 +116,5 @@ def disputes(reader: Reader) -> Disputes:
 
 def about(reader: Reader, numbers: Container[int] | None) -> list[Dispute]:
     """Those of these events, or with None of any. The open ones first."""
-    raised = (
-        pair for pair in entries.disputes(reader) if numbers is None or pair[0].about in numbers
-    )
+    raised = entries.disputes(reader, about=numbers)
     return sorted(described(reader, raised), key=lambda dispute: (not dispute.open, dispute.event))

@@ -68,6 +68,7 @@ _NTH_LAST = _NTH.order_by(None).order_by(_s.position.desc()).limit(bindparam("si
 _COUNT = select(func.count()).where(*_IS_TAGGED)
 _PLACES = _TAGGED.with_only_columns(_s.position)
 _WHOSE = select(_s.number, _s.character_id, _s.position).where(*_IS_TAGGED)
+_WHOSE_SINCE = _WHOSE.where(_s.known_from >= bindparam("since"))
 _HIDES = _WHOSE.where(_s.kind == ev.Hide.kind)
 _SLOTS = select(slots.c.placing, slots.c.position).where(
     slots.c.campaign == bindparam("c"),
@@ -412,9 +413,10 @@ class Story(Links):
                 return [last]
         return self._older(_NTH_LAST, tag, low, high, skip=skip, size=1)
 
-    def stranded(self, at: str) -> list[tuple[int, int, str]]:
-        """The number, character and place of each stranded event up to there, by number."""
-        rows = self._older(_WHOSE, STRANDED, positions.START, at)
+    def stranded(self, at: str, since: int = 0) -> list[tuple[int, int, str]]:
+        """The number, character and place of each stranded event up to there, by number. With
+        `since`, only those that have been stranded from that event of the log on."""
+        rows = self._older(_WHOSE_SINCE, STRANDED, positions.START, at, since=since)
         return sorted(map(tuple, rows))
 
     @cached_property
