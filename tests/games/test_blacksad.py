@@ -88,9 +88,10 @@ def test_drive_that_is_not_counted_never_runs_out(john):
 
 @pytest.mark.parametrize("command", ["round", "bleed", "combat end", "session end"])
 def test_the_gm_is_reminded_of_the_dying(john, command):
-    john("combat start")
+    opening = ["combat start"] if command == "combat end" else []
+    john.play(*opening, "note Quiet")
     assert john.json(command)["warnings"] == []
-    john.play("combat start", "hit john 16")
+    john.play(*opening, "hit john 16")
     assert john.json(command)["warnings"] == ["John is Dying, and dies unless helped at once."]
 
 
