@@ -39,7 +39,7 @@ def sheets(path: Path, data: bytes) -> list[Grid]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED:
                 raise too_big(path, "it unpacks to too much")
-            extent = _Extent(path)
+            extent, is_ods = _Extent(path), "content.xml" in archive.namelist()
             # Shared text first, since the sheets refer to it.
             for part in sorted(archive.infolist(), key=lambda p: not _is_shared(p.filename)):
                 if part.filename.endswith(".bin") and "worksheets/" in part.filename:
@@ -52,7 +52,7 @@ def sheets(path: Path, data: bytes) -> list[Grid]:
         raise
     except Exception:
         raise _unreadable(path) from None
-    return [Grid(name, _rows(path, book, name, extent)) for name in book.sheet_names]
+    return [Grid(name, _rows(path, book, name, extent, is_ods)) for name in book.sheet_names]
 
 
 def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
@@ -67,11 +67,14 @@ def _with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
     return out.getvalue()
 
 
-def _rows(path: Path, book: CalamineWorkbook, name: str, extent: "_Extent") -> Iterator[Cells]:
+def _rows(
+    path: Path, book: CalamineWorkbook, name: str, extent: "_Extent", is_ods: bool
+) -> Iterator[Cells]:
     try:
-        sheet = book.get_sheet_by_name(name)
+        # The reader can't give the merged cells of an ods file, so `extent` has gathered those.
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
         rows = sheet.to_python(skip_empty_area=False)
-        ranges = sheet.merged_cell_ranges or extent.merged[name]
+        ranges = extent.merged[name] if is_ods else sheet.merged_cell_ranges or []
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # A panic in the reader is not an Exception.
