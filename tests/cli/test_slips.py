@@ -13,7 +13,5 @@ def test_a_link_that_outlives_a_seat_is_pointed_out(john):
     assert "revoke" not in john("seat Lou --off")
 
 
-def test_a_combat_that_is_started_backwards_or_ended_twice(john):
+def test_a_command_whose_words_are_swapped_is_offered(john):
     assert "`combat start`" in john.run("start combat").err
-    john("combat start")
-    assert ["No combat was open" in john("combat end") for _ in range(2)] == [False, True]

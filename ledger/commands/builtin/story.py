@@ -259,8 +259,6 @@ def end_combat(
     ] = False,
 ) -> None:
     """End the combat."""
-    if not periods.in_combat(op.story(), op.at):
-        op.warnings.append("No combat was open.")
     op.record(ev.CombatEnd())
     if clear:
         extras = {id: s for id, s in op.table().items() if s.extra or (s.npc and s.dead)}
