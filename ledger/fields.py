@@ -437,8 +437,8 @@ def whole_number(word: str) -> int:
     return int(word)
 
 
-def not_together(first: str, second: str) -> UsageError:
-    plain = f"{first} and {second} don't go together. Leave one of them out."
+def not_together(first: str, second: str, *, plain: str = "") -> UsageError:
+    plain = plain or f"{first} and {second} don't go together. Leave one of them out."
     return UsageError(
         f"{first} and {second} don't go together", "Give one or the other.", plain=plain
     )

@@ -96,9 +96,8 @@ class Bot(discord.Client):
         try:
             told = await self.work(lambda on: work(on, who))
             tie = await self.work(lambda on: channels.around(on.db, who.channel, who.parent))
-            for part, text in enumerate(told.shared if tie else ()):
-                post = news.Post(text, key=news.key_of(who.key, part), events=(0, told.known))
-                await self._poster.post(tie.campaign if tie else "", who.channel, post)
+            if tie:
+                await self._share(told, tie.campaign, who)
             own = told.own or ["Done."]
             if who.lacking:
                 own = [*own, f"**The channel is told nothing.** Give the bot {who.lacking} here."]
@@ -108,6 +107,11 @@ class Bot(discord.Client):
             await to.followup.send(text, ephemeral=True, suppress_embeds=True)
         if tie:
             await self._poster.tell(tie.channel)
+
+    async def _share(self, told: Told, campaign: str, who: Asker) -> None:
+        for part, text in enumerate(told.shared):
+            post = news.Post(text, key=news.key_of(who.key, part), events=(0, told.known))
+            await self._poster.post(campaign, who.channel, post)
 
     def _asker(self, to: Interaction) -> Asker:
         server, channel, member, key = map(str, (to.guild_id, to.channel_id, to.user.id, to.id))
@@ -153,11 +157,12 @@ class Bot(discord.Client):
         """A button's id says all that it needs, so it outlasts a restart."""
         data: Any = to.data or {}
         if not (id := data.get("custom_id", "")).startswith("ledger "):
-            return None
+            return
         if to.type is discord.InteractionType.component and id.split()[1] == "dispute":
-            return await self._offer_dispute(to, id)
-        pressed = partial(buttons.pressed, id, buttons.filled(data))
-        return await self.answer(to, partial(asking.run, pressed, False))
+            await self._offer_dispute(to, id)
+        else:
+            pressed = partial(buttons.pressed, id, buttons.filled(data))
+            await self.answer(to, partial(asking.run, pressed, False))
 
     async def _offer_dispute(self, to: Interaction, id: str) -> None:
         checked = self.work(lambda on: asking.check_seated(asking.viewing(on, self._asker(to))))

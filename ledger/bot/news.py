@@ -44,8 +44,8 @@ class Post(NamedTuple):
     mentions: list[str] = []
     key: str = ""
     """The same each time that it is made, so that it is posted once."""
-    events: tuple[int, int] | None = None
-    """The first and last that it tells of."""
+    events: tuple[int, int] = (0, 0)
+    """The first and last that it tells of, if any."""
 
     @property
     def digest(self) -> str:
@@ -80,12 +80,12 @@ def news(tie: Tie, on: Connection) -> News:
     for command in commands[-_MOST_COMMANDS:]:
         posts += _keyed(viewing, reader, tie.channel, command)
     kinds = {entry.kind for entry in later}
-    if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and _turn_moved(reader, held.shared)):
-        posts += _turn(viewing, reader, tie)
+    before, now = clock(reader.as_known_at(held.shared)), clock(reader)
+    if ev.Turn.kind in kinds or (kinds & {*ev.UNDO_REDO} and before.turn != now.turn):
+        posts += _turn(viewing, reader, tie, now.turn)
     status = messages(_report(viewing, "status"), 1)[0]
     receipt = entries.token(reader) or tie.receipt
     posts = [p._replace(key=p.key or key_of(tie.channel, tie.receipt, p.text)) for p in posts]
-    before, now = clock(reader.as_known_at(held.shared)), clock(reader)
     new_round = bool(now.combat) and (before.combat, before.round) != (now.combat, now.round)
     return News(receipt, posts, status, new_round, _doubtful(on, tie, reader, later))
 
@@ -182,12 +182,7 @@ def _posts(viewing: Viewing, reader: Reader, command: list[Entry]) -> Iterator[P
             yield Post(f"**The GM {did} dispute {dispute.event}**{ruling}")
 
 
-def _turn_moved(reader: Reader, known: int) -> bool:
-    return clock(reader.as_known_at(known)).turn != clock(reader).turn
-
-
-def _turn(viewing: Viewing, reader: Reader, tie: Tie) -> Iterator[Post]:
-    whose = clock(reader).turn
+def _turn(viewing: Viewing, reader: Reader, tie: Tie, whose: int | None) -> Iterator[Post]:
     players = {name for name, seat in reader.seats().items() if whose in seat.characters}
     seated = channels.members(viewing.log, tie).items()
     members = [id for id, member in seated if member.player.casefold() in players]

@@ -120,7 +120,7 @@ class Poster:
         if await self.work(lambda on: posts.has(on.db, post.key)):
             return
         if message := await self._send(channel, post):
-            made = Posted(post.key, campaign, channel, message, post.digest, *post.events or (0, 0))
+            made = Posted(post.key, campaign, channel, message, post.digest, *post.events)
             await self.work(lambda on: posts.keep(on.db, made))
 
     async def _send(self, channel: str, post: news.Post) -> str | None:

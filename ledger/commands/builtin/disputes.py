@@ -54,7 +54,7 @@ def dispute(
     piling.check_disputes(op)
     if undo and amend is not None:
         plain = "Either propose a change, or say that it shouldn't count at all."
-        raise UsageError("--amend and --undo don't go together", "Give one of them.", plain=plain)
+        raise not_together("--amend", "--undo", plain=plain)
     if undo:
         remedies.check_undo(op, record)
     fields, whole = ({}, False) if amend is None else remedies.proposed(op, record, amend)
