@@ -15,3 +15,8 @@ def test_a_link_that_outlives_a_seat_is_pointed_out(john):
 
 def test_a_command_whose_words_are_swapped_is_offered(john):
     assert "`combat start`" in john.run("start combat").err
+
+
+def test_regain_takes_a_lone_die_as_its_amount(john):
+    john.play("counter john --is slots --max 9", "spend john slots 9", "regain john slots d4")
+    assert 1 <= john.state("john")["counters"][0]["left"] <= 4

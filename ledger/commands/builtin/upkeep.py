@@ -1,6 +1,6 @@
 """Spending from counters, and time passing in the story."""
 
-import re
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from ledger import dice
@@ -25,12 +25,10 @@ Label = Annotated[
 ]
 
 
-def _name_and_label(words: list[str]) -> list[str]:
+def _name_and_label(words: list[str], *, takes_dice: bool = False) -> list[str]:
     """The name may be several words, as in `spend thug 2 bullets 3`."""
     last = words[-1:] if len(words) > 2 else []
-    # A lone die such as d8 is the name of a counter of hit dice, and 1d8 is an amount.
-    rolled = [word for word in last if dice.is_formula(word) and not re.fullmatch(r"d\d+", word)]
-    units = rolled or [word for word in last if not any(map(str.isalpha, word))]
+    units = [w for w in last if (takes_dice and dice.is_formula(w)) or not any(map(str.isalpha, w))]
     *name, label = words[: len(words) - len(units)]
     return [" ".join(name), label, *units] if name else words
 
@@ -88,7 +86,7 @@ def spend(
     TELLS,
     method="regain",
     open=True,
-    regroup=_name_and_label,
+    regroup=partial(_name_and_label, takes_dice=True),
     offers={"label": "counters"},
 )
 def regain(
